@@ -20,6 +20,17 @@ add_library(Decompressors INTERFACE)
 target_link_libraries(Decompressors INTERFACE ${ZstdLibrary} ${Lz4Library})
 target_include_directories(Decompressors SYSTEM INTERFACE ${ZstdHeaders} ${Lz4Headers})
 
+# Static too: few commands read a picture or the history.
+add_library(DataLibraries INTERFACE)
+foreach(entry IN ITEMS png16:png.h z:zlib.h jpeg:jpeglib.h sqlite3:sqlite3.h)
+    string(REPLACE ":" ";" entry ${entry})
+    list(GET entry 0 name)
+    list(GET entry 1 header)
+    find_library(${name}Library NAMES lib${name}.a ${name} REQUIRED)
+    find_path(${name}Headers ${header} REQUIRED)
+    target_link_libraries(DataLibraries INTERFACE ${${name}Library})
+    target_include_directories(DataLibraries SYSTEM INTERFACE ${${name}Headers})
+endforeach()
 # Its demangler is that of the C++ library, but can be stopped when a name grows too long.
 find_library(IbertyLibrary iberty REQUIRED)
 

@@ -22,5 +22,5 @@ kernelpad_core_settings(kernelpad_core)
 target_compile_definitions(kernelpad_core PUBLIC KERNELPAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kernelpad_core
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE CudaHeaders Decompressors nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::Elfutils spdlog::spdlog
-            tomlplusplus::tomlplusplus ${IbertyLibrary} ${CMAKE_DL_LIBS})
+    PRIVATE CudaHeaders DataLibraries Decompressors nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::Elfutils
+            spdlog::spdlog tomlplusplus::tomlplusplus ${IbertyLibrary} ${CMAKE_DL_LIBS})

@@ -58,7 +58,7 @@ void addBlockOptions(CLI::App& app, LaunchArguments& launch) {
     addRepeatable(app, "--arg", launch.arguments, "NAME=VALUE", "An argument: 'n=1<<20', 'x=rand(n)', 'p.scale=2'");
 }
 
-void addLaunchOptions(CLI::App& app, RunCommand& run) {
+void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
     LaunchArguments& launch = run.launch;
     app.option_defaults()->group("Launch (what is not given is guessed)");
     app.add_option("--device", run.device, "auto, cpu (the simulator), gpu, gpu:N or part of a GPU's name")
@@ -67,10 +67,21 @@ void addLaunchOptions(CLI::App& app, RunCommand& run) {
     addOptional(app, "--grid", launch.grid, "X[,Y[,Z]]", "Blocks, as expressions: 'cdiv(n,256)'");
     addOptional(app, "--cluster", launch.cluster, "X[,Y[,Z]]", "Blocks of a cluster");
     addBlockOptions(app, launch);
-    addRepeatable(app, "--save", run.saves, "NAME=FILE", "Save a buffer as .npy or .bin after one launch");
+    addRepeatable(app, "--symbol", launch.symbols, "NAME=VALUE", "A __constant__ or __device__ variable");
+    addOptional(app, "--repeat", launch.repeat, "EXPR", "Launch this many times in a row");
+    addOptional(app, "--swap", launch.swap, "A,B", "Buffers that change places after each launch");
+    addOptional(app, "--cycles", launch.cycles, "EXPR", "Go through all of a project's steps this many times");
+    addRepeatable(app, "--save", run.saves, "NAME=FILE", "Save a buffer as .npy, .csv, .png or .bin");
     addOptional(app, "--seed", launch.seed, "N", "Seed of the random buffers");
     addOptional(app, "--timeout", launch.timeoutSeconds, "SECONDS", "Stop a launch after this long; 10 by default");
     addOptional(app, "--jit-level", launch.jitLevel, "0-4", "The driver's optimisation level for a PTX build");
+
+    app.option_defaults()->group("Is it right?");
+    addRepeatable(app, "--expect", launch.expectations, "NAME=FILE", "A file, or a formula: 'y=a*x[i]+y[i]'");
+    addOptional(app, "--reference", launch.reference, "KERNEL", "Gives the right results; or pinned, or run:N");
+    addOptional(app, "--rtol", launch.relativeTolerance, "EXPR", "Relative tolerance; by default it suits the type");
+    addOptional(app, "--atol", launch.absoluteTolerance, "EXPR", "Absolute tolerance");
+    app.add_flag("--fail-on-nan", launch.failsOnNotFinite, "Fail a run that produces NaN or infinity");
 
     SimulatorArguments& simulator = run.simulator;
     app.option_defaults()->group("Simulator");
@@ -84,7 +95,70 @@ void addLaunchOptions(CLI::App& app, RunCommand& run) {
     addOptional(app, "--l2", launch.l2, "STATE", "warm (the default) or cold");
     addOptional(app, "--bytes", launch.bytesMoved, "EXPR", "Bytes that a launch moves, for GB/s");
     addOptional(app, "--flops", launch.flops, "EXPR", "Operations of a launch, for FLOP/s");
-    app.add_flag("--no-timing", run.skipsTiming, "Launch once only");
+}
+
+const CLI::App& addRun(CLI::App& parent, RunCommand& run) {
+    CLI::App& app =
+        addCommand(parent, "run", "Compile a kernel, launch it on test buffers, and time, check or profile it");
+    addBuildOptions(app, run.build);
+    addLaunchOptions(app, run);
+    CLI::Option* once = app.add_flag("--no-timing", run.skipsTiming, "Launch once only");
+    addOptional(app, "--baseline", run.launch.baseline, "KERNEL", "Time it in turns with this; or pinned, or run:N");
+    app.add_flag("--roofline", run.showsRoofline, "Set the time against this GPU's measured ceilings")->excludes(once);
+    app.add_flag("--measure-ceilings", run.measuresCeilings, "The same, with the ceilings measured anew")
+        ->excludes(once);
+    app.option_defaults()->group("History");
+    CLI::Option* forgets = app.add_flag("--no-history", run.skipsHistory, "Leave this run out of the history");
+    app.add_flag("--pin", run.pins, "Pin it, for --reference pinned and --baseline pinned")->excludes(forgets);
+    return app;
+}
+
+const CLI::App& addTune(CLI::App& parent, TuneCommand& tune) {
+    CLI::App& app = addCommand(parent, "tune", "Verify and time many variants of a kernel, and name the fastest");
+    addRepeatable(app, "--sweep", tune.sweeps, "NAME=V1,V2",
+                  "A macro, template parameter, variable or argument, or block; also 32..256:32 or 16..1024:*2");
+    addRepeatable(app, "--where", tune.restrictions, "EXPR", "Only the combinations for which this holds");
+    addRepeatable(app, "--size", tune.sizes, "NAME", "This sweep changes the problem, and so the right results");
+    addOptional(app, "--budget", tune.budget, "N", "Try only this many candidates for each size");
+    addOptional(app, "-j,--jobs", tune.jobs, "N", "Builds at a time; one for each core by default");
+    app.add_flag("--resume", tune.resumes, "Keep what an earlier sweep found of the same candidates");
+    addRepeatable(app, "-o,--output", tune.exports, "FILE", "Write the results as .csv or .json");
+    app.add_option("--save-best", tune.bestProject, "Write a project with the winner's values")->type_name("FILE.kpad");
+    addBuildOptions(app, tune.build);
+    addLaunchOptions(app, tune);
+    return app;
+}
+
+const CLI::App& addHistory(CLI::App& parent, HistoryCommand& history) {
+    using enum HistoryCommand::Action;
+    CLI::App& group = addCommand(parent, "history", "List, compare, pin and restore earlier runs");
+    group.require_subcommand(0, 1);
+    const auto addAction = [&](HistoryCommand::Action action, const char* name, int runs,
+                               const char* help) -> CLI::App& {
+        CLI::App& app = addCommand(group, name, help);
+        app.callback([&history, action] { history.action = action; });
+        if (runs == 0)
+            app.add_option("FILE", history.file, "Only the runs of this source or project")->type_name("");
+        else
+            app.add_option("RUN", history.runs, "A run's number")
+                ->required()
+                ->expected(runs)
+                ->allow_extra_args(false)
+                ->type_name("");
+        return app;
+    };
+    addAction(List, "list", 0, "List the runs, the latest first");
+    addAction(Show, "show", 1, "Show a run with its source and settings");
+    addAction(Compare, "compare", 2, "Say what differs between two runs");
+    addAction(Restore, "restore", 1, "Write a run's source, headers and project into a new folder")
+        .add_option("-o,--output", history.folder, "The folder")
+        ->required()
+        ->type_name("DIR");
+    addAction(Pin, "pin", 1, "Keep a run for good, and make it what 'pinned' means");
+    addAction(Unpin, "unpin", 1, "Let a pinned run go again");
+    addAction(Clear, "clear", 0, "Remove the runs that are not pinned")
+        .add_flag("--all", history.clearsAll, "Of every source");
+    return group;
 }
 
 void addCacheFilters(CLI::App& app, CacheCommand& cache) {
@@ -200,10 +274,11 @@ Command parseArguments(int argc, const char* const* argv) {
     addBuildOptions(compileApp, compile.build);
 
     RunCommand run;
-    CLI::App& runApp =
-        addCommand(app, "run", "Compile a kernel, launch it on test buffers, and time, check or profile it");
-    addBuildOptions(runApp, run.build);
-    addLaunchOptions(runApp, run);
+    const CLI::App& runApp = addRun(app, run);
+    TuneCommand tune;
+    const CLI::App& tuneApp = addTune(app, tune);
+    HistoryCommand history;
+    const CLI::App& historyApp = addHistory(app, history);
 
     OccupancyCommand occupancy;
     const CLI::App& occupancyApp = addOccupancy(app, occupancy);
@@ -238,6 +313,10 @@ Command parseArguments(int argc, const char* const* argv) {
         return compile;
     if (runApp.parsed())
         return run;
+    if (tuneApp.parsed())
+        return tune;
+    if (historyApp.parsed())
+        return history;
     if (occupancyApp.parsed())
         return occupancy;
     if (precompileApp.parsed())
@@ -249,7 +328,8 @@ Command parseArguments(int argc, const char* const* argv) {
     if (workerApp.parsed())
         return worker;
     if (!cacheApp.parsed())
-        throw badInput("Name a command: compile, run, occupancy, inspect, cache or doctor. See 'kpad --help'.");
+        throw badInput(
+            "Name a command: compile, run, tune, history, occupancy, inspect, cache or doctor. See 'kpad --help'.");
     if (cacheApp.get_subcommands().empty())
         throw badInput("Name what to do: list, show, stats, verify, purge, pin, unpin, budget, export or precompile. "
                        "See 'kpad cache --help'.");

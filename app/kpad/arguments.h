@@ -48,6 +48,16 @@ struct LaunchArguments {
     std::optional<std::string> timer;
     std::optional<std::string> l2;
     std::optional<unsigned> jitLevel;
+    Words symbols;
+    std::optional<std::string> repeat;
+    std::optional<std::string> swap;
+    std::optional<std::string> cycles;
+    Words expectations;
+    std::optional<std::string> reference;
+    std::optional<std::string> baseline;
+    std::optional<std::string> relativeTolerance;
+    std::optional<std::string> absoluteTolerance;
+    bool failsOnNotFinite = false;
 };
 
 struct SimulatorArguments {
@@ -57,13 +67,42 @@ struct SimulatorArguments {
     std::optional<std::string> sampleBlocks;
 };
 
-struct RunCommand {
+/// What `run` and `tune` share.
+struct LaunchCommand {
     BuildArguments build;
     LaunchArguments launch;
     SimulatorArguments simulator;
     std::string device = "auto";
     Words saves;
+};
+
+struct RunCommand : LaunchCommand {
     bool skipsTiming = false;
+    bool showsRoofline = false;
+    bool measuresCeilings = false;
+    bool skipsHistory = false;
+    bool pins = false;
+};
+
+struct TuneCommand : LaunchCommand {
+    Words sweeps;
+    Words restrictions;
+    Words sizes;
+    std::optional<std::string> budget;
+    std::optional<std::string> jobs;
+    bool resumes = false;
+    Words exports;
+    std::string bestProject;
+};
+
+struct HistoryCommand {
+    enum class Action { List, Show, Compare, Restore, Pin, Unpin, Clear };
+
+    Action action = Action::List;
+    std::string file;
+    Words runs;
+    std::string folder;
+    bool clearsAll = false;
 };
 
 struct CacheCommand {
@@ -129,8 +168,8 @@ struct ShowText {
     std::string text;
 };
 
-using Command = std::variant<ShowText, CompileCommand, RunCommand, CacheCommand, PrecompileCommand, InspectCommand,
-                             OccupancyCommand, DoctorCommand, WorkerCommand>;
+using Command = std::variant<ShowText, CompileCommand, RunCommand, TuneCommand, HistoryCommand, CacheCommand,
+                             PrecompileCommand, InspectCommand, OccupancyCommand, DoctorCommand, WorkerCommand>;
 
 /// Throws Error for bad usage.
 Command parseArguments(int argc, const char* const* argv);

@@ -122,6 +122,10 @@ void reportDiagnostic(const Diagnostic& diagnostic, Report& report) {
     Report::tell(formatDiagnostic(diagnostic));
 }
 
+void reportWarning(std::string message, Report& report) {
+    reportDiagnostic({.severity = Severity::Warning, .message = std::move(message)}, report);
+}
+
 void reportBuild(const BuildResult& result, Report& report) {
     const Json earlier = report["diagnostics"]; // Several targets mostly give the same ones.
     for (const Diagnostic& diagnostic : result.diagnostics) {

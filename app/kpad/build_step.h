@@ -15,6 +15,7 @@ void startBuildReport(Report& report);
 
 void reportDiagnostic(const Diagnostic& diagnostic, Report& report);
 
+void reportWarning(std::string message, Report& report);
 /// Tells the diagnostics and adds the build to the JSON. Fails the report for a source that did not compile.
 void reportBuild(const BuildResult& result, Report& report);
 

@@ -1,14 +1,48 @@
 #include "app/kpad/launch_arguments.h"
 
 #include "app/kpad/build_step.h"
+#include "core/base/files.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/data/files/data_file.h"
 #include "core/launch/argument_slots.h"
 
 namespace kp::cli {
 namespace {
 
-/// 0 for an option that was not given.
+/// A file on the command line is sought from the working folder, and one in a project from the project's.
+NamedText withProjectPath(NamedText given, const Project& project) {
+    given.text = withDataPath(given.text, [&](const std::string& name) {
+        return fs::path(name).is_absolute() || name.starts_with('~')
+                   ? name
+                   : pathFrom(project.folder, absolutePath(name)).string();
+    });
+    return given;
+}
+
+/// A file needs no @ here.
+NamedText parseExpectation(std::string_view text) {
+    NamedText expected = parseAssignment("--expect", text);
+    const bool isFile =
+        hasDataEnding(expected.text) || (contains(expected.text, ".") && regularFileStatus(expected.text));
+    if (isFile && !expected.text.starts_with('@'))
+        expected.text.insert(0, "@");
+    return expected;
+}
+
+void applyCheckArguments(const LaunchArguments& arguments, const Project& project, CheckSetup& check) {
+    for (const std::string& text : arguments.expectations) {
+        const NamedText expected = withProjectPath(parseExpectation(text), project);
+        setText(check.expected, expected.name, expected.text);
+    }
+    check.reference = arguments.reference.value_or(check.reference);
+    check.baseline = arguments.baseline.value_or(check.baseline);
+    check.relativeTolerance = arguments.relativeTolerance.value_or(check.relativeTolerance);
+    check.absoluteTolerance = arguments.absoluteTolerance.value_or(check.absoluteTolerance);
+}
+
+} // namespace
+
 std::uint64_t parseCount(std::string_view option, const std::optional<std::string>& text, std::uint64_t most) {
     if (!text)
         return 0;
@@ -19,8 +53,6 @@ std::uint64_t parseCount(std::string_view option, const std::optional<std::strin
     }
     return count;
 }
-
-} // namespace
 
 NamedText parseAssignment(std::string_view option, std::string_view text) {
     const auto equals = std::min(text.find('='), text.size());
@@ -48,9 +80,19 @@ void applyLaunchArguments(const LaunchArguments& arguments, const Kernel& kernel
 
     std::vector<NamedText> given;
     for (const std::string& text : arguments.arguments)
-        given.push_back(parseAssignment("--arg", text));
+        given.push_back(withProjectPath(parseAssignment("--arg", text), project));
     for (const NamedText& argument : spreadOverSlots(kernel, given))
         setText(setup.arguments, argument.name, argument.text);
+
+    for (const std::string& text : arguments.symbols) {
+        const NamedText symbol = withProjectPath(parseAssignment("--symbol", text), project);
+        setText(setup.symbols, symbol.name, symbol.text);
+    }
+    setup.repeat = arguments.repeat.value_or(setup.repeat);
+    setup.swap = arguments.swap.value_or(setup.swap);
+    setup.cycles = arguments.cycles.value_or(setup.cycles);
+    applyCheckArguments(arguments, project, setup.check);
+    project.failsOnNotFinite = project.failsOnNotFinite || arguments.failsOnNotFinite;
 
     if (arguments.seed) {
         const auto seed = parseUnsigned(*arguments.seed);
@@ -67,7 +109,7 @@ void applyLaunchArguments(const LaunchArguments& arguments, const Kernel& kernel
     validateTimeout(project.timeoutSeconds);
 }
 
-SimulationOptions simulationOptionsFor(const RunCommand& command) {
+SimulationOptions simulationOptionsFor(const LaunchCommand& command) {
     const SimulatorArguments& arguments = command.simulator;
     if (arguments.sampleBlocks && !command.saves.empty())
         throw badInput("--save needs the whole result, but --sample-blocks computes only part of it. Leave one out.");
@@ -77,7 +119,7 @@ SimulationOptions simulationOptionsFor(const RunCommand& command) {
             .sampleBlocks = parseCount("--sample-blocks", arguments.sampleBlocks, UINT64_MAX)};
 }
 
-bool needsSimulator(const RunCommand& command) {
+bool needsSimulator(const LaunchCommand& command) {
     const SimulatorArguments& arguments = command.simulator;
     const std::string device = toLower(trim(command.device));
     if (device == nameOf(DeviceKind::Simulator))

@@ -13,15 +13,14 @@ ProgressLine::~ProgressLine() {
         std::fprintf(stderr, "\r%*s\r", static_cast<int>(m_width), "");
 }
 
-void ProgressLine::show(double fraction) {
+void ProgressLine::show(std::string_view text) {
     constexpr double quietMilliseconds = 500;
     const double milliseconds = m_stopwatch.milliseconds();
     if (milliseconds < quietMilliseconds || !isStandardErrorTerminal())
         return;
-    const std::string text =
-        fmt::format("Simulating: {:3.0f}% of the blocks after {:.0f} s", 100 * fraction, milliseconds / 1000);
-    m_width = text.size();
-    std::fprintf(stderr, "\r%s", text.c_str());
+    const std::string line = fmt::format("{} after {:.0f} s", text, milliseconds / 1000);
+    m_width = std::max(m_width, line.size());
+    std::fprintf(stderr, "\r%-*s", static_cast<int>(m_width), line.c_str());
 }
 
 } // namespace kp::cli

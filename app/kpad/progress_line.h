@@ -4,7 +4,7 @@
 
 namespace kp::cli {
 
-/// A line on a terminal's standard error that appears once a simulation proves slow, and is wiped at its end.
+/// A line on a terminal's standard error that appears once the work proves slow, and is wiped at its end.
 class ProgressLine {
 public:
     ProgressLine() = default;
@@ -12,7 +12,7 @@ public:
     ProgressLine& operator=(const ProgressLine&) = delete;
     ~ProgressLine();
 
-    void show(double fraction);
+    void show(std::string_view text);
 
 private:
     Stopwatch m_stopwatch;

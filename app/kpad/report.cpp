@@ -103,6 +103,8 @@ void Report::fail(ExitStatus status, std::string message) {
 }
 
 void Report::fail(const Error& error) {
+    if (error.kind() == ErrorKind::Cancelled)
+        return fail(ExitStatus::Interrupted, error.what());
     fail(error.kind() == ErrorKind::BadInput ? ExitStatus::BadInput : ExitStatus::Missing, error.what());
 }
 

@@ -11,7 +11,7 @@ namespace kp::cli {
 
 using Json = nlohmann::ordered_json;
 
-enum class ExitStatus { Done = 0, KernelAtFault = 1, BadInput = 2, Missing = 3 };
+enum class ExitStatus { Done = 0, KernelAtFault = 1, BadInput = 2, Missing = 3, Interrupted = 130 };
 
 /// What a command prints: text for people as it goes, or one JSON object at the end.
 class Report {

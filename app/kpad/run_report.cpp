@@ -22,6 +22,24 @@ std::string sparkline(std::span<const double> samples) {
     return line;
 }
 
+Json reportSteps(const PlannedLaunch& planned, const Report& report) {
+    Json steps = Json::array();
+    for (const KernelCall* call : planned.plan.calls()) {
+        if (call->step != steps.size())
+            continue;
+        const PlannedStep& step = planned.steps.at(call->step);
+        steps.push_back({{"kernel", step.kernel},
+                         {"grid", dimensionsJson(call->grid)},
+                         {"block", dimensionsJson(call->block)},
+                         {"launches", step.launches}});
+        if (planned.plan.launchCount() > 1)
+            narrate(report, fmt::format("  Step {}: {}<<<({}), ({}), {}>>>, {}", steps.size(), step.kernel,
+                                        toString(call->grid), toString(call->block), call->sharedBytes,
+                                        counted(step.launches, "launch", "launches")));
+    }
+    return steps;
+}
+
 std::string describeFinding(const Finding& finding) {
     std::string text = placePrefix(finding.file, finding.line) + finding.message;
     if (finding.count > 1)
@@ -57,6 +75,11 @@ void startRunReport(Report& report) {
     report["simulation_ms"] = nullptr;
     report["simulation"] = nullptr;
     report["profile"] = nullptr;
+    report["verdict"] = nullptr;
+    report["checks"] = Json::array();
+    report["baseline"] = nullptr;
+    report["roofline"] = nullptr;
+    report["history_id"] = nullptr;
 }
 
 void reportPlan(const Kernel& kernel, const LaunchSetup& setup, const PlannedLaunch& planned, Report& report) {
@@ -91,7 +114,9 @@ void reportPlan(const Kernel& kernel, const LaunchSetup& setup, const PlannedLau
                         {"variables", describe(setup.variables)},
                         {"arguments", describe(setup.arguments)},
                         {"values", values},
-                        {"buffers", buffers}};
+                        {"buffers", buffers},
+                        {"symbols", describe(setup.symbols)},
+                        {"steps", reportSteps(planned, report)}};
 }
 
 void reportSite(const Build& build, const Kernel& kernel, std::span<const FieldId> fields, Report& report) {
@@ -141,7 +166,8 @@ void reportPreview(const BufferSpec& buffer, ByteView elements, Report& report) 
                                 shown.size() < buffer.elementCount() ? ", ..." : ""));
 }
 
-void reportTiming(const Timing& timing, const Work& work, Report& report) {
+void reportTiming(const Timing& timing, const PlannedLaunch& planned, Report& report) {
+    const Work& work = planned.work;
     const Statistics statistics = summarize(timing.samplesUs);
     std::string headline = fmt::format("{} median, ± {:.1f}%, {}", formatMicroseconds(statistics.median),
                                        100 * statistics.relativeSpread(), counted(timing.samplesUs.size(), "sample"));
@@ -157,10 +183,16 @@ void reportTiming(const Timing& timing, const Work& work, Report& report) {
                         {"p25_us", statistics.lowerQuartile},  {"p75_us", statistics.upperQuartile},
                         {"max_us", statistics.maximum},        {"l2", nameOf(timing.l2)},
                         {"clock_mhz", timing.clockMHz},        {"stop_reason", nameOf(timing.stopReason)},
-                        {"gb_per_s", rate(work.bytes, "B/s")}, {"gflop_per_s", rate(work.flops, "FLOP/s")}};
+                        {"gb_per_s", rate(work.bytes, "B/s")}, {"gflop_per_s", rate(work.flops, "FLOP/s")},
+                        {"steps_us", timing.stepsUs}};
     narrate(report, headline);
     narrate(report, fmt::format("  {}  from {}; the slowest took {}", sparkline(timing.samplesUs),
                                 formatMicroseconds(statistics.minimum), formatMicroseconds(statistics.maximum)));
+    for (std::size_t index = 0; index < timing.stepsUs.size(); ++index) {
+        const PlannedStep& step = planned.steps.at(index);
+        narrate(report, fmt::format("  Step {}: {} for {} of {}", index + 1, formatMicroseconds(timing.stepsUs[index]),
+                                    counted(step.launches, "launch", "launches"), step.kernel));
+    }
     narrate(report, "  " + describeMethod(timing));
 }
 

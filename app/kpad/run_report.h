@@ -13,7 +13,7 @@ void reportSite(const Build& build, const Kernel& kernel, std::span<const FieldI
 void reportLaunch(const RunResult& result, Report& report);
 /// The first few elements of a buffer.
 void reportPreview(const BufferSpec& buffer, ByteView elements, Report& report);
-void reportTiming(const Timing& timing, const Work& work, Report& report);
+void reportTiming(const Timing& timing, const PlannedLaunch& planned, Report& report);
 /// Fails the report. `hint`, which may be empty, says what to try next.
 void reportFindings(std::span<const Finding> findings, std::string_view hint, Report& report);
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 
 namespace kp {
@@ -51,6 +52,24 @@ Error systemFailure(fmt::format_string<Args...> format, Args&&... args) {
 
 inline Error cancelled() {
     return {ErrorKind::Cancelled, "Stopped."};
+}
+
+inline void throwIfStopped(const std::stop_token& stop) {
+    if (stop.stop_requested())
+        throw cancelled();
+}
+
+/// Runs `action`, and puts "`subject`: " before the message of bad input that does not name the subject already.
+template <typename Action>
+auto concerning(std::string_view subject, const Action& action) {
+    try {
+        return action();
+    } catch (const Error& error) {
+        const std::string_view message = error.what();
+        if (error.kind() != ErrorKind::BadInput || message.starts_with(subject))
+            throw;
+        throw badInput("{}: {}", subject, message);
+    }
 }
 
 } // namespace kp

@@ -20,6 +20,23 @@ bool meansAbsent(int error) {
     return error == ENOENT || error == ENOTDIR || error == ENAMETOOLONG || error == ELOOP;
 }
 
+Error notAFile(const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored))
+        return badInput("{} is a folder, not a file.", path.string());
+    if (fs::exists(path, ignored))
+        return badInput("{} is not a regular file.", path.string());
+    return badInput("{} does not exist.", path.string());
+}
+
+std::string stampOf(const FileDescriptor& file) {
+    struct stat status {};
+    if (::fstat(file.get(), &status) != 0)
+        throw systemFailure("Cannot examine an open file: {}.", std::generic_category().message(errno));
+    return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                       status.st_mtim.tv_nsec);
+}
+
 } // namespace
 
 std::optional<std::string> readFileIfPresent(const fs::path& path, std::uint64_t limitBytes) {
@@ -48,12 +65,42 @@ std::optional<std::string> readFileIfPresent(const fs::path& path, std::uint64_t
 std::string readFile(const fs::path& path, std::uint64_t limitBytes) {
     if (auto contents = readFileIfPresent(path, limitBytes))
         return std::move(*contents);
+    throw notAFile(path);
+}
+
+OpenFile::OpenFile(const fs::path& path) : m_path(path) {
     std::error_code ignored;
-    if (fs::is_directory(path, ignored))
-        throw badInput("{} is a folder, not a file.", path.string());
-    if (fs::exists(path, ignored))
-        throw badInput("{} is not a regular file.", path.string());
-    throw badInput("{} does not exist.", path.string());
+    if (!fs::is_regular_file(path, ignored))
+        throw notAFile(path);
+    m_file = FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!m_file)
+        throw badInput("Cannot read {}: {}.", path.string(), std::generic_category().message(errno));
+    m_stamp = stampOf(m_file);
+    m_bytes = m_file.fileSize();
+}
+
+void OpenFile::read(std::uint64_t offset, std::span<std::uint8_t> target) const {
+    while (!target.empty()) {
+        const ssize_t got = ::pread(m_file.get(), target.data(), target.size(), static_cast<off_t>(offset));
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            throw badInput("Cannot read {}: {}.", m_path.string(), std::generic_category().message(errno));
+        if (got == 0)
+            break;
+        offset += static_cast<std::uint64_t>(got);
+        target = target.subspan(static_cast<std::size_t>(got));
+    }
+    if (!target.empty() || stampOf(m_file) != m_stamp)
+        throw badInput("{} has changed since the run began. Run the kernel again.", m_path.string());
+}
+
+Bytes OpenFile::readAll(std::uint64_t limitBytes) const {
+    if (m_bytes > limitBytes)
+        throw badInput("It is {}, over the limit of {}.", formatBytes(m_bytes), formatBytes(limitBytes));
+    Bytes contents(m_bytes);
+    read(0, contents);
+    return contents;
 }
 
 template <typename Action>

@@ -17,6 +17,26 @@ std::string readFile(const fs::path& path, std::uint64_t limitBytes);
 /// As readFile, but gives nothing where there is no regular file. Never blocks on a pipe or a device.
 std::optional<std::string> readFileIfPresent(const fs::path& path, std::uint64_t limitBytes);
 
+/// A regular file that is read in parts, by any thread. Failures throw Error, and so does a change to the file.
+class OpenFile {
+public:
+    explicit OpenFile(const fs::path& path);
+
+    const fs::path& path() const { return m_path; }
+    std::uint64_t bytes() const { return m_bytes; }
+    /// Differs between files, and between the versions of one.
+    const std::string& stamp() const { return m_stamp; }
+
+    void read(std::uint64_t offset, std::span<std::uint8_t> target) const;
+    Bytes readAll(std::uint64_t limitBytes) const;
+
+private:
+    fs::path m_path;
+    FileDescriptor m_file;
+    std::uint64_t m_bytes = 0;
+    std::string m_stamp;
+};
+
 enum class FileRole {
     /// Someone's work: follow a link, keep permissions, respect write protection, and flush before the rename.
     Document,

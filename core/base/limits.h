@@ -24,6 +24,12 @@ inline constexpr std::size_t variableChain = 64;
 inline constexpr std::uint64_t bufferBytes = 64ULL << 30U;
 inline constexpr std::size_t bufferDimensions = 8;
 inline constexpr std::size_t elementScalars = 4'096;
+inline constexpr std::uint64_t tableBytes = 64U << 20U;
+inline constexpr std::uint64_t imagePixels = 1U << 28U;
+inline constexpr std::uint64_t imageFileBytes = 1U << 30U;
+inline constexpr std::uint64_t formulaSteps = 1ULL << 36U;
+inline constexpr std::uint64_t chainLaunches = 100'000;
+inline constexpr std::size_t chainDistinctLaunches = 4'096;
 inline constexpr std::size_t printfBytes = 1U << 20U;
 inline constexpr std::size_t printfCalls = 1U << 18U;
 
@@ -45,6 +51,13 @@ inline constexpr std::uint64_t cacheEntryBytes = 512U << 20U;
 inline constexpr std::uint64_t scannedFileBytes = 64U << 20U;
 inline constexpr unsigned searchDepth = 10;
 inline constexpr std::size_t searchedNames = 500'000;
+inline constexpr std::size_t sweptValues = 10'000;
+inline constexpr std::uint64_t sweepCombinations = 1'000'000;
+inline constexpr std::size_t sweepCandidates = 100'000;
+inline constexpr std::int64_t historyRunsPerSource = 500;
+inline constexpr std::int64_t historyRuns = 5'000;
+inline constexpr std::int64_t historyTextBytes = 256U << 20U;
+inline constexpr std::int64_t historyTrials = 200'000;
 inline constexpr std::uint32_t messageBytes = 1U << 30U;
 
 } // namespace kp::limits

@@ -81,6 +81,16 @@ bool isIdentifier(std::string_view text) {
     return !text.empty() && !isDigit(text.front()) && std::all_of(text.begin(), text.end(), isIdentifierCharacter);
 }
 
+bool hasWord(std::string_view text, std::string_view word) {
+    for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || !isIdentifierCharacter(text[at - 1])) &&
+            (end == text.size() || !isIdentifierCharacter(text[end])))
+            return true;
+    }
+    return false;
+}
+
 std::optional<std::uint64_t> parseUnsigned(std::string_view text) {
     std::uint64_t value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);

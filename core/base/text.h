@@ -22,6 +22,8 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 bool isDigit(char character);
 bool isIdentifierCharacter(char character);
 bool isIdentifier(std::string_view text);
+/// Whether `word` stands in the text, and not merely as part of a longer name.
+bool hasWord(std::string_view text, std::string_view word);
 
 /// The whole text as a decimal number, or nothing.
 std::optional<std::uint64_t> parseUnsigned(std::string_view text);

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <fstream>
@@ -85,6 +86,30 @@ unsigned usableCores() {
 
 void surviveFileSizeLimit() {
     std::signal(SIGXFSZ, SIG_IGN);
+}
+
+InterruptWatch::InterruptWatch() {
+    static std::atomic<bool> wasInterrupted;
+    wasInterrupted = false;
+    std::signal(SIGINT, [](int /*signal*/) {
+        wasInterrupted = true;
+        std::signal(SIGINT, SIG_DFL);
+    });
+    // A handler may not take the locks that a stop does.
+    m_watcher = std::jthread([this](const std::stop_token& closing) {
+        while (!closing.stop_requested() && !wasInterrupted)
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        if (wasInterrupted)
+            m_source.request_stop();
+    });
+}
+
+InterruptWatch::~InterruptWatch() {
+    std::signal(SIGINT, SIG_DFL);
+}
+
+void ignoreInterrupts() {
+    std::signal(SIGINT, SIG_IGN);
 }
 
 OutputCapture::OutputCapture() : m_formerOutput(duplicate(STDOUT_FILENO)), m_formerErrors(duplicate(STDERR_FILENO)) {

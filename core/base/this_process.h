@@ -3,7 +3,9 @@
 #include "core/base/file_descriptor.h"
 
 #include <initializer_list>
+#include <stop_token>
 #include <string>
+#include <thread>
 
 namespace kp {
 
@@ -32,6 +34,24 @@ unsigned usableCores();
 
 /// Makes a write beyond the file size limit an error, like a full disk, instead of a fatal signal.
 void surviveFileSizeLimit();
+
+/// While it lives, the first Ctrl-C asks its token to stop instead of ending the process. A second one ends it.
+class InterruptWatch {
+public:
+    InterruptWatch();
+    InterruptWatch(const InterruptWatch&) = delete;
+    InterruptWatch& operator=(const InterruptWatch&) = delete;
+    ~InterruptWatch();
+
+    std::stop_token token() const { return m_source.get_token(); }
+
+private:
+    std::stop_source m_source;
+    std::jthread m_watcher;
+};
+
+/// For a worker, which shares its client's terminal but must end only when the client does.
+void ignoreInterrupts();
 
 /// While it lives, collects what the process prints: the CUDA driver prints a kernel's printf and assert text.
 class OutputCapture {

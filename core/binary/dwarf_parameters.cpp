@@ -28,35 +28,36 @@ std::vector<Parameter> parametersOf(Dwarf_Die function) {
     return parameters;
 }
 
-void collectFunctions(Dwarf_Die scope, std::span<const std::string> symbols, ParameterLists& lists) {
+void collectNames(Dwarf_Die scope, std::span<const std::string> symbols, DebugNames& names) {
     for (Dwarf_Die& child : childrenOf(scope)) {
         if (dwarf_tag(&child) == DW_TAG_namespace)
-            collectFunctions(child, symbols, lists);
-        if (dwarf_tag(&child) != DW_TAG_subprogram)
-            continue;
+            collectNames(child, symbols, names);
         for (const unsigned attribute : {DW_AT_MIPS_linkage_name, DW_AT_linkage_name}) {
             const std::string symbol = textAttribute(child, attribute);
-            if (std::find(symbols.begin(), symbols.end(), symbol) != symbols.end())
-                lists[demangle(symbol)] = parametersOf(child);
+            if (dwarf_tag(&child) == DW_TAG_variable && !symbol.empty())
+                names.variables.push_back({symbol, symbol, readTypeOf(child)});
+            else if (dwarf_tag(&child) == DW_TAG_subprogram &&
+                     std::find(symbols.begin(), symbols.end(), symbol) != symbols.end())
+                names.lists[demangle(symbol)] = parametersOf(child);
         }
     }
 }
 
 } // namespace
 
-ParameterLists readDwarfParameters(Bytes debugCubin, std::span<const std::string> symbols) {
+DebugNames readDebugNames(Bytes debugCubin, std::span<const std::string> symbols) {
     elf_version(EV_CURRENT);
     const std::unique_ptr<Elf, decltype(&elf_end)> elf(
         elf_memory(reinterpret_cast<char*>(debugCubin.data()), debugCubin.size()), &elf_end);
     const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(
         elf ? dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr) : nullptr, &dwarf_end);
 
-    ParameterLists lists;
+    DebugNames names;
     Dwarf_CU* unit = nullptr;
     Dwarf_Die root;
     while (dwarf && dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0)
-        collectFunctions(root, symbols, lists);
-    return lists;
+        collectNames(root, symbols, names);
+    return names;
 }
 
 } // namespace kp

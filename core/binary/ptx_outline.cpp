@@ -40,6 +40,8 @@ public:
                 readFunction();
             else if (word == ".global" && !isExternal)
                 m_outline.globalVariables.emplace_back(takeDeclaredName());
+            else if (word == ".const" && !isExternal)
+                m_outline.constantVariables.emplace_back(takeDeclaredName());
             else if (word == ".shared" && isExternal)
                 m_dynamicShared.insert(takeDeclaredName());
             else if (word == ".section")
@@ -177,6 +179,33 @@ private:
         traits.prints = uses("vprintf");
         traits.syncsGrid = uses("%envreg2"); // Where the driver puts the grid barrier's address.
         traits.usesDynamicShared = std::any_of(m_dynamicShared.begin(), m_dynamicShared.end(), uses);
+        for (const std::string_view word : reached) {
+            if (word.starts_with("tex.") || word.starts_with("tld4."))
+                noteTexture(word, traits.textures);
+            else if (word.starts_with("suld.") || word.starts_with("sust."))
+                noteSurface(word, traits.surfaces);
+        }
+    }
+
+    static void noteDimensions(std::string_view opcode, TexelUse& use) {
+        use.dimensions = std::max(use.dimensions, contains(opcode, ".3d") ? 3 : (contains(opcode, ".2d") ? 2 : 1));
+    }
+
+    /// "tex.2d.v4.f32.f32" has the type of its result, and then that of its coordinates.
+    static void noteTexture(std::string_view opcode, TexelUse& use) {
+        noteDimensions(opcode, use);
+        use.isByIndex = use.isByIndex || (contains(opcode, ".1d") && opcode.ends_with(".s32"));
+        use.gathers = use.gathers || opcode.starts_with("tld4");
+        if (!contains(opcode, ".v4.f32"))
+            use.type = contains(opcode, ".v4.s32") ? "int" : "uint";
+    }
+
+    /// "sust.b.2d.v4.b8.trap" tells only the size, so the commonest type of that size stands in.
+    static void noteSurface(std::string_view opcode, TexelUse& use) {
+        noteDimensions(opcode, use);
+        const std::string_view count = contains(opcode, ".v4") ? "4" : (contains(opcode, ".v2") ? "2" : "");
+        use.type = contains(opcode, ".b8") ? "uchar" : (contains(opcode, ".b16") ? "ushort" : "float");
+        use.type += contains(opcode, ".b64") ? (count.empty() ? "2" : "4") : count;
     }
 
     ptx::Lexer m_words;

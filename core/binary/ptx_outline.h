@@ -16,6 +16,7 @@ struct PtxEntry {
 struct PtxOutline {
     std::vector<PtxEntry> entries;
     std::vector<std::string> globalVariables; ///< Those that a kernel can write.
+    std::vector<std::string> constantVariables;
 };
 
 PtxOutline outlinePtx(std::string_view ptx);

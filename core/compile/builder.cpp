@@ -21,7 +21,7 @@ namespace kp {
 namespace {
 
 /// Raise this when Kernelpad would describe the same compile differently, so that older entries miss.
-constexpr std::string_view recipeVersion = "3";
+constexpr std::string_view recipeVersion = "4";
 
 constexpr int retriesAfterSave = 2;
 
@@ -157,6 +157,8 @@ BuildResult Builder::build(const CompileRequest& request, CachePolicy policy, co
     result.log = output.log;
     result.report = output.report;
     result.diagnostics = output.diagnostics;
+    if (!output.succeeded)
+        result.dependencies = output.dependencies;
     if (output.succeeded) {
         const auto uncacheableBecause = output.uncacheableBecause;
         std::vector<Dependency> dependencies = output.dependencies;
@@ -189,7 +191,8 @@ std::optional<BuildResult> Builder::findCached(const CompileRequest& request, co
         return std::nullopt;
     try {
         auto build = std::make_shared<const Build>(fromCacheEntry(*lookup.entry));
-        remember({fingerprintOf(request), lookup.entry->head.dependencies, parameterListsOf(build->kernels)});
+        remember({fingerprintOf(request), lookup.entry->head.dependencies, parameterListsOf(build->kernels),
+                  variablesOf(build->kernels)});
         BuildResult result{.target = request.target,
                            .build = build,
                            .diagnostics = build->diagnostics,
@@ -250,16 +253,19 @@ CompileOutput Builder::compileAndName(const CompileRequest& request, const std::
 
     const auto apply = [&] {
         return names && mergeDependencies(output.dependencies, names->dependencies) &&
-               nameParameters(output.kernels, names->lists);
+               nameParameters(output.kernels, names->lists) &&
+               (nameVariables(output, names->variables) || names->isFromWholeText);
     };
     output.hasNamedParameters = apply();
     // The names came from other text than was compiled, or a free option took them out of a debug build.
     if (!output.hasNamedParameters && (names || namesItself)) {
-        names = compileForNames(request, stop);
+        CompileRequest whole = request;
+        whole.isOneOfMany = false;
+        names = compileForNames(whole, stop);
         output.hasNamedParameters = apply();
     }
     if (output.hasNamedParameters) {
-        remember({fingerprint, output.dependencies, std::move(names->lists)});
+        remember({fingerprint, output.dependencies, std::move(names->lists), std::move(names->variables)});
         return output;
     }
     const bool wasHeaderSaved = names && !mergeDependencies(output.dependencies, names->dependencies);
@@ -277,6 +283,14 @@ std::optional<Builder::KnownNames> Builder::compileForNames(CompileRequest reque
     request.options.isDebug = true;
     request.options.maxRegisters = 0;
     std::erase_if(request.options.extraOptions, isBesideTheTypes);
+    if (request.isOneOfMany) {
+        CompileRequest hollow = request;
+        hollow.source = withoutKernelBodies(request.source);
+        CompileOutput output = compileOrFail(m_namingCompiler, hollow, stop);
+        ParameterLists lists = parameterListsOf(output.kernels);
+        if (output.hasNamedParameters && std::none_of(lists.begin(), lists.end(), hasIncompleteType))
+            return KnownNames{{}, std::move(output.dependencies), std::move(lists), variablesOf(output.kernels)};
+    }
     CompileOutput output = compileOrFail(m_namingCompiler, request, stop);
     if (!output.succeeded) {
         // Some code assembles only once it is optimised: an unused array that is too large, say.
@@ -286,7 +300,8 @@ std::optional<Builder::KnownNames> Builder::compileForNames(CompileRequest reque
     }
     if (!output.hasNamedParameters)
         return std::nullopt;
-    return KnownNames{.dependencies = std::move(output.dependencies), .lists = parameterListsOf(output.kernels)};
+    return KnownNames{
+        {}, std::move(output.dependencies), parameterListsOf(output.kernels), variablesOf(output.kernels), true};
 }
 
 std::optional<Builder::KnownNames> Builder::recall(const std::string& fingerprint,

@@ -31,9 +31,10 @@ struct BuildResult {
     bool isFromMemory = false;
     bool isDraft = false; ///< The build is kept as a draft, so that its id names no entry on disk yet.
     std::vector<std::string> missReasons;
-    double milliseconds = 0;  ///< From the request to this result.
-    std::string whyNotStored; ///< Of a miss that compiled, but left no entry on disk.
-    SourceReport report;      ///< Of a failed compile too.
+    double milliseconds = 0;              ///< From the request to this result.
+    std::string whyNotStored;             ///< Of a miss that compiled, but left no entry on disk.
+    SourceReport report;                  ///< Of a failed compile too.
+    std::vector<Dependency> dependencies; ///< Only of a failed compile.
 };
 
 /// Turns requests into builds, through the cache. One thread uses it at a time.
@@ -52,6 +53,8 @@ private:
         std::string fingerprint;
         std::vector<Dependency> dependencies;
         ParameterLists lists;
+        std::vector<DeviceVariable> variables;
+        bool isFromWholeText = false; ///< Of the request in hand. An edit to a body can bring a variable into use.
     };
 
     /// What a look-up that failed has learned.

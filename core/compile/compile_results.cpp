@@ -23,8 +23,11 @@ void describeKernels(const CompileRequest& request,
                 kernel.instanceNames.push_back(instances[index]);
         }
     }
-    const auto lists = request.options.isDebug ? readDwarfParameters(output.cubin, symbols) : ParameterLists();
-    output.hasNamedParameters = nameParameters(output.kernels, lists);
+    const DebugNames names = request.options.isDebug ? readDebugNames(output.cubin, symbols) : DebugNames();
+    output.hasNamedParameters = nameParameters(output.kernels, names.lists);
+    // Kernels without parameters need no names, but the module's variables still do.
+    if (!nameVariables(output, names.variables) && (!request.options.isDebug || output.cubin.empty()))
+        output.hasNamedParameters = false;
 }
 
 void attributeToDefines(std::vector<Diagnostic>& diagnostics) {

@@ -21,6 +21,8 @@ struct CompileRequest {
     bool expectsEdits = false;
     /// Instantiate nothing, whatever the options say: NVRTC can crash on an instance of a kernel that has errors.
     bool skipsInstances = false;
+    /// One of a sweep, where no core is idle: the compile that names parameters then leaves the kernels' bodies out.
+    bool isOneOfMany = false;
 };
 
 struct CompileOutput {

@@ -27,6 +27,18 @@ bool answersTo(const std::string& fullName, const std::string& wanted) {
                        [&](const std::string& name) { return name == wanted || name.ends_with("::" + wanted); });
 }
 
+/// The same in every build, as the symbol of a static variable is not. Empty for the compiler's and the libraries'.
+std::string usersVariableName(const std::string& symbol) {
+    std::string name = demangle(symbol);
+    if (name.starts_with("_INTERNAL_") && contains(name, "::"))
+        name.erase(0, name.find("::") + 2);
+    constexpr std::array foreign{
+        "$", "_", "cuda::", "cub::", "thrust::", "cooperative_groups::", "precalc_xorwow", "mrg32k3a"};
+    const bool isForeign =
+        std::any_of(foreign.begin(), foreign.end(), [&](const char* start) { return name.starts_with(start); });
+    return isForeign || contains(name, "(") ? "" : name;
+}
+
 } // namespace
 
 std::vector<Kernel> listKernels(const CompileOutput& output) {
@@ -53,6 +65,33 @@ bool nameParameters(std::span<Kernel> kernels, const ParameterLists& lists) {
             areAllNamed = areAllNamed && kernel.parameters.empty();
     }
     return areAllNamed;
+}
+
+bool nameVariables(CompileOutput& output, std::span<const DeviceVariable> typed) {
+    constexpr std::size_t mostOffered = 32;
+    const PtxOutline outline = outlinePtx(output.ptx);
+    std::vector<DeviceVariable> variables;
+    bool areAllTyped = true;
+    for (const auto* symbols : {&outline.constantVariables, &outline.globalVariables}) {
+        for (const std::string& symbol : *symbols) {
+            const std::string name = usersVariableName(symbol);
+            if (name.empty() || variables.size() == mostOffered)
+                continue;
+            const auto known = std::find_if(typed.begin(), typed.end(), [&](const DeviceVariable& each) {
+                return usersVariableName(each.symbol) == name;
+            });
+            if (known != typed.end())
+                variables.push_back({name, symbol, known->type});
+            areAllTyped = areAllTyped && known != typed.end();
+        }
+    }
+    for (Kernel& kernel : output.kernels)
+        kernel.variables = variables;
+    return areAllTyped || output.kernels.empty();
+}
+
+std::vector<DeviceVariable> variablesOf(std::span<const Kernel> kernels) {
+    return kernels.empty() ? std::vector<DeviceVariable>() : kernels.front().variables;
 }
 
 ParameterLists parameterListsOf(std::span<const Kernel> kernels) {

@@ -11,6 +11,12 @@ std::vector<Kernel> listKernels(const CompileOutput& output);
 /// Gives each kernel its list, where that agrees with the sizes that it already has. Returns whether all got one.
 bool nameParameters(std::span<Kernel> kernels, const ParameterLists& lists);
 
+/// Gives each kernel the user's variables in the PTX, with the types of those in `typed` that have their names.
+/// Returns whether every one has a type.
+bool nameVariables(CompileOutput& output, std::span<const DeviceVariable> typed);
+
+std::vector<DeviceVariable> variablesOf(std::span<const Kernel> kernels);
+
 ParameterLists parameterListsOf(std::span<const Kernel> kernels);
 
 /// Finds a kernel by symbol, name, name expression, or name without namespaces; white space does not matter.

@@ -1,15 +1,18 @@
 #include "core/data/buffer_file.h"
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/data/files/csv_writer.h"
+#include "core/data/files/png_writer.h"
 
 #include <algorithm>
 
 namespace kp {
 namespace {
 
-bool isNpy(const fs::path& file) {
-    return toLower(file.extension().native()) == ".npy";
+bool endsIn(const fs::path& file, std::string_view ending) {
+    return toLower(file.extension().native()) == ending;
 }
 
 std::string npyCode(Scalar scalar) {
@@ -66,32 +69,64 @@ Bytes toNpyLayout(const ElementType& element, Bytes elements) {
     return packed;
 }
 
+/// A struct has a row for each element, under the names of its fields. Other buffers keep their last dimension.
+std::string toCsv(const BufferSpec& spec, std::uint64_t first, ByteView elements) {
+    const std::vector<Lane>& lanes = spec.element.lanes;
+    const std::uint64_t perRow = lanes.size() == 1 && spec.shape.size() > 1 ? spec.shape.back() : 1;
+    std::string text;
+    for (std::size_t lane = 0; first == 0 && lanes.size() > 1 && lane < lanes.size(); ++lane)
+        (text += csvCell(lanes[lane].name)) += lane + 1 < lanes.size() ? ',' : '\n';
+    for (std::size_t start = 0; start < elements.size(); start += spec.element.size) {
+        for (const Lane& lane : lanes) {
+            const std::string number = formatScalar(lane.scalar, &elements[start + lane.offset]);
+            // "1,5" alone on each line could be read as a decimal comma.
+            const bool needsPoint =
+                perRow == 2 && isFloating(lane.scalar) && number.find_first_of(".en") == std::string::npos;
+            (text += number) += needsPoint ? ".0," : ",";
+        }
+        if (++first % perRow == 0)
+            text.back() = '\n';
+    }
+    return text;
+}
+
 } // namespace
 
 void requireSavable(const BufferSpec& spec, const fs::path& file) {
-    if (!isNpy(file) && toLower(file.extension().native()) != ".bin")
-        throw badInput("Cannot save {} as {}: the name must end in .npy or .bin.", spec.name, quote(file.string()));
     const std::vector<Lane>& lanes = spec.element.lanes;
-    if (isNpy(file) &&
-        std::any_of(lanes.begin(), lanes.end(), [](const Lane& lane) { return sizeOf(lane.scalar) > 8; }))
-        throw badInput("NumPy has no 128-bit integers. Save {} as .bin.", spec.name);
+    if (endsIn(file, ".png")) {
+        requirePicture(spec);
+    } else if (endsIn(file, ".npy")) {
+        if (std::any_of(lanes.begin(), lanes.end(), [](const Lane& lane) { return sizeOf(lane.scalar) > 8; }))
+            throw badInput("NumPy has no 128-bit integers. Save {} as .bin.", spec.name);
+    } else if (!endsIn(file, ".csv") && !endsIn(file, ".bin")) {
+        throw badInput("Cannot save {} as {}: the name must end in .npy, .csv, .png or .bin.", spec.name,
+                       quote(file.string()));
+    }
     std::error_code ignored;
     if (file.has_parent_path() && !fs::is_directory(file.parent_path(), ignored))
         throw badInput("Cannot save {}: there is no folder {}.", spec.name, file.parent_path().string());
 }
 
-void saveBuffer(const BufferSpec& spec, const ElementReader& read, const fs::path& file) {
+std::string saveBuffer(const BufferSpec& spec, const ElementReader& read, const fs::path& file) {
     requireSavable(spec, file);
     AtomicFile output(file);
-    if (isNpy(file))
-        output.write(npyHeader(spec));
-    constexpr std::uint64_t partBytes = 8U << 20U;
-    const std::uint64_t partElements = std::max<std::uint64_t>(1, partBytes / spec.element.size);
-    for (std::uint64_t first = 0; first < spec.elementCount(); first += partElements) {
-        Bytes part = read(first, std::min(partElements, spec.elementCount() - first));
-        output.write(isNpy(file) ? toNpyLayout(spec.element, std::move(part)) : part);
+    std::string remark;
+    if (endsIn(file, ".png")) {
+        remark = savePng(spec, read, output);
+    } else {
+        if (endsIn(file, ".npy"))
+            output.write(npyHeader(spec));
+        forEachBatch(spec.elementCount(), spec.element.size, {}, [&](std::uint64_t first, std::uint64_t count) {
+            Bytes part = read(first, count);
+            if (endsIn(file, ".csv"))
+                output.write(asBytes(toCsv(spec, first, part)));
+            else
+                output.write(endsIn(file, ".npy") ? toNpyLayout(spec.element, std::move(part)) : part);
+        });
     }
     output.commit();
+    return remark;
 }
 
 } // namespace kp

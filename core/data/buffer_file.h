@@ -11,8 +11,9 @@ using ElementReader = std::function<Bytes(std::uint64_t first, std::uint64_t cou
 /// Throws Error when saveBuffer() would refuse this file's ending or folder, so that a run need not be wasted.
 void requireSavable(const BufferSpec& spec, const fs::path& file);
 
-/// Writes `.bin`, the raw bytes, or `.npy`, a part at a time and atomically. In `.npy` a vector type adds a last
+/// Writes `.npy`, `.csv`, `.png` or the raw bytes of `.bin`, atomically. In `.npy` a vector type adds a last
 /// dimension, another struct becomes a record, and bfloat16, which NumPy lacks, widens exactly to float32.
-void saveBuffer(const BufferSpec& spec, const ElementReader& read, const fs::path& file);
+/// Gives a remark for the user where a picture could not keep the values, and otherwise nothing.
+std::string saveBuffer(const BufferSpec& spec, const ElementReader& read, const fs::path& file);
 
 } // namespace kp

@@ -12,13 +12,53 @@ enum class Fill {
     Uniform,  ///< In [0, 1).
     Normal,
     Integers, ///< From `first` up to, but without, `second`.
+    Values,   ///< `values`, for one scalar after another.
+    Formula,
+    Data,
+    Initial, ///< What the source gives a variable.
 };
 
 constexpr auto enumNames(Fill /*tag*/) {
     using enum Fill;
-    return EnumNames<Fill, 5>{
-        {{Constant, "constant"}, {Range, "range"}, {Uniform, "uniform"}, {Normal, "normal"}, {Integers, "integers"}}};
+    return EnumNames<Fill, 9>{{{Constant, "constant"},
+                               {Range, "range"},
+                               {Uniform, "uniform"},
+                               {Normal, "normal"},
+                               {Integers, "integers"},
+                               {Values, "values"},
+                               {Formula, "formula"},
+                               {Data, "data"},
+                               {Initial, "initial"}}};
 }
+
+struct Binding {
+    std::string name;
+    Number value;
+
+    bool operator==(const Binding&) const = default;
+};
+
+/// An element as a function of its indices, with the value of every other name that it uses.
+struct FormulaSpec {
+    std::vector<std::string> texts;      ///< One for all lanes, or one for each.
+    std::vector<std::string> indexNames; ///< One for each axis.
+    std::vector<Binding> bindings;
+    std::vector<std::string> buffers; ///< Those that it subscripts. Only an expected result has any.
+
+    bool operator==(const FormulaSpec&) const = default;
+};
+
+/// Fills `target` with whole elements, from element `first` on. Throws Error.
+using ElementSource = std::function<void(std::uint64_t first, std::span<std::uint8_t> target)>;
+
+/// Contents that come from a file. Only the id travels with a plan: a worker asks its client for the elements.
+struct DataLink {
+    std::string id; ///< Links with one id have the same contents.
+    ElementSource read;
+    std::vector<std::string> notes; ///< What the user should know of how the file was read.
+
+    bool operator==(const DataLink& other) const { return id == other.id; }
+};
 
 /// All that it takes to make a buffer's contents, on any machine.
 struct BufferSpec {
@@ -29,17 +69,23 @@ struct BufferSpec {
     Number first;
     Number second;
     std::uint64_t seed = 0;
+    std::vector<Number> values;
+    FormulaSpec formula;
+    DataLink data;
+    std::string symbol; ///< Set where it is the module's __device__ or __constant__ variable.
 
     std::uint64_t elementCount() const;
     std::uint64_t bytes() const { return elementCount() * element.size; }
     /// "float[512, 512]".
     std::string description() const;
+    /// "c[3, 17].x".
+    std::string placeOf(std::uint64_t elementIndex, std::size_t lane = 0) const;
+    /// Whether it has the other's lanes and as many elements, whatever their shapes.
+    bool isLaidOutLike(const BufferSpec& other) const;
     bool operator==(const BufferSpec&) const = default;
 };
 
-/// Reads a buffer as NumPy spells it, such as `rand(rows, cols)`. Throws Error, naming the cause.
-/// Buffers of different names get different random data from one seed.
-BufferSpec parseBufferSpec(std::string name, ElementType element, std::string_view text, std::uint64_t seed,
-                           const NameLookup& lookup);
+/// Of a flat, row-major index: one for each axis.
+std::vector<std::uint64_t> indicesOf(std::uint64_t element, std::span<const std::uint64_t> shape);
 
 } // namespace kp

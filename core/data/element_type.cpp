@@ -47,6 +47,22 @@ ElementType ElementType::of(const Type& type) {
     return element;
 }
 
+ElementType ElementType::packed(Scalar scalar, const std::vector<std::string>& laneNames) {
+    ElementType element{.name = std::string(nameOf(scalar)), .size = 0};
+    for (const std::string& laneName : laneNames)
+        element.append(laneName, scalar);
+    return element;
+}
+
+void ElementType::append(std::string laneName, Scalar scalar) {
+    lanes.push_back({std::move(laneName), size, scalar});
+    size += sizeOf(scalar);
+}
+
+bool ElementType::hasFloats() const {
+    return std::any_of(lanes.begin(), lanes.end(), [](const Lane& lane) { return isFloating(lane.scalar); });
+}
+
 bool ElementType::isUniform() const {
     const Scalar scalar = lanes.front().scalar;
     return size == lanes.size() * sizeOf(scalar) &&

@@ -23,6 +23,14 @@ struct ElementType {
     /// Throws Error past the limit on lanes.
     static ElementType of(const Type& type);
 
+    /// Scalars of one type side by side, with these names. One empty name gives a plain scalar.
+    static ElementType packed(Scalar scalar, const std::vector<std::string>& laneNames = {""});
+
+    /// Puts another lane at the end.
+    void append(std::string laneName, Scalar scalar);
+
+    bool hasFloats() const;
+
     /// True when the element is nothing but scalars of one type, side by side.
     bool isUniform() const;
     bool operator==(const ElementType&) const = default;

@@ -1,9 +1,11 @@
 #include "core/data/generator.h"
 
+#include "core/base/parallel.h"
+#include "core/data/formula_fill.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <thread>
 
 namespace kp {
 namespace {
@@ -93,10 +95,20 @@ void fillConstant(const BufferSpec& spec, std::span<std::uint8_t> target) {
         std::memcpy(target.data() + filled, target.data(), std::min(filled, target.size() - filled));
 }
 
+void fillValues(const BufferSpec& spec, std::uint64_t firstElement, std::span<std::uint8_t> target) {
+    std::uint64_t next = firstElement * spec.element.lanes.size();
+    for (std::size_t start = 0; start < target.size(); start += spec.element.size) {
+        for (const Lane& lane : spec.element.lanes)
+            storeScalar(lane.scalar, spec.values.at(next++), target.data() + start + lane.offset);
+    }
+}
+
 void generatePart(const BufferSpec& spec, std::uint64_t firstElement, std::span<std::uint8_t> target) {
     std::fill(target.begin(), target.end(), 0);
-    if (target.empty())
+    if (target.empty() || spec.fill == Fill::Initial)
         return;
+    if (spec.fill == Fill::Values)
+        return fillValues(spec, firstElement, target);
     if (spec.fill == Fill::Constant)
         return fillConstant(spec, target);
     const std::vector<Lane>& lanes = spec.element.lanes;
@@ -108,21 +120,24 @@ void generatePart(const BufferSpec& spec, std::uint64_t firstElement, std::span<
 
 } // namespace
 
-void generate(const BufferSpec& spec, std::uint64_t firstElement, std::span<std::uint8_t> target) {
+void generate(const BufferSpec& spec, std::uint64_t firstElement, std::span<std::uint8_t> target,
+              const std::stop_token& stop) {
+    if (spec.fill == Fill::Data)
+        return spec.data.read(firstElement, target);
+    if (spec.fill == Fill::Formula)
+        return fillByFormula(spec, {}, firstElement, target, stop);
     constexpr std::uint64_t bytesWorthAThread = 1U << 20U;
     const std::uint64_t size = spec.element.size;
-    const std::uint64_t count = target.size() / size;
-    const std::uint64_t parts = std::clamp<std::uint64_t>(target.size() / bytesWorthAThread, 1,
-                                                          std::max(1U, std::thread::hardware_concurrency()));
-    const auto makePart = [&](std::uint64_t part) {
-        const std::uint64_t begin = count * part / parts;
-        const std::uint64_t end = count * (part + 1) / parts;
+    inParallel(target.size() / size, bytesWorthAThread / size, [&](std::uint64_t begin, std::uint64_t end) {
         generatePart(spec, firstElement + begin, target.subspan(begin * size, (end - begin) * size));
-    };
-    std::vector<std::jthread> helpers;
-    for (std::uint64_t part = 1; part < parts; ++part)
-        helpers.emplace_back(makePart, part);
-    makePart(0);
+    });
+}
+
+void generateAll(const BufferSpec& spec, std::span<std::uint8_t> target, const std::stop_token& stop) {
+    const std::uint64_t size = spec.element.size;
+    forEachBatch(spec.elementCount(), size, stop, [&](std::uint64_t first, std::uint64_t count) {
+        generate(spec, first, target.subspan(first * size, count * size), stop);
+    });
 }
 
 } // namespace kp

@@ -46,7 +46,8 @@ Error tooDeep() {
 
 class Parser {
 public:
-    explicit Parser(std::string_view text) : m_rest(trim(text)) {}
+    Parser(std::string_view text, Expression::Dialect dialect)
+        : m_rest(trim(text)), m_isFormula(dialect == Expression::Dialect::Formula) {}
 
     Node parseWhole() {
         if (m_rest.empty())
@@ -147,6 +148,10 @@ private:
             return {.literal = value};
         }
         std::string name = takeName();
+        if (m_isFormula && accept("["))
+            return parseElement(std::move(name), nesting);
+        if (m_isFormula && (name == "sum" || name == "maxof" || name == "minof") && accept("("))
+            return parseFold(name, nesting);
         return accept("(") ? parseCall(name, nesting) : Node{.kind = NodeKind::Name, .name = std::move(name)};
     }
 
@@ -158,31 +163,74 @@ private:
         while (end < m_rest.size()) {
             if (m_rest.substr(end).starts_with("::"))
                 end += 2;
-            else if (isIdentifierCharacter(m_rest[end]) || contains(".[]", m_rest.substr(end, 1)))
+            else if (isIdentifierCharacter(m_rest[end]) || contains(m_isFormula ? "." : ".[]", m_rest.substr(end, 1)))
                 ++end;
             else
                 break;
         }
         std::string name(m_rest.substr(0, end));
+        m_nameStart = m_rest.data();
         accept(name);
         return name;
+    }
+
+    std::vector<Node> parseList(std::string_view closing, int nesting) {
+        std::vector<Node> operands;
+        do {
+            operands.push_back(parseChoice(nesting + 1));
+        } while (accept(","));
+        expect(closing);
+        return operands;
+    }
+
+    Node parseElement(std::string name, int nesting) {
+        std::vector<Node> indices = parseList("]", nesting);
+        while (accept("[")) {
+            std::vector<Node> more = parseList("]", nesting);
+            std::move(more.begin(), more.end(), std::back_inserter(indices));
+        }
+        Node element = branch(NodeKind::Element, std::move(indices));
+        element.name = std::move(name);
+        if (accept(".")) {
+            m_isFormula = false; // A field's own subscript is part of its name.
+            element.field = takeName();
+            m_isFormula = true;
+            // The name has run on into the brackets that enclose this element.
+            while (std::ranges::count(element.field, ']') > std::ranges::count(element.field, '[')) {
+                const auto kept = element.field.rfind(']');
+                m_rest = std::string_view(m_nameStart + kept, m_rest.data() + m_rest.size());
+                element.field.resize(kept);
+            }
+        }
+        return element;
+    }
+
+    /// `sum(x)` has the buffer's name and no operands; `sum(k, n, body)` has k's name, and the other two.
+    Node parseFold(const std::string& function, int nesting) {
+        std::vector<Node> operands = parseList(")", nesting);
+        if ((operands.size() != 1 && operands.size() != 3) || operands.front().kind != NodeKind::Name)
+            throw badInput("Write {0}(x) for all of a buffer, or {0}(k, n, x[k]) for k from 0 to n - 1.", function);
+        std::string name = std::move(operands.front().name);
+        operands.erase(operands.begin());
+        Node fold = branch(NodeKind::Fold, std::move(operands));
+        fold.name = std::move(name);
+        fold.field = function;
+        return fold;
     }
 
     Node parseCall(const std::string& name, int nesting) {
         const auto wanted = operandCountOf(name);
         if (!wanted)
             throw badInput("There is no function {}.", quote(name));
-        std::vector<Node> operands;
-        do {
-            operands.push_back(parseChoice(nesting + 1));
-        } while (accept(","));
-        expect(")");
+        std::vector<Node> operands = parseList(")", nesting);
         if (operands.size() != *wanted)
             throw badInput("{} takes {}, not {}.", name, counted(*wanted, "value"), operands.size());
         return branch(NodeKind::Call, std::move(operands), findOperation(name, *wanted));
     }
 
     std::string_view m_rest;
+    bool m_isFormula;
+    const char* m_nameStart = nullptr; ///< Of the last name taken.
 };
 
 Number valueOf(const Node& node, const NameLookup& lookup) {
@@ -202,6 +250,9 @@ Number valueOf(const Node& node, const NameLookup& lookup) {
         return Number::integer(isTrue(0) || isTrue(1) ? 1 : 0);
     case NodeKind::Choice:
         return valueOf(node.operands[isTrue(0) ? 1 : 2], lookup);
+    case NodeKind::Element:
+    case NodeKind::Fold:
+        throw badInput("A buffer's elements cannot be used here.");
     case NodeKind::Call:
         break;
     }
@@ -211,13 +262,18 @@ Number valueOf(const Node& node, const NameLookup& lookup) {
     return node.operation->apply(std::span(values).first(node.operands.size()));
 }
 
-/// Calls `visit(index, depth)` for each character outside a character literal, with the brackets open after it.
+/// Calls `visit(index, depth)` for each character outside a literal, with the brackets open after it.
 template <typename Visit>
 void walkBrackets(std::string_view text, Visit visit) {
     int depth = 0;
     for (std::size_t index = 0; index < text.size(); ++index) {
         if (text[index] == '\'' && index + 2 < text.size() && text[index + 2] == '\'') {
             index += 2;
+            continue;
+        }
+        if (const auto closing = text[index] == '"' ? text.find('"', index + 1) : std::string_view::npos;
+            closing != std::string_view::npos) {
+            index = closing;
             continue;
         }
         const std::string_view character = text.substr(index, 1);
@@ -228,13 +284,13 @@ void walkBrackets(std::string_view text, Visit visit) {
 
 } // namespace
 
-Expression::Expression(std::string_view text) {
+Expression::Expression(std::string_view text, Dialect dialect) {
     if (text.size() > limits::expressionLength)
         throw badInput("The expression is longer than the limit of {}.",
                        counted(limits::expressionLength, "character"));
     // Text pasted from slides brings no-break spaces and typographic signs.
     const std::string plain = replaceAll(replaceAll(replaceAll(text, "\u00A0", " "), "\u2212", "-"), "\u00D7", "*");
-    m_root = Parser(plain).parseWhole();
+    m_root = Parser(plain, dialect).parseWhole();
 }
 
 Number Expression::evaluate(const NameLookup& lookup) const {

@@ -15,11 +15,14 @@ using NameLookup = std::function<std::optional<Number>(const std::string& name)>
 /// Integers are exact, and overflow is an error. Every failure is an Error that names the cause.
 class Expression {
 public:
-    explicit Expression(std::string_view text);
+    /// A formula adds subscripts, `x[i, j].y`, and folds, `sum(k, n, x[k])`. Only Formula evaluates those.
+    enum class Dialect { Size, Formula };
+
+    explicit Expression(std::string_view text, Dialect dialect = Dialect::Size);
 
     Number evaluate(const NameLookup& lookup) const;
 
-    enum class NodeKind { Literal, Name, Call, And, Or, Choice };
+    enum class NodeKind { Literal, Name, Call, And, Or, Choice, Element, Fold };
     struct Node {
         NodeKind kind = NodeKind::Literal;
         Number literal;
@@ -27,7 +30,10 @@ public:
         const Operation* operation = nullptr;
         std::vector<Node> operands;
         int depth = 1;
+        std::string field; ///< Of an Element: what follows its subscript. Of a Fold: "sum", "maxof" or "minof".
     };
+
+    const Node& root() const { return m_root; }
 
 private:
     Node m_root;

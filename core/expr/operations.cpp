@@ -168,6 +168,10 @@ constexpr auto operations = std::to_array<Operation>({
     {"log2", 1, realFunction<std::log2>},
     {"sin", 1, realFunction<std::sin>},
     {"cos", 1, realFunction<std::cos>},
+    {"tan", 1, realFunction<std::tan>},
+    {"tanh", 1, realFunction<std::tanh>},
+    {"atan2", 2, [](Operands values) { return Number::real(std::atan2(values[0].toDouble(), values[1].toDouble())); }},
+    {"hypot", 2, [](Operands values) { return Number::real(std::hypot(values[0].toDouble(), values[1].toDouble())); }},
 });
 
 } // namespace

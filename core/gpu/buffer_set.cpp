@@ -22,14 +22,17 @@ Error tooLarge(std::uint64_t needed, std::uint64_t free) {
 
 } // namespace
 
-void BufferSet::keepReusable(std::span<const BufferSpec> specs) {
+void BufferSet::keepOnly(std::span<const BufferSpec> specs) {
     std::erase_if(m_buffers, [&](const auto& buffer) {
         return std::find(specs.begin(), specs.end(), buffer->spec()) == specs.end();
     });
-    for (const auto& buffer : m_buffers)
+    std::vector<const Snapshot*> snapshots;
+    for (const auto& buffer : m_buffers) {
         buffer->snapshot().restore();
+        snapshots.push_back(&buffer->snapshot());
+    }
     // A wild write of an earlier kernel may have landed in a snapshot itself.
-    const std::vector<bool> isSpoilt = findChanged(snapshots(), m_services);
+    const std::vector<bool> isSpoilt = findChanged(snapshots, m_services);
     for (std::size_t index = 0; index < m_buffers.size(); ++index) {
         if (isSpoilt[index])
             m_buffers[index].reset();
@@ -37,47 +40,34 @@ void BufferSet::keepReusable(std::span<const BufferSpec> specs) {
     std::erase(m_buffers, nullptr);
 }
 
-void BufferSet::prepare(std::span<const BufferSpec> specs, const std::stop_token& stop) {
-    keepReusable(specs);
-    std::vector<std::unique_ptr<GpuBuffer>> buffers(specs.size());
+std::vector<std::shared_ptr<const GpuBuffer>> BufferSet::acquire(std::span<const BufferSpec> specs,
+                                                                 const std::stop_token& stop) {
     std::uint64_t needed = 0;
-    for (std::size_t index = 0; index < specs.size(); ++index) {
-        const auto kept = std::find_if(m_buffers.begin(), m_buffers.end(),
-                                       [&](const auto& buffer) { return buffer && buffer->spec() == specs[index]; });
-        if (kept != m_buffers.end())
-            buffers[index] = std::move(*kept);
-        else
-            needed += GpuBuffer::footprint(specs[index]);
-    }
-    m_buffers.clear();
-
+    for (const BufferSpec& spec : specs)
+        needed += spec.symbol.empty() && !find(spec) ? GpuBuffer::footprint(spec) : 0;
     const std::uint64_t free = needed > 0 ? freeDeviceBytes() : 0;
     if (needed > free)
         throw tooLarge(needed, free);
+
+    std::vector<std::shared_ptr<const GpuBuffer>> buffers;
     try {
-        for (std::size_t index = 0; index < specs.size(); ++index) {
-            if (!buffers[index])
-                buffers[index] = std::make_unique<GpuBuffer>(specs[index], m_services, stop);
+        for (const BufferSpec& spec : specs) {
+            if (spec.symbol.empty() && !find(spec))
+                m_buffers.push_back(std::make_shared<GpuBuffer>(spec, m_services, stop));
+            buffers.push_back(find(spec));
         }
     } catch (const DriverError& error) {
         if (error.result() == CUDA_ERROR_OUT_OF_MEMORY)
             throw tooLarge(needed, free);
         throw;
     }
-    m_buffers = std::move(buffers);
+    return buffers;
 }
 
-const GpuBuffer& BufferSet::at(std::size_t index) const {
-    if (index >= m_buffers.size())
-        throw badInput("The last run has no buffer number {}.", index);
-    return *m_buffers[index];
-}
-
-std::vector<const Snapshot*> BufferSet::snapshots() const {
-    std::vector<const Snapshot*> all;
-    for (const auto& buffer : m_buffers)
-        all.push_back(&buffer->snapshot());
-    return all;
+std::shared_ptr<const GpuBuffer> BufferSet::find(const BufferSpec& spec) const {
+    const auto kept =
+        std::find_if(m_buffers.begin(), m_buffers.end(), [&](const auto& buffer) { return buffer->spec() == spec; });
+    return kept != m_buffers.end() ? *kept : nullptr;
 }
 
 } // namespace kp

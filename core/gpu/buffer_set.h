@@ -10,18 +10,19 @@ class BufferSet {
 public:
     explicit BufferSet(ServiceKernels& services) : m_services(services) {}
 
-    /// Leaves exactly these buffers, in this order, with fresh contents.
-    /// Throws Error, naming the sizes, when they do not fit the device.
-    void prepare(std::span<const BufferSpec> specs, const std::stop_token& stop);
+    /// Gives these buffers fresh contents again, where it has them, and lets go of all others.
+    void keepOnly(std::span<const BufferSpec> specs);
 
-    const GpuBuffer& at(std::size_t index) const;
-    std::vector<const Snapshot*> snapshots() const;
+    /// Makes those that it lacks. A variable gets null. Throws Error, naming the sizes, when they do not fit the
+    /// device.
+    std::vector<std::shared_ptr<const GpuBuffer>> acquire(std::span<const BufferSpec> specs,
+                                                          const std::stop_token& stop);
 
 private:
-    void keepReusable(std::span<const BufferSpec> specs);
+    std::shared_ptr<const GpuBuffer> find(const BufferSpec& spec) const;
 
     ServiceKernels& m_services;
-    std::vector<std::unique_ptr<GpuBuffer>> m_buffers;
+    std::vector<std::shared_ptr<const GpuBuffer>> m_buffers;
 };
 
 } // namespace kp

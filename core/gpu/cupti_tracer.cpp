@@ -3,6 +3,7 @@
 #include "core/gpu/service_kernels.h"
 #include "core/toolkit/cupti_api.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -23,7 +24,7 @@ struct Collector {
     std::mutex mutex;
     const CuptiApi* api = nullptr;
     std::map<void*, std::vector<std::uint64_t>> lentBuffers;
-    std::vector<double> durations;
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> spans; ///< The start and the end of each launch.
 
     static Collector& instance() {
         static Collector collector;
@@ -50,7 +51,7 @@ struct Collector {
                 record->kind == CUPTI_ACTIVITY_KIND_KERNEL || record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
             if (isKernel && kernel->start != 0 && kernel->end >= kernel->start && kernel->name != nullptr &&
                 !std::string_view(kernel->name).starts_with(ServiceKernels::namePrefix))
-                self.durations.push_back(static_cast<double>(kernel->end - kernel->start) / 1000);
+                self.spans.emplace_back(+kernel->start, +kernel->end);
         }
         self.lentBuffers.erase(buffer);
     }
@@ -86,7 +87,13 @@ CuptiTracer::Session::~Session() {
 std::vector<double> CuptiTracer::Session::takeDurations() const {
     m_api.check(m_api.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll");
     const std::scoped_lock lock(Collector::instance().mutex);
-    return std::exchange(Collector::instance().durations, {});
+    auto spans = std::exchange(Collector::instance().spans, {});
+    std::sort(spans.begin(), spans.end());
+    std::vector<double> durations;
+    durations.reserve(spans.size());
+    for (const auto& [start, end] : spans)
+        durations.push_back(static_cast<double>(end - start) / 1000);
+    return durations;
 }
 
 } // namespace kp

@@ -29,7 +29,7 @@ public:
         Session& operator=(const Session&) = delete;
         ~Session();
 
-        /// In microseconds, for the kernels that have ended since the last call.
+        /// In microseconds and in their order, for the kernels that have ended since the last call.
         std::vector<double> takeDurations() const;
 
     private:

@@ -1,38 +1,43 @@
 #include "core/gpu/gpu_buffer.h"
 
+#include "core/base/parallel.h"
 #include "core/data/generator.h"
 
 namespace kp {
 
 GpuBuffer::GpuBuffer(BufferSpec spec, ServiceKernels& services, const std::stop_token& stop)
-    : m_spec(std::move(spec)), m_memory(m_spec.bytes() + 2 * guardZoneBytes), m_snapshot(upload(stop), services) {}
+    : m_spec(std::move(spec)), m_memory(m_spec.bytes() + 2 * guardZoneBytes),
+      m_address(m_memory.address() + guardZoneBytes), m_snapshot(upload(stop), services) {}
+
+GpuBuffer::GpuBuffer(BufferSpec spec, CUdeviceptr variable, ServiceKernels& services, const std::stop_token& stop)
+    : m_spec(std::move(spec)), m_address(variable), m_snapshot(upload(stop), services) {}
 
 CUdeviceptr GpuBuffer::zoneAddress(GuardSide side) const {
     return side == GuardSide::Before ? m_memory.address() : address() + m_spec.bytes();
 }
 
 MemoryRange GpuBuffer::upload(const std::stop_token& stop) const {
+    const bool isVariable = m_memory.address() == 0;
+    const std::uint64_t size = m_spec.element.size;
+    Bytes part;
+    const std::uint64_t elements = isVariable && m_spec.fill == Fill::Initial ? 0 : m_spec.elementCount();
+    forEachBatch(elements, size, stop, [&](std::uint64_t first, std::uint64_t count) {
+        part.resize(count * size);
+        if (first == 0 || m_spec.fill != Fill::Constant)
+            generate(m_spec, first, part, stop);
+        KP_CUDA(cuMemcpyHtoD, address() + first * size, part.data(), part.size());
+    });
+    if (isVariable)
+        return {m_address, m_spec.bytes()};
     for (const GuardSide side : {GuardSide::Before, GuardSide::After})
         KP_CUDA(cuMemcpyHtoD, zoneAddress(side), guardPattern(m_spec, side).data(), guardZoneBytes);
-
-    constexpr std::uint64_t partBytes = 32U << 20U;
-    const std::uint64_t size = m_spec.element.size;
-    const std::uint64_t count = m_spec.elementCount();
-    const std::uint64_t partElements = std::max<std::uint64_t>(1, partBytes / size);
-    Bytes part;
-    for (std::uint64_t first = 0; first < count; first += partElements) {
-        if (stop.stop_requested())
-            throw cancelled();
-        part.resize(std::min(partElements, count - first) * size);
-        if (first == 0 || m_spec.fill != Fill::Constant)
-            generate(m_spec, first, part);
-        KP_CUDA(cuMemcpyHtoD, address() + first * size, part.data(), part.size());
-    }
     return {m_memory.address(), m_spec.bytes() + 2 * guardZoneBytes};
 }
 
 std::vector<Finding> GpuBuffer::checkGuardZones() const {
     std::vector<Finding> findings;
+    if (m_memory.address() == 0)
+        return findings;
     Bytes zone(guardZoneBytes);
     for (const GuardSide side : {GuardSide::Before, GuardSide::After}) {
         KP_CUDA(cuMemcpyDtoH, zone.data(), zoneAddress(side), zone.size());
@@ -42,13 +47,14 @@ std::vector<Finding> GpuBuffer::checkGuardZones() const {
     return findings;
 }
 
-Bytes GpuBuffer::read(std::uint64_t offset, std::uint64_t count) const {
-    if (offset > m_spec.bytes() || count > m_spec.bytes() - offset)
-        throw badInput("{} has {} bytes, so {} cannot be read from {}.", m_spec.name, m_spec.bytes(), count, offset);
-    Bytes bytes(count);
-    if (count > 0)
-        KP_CUDA(cuMemcpyDtoH, bytes.data(), address() + offset, count);
-    return bytes;
+void GpuBuffer::read(Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) const {
+    if (offset > m_spec.bytes() || target.size() > m_spec.bytes() - offset)
+        throw badInput("{} has {} bytes, so {} cannot be read from {}.", m_spec.name, m_spec.bytes(), target.size(),
+                       offset);
+    const CUdeviceptr start =
+        moment == Moment::After ? m_address : m_snapshot.copy() + (m_address - m_snapshot.live().address);
+    if (!target.empty())
+        KP_CUDA(cuMemcpyDtoH, target.data(), start + offset, target.size());
 }
 
 } // namespace kp

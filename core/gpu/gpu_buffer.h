@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/gpu/snapshot.h"
+#include "core/launch/device.h"
 #include "core/launch/guard_zones.h"
 
 #include <stop_token>
@@ -15,20 +16,23 @@ public:
 
     /// Generates and uploads the contents. Throws Error when asked to stop.
     GpuBuffer(BufferSpec spec, ServiceKernels& services, const std::stop_token& stop);
+    /// For a variable, whose memory is its module's and has no guard zones.
+    GpuBuffer(BufferSpec spec, CUdeviceptr variable, ServiceKernels& services, const std::stop_token& stop);
 
     const BufferSpec& spec() const { return m_spec; }
-    CUdeviceptr address() const { return m_memory.address() + guardZoneBytes; }
+    CUdeviceptr address() const { return m_address; }
     const Snapshot& snapshot() const { return m_snapshot; }
 
     std::vector<Finding> checkGuardZones() const;
-    Bytes read(std::uint64_t offset, std::uint64_t count) const;
+    void read(Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) const;
 
 private:
     CUdeviceptr zoneAddress(GuardSide side) const;
     MemoryRange upload(const std::stop_token& stop) const;
 
     BufferSpec m_spec;
-    DeviceMemory m_memory;
+    DeviceMemory m_memory; ///< None for a variable.
+    CUdeviceptr m_address;
     Snapshot m_snapshot;
 };
 

@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/this_process.h"
 #include "core/base/units.h"
+#include "core/gpu/ceilings.h"
 #include "core/gpu/device_list.h"
 #include "core/gpu/faults.h"
 #include "core/gpu/gpu_timer.h"
@@ -38,58 +39,106 @@ public:
           m_timer(m_info, m_services, std::move(cuptiLibrary)) {}
 
     RunResult launch(const LaunchPlan& plan, const RunControl& control) override {
-        m_completed.reset();
-        checkTarget(plan.module.target, m_info);
-        const LoadedModule& module = m_modules.acquire(plan.module, plan.symbol);
-        auto launch = std::make_unique<KernelLaunch>(module.handle.get(), plan, m_info);
-        m_buffers.prepare(plan.buffers, control.stop);
-        launch->bind(plan.patches, m_buffers);
+        std::unique_ptr<GpuJob> former = std::exchange(m_completed, nullptr);
+        if (former && !plan.canContinue(former->plan()))
+            former.reset();
+        std::unique_ptr<GpuJob> job = former ? std::make_unique<GpuJob>(plan, former->module(), m_info) : load(plan);
+        if (!former)
+            m_buffers.keepOnly(plan.buffers);
+        job->attach(m_buffers, m_services, control.stop, former.get());
 
         const Stopwatch watch;
-        RunResult result = launchOnce(*launch, control);
+        RunResult result = launchOnce(*job, control);
+        const bool prints =
+            std::ranges::any_of(plan.calls(), [](const KernelCall* call) { return call->traits.prints; });
         const bool mayHaveLostOutput =
-            plan.traits.prints && !result.isOutputCut && couldFillPrintfRing(watch.milliseconds());
-        result.moduleLoad = module.load;
-        result.resources = launch->resources();
+            prints && !former && !result.isOutputCut && couldFillPrintfRing(watch.milliseconds());
+        result.moduleLoad = job->module()->load;
+        result.resources = job->resources();
         if (result.isCompleted) {
-            findWrites(module, result);
+            job->findWrites(m_services, result);
             if (mayHaveLostOutput)
                 result.isOutputCut =
-                    countPrintfCalls(plan, m_info, m_buffers, m_written, m_services, control) >= limits::printfCalls;
-            m_completed = std::move(launch);
+                    countPrintfCalls(*job, m_info, m_buffers, m_services, control) >= limits::printfCalls;
+            m_completed = std::move(job);
         }
         return result;
     }
 
     TimingResult measure(const TimingOptions& options, const RunControl& control) override {
-        if (!m_completed)
-            throw badInput("There is no completed launch to time.");
         try {
-            return {.timing = m_timer.measure(*m_completed, m_written, options, control)};
+            return {.timing = m_timer.measure(completed(), options, control)};
         } catch (const DriverError& error) {
-            auto fault = describeFault(error.result(), "");
-            if (!fault)
-                throw;
-            fault->message += " The first launch had passed; this happened while repeating it for timing.";
-            return {.failure = std::move(fault)};
+            return {.failure = faultWhileRepeating(error)};
         }
     }
 
-    Bytes read(std::size_t buffer, std::uint64_t offset, std::uint64_t count) override {
-        if (!m_completed)
-            throw badInput("There is no completed launch to read from.");
-        return m_buffers.at(buffer).read(offset, count);
+    RaceResult race(std::span<const LaunchPlan> rivals, const TimingOptions& options,
+                    const RunControl& control) override {
+        std::vector<std::unique_ptr<GpuJob>> others;
+        std::vector<GpuJob*> jobs{&completed()};
+        for (const LaunchPlan& plan : rivals) {
+            for (const Snapshot* snapshot : jobs.back()->spoilt())
+                snapshot->restore();
+            GpuJob& job = *jobs.emplace_back(others.emplace_back(load(plan)).get());
+            job.attach(m_buffers, m_services, control.stop);
+            RunResult result = launchOnce(job, control);
+            if (result.isCompleted)
+                job.findWrites(m_services, result);
+            if (!result.findings.empty())
+                return {.failure = result.findings.front()};
+        }
+        try {
+            return {m_timer.race(jobs, options, control)};
+        } catch (const DriverError& error) {
+            return {.failure = faultWhileRepeating(error)};
+        }
+    }
+
+    Ceilings measureCeilings(const RunControl& control) override { return kp::measureCeilings(m_info, control.stop); }
+
+    void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) override {
+        completed().read(buffer, moment, offset, target);
     }
 
 private:
-    static RunResult launchOnce(KernelLaunch& launch, const RunControl& control) {
+    GpuJob& completed() const {
+        if (!m_completed)
+            throw badInput("There is no completed launch to time or to read from.");
+        return *m_completed;
+    }
+
+    std::unique_ptr<GpuJob> load(const LaunchPlan& plan) {
+        checkTarget(plan.module.target, m_info);
+        return std::make_unique<GpuJob>(plan, m_modules.acquire(plan.module, plan.symbol), m_info);
+    }
+
+    /// Throws the error again where no kernel caused it.
+    static Finding faultWhileRepeating(const DriverError& error) {
+        auto fault = describeFault(error.result(), "");
+        if (!fault)
+            throw error;
+        fault->message += " The first launch had passed; this happened while repeating it for timing.";
+        return *fault;
+    }
+
+    static CUresult runToEnd(GpuJob& job) {
+        try {
+            job.enqueue();
+        } catch (const DriverError& error) { // An early launch's fault shows when a later one is queued.
+            if (!describeFault(error.result(), ""))
+                throw;
+        }
+        return DriverApi::instance().cuCtxSynchronize();
+    }
+
+    static RunResult launchOnce(GpuJob& job, const RunControl& control) {
         KP_CUDA(cuCtxSynchronize, );
         if (control.stop.stop_requested())
             throw cancelled();
         const OutputCapture capture;
         control.onKernel(true);
-        launch.enqueue();
-        const CUresult outcome = DriverApi::instance().cuCtxSynchronize();
+        const CUresult outcome = runToEnd(job);
         control.onKernel(false);
 
         std::string output = capture.standardOutput(2 * limits::printfBytes);
@@ -104,36 +153,13 @@ private:
         return result;
     }
 
-    /// A pointer's constness proves nothing, so what was written is found by looking.
-    void findWrites(const LoadedModule& module, RunResult& result) {
-        std::vector<const Snapshot*> snapshots = m_buffers.snapshots();
-        const std::size_t bufferCount = snapshots.size();
-        for (const Snapshot& variable : module.variables)
-            snapshots.push_back(&variable);
-        std::vector<bool> changed = findChanged(snapshots, m_services);
-
-        m_written.clear();
-        for (std::size_t index = 0; index < snapshots.size(); ++index) {
-            if (!changed[index])
-                continue;
-            m_written.push_back(snapshots[index]);
-            if (index < bufferCount) {
-                const std::vector<Finding> overruns = m_buffers.at(index).checkGuardZones();
-                result.findings.insert(result.findings.end(), overruns.begin(), overruns.end());
-            }
-        }
-        changed.resize(bufferCount);
-        result.isBufferWritten = std::move(changed);
-    }
-
     DeviceInfo m_info;
     PreparedContext m_context;
     ServiceKernels m_services;
     ModuleCache m_modules;
     BufferSet m_buffers;
     GpuTimer m_timer;
-    std::unique_ptr<KernelLaunch> m_completed;
-    std::vector<const Snapshot*> m_written; ///< By the completed launch.
+    std::unique_ptr<GpuJob> m_completed;
 };
 
 } // namespace

@@ -1,140 +1,120 @@
 #include "core/gpu/gpu_timer.h"
 
 #include "core/base/this_process.h"
-#include "core/base/units.h"
 #include "core/launch/sampling.h"
+#include "core/launch/statistics.h"
+
+#include <numeric>
 
 namespace kp {
 namespace {
 
-/// What both methods do around the kernel.
-class GpuSampleSource : public SampleSource {
+/// Memory that is written before a sample to push everything else out of L2. It has none for a warm L2.
+class L2Scrub {
 public:
-    struct Subject {
-        KernelLaunch& launch;
-        std::span<const Snapshot* const> written;
+    // Twice the size of L2, since its replacement is not strictly least-recently-used.
+    L2Scrub(L2State state, const DeviceInfo& device)
+        : m_bytes(state == L2State::Cold ? 2ULL * device.l2Bytes : 0),
+          m_memory(m_bytes > 0 ? DeviceMemory(m_bytes) : DeviceMemory()) {}
+
+    void enqueue() const {
+        if (m_bytes > 0)
+            KP_CUDA(cuMemsetD8Async, m_memory.address(), 0, m_bytes, nullptr);
+    }
+
+private:
+    std::uint64_t m_bytes;
+    DeviceMemory m_memory;
+};
+
+class JobSampler : public SampleSource {
+public:
+    struct Bench {
+        LaunchClock& clock;
         ServiceKernels& services;
-        MemoryRange l2Scrub; ///< Empty for a warm L2.
+        const L2Scrub& scrub;
         const RunControl& control;
     };
 
-    explicit GpuSampleSource(const Subject& subject) : m_subject(subject) {}
+    JobSampler(GpuJob& job, std::vector<const Snapshot*> restored, const Bench& bench)
+        : m_job(job), m_restored(std::move(restored)), m_bench(bench), m_stepsUs(job.plan().stepCount()) {}
 
-    std::vector<double> takeSamples(std::size_t count) final {
+    std::vector<double> takeSamples(std::size_t count) override {
         const OutputCapture discarded; // The user has seen the first launch's printf.
-        m_subject.control.onKernel(true);
-        std::vector<double> samples = launchAndTime(count);
-        m_subject.control.onKernel(false);
-        return samples;
+        m_bench.control.onKernel(true);
+        std::vector<std::size_t> steps;
+        for (std::size_t sample = 0; sample < count; ++sample) {
+            m_bench.clock.expectWork(m_restored.size());
+            for (const Snapshot* snapshot : m_restored)
+                snapshot->restore();
+            steps.clear();
+            m_job.enqueue([&](KernelLaunch& launch, const KernelCall& call) {
+                if (steps.empty())
+                    m_bench.scrub.enqueue();
+                steps.push_back(call.step);
+                m_bench.clock.expectWork(2 * call.textures.size());
+                m_bench.clock.enqueue(launch);
+            });
+        }
+        const std::vector<double> durations = m_bench.clock.takeDurations();
+        m_bench.control.onKernel(false);
+
+        std::vector<double> totals(count);
+        for (std::vector<double>& step : m_stepsUs)
+            step.resize(step.size() + count);
+        for (std::size_t launch = 0; launch < durations.size(); ++launch) {
+            std::vector<double>& step = m_stepsUs[steps[launch % steps.size()]];
+            step[step.size() - count + launch / steps.size()] += durations[launch];
+            totals[launch / steps.size()] += durations[launch];
+        }
+        return totals;
     }
 
-    double clockMHz() final { return m_subject.services.clockMHz(); }
-    double elapsedMilliseconds() final { return m_watch.milliseconds(); }
+    double clockMHz() override { return m_bench.services.clockMHz(); }
+    double elapsedMilliseconds() override { return m_watch.milliseconds(); }
 
-protected:
-    virtual std::vector<double> launchAndTime(std::size_t count) = 0;
-
-    const Subject& subject() const { return m_subject; }
-
-    void enqueueFreshInputs() const {
-        for (const Snapshot* snapshot : m_subject.written)
-            snapshot->restore();
-        if (m_subject.l2Scrub.bytes > 0)
-            KP_CUDA(cuMemsetD8Async, m_subject.l2Scrub.address, 0, m_subject.l2Scrub.bytes, nullptr);
+    /// Over the last `samples`, which leaves the warm-up out.
+    std::vector<double> stepMedians(std::size_t samples) const {
+        std::vector<double> medians;
+        medians.reserve(m_stepsUs.size());
+        for (const std::vector<double>& step : m_stepsUs)
+            medians.push_back(summarize(std::span(step).last(samples)).median);
+        return medians;
     }
 
 private:
-    Subject m_subject;
+    GpuJob& m_job;
+    std::vector<const Snapshot*> m_restored;
+    Bench m_bench;
+    std::vector<std::vector<double>> m_stepsUs;
     Stopwatch m_watch;
 };
 
-class CuptiSource : public GpuSampleSource {
-public:
-    CuptiSource(const Subject& subject, const CuptiTracer& tracer, CuptiTracer::Mode mode)
-        : GpuSampleSource(subject), m_session(tracer, mode) {}
-
-private:
-    std::vector<double> launchAndTime(std::size_t count) override {
-        for (std::size_t index = 0; index < count; ++index) {
-            enqueueFreshInputs();
-            subject().launch.enqueue();
-        }
-        KP_CUDA(cuCtxSynchronize, );
-        std::vector<double> durations = m_session.takeDurations();
-        if (durations.size() != count)
-            throw systemFailure("it recorded {} of {} launches.", durations.size(), count);
-        return durations;
-    }
-
-    CuptiTracer::Session m_session;
-};
-
-class EventSource : public GpuSampleSource {
-public:
-    using GpuSampleSource::GpuSampleSource;
-
-private:
-    std::vector<double> launchAndTime(std::size_t count) override {
-        // The driver blocks once its queue is full, and nothing leaves the queue while the stream is held.
-        constexpr std::size_t mostQueued = 200;
-        count = std::clamp<std::size_t>(mostQueued / (subject().written.size() + 4), 1, count);
-        while (m_events.size() < 2 * count)
-            m_events.push_back(createEvent());
-        enqueueHeld(count);
-        KP_CUDA(cuCtxSynchronize, );
-
-        std::vector<double> durations;
-        for (std::size_t index = 0; index < count; ++index) {
-            float milliseconds = 0;
-            KP_CUDA(cuEventElapsedTime, &milliseconds, m_events[2 * index].get(), m_events[2 * index + 1].get());
-            durations.push_back(1000.0 * milliseconds);
-        }
-        return durations;
-    }
-
-    void enqueueHeld(std::size_t count) {
-        const ServiceKernels::Hold hold(subject().services);
-        for (std::size_t index = 0; index < count; ++index) {
-            enqueueFreshInputs();
-            KP_CUDA(cuEventRecord, m_events[2 * index].get(), nullptr);
-            subject().launch.enqueue();
-            KP_CUDA(cuEventRecord, m_events[2 * index + 1].get(), nullptr);
-        }
-    }
-
-    std::vector<EventHandle> m_events;
-};
-
 /// The two cost about the same at this size of grid; docs/performance.md has the measurements.
-CuptiTracer::Mode tracingFor(const KernelLaunch& launch, const DeviceInfo& device) {
+CuptiTracer::Mode tracingFor(std::span<GpuJob* const> jobs, const DeviceInfo& device) {
     constexpr std::uint64_t blocksPerMultiprocessor = 256;
-    const bool isSmall = launch.blocks() <= blocksPerMultiprocessor * device.multiprocessors;
-    return isSmall ? CuptiTracer::Mode::Concurrent : CuptiTracer::Mode::Serial;
+    for (const GpuJob* job : jobs) {
+        for (const KernelCall* call : job->plan().calls()) {
+            if (call->grid.volume() > blocksPerMultiprocessor * device.multiprocessors)
+                return CuptiTracer::Mode::Serial;
+        }
+    }
+    return CuptiTracer::Mode::Concurrent;
 }
 
 } // namespace
 
-Timing GpuTimer::measure(KernelLaunch& launch, std::span<const Snapshot* const> written, const TimingOptions& options,
-                         const RunControl& control) {
-    // Twice the size of L2, since its replacement is not strictly least-recently-used.
-    const std::uint64_t scrubBytes = options.l2 == L2State::Cold ? 2ULL * m_device.l2Bytes : 0;
-    const DeviceMemory scrub = scrubBytes > 0 ? DeviceMemory(scrubBytes) : DeviceMemory();
-    const GpuSampleSource::Subject subject{launch, written, m_services, {scrub.address(), scrubBytes}, control};
-    const auto sample = [&](GpuSampleSource&& source, TimingMethod method) {
-        Timing timing = sampleUntilStable(source, m_device.boostClockMHz, control.stop);
-        timing.method = method;
-        timing.l2 = options.l2;
-        return timing;
-    };
-
+std::string GpuTimer::withClock(std::span<GpuJob* const> jobs, TimingMethod method,
+                                const std::function<void(LaunchClock&)>& use) {
     std::string fallbackReason;
-    if (options.method == TimingMethod::Cupti) {
+    if (method == TimingMethod::Cupti) {
         try {
             if (!m_cuptiLibrary)
                 throw missing("the toolkit does not have it.");
             if (!m_tracer)
                 m_tracer.emplace(*m_cuptiLibrary);
-            return sample(CuptiSource(subject, *m_tracer, tracingFor(launch, m_device)), TimingMethod::Cupti);
+            use(*makeCuptiClock(*m_tracer, tracingFor(jobs, m_device)));
+            return {};
         } catch (const DriverError&) {
             throw;
         } catch (const Error& error) {
@@ -143,9 +123,54 @@ Timing GpuTimer::measure(KernelLaunch& launch, std::span<const Snapshot* const> 
             fallbackReason = error.what();
         }
     }
-    Timing timing = sample(EventSource(subject), TimingMethod::Events);
+    use(*makeEventClock(m_services));
+    return fallbackReason;
+}
+
+Timing GpuTimer::measure(GpuJob& job, const TimingOptions& options, const RunControl& control) {
+    constexpr double staysWarmMilliseconds = 500;
+    const bool isWarm = m_sinceMeasuring && m_sinceMeasuring->milliseconds() < staysWarmMilliseconds;
+    const L2Scrub scrub(options.l2, m_device);
+    Timing timing;
+    const std::string fallbackReason = withClock(std::array{&job}, options.method, [&](LaunchClock& clock) {
+        JobSampler sampler(job, {job.spoilt().begin(), job.spoilt().end()}, {clock, m_services, scrub, control});
+        timing = options.brief ? sampleBriefly(sampler, *options.brief, isWarm, m_device.boostClockMHz, control.stop)
+                               : sampleUntilStable(sampler, m_device.boostClockMHz, control.stop);
+        if (job.plan().launchCount() > 1)
+            timing.stepsUs = sampler.stepMedians(timing.samplesUs.size());
+    });
+    timing.method = fallbackReason.empty() ? options.method : TimingMethod::Events;
     timing.fallbackReason = fallbackReason;
+    timing.l2 = options.l2;
+    m_sinceMeasuring.emplace();
     return timing;
+}
+
+std::vector<std::vector<double>> GpuTimer::race(std::span<GpuJob* const> jobs, const TimingOptions& options,
+                                                const RunControl& control) {
+    // The jobs share the buffers that they describe alike, so that none is favoured by where its data lies.
+    std::vector<const Snapshot*> spoilt;
+    for (const GpuJob* job : jobs) {
+        for (const Snapshot* snapshot : job->spoilt()) {
+            if (std::ranges::count(spoilt, snapshot) == 0)
+                spoilt.push_back(snapshot);
+        }
+    }
+    const L2Scrub scrub(options.l2, m_device);
+    std::vector<std::vector<double>> rounds;
+    withClock(jobs, options.method, [&](LaunchClock& clock) {
+        std::deque<JobSampler> samplers;
+        std::vector<SampleSource*> sources;
+        for (GpuJob* job : jobs) {
+            std::vector<const Snapshot*> restored = job->variables();
+            restored.insert(restored.begin(), spoilt.begin(), spoilt.end());
+            sources.push_back(&samplers.emplace_back(*job, std::move(restored),
+                                                     JobSampler::Bench{clock, m_services, scrub, control}));
+        }
+        rounds = sampleInTurns(sources, m_device.boostClockMHz, control.stop);
+        sources.front()->takeSamples(1);
+    });
+    return rounds;
 }
 
 } // namespace kp

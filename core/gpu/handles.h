@@ -11,10 +11,12 @@ namespace kp {
 struct DriverRelease {
     void operator()(CUmodule module) const { DriverApi::instance().cuModuleUnload(module); }
     void operator()(CUevent event) const { DriverApi::instance().cuEventDestroy(event); }
+    void operator()(CUarray array) const { DriverApi::instance().cuArrayDestroy(array); }
     void operator()(std::uint8_t* pinned) const { DriverApi::instance().cuMemFreeHost(pinned); }
 };
 
 using ModuleHandle = std::unique_ptr<CUmod_st, DriverRelease>;
+using ArrayHandle = std::unique_ptr<CUarray_st, DriverRelease>;
 using EventHandle = std::unique_ptr<CUevent_st, DriverRelease>;
 
 EventHandle createEvent();

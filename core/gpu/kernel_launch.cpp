@@ -5,25 +5,25 @@
 
 namespace kp {
 
-KernelLaunch::KernelLaunch(CUmodule module, const LaunchPlan& plan, const DeviceInfo& device)
-    : m_parameters(plan.parameters) {
-    KP_CUDA(cuModuleGetFunction, &m_function, module, plan.symbol.c_str());
+KernelLaunch::KernelLaunch(CUmodule module, const KernelCall& call, const DeviceInfo& device)
+    : m_parameters(call.parameters) {
+    KP_CUDA(cuModuleGetFunction, &m_function, module, call.symbol.c_str());
     m_resources = {.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
                    .sharedBytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
                    .localBytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)};
     checkLaunchLimits(
-        plan, device,
+        call, device,
         {attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), m_resources.registers, m_resources.sharedBytes});
-    if (plan.sharedBytes > attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {
+    if (call.sharedBytes > attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {
         KP_CUDA(cuFuncSetAttribute, m_function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                static_cast<int>(plan.sharedBytes));
+                static_cast<int>(call.sharedBytes));
     }
 
-    m_config = {plan.grid.x, plan.grid.y, plan.grid.z, plan.block.x, plan.block.y, plan.block.z, plan.sharedBytes};
-    if (plan.cluster)
-        allowCluster(*plan.cluster, device);
-    if (plan.traits.syncsGrid)
-        allowGridSync(plan, device);
+    m_config = {call.grid.x, call.grid.y, call.grid.z, call.block.x, call.block.y, call.block.z, call.sharedBytes};
+    if (call.cluster)
+        allowCluster(*call.cluster, device);
+    if (call.traits.syncsGrid)
+        allowGridSync(call, device);
     m_config.attrs = m_attributes.data();
     m_config.numAttrs = static_cast<unsigned>(m_attributes.size());
     for (Bytes& parameter : m_parameters)
@@ -50,29 +50,27 @@ void KernelLaunch::allowCluster(const Dim3& cluster, const DeviceInfo& device) {
     size.value.clusterDim = {cluster.x, cluster.y, cluster.z};
 }
 
-void KernelLaunch::allowGridSync(const LaunchPlan& plan, const DeviceInfo& device) {
+void KernelLaunch::allowGridSync(const KernelCall& call, const DeviceInfo& device) {
     int perMultiprocessor = 0;
     KP_CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor, &perMultiprocessor, m_function,
-            static_cast<int>(plan.block.volume()), plan.sharedBytes);
+            static_cast<int>(call.block.volume()), call.sharedBytes);
     const std::uint64_t resident = std::uint64_t{device.multiprocessors} * perMultiprocessor;
-    if (plan.grid.volume() > resident) {
+    if (call.grid.volume() > resident) {
         throw SetupError(SetupField::Grid, "",
                          fmt::format("It has {} blocks, but a kernel that synchronises its grid has a limit of the {} "
                                      "that fit on the {} at once.",
-                                     plan.grid.volume(), resident, device.name));
+                                     call.grid.volume(), resident, device.name));
     }
     CUlaunchAttribute& cooperative = m_attributes.emplace_back();
     cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
     cooperative.value.cooperative = 1;
 }
 
-void KernelLaunch::bind(std::span<const PointerPatch> patches, const BufferSet& buffers) {
-    for (const PointerPatch& patch : patches) {
-        Bytes& parameter = m_parameters.at(patch.parameter);
-        if (patch.offset + sizeof(CUdeviceptr) > parameter.size())
-            throw badInput("A pointer lies outside parameter {}.", patch.parameter);
-        storeRaw(parameter.data() + patch.offset, buffers.at(patch.buffer).address());
-    }
+void KernelLaunch::bind(const PointerPatch& place, std::uint64_t value) {
+    Bytes& parameter = m_parameters.at(place.parameter);
+    if (place.offset + sizeof value > parameter.size())
+        throw badInput("A pointer lies outside parameter {}.", place.parameter);
+    storeRaw(parameter.data() + place.offset, value);
 }
 
 void KernelLaunch::enqueue() {

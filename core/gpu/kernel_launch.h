@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/gpu/buffer_set.h"
+#include "core/gpu/handles.h"
 #include "core/launch/device.h"
 
 namespace kp {
@@ -9,12 +9,12 @@ namespace kp {
 class KernelLaunch {
 public:
     /// Throws Error, naming the limit, for a launch that the device cannot take.
-    KernelLaunch(CUmodule module, const LaunchPlan& plan, const DeviceInfo& device);
+    KernelLaunch(CUmodule module, const KernelCall& call, const DeviceInfo& device);
     KernelLaunch(const KernelLaunch&) = delete;
     KernelLaunch& operator=(const KernelLaunch&) = delete;
 
-    /// Puts the buffers' addresses among the parameters.
-    void bind(std::span<const PointerPatch> patches, const BufferSet& buffers);
+    /// Puts a buffer's address, or a texture's handle, among the parameters.
+    void bind(const PointerPatch& place, std::uint64_t value);
     void enqueue();
 
     const KernelResources& resources() const { return m_resources; }
@@ -23,7 +23,7 @@ public:
 private:
     std::uint32_t attribute(CUfunction_attribute which) const;
     void allowCluster(const Dim3& cluster, const DeviceInfo& device);
-    void allowGridSync(const LaunchPlan& plan, const DeviceInfo& device);
+    void allowGridSync(const KernelCall& call, const DeviceInfo& device);
 
     CUfunction m_function = nullptr;
     KernelResources m_resources;

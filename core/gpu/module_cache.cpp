@@ -69,21 +69,21 @@ std::uint64_t variableBytes(const LoadedModule& module) {
 
 } // namespace
 
-const LoadedModule& ModuleCache::acquire(const ModuleImage& image, const std::string& symbol) {
-    const auto known = std::find_if(m_modules.begin(), m_modules.end(), [&](const LoadedModule& module) {
-        return module.id == image.id && module.jit == image.jit;
+std::shared_ptr<const LoadedModule> ModuleCache::acquire(const ModuleImage& image, const std::string& symbol) {
+    const auto known = std::find_if(m_modules.begin(), m_modules.end(), [&](const auto& module) {
+        return module->id == image.id && module->jit == image.jit;
     });
     if (known != m_modules.end()) {
         m_modules.splice(m_modules.begin(), m_modules, known);
-        known->load.wasReused = true;
-        if (restore(*known))
+        (*known)->load.wasReused = true;
+        if (restore(**known))
             return *known;
         m_modules.pop_front();
     }
-    m_modules.remove_if([](const LoadedModule& module) { return variableBytes(module) > mostVariableBytes; });
+    m_modules.remove_if([](const auto& module) { return variableBytes(*module) > mostVariableBytes; });
     if (m_modules.size() >= mostModules)
         m_modules.pop_back();
-    return m_modules.emplace_front(load(image, symbol));
+    return m_modules.emplace_front(std::make_shared<LoadedModule>(load(image, symbol)));
 }
 
 /// Returns false when a wild write has spoilt a snapshot.
@@ -111,7 +111,10 @@ LoadedModule ModuleCache::load(const ModuleImage& image, const std::string& symb
     module.load = {.milliseconds = watch.milliseconds(), .jitLog = settings.log()};
 
     const DriverApi& driver = DriverApi::instance();
-    for (const std::string& name : outlinePtx(image.ptx).globalVariables) {
+    PtxOutline outline = outlinePtx(image.ptx);
+    std::vector<std::string>& names = outline.globalVariables;
+    names.insert(names.end(), outline.constantVariables.begin(), outline.constantVariables.end());
+    for (const std::string& name : names) {
         if (name.starts_with("$str") || name.starts_with("__unnamed_")) // String literals.
             continue;
         CUdeviceptr address = 0;

@@ -12,7 +12,7 @@ struct LoadedModule {
     std::string id;
     JitOptions jit;
     ModuleHandle handle;
-    /// Its __device__ variables as they were on loading. Reusing a module must not reuse what a kernel left in them.
+    /// Its variables as they were on loading. Reusing a module must not reuse what a kernel left in them.
     std::vector<Snapshot> variables;
     ModuleLoad load;
 };
@@ -22,16 +22,15 @@ class ModuleCache {
 public:
     explicit ModuleCache(ServiceKernels& services) : m_services(services) {}
 
-    /// The module, with its variables as new. It stays valid until the next call. Throws Error with the driver's
-    /// reason and log when it does not load.
-    const LoadedModule& acquire(const ModuleImage& image, const std::string& symbol);
+    /// The module, with its variables as new. Throws Error with the driver's reason and log when it does not load.
+    std::shared_ptr<const LoadedModule> acquire(const ModuleImage& image, const std::string& symbol);
 
 private:
     LoadedModule load(const ModuleImage& image, const std::string& symbol);
     bool restore(const LoadedModule& module);
 
     ServiceKernels& m_services;
-    std::list<LoadedModule> m_modules; ///< The most recently used comes first.
+    std::list<std::shared_ptr<LoadedModule>> m_modules; ///< The most recently used comes first.
 };
 
 } // namespace kp

@@ -43,32 +43,33 @@ bool couldFillPrintfRing(double milliseconds) {
     return milliseconds > 20;
 }
 
-std::optional<std::uint64_t> countPrintfCalls(const LaunchPlan& plan, const DeviceInfo& device,
-                                              const BufferSet& buffers, std::span<const Snapshot* const> written,
+std::optional<std::uint64_t> countPrintfCalls(const GpuJob& job, const DeviceInfo& device, BufferSet& buffers,
                                               ServiceKernels& services, const RunControl& control) {
-    const auto ptx = withCountingPrintf(plan.module.ptx);
+    const auto ptx = withCountingPrintf(job.plan().module.ptx);
     if (!ptx)
         return std::nullopt;
-    LaunchPlan copy = plan;
-    copy.symbol = replaceAll(plan.symbol, "vprintf", standInName);
-    ModuleHandle module;
-    std::optional<KernelLaunch> launch;
+    LaunchPlan copy = job.plan();
+    copy.symbol = replaceAll(copy.symbol, "vprintf", standInName);
+    for (KernelCall& call : copy.later)
+        call.symbol = replaceAll(call.symbol, "vprintf", standInName);
+    const auto module = std::make_shared<LoadedModule>();
+    std::optional<GpuJob> counting;
     std::vector<Snapshot> results;
     try {
-        module = loadPtx(ptx->c_str());
-        launch.emplace(module.get(), copy, device);
-        for (const Snapshot* input : written)
+        module->handle = loadPtx(ptx->c_str());
+        counting.emplace(std::move(copy), module, device);
+        counting->attach(buffers, services, control.stop);
+        for (const Snapshot* input : job.spoilt())
             results.emplace_back(input->live(), services);
     } catch (const Error& obstacle) {
         log::warning("The calls of printf were not counted. {}", obstacle.what());
         return std::nullopt;
     }
 
-    launch->bind(plan.patches, buffers);
-    for (const Snapshot* input : written)
+    for (const Snapshot* input : job.spoilt())
         input->restore();
     control.onKernel(true);
-    launch->enqueue();
+    counting->enqueue();
     KP_CUDA(cuCtxSynchronize, );
     control.onKernel(false);
     for (const Snapshot& result : results)
@@ -77,7 +78,7 @@ std::optional<std::uint64_t> countPrintfCalls(const LaunchPlan& plan, const Devi
 
     CUdeviceptr counter = 0;
     std::uint64_t calls = 0;
-    KP_CUDA(cuModuleGetGlobal, &counter, nullptr, module.get(), counterName);
+    KP_CUDA(cuModuleGetGlobal, &counter, nullptr, module->handle.get(), counterName);
     KP_CUDA(cuMemcpyDtoH, &calls, counter, sizeof calls);
     return calls;
 }

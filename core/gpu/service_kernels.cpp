@@ -99,12 +99,6 @@ SPIN:
 }
 )";
 
-template <typename... Arguments>
-void launch(CUfunction function, unsigned blocks, unsigned threads, Arguments... arguments) {
-    std::array<void*, sizeof...(Arguments)> addresses{&arguments...};
-    KP_CUDA(cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, 0, nullptr, addresses.data(), nullptr);
-}
-
 } // namespace
 
 ServiceKernels::ServiceKernels() : m_module(loadPtx(servicePtx)), m_mailbox(2 * sizeof(std::uint64_t)) {}
@@ -133,7 +127,7 @@ std::vector<std::uint64_t> ServiceKernels::checksums(std::span<const MemoryRange
             const auto blocks =
                 static_cast<unsigned>(std::min<std::uint64_t>(units / (std::uint64_t{16} * threads) + 1, 1024));
             if (units > 0)
-                launch(checksum, blocks, threads, start, units, isWide, m_sums.address() + index * word);
+                launchPlainly(checksum, blocks, threads, start, units, isWide, m_sums.address() + index * word);
         };
         const auto [address, bytes] = ranges[index];
         const std::uint64_t words = address % word == 0 ? bytes / word : 0;
@@ -145,7 +139,7 @@ std::vector<std::uint64_t> ServiceKernels::checksums(std::span<const MemoryRange
 }
 
 double ServiceKernels::clockMHz() {
-    launch(function("clock"), 1, 1, m_mailbox.deviceAddress());
+    launchPlainly(function("clock"), 1, 1, m_mailbox.deviceAddress());
     KP_CUDA(cuCtxSynchronize, );
     const auto [cycles, nanoseconds] = loadRaw<std::array<std::uint64_t, 2>>(m_mailbox.bytes().data());
     return 1000 * static_cast<double>(cycles) / static_cast<double>(nanoseconds);
@@ -153,7 +147,7 @@ double ServiceKernels::clockMHz() {
 
 ServiceKernels::Hold::Hold(ServiceKernels& kernels) : m_isReleased(kernels.m_mailbox.bytes().data()) {
     *m_isReleased = 0;
-    launch(kernels.function("hold"), 1, 1, kernels.m_mailbox.deviceAddress());
+    launchPlainly(kernels.function("hold"), 1, 1, kernels.m_mailbox.deviceAddress());
 }
 
 ServiceKernels::Hold::~Hold() {

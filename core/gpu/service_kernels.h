@@ -9,6 +9,13 @@ struct MemoryRange {
     std::uint64_t bytes = 0;
 };
 
+/// Queues a kernel on a grid and a block of one dimension.
+template <typename... Arguments>
+void launchPlainly(CUfunction function, unsigned blocks, unsigned threads, Arguments... arguments) {
+    std::array<void*, sizeof...(Arguments)> addresses{&arguments...};
+    KP_CUDA(cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, 0, nullptr, addresses.data(), nullptr);
+}
+
 /// Kernelpad's own small kernels. They are PTX, so a machine that only runs kernels needs no compiler.
 class ServiceKernels {
 public:

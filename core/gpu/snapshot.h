@@ -11,6 +11,7 @@ public:
     Snapshot(MemoryRange live, ServiceKernels& services);
 
     const MemoryRange& live() const { return m_live; }
+    CUdeviceptr copy() const { return m_copy.address(); }
     std::uint64_t checksum() const { return m_checksum; }
 
     /// Queues the copy back.

@@ -6,6 +6,7 @@
 #include "core/launch/launch_scope.h"
 #include "core/launch/name_roles.h"
 #include "core/launch/site_formulas.h"
+#include "core/launch/texture_text.h"
 #include "core/source/tokens.h"
 
 #include <algorithm>
@@ -60,7 +61,8 @@ public:
             m_setup.block = chooseBlock();
         if (trim(m_setup.sharedBytes).empty())
             m_setup.sharedBytes = guessSharedBytes();
-        fillIfBlank(m_setup.bytesMoved, guessBytesMoved());
+        if (!m_setup.isChain())
+            fillIfBlank(m_setup.bytesMoved, guessBytesMoved());
         return std::move(m_fromSite);
     }
 
@@ -159,17 +161,33 @@ private:
 
     /// Given `x = rand(1000)` alone, the guess for n is x.size. Empty where no given buffer tells.
     std::string sizeFromGivenBuffers(const std::string& size) const {
+        if (std::string side = sideOfGivenFile(size); !side.empty())
+            return side;
         std::string smallest;
         for (const ArgumentSlot& slot : m_slots) {
             const std::string* text = findText(m_setup.arguments, slot.path);
             if (m_shape.extents != std::vector{size} || !isPointer(slot) || !isInput(slot) || text == nullptr ||
-                !contains(*text, "(") || mayUseSize(*text) || !hasUsualShape(slot))
+                (!trim(*text).starts_with('@') && (!contains(*text, "(") || mayUseSize(*text))) || !hasUsualShape(slot))
                 continue;
             const std::uint64_t channels = channelsOf(m_kernel, slot);
             const std::string own = slot.path + ".size" + (channels > 1 ? fmt::format(" / {}", channels) : "");
             smallest = smallest.empty() ? own : fmt::format("min({}, {})", smallest, own);
         }
         return smallest;
+    }
+
+    /// Given `in = @cat.png` alone, the guess for width is in.shape[1]. Three sizes may be a matrix product's.
+    std::string sideOfGivenFile(const std::string& size) const {
+        const auto extent = std::find(m_shape.extents.begin(), m_shape.extents.end(), size);
+        if (m_shape.extents.size() != 2 || m_shape.sizes.size() > 2 || extent == m_shape.extents.end())
+            return {};
+        for (const ArgumentSlot& slot : m_slots) {
+            const std::string* text = findText(m_setup.arguments, slot.path);
+            if (text != nullptr && contains(*text, "@") && !contains(*text, "shape") && hasUsualShape(slot) &&
+                (!isPointer(slot) || isInput(slot)))
+                return fmt::format("{}.shape[{}]", slot.path, m_shape.extents.end() - extent - 1);
+        }
+        return {};
     }
 
     /// False for one that the site shows to be of another size, such as a filter.
@@ -196,6 +214,8 @@ private:
     std::string guessArgument(const ArgumentSlot& slot) {
         if (isPointer(slot))
             return guessBuffer(slot);
+        if (isTextureType(slot.type) || isSurfaceType(slot.type))
+            return guessTexture(slot.type, m_traits, m_shape.extents);
         if (slot.type.isNumeric() && isDefined(slot.path))
             return slot.path;
         if (std::find(m_shape.sizes.begin(), m_shape.sizes.end(), slot.path) != m_shape.sizes.end())

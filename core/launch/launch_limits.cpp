@@ -20,15 +20,15 @@ void checkAxes(SetupField field, const Dim3& size, const Dim3& limit, const Devi
     }
 }
 
-void checkBlock(const LaunchPlan& plan, const DeviceInfo& device, const KernelLimits& kernel) {
-    const std::uint64_t threads = plan.block.volume();
-    const KernelTraits& traits = plan.traits;
+void checkBlock(const KernelCall& call, const DeviceInfo& device, const KernelLimits& kernel) {
+    const std::uint64_t threads = call.block.volume();
+    const KernelTraits& traits = call.traits;
     if (threads > device.maxThreadsPerBlock) {
         throw refusal(SetupField::Block, "It has {} threads, but the limit of the {} is {} threads per block.", threads,
                       device.name, device.maxThreadsPerBlock);
     }
-    checkAxes(SetupField::Block, plan.block, device.maxBlock, device);
-    if (traits.requiredBlock && *traits.requiredBlock != plan.block)
+    checkAxes(SetupField::Block, call.block, device.maxBlock, device);
+    if (traits.requiredBlock && *traits.requiredBlock != call.block)
         throw refusal(SetupField::Block, "The kernel was compiled for a block of {}.", toString(*traits.requiredBlock));
     if (traits.maxBlock && threads > traits.maxBlock->volume()) {
         throw refusal(SetupField::Block, "It has {} threads, but the kernel's __launch_bounds__ set a limit of {}.",
@@ -42,17 +42,17 @@ void checkBlock(const LaunchPlan& plan, const DeviceInfo& device, const KernelLi
     }
 }
 
-void checkCluster(const LaunchPlan& plan, const Dim3& cluster, const DeviceInfo& device) {
+void checkCluster(const KernelCall& call, const Dim3& cluster, const DeviceInfo& device) {
     if (!device.hasClusters)
         throw refusal(SetupField::Cluster, "The {} has no clusters; they need compute capability 9.0.", device.name);
-    if (plan.traits.requiredCluster && *plan.traits.requiredCluster != cluster) {
+    if (call.traits.requiredCluster && *call.traits.requiredCluster != cluster) {
         throw refusal(SetupField::Cluster, "The kernel's __cluster_dims__ fix it at {}.",
-                      toString(*plan.traits.requiredCluster));
+                      toString(*call.traits.requiredCluster));
     }
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (plan.grid[axis] % cluster[axis] != 0) {
+        if (call.grid[axis] % cluster[axis] != 0) {
             throw refusal(SetupField::Grid, "Its {} size, {}, must be a multiple of the cluster's, {}.", "xyz"[axis],
-                          plan.grid[axis], cluster[axis]);
+                          call.grid[axis], cluster[axis]);
         }
     }
 }
@@ -66,14 +66,14 @@ void checkTarget(const Target& target, const DeviceInfo& device) {
     }
 }
 
-void checkLaunchLimits(const LaunchPlan& plan, const DeviceInfo& device, const KernelLimits& kernel) {
-    checkBlock(plan, device, kernel);
-    checkAxes(SetupField::Grid, plan.grid, device.maxGrid, device);
-    if (plan.cluster)
-        checkCluster(plan, *plan.cluster, device);
-    if (std::uint64_t{plan.sharedBytes} + kernel.staticSharedBytes > device.maxSharedBytesPerBlock) {
+void checkLaunchLimits(const KernelCall& call, const DeviceInfo& device, const KernelLimits& kernel) {
+    checkBlock(call, device, kernel);
+    checkAxes(SetupField::Grid, call.grid, device.maxGrid, device);
+    if (call.cluster)
+        checkCluster(call, *call.cluster, device);
+    if (std::uint64_t{call.sharedBytes} + kernel.staticSharedBytes > device.maxSharedBytesPerBlock) {
         throw refusal(SetupField::SharedBytes, "{} dynamic and {} static bytes exceed the {}'s limit of {} per block.",
-                      plan.sharedBytes, kernel.staticSharedBytes, device.name, device.maxSharedBytesPerBlock);
+                      call.sharedBytes, kernel.staticSharedBytes, device.name, device.maxSharedBytesPerBlock);
     }
 }
 

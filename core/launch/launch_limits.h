@@ -13,6 +13,6 @@ struct KernelLimits {
 
 // Each throws Error, naming the limit, for a launch that the device would refuse.
 void checkTarget(const Target& target, const DeviceInfo& device);
-void checkLaunchLimits(const LaunchPlan& plan, const DeviceInfo& device, const KernelLimits& kernel);
+void checkLaunchLimits(const KernelCall& call, const DeviceInfo& device, const KernelLimits& kernel);
 
 } // namespace kp

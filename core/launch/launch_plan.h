@@ -2,6 +2,7 @@
 
 #include "core/data/buffer_spec.h"
 #include "core/launch/simulation.h"
+#include "core/launch/texture_options.h"
 #include "core/types/target.h"
 
 namespace kp {
@@ -30,9 +31,14 @@ struct PointerPatch {
     std::size_t buffer = 0;
 };
 
-/// One launch with every expression evaluated. It refers to no file, so any machine can run it.
-struct LaunchPlan {
-    ModuleImage module;
+/// Where the handle of a texture or a surface goes among the parameters.
+struct TexelBinding {
+    PointerPatch place;
+    TextureOptions options;
+};
+
+/// One kernel with its shape and arguments, launched once or several times in a row.
+struct KernelCall {
     std::string symbol;
     KernelTraits traits;
     Dim3 grid;
@@ -40,9 +46,47 @@ struct LaunchPlan {
     std::optional<Dim3> cluster;
     std::uint32_t sharedBytes = 0;
     std::vector<Bytes> parameters;
-    std::vector<BufferSpec> buffers;
     std::vector<PointerPatch> patches;
-    SimulationPlan simulation;
+    std::vector<TexelBinding> textures;
+    std::uint64_t repeats = 1;
+    /// After each launch, each buffer of a list takes over the memory of the next, and the last that of the first.
+    std::vector<std::vector<std::size_t>> swaps;
+    std::size_t step = 0; ///< Which of the user's steps it belongs to.
 };
+
+/// One run with every expression evaluated: a first call, and any that follow it on the same buffers.
+/// It refers to no file, so any machine can run it.
+struct LaunchPlan : KernelCall {
+    ModuleImage module;
+    std::vector<BufferSpec> buffers;
+    std::vector<KernelCall> later;
+    std::uint64_t cycles = 1; ///< How often all the calls are gone through.
+    /// Goes on from what the last run left, as a frame of an animation does, where that had the same buffers.
+    bool continues = false;
+    SimulationPlan simulation;
+
+    std::vector<const KernelCall*> calls() const;
+    std::uint64_t launchCount() const;
+    std::size_t stepCount() const { return calls().back()->step + 1; }
+    bool syncsGrid() const;
+    /// Whether this can go on from a run of that.
+    bool canContinue(const LaunchPlan& former) const;
+};
+
+/// For each of a plan's buffers, which one's memory it has at present.
+class BufferHolders {
+public:
+    explicit BufferHolders(std::size_t count = 0);
+
+    /// Throws Error for a buffer that the plan does not have.
+    std::size_t operator[](std::size_t buffer) const;
+    void swapAfter(const KernelCall& call);
+
+private:
+    std::vector<std::size_t> m_holders;
+};
+
+/// Calls `launch(index of the call)` for each launch in turn, until that returns false, and swaps after each.
+void forEachLaunch(const LaunchPlan& plan, BufferHolders& holders, const std::function<bool(std::size_t)>& launch);
 
 } // namespace kp

@@ -102,11 +102,11 @@ const ArgumentSlot* LaunchScope::findSlot(std::string_view path) const {
 const ArgumentSlot* LaunchScope::bufferOwner(const ArgumentSlot& pointer) const {
     const ArgumentSlot* owner = &pointer;
     for (std::size_t steps = 0; steps <= m_slots.size(); ++steps) {
-        const std::string_view text = trim(textOf(*owner));
+        const std::string text = bufferTextOf(*owner);
         if (text == "null" || text == "nullptr" || text == "NULL")
             return nullptr;
         const ArgumentSlot* named = findSlot(text);
-        if (named == nullptr || named->type.kind != TypeKind::Pointer)
+        if (named == nullptr || !holdsBuffer(*named) || findEarlier(text) != nullptr)
             return owner;
         owner = named;
     }
@@ -118,9 +118,41 @@ const BufferSpec& LaunchScope::buffer(const ArgumentSlot& owner) {
         return known->second;
     return m_buffers[owner.path] = inField(SetupField::Argument, owner.path, [&] {
                const Visit visit(*this, "buffer " + owner.path);
-               return parseBufferSpec(owner.path, ElementType::of(owner.type.element()), textOf(owner), m_setup.seed,
-                                      [this](const std::string& name) { return lookUp(name); });
+               const std::string text = bufferTextOf(owner);
+               if (const BufferSpec* earlier = findEarlier(text))
+                   return *earlier;
+               const auto texture = textureOf(owner);
+               const bool isTaken = findEarlier(owner.path) != nullptr;
+               return parseBufferSpec(isTaken ? fmt::format("step{}.{}", m_around.step + 1, owner.path) : owner.path,
+                                      texture ? texelTypeOf(*texture, m_around.traits, context())
+                                              : ElementType::of(owner.type.element()),
+                                      text, context());
            });
+}
+
+BufferContext LaunchScope::context() {
+    return {m_setup.seed, [this](const std::string& name) { return lookUp(name); }, m_around.folder};
+}
+
+std::optional<TextureText> LaunchScope::textureOf(const ArgumentSlot& slot) const {
+    if (slot.type.kind != TypeKind::Scalar || slot.type.scalar != Scalar::U64)
+        return std::nullopt;
+    return inField(SetupField::Argument, slot.path, [&] { return parseTexture(textOf(slot), slot.type); });
+}
+
+bool LaunchScope::holdsBuffer(const ArgumentSlot& slot) const {
+    return slot.type.kind == TypeKind::Pointer || textureOf(slot);
+}
+
+std::string LaunchScope::bufferTextOf(const ArgumentSlot& slot) const {
+    const auto texture = textureOf(slot);
+    return texture ? texture->buffer : std::string(trim(textOf(slot)));
+}
+
+const BufferSpec* LaunchScope::findEarlier(std::string_view name) const {
+    const std::vector<BufferSpec>& all = m_around.earlier;
+    const auto found = std::find_if(all.begin(), all.end(), [&](const BufferSpec& each) { return each.name == name; });
+    return found == all.end() ? nullptr : &*found;
 }
 
 std::optional<Number> LaunchScope::lookUp(const std::string& name) {
@@ -144,13 +176,24 @@ std::optional<Number> LaunchScope::lookUpProperty(const std::string& name) {
     if ((owner == "blockDim" || owner == "gridDim") && (property == "x" || property == "y" || property == "z"))
         return Number::integer(
             dimensions(owner == "gridDim" ? SetupField::Grid : SetupField::Block)[property[0] - 'x']);
+    const bool isAxis = property.starts_with("shape[") && property.ends_with(']');
+    const BufferSpec* spec = findEarlier(owner);
     const ArgumentSlot* slot = findSlot(owner);
-    if (slot == nullptr || slot->type.kind != TypeKind::Pointer || (property != "size" && property != "bytes"))
+    if ((spec == nullptr && (slot == nullptr || !holdsBuffer(*slot))) ||
+        (property != "size" && property != "bytes" && !isAxis))
         return std::nullopt;
-    const ArgumentSlot* source = bufferOwner(*slot);
-    if (source == nullptr)
-        return Number::integer(0);
-    return Number::integer(property == "size" ? buffer(*source).elementCount() : buffer(*source).bytes());
+    if (spec == nullptr) {
+        const ArgumentSlot* source = bufferOwner(*slot);
+        if (source == nullptr)
+            return Number::integer(0);
+        spec = &buffer(*source);
+    }
+    if (!isAxis)
+        return Number::integer(property == "size" ? spec->elementCount() : spec->bytes());
+    const auto axis = parseUnsigned(property.substr(6, property.size() - 7));
+    if (!axis || *axis >= spec->shape.size())
+        throw badInput("There is no {}: {} is {}.", name, owner, spec->description());
+    return Number::integer(spec->shape[*axis]);
 }
 
 std::optional<Number> LaunchScope::lookUpDefine(const std::string& name) {
@@ -159,6 +202,7 @@ std::optional<Number> LaunchScope::lookUpDefine(const std::string& name) {
     if (define == m_defines.rend())
         return std::nullopt;
     const Visit visit(*this, "define " + name);
+    m_usedDefines.insert(name);
     const std::string text = define->value.value_or("1");
     try {
         return evaluate(text);

@@ -6,8 +6,26 @@ namespace kp {
 namespace {
 
 std::string labelOf(SetupField field, const std::string& name) {
-    constexpr auto labels = std::to_array<std::string_view>(
-        {"Grid", "Block", "Cluster", "Shared memory", "Variable", "Argument", "Bytes moved", "FLOPs", "Signature"});
+    constexpr auto labels = std::to_array<std::string_view>({"Grid",
+                                                             "Block",
+                                                             "Cluster",
+                                                             "Shared memory",
+                                                             "Variable",
+                                                             "Argument",
+                                                             "Bytes moved",
+                                                             "FLOPs",
+                                                             "Signature",
+                                                             "Device variable",
+                                                             "Slider",
+                                                             "Repeat",
+                                                             "Swap",
+                                                             "Step",
+                                                             "Cycles",
+                                                             "Expected",
+                                                             "Reference",
+                                                             "Baseline",
+                                                             "Relative tolerance",
+                                                             "Absolute tolerance"});
     return fmt::format("{}{}{}", labels.at(static_cast<std::size_t>(field)), name.empty() ? "" : " ", name);
 }
 

@@ -18,6 +18,34 @@ const std::string* findText(const std::vector<NamedText>& list, std::string_view
 /// Replaces the text for `name`, or adds it.
 void setText(std::vector<NamedText>& list, std::string_view name, std::string text);
 
+/// A launch that follows the first, on the same buffers. A parameter that is left blank takes the earlier buffer or
+/// value of its name, where there is one.
+struct StepSetup {
+    std::string kernel;
+    std::string grid;
+    std::string block;
+    std::string cluster;
+    std::string sharedBytes;
+    std::vector<NamedText> arguments;
+    std::string repeat;
+    std::string swap;
+
+    bool operator==(const StepSetup&) const = default;
+};
+
+/// What makes a result right, and what its time is set against.
+struct CheckSetup {
+    /// By buffer: a file, a generator, a formula of the indices and the inputs, or `any`.
+    std::vector<NamedText> expected;
+    /// Each of these two is a kernel of the same source, `pinned`, or `run:N` from the history.
+    std::string reference;
+    std::string baseline;
+    std::string relativeTolerance; ///< Without these, the buffer's type decides.
+    std::string absoluteTolerance;
+
+    bool operator==(const CheckSetup&) const = default;
+};
+
 /// How to launch one kernel, as the user wrote it. Whatever is blank or absent is guessed from the signature.
 struct LaunchSetup {
     std::string grid; ///< "X[, Y[, Z]]", each an expression.
@@ -29,12 +57,42 @@ struct LaunchSetup {
     std::string bytesMoved;           ///< Per launch, for GB/s. It may use `NAME.bytes` and `NAME.size` of a buffer.
     std::string flops;                ///< Per launch, for FLOP/s. Never guessed.
     std::uint64_t seed = 0;
-    std::string signature; ///< The types that a binary does not record, as a C parameter list.
+    std::string signature;          ///< The types that a binary does not record, as a C parameter list.
+    std::vector<NamedText> symbols; ///< Values for __constant__ and __device__ variables.
+    std::vector<NamedText> sliders; ///< "LOW, HIGH[, STEP]" for a variable or a scalar argument.
+    std::string repeat;             ///< How many launches in a row.
+    std::string swap;               ///< The buffers that change places after each: "in, out", or "a, b; c, d".
+    std::vector<StepSetup> steps;
+    std::string cycles; ///< How often the first launch and the steps are all gone through.
+    CheckSetup check;
+
+    bool isChain() const { return !repeat.empty() || !steps.empty() || !cycles.empty(); }
 
     bool operator==(const LaunchSetup&) const = default;
 };
 
-enum class SetupField { Grid, Block, Cluster, SharedBytes, Variable, Argument, BytesMoved, Flops, Signature };
+enum class SetupField {
+    Grid,
+    Block,
+    Cluster,
+    SharedBytes,
+    Variable,
+    Argument,
+    BytesMoved,
+    Flops,
+    Signature,
+    Symbol,
+    Slider,
+    Repeat,
+    Swap,
+    Step,
+    Cycles,
+    Expected,
+    Reference,
+    Baseline,
+    RelativeTolerance,
+    AbsoluteTolerance
+};
 
 /// Bad input in one field of a LaunchSetup. what() names the field; problem() is the same without the name.
 class SetupError : public Error {
@@ -42,7 +100,7 @@ public:
     SetupError(SetupField field, std::string name, std::string problem);
 
     SetupField field() const { return m_field; }
-    /// Of the variable or the argument; otherwise empty.
+    /// Of the variable, the argument or the buffer, or a step's number; otherwise empty.
     const std::string& name() const { return m_name; }
     const std::string& problem() const { return m_problem; }
 

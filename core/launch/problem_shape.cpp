@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/expr/expression.h"
 #include "core/launch/name_roles.h"
+#include "core/launch/texture_text.h"
 
 #include <algorithm>
 #include <bit>
@@ -37,6 +38,8 @@ std::string blocksAlong(const KernelTraits& traits, const ProblemShape& shape, s
 } // namespace
 
 bool canHoldSize(const ArgumentSlot& slot) {
+    if (isTextureType(slot.type) || isSurfaceType(slot.type))
+        return false;
     return slot.type.kind == TypeKind::Scalar && !isFloating(slot.type.scalar) && slot.type.size >= 4 &&
            slot.bitWidth == 0;
 }

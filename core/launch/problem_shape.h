@@ -2,6 +2,8 @@
 
 #include "core/launch/argument_slots.h"
 
+#include <span>
+
 namespace kp {
 
 /// A guess at the data that a kernel works on. It holds together because every size gets the same value, and

@@ -1,5 +1,8 @@
 #include "core/launch/profile.h"
 
+#include <algorithm>
+#include <tuple>
+
 namespace kp {
 namespace {
 
@@ -36,6 +39,18 @@ Counts& Counts::operator+=(const Counts& other) {
             this->*member += other.*member;
     }
     return *this;
+}
+
+void Profile::add(const Profile& other) {
+    for (const LineProfile& line : other.lines) {
+        const auto place = std::lower_bound(lines.begin(), lines.end(), line, [](const auto& left, const auto& right) {
+            return std::tie(left.file, left.line) < std::tie(right.file, right.line);
+        });
+        if (place != lines.end() && place->file == line.file && place->line == line.line)
+            place->counts += line.counts;
+        else
+            lines.insert(place, line);
+    }
 }
 
 Counts Profile::total() const {

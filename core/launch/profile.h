@@ -52,6 +52,8 @@ struct Profile {
     std::vector<LineProfile> lines; ///< By file and line.
 
     Counts total() const;
+    /// Adds the counts of another launch. A line keeps the examples that it has.
+    void add(const Profile& other);
 };
 
 } // namespace kp

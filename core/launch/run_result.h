@@ -15,12 +15,13 @@ enum class FindingKind {
     Barrier,
     WarpMask,
     Deadlock,
+    NotFinite,
     Unsupported, ///< No fault of the kernel's: the simulator met an instruction that it lacks.
 };
 
 constexpr auto enumNames(FindingKind /*tag*/) {
     using enum FindingKind;
-    return EnumNames<FindingKind, 11>{{{OutOfBounds, "out-of-bounds"},
+    return EnumNames<FindingKind, 12>{{{OutOfBounds, "out-of-bounds"},
                                        {Misaligned, "misaligned"},
                                        {Assert, "assert"},
                                        {Fault, "fault"},
@@ -30,6 +31,7 @@ constexpr auto enumNames(FindingKind /*tag*/) {
                                        {Barrier, "barrier"},
                                        {WarpMask, "warp-mask"},
                                        {Deadlock, "deadlock"},
+                                       {NotFinite, "not-finite"},
                                        {Unsupported, "unsupported"}}};
 }
 

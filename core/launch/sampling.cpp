@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
+#include <random>
+
 namespace kp {
 namespace {
 
@@ -22,6 +25,8 @@ constexpr double throttledFraction = 0.75;
 constexpr double shortestSamplingMilliseconds = 40;
 constexpr double longestSamplingMilliseconds = 1000;
 constexpr std::size_t fewestStableSamples = 30;
+constexpr double briefMilliseconds = 3;
+constexpr std::size_t fewestBriefSamples = 7;
 constexpr std::size_t mostSamples = 20'000;
 constexpr double wantedPrecision = 0.005;
 /// Half a tick of the GPU's timer: no number of samples resolves a median more finely.
@@ -74,6 +79,24 @@ public:
         return m_timing;
     }
 
+    Timing sampleBriefly(const BriefTiming& brief) {
+        const double start = now();
+        std::vector<double>& samples = m_timing.samplesUs;
+        for (m_batchSize = 2; samples.size() < fewestBriefSamples || now() - start < briefMilliseconds;) {
+            const std::vector<double> batch = takeBatch();
+            samples.insert(samples.end(), batch.begin(), batch.end());
+            m_batchSize = std::min<std::size_t>(m_batchSize, fewestStableSamples);
+            if (brief.giveUpAboveUs && *std::min_element(samples.begin(), samples.end()) > *brief.giveUpAboveUs) {
+                m_timing.stopReason = StopReason::ClearlySlower;
+                break;
+            }
+            if (samples.size() >= fewestStableSamples || now() - start >= longestSamplingMilliseconds)
+                break;
+        }
+        m_timing.clockMHz = m_source.clockMHz();
+        return m_timing;
+    }
+
 private:
     double now() { return m_source.elapsedMilliseconds(); }
 
@@ -114,6 +137,47 @@ Timing sampleUntilStable(SampleSource& source, double boostClockMHz, const std::
     Sampler sampler(source, stop);
     sampler.warmUp(boostClockMHz);
     return sampler.sample();
+}
+
+Timing sampleBriefly(SampleSource& source, const BriefTiming& brief, bool isWarm, double boostClockMHz,
+                     const std::stop_token& stop) {
+    Sampler sampler(source, stop);
+    if (!isWarm)
+        sampler.warmUp(boostClockMHz);
+    return sampler.sampleBriefly(brief);
+}
+
+std::vector<std::vector<double>> sampleInTurns(std::span<SampleSource* const> sources, double boostClockMHz,
+                                               const std::stop_token& stop) {
+    constexpr std::size_t fewestRounds = 10; // Fewer than 8 give no 99% interval at all.
+    constexpr std::size_t mostRounds = 40;
+    constexpr double enoughMilliseconds = 400;
+    constexpr double turnUs = 1000;
+    SampleSource& first = *sources.front();
+    Sampler(first, stop).warmUp(boostClockMHz);
+
+    std::vector<std::size_t> order(sources.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::vector<double>> times(sources.size());
+    std::mt19937 random(1); // NOLINT(cert-msc51-cpp): the order need only be unrelated to the GPU's moods.
+    const double usual = std::max(summarize(first.takeSamples(1)).median, 1.0);
+    const auto perTurn = static_cast<std::size_t>(std::clamp(turnUs / usual, 1.0, 16.0));
+    const double start = first.elapsedMilliseconds();
+    for (std::size_t round = 0;
+         round < fewestRounds || (round < mostRounds && first.elapsedMilliseconds() - start < enoughMilliseconds);
+         ++round) {
+        std::shuffle(order.begin(), order.end(), random);
+        for (const std::size_t index : order) {
+            throwIfStopped(stop);
+            // The first launch finds the caches as the other kernel left them, which a long one does not notice.
+            std::vector<double> samples = sources[index]->takeSamples(perTurn + (usual < 10 * turnUs ? 1 : 0));
+            samples.erase(samples.begin(), samples.begin() + (samples.size() > 1 ? 1 : 0));
+            const Statistics turn = summarize(samples);
+            // Unlike the median, this does not jump by a whole tick of the timer.
+            times[index].push_back((turn.lowerQuartile + turn.median + turn.upperQuartile) / 3);
+        }
+    }
+    return times;
 }
 
 } // namespace kp

@@ -2,6 +2,7 @@
 
 #include "core/launch/timing.h"
 
+#include <span>
 #include <stop_token>
 
 namespace kp {
@@ -21,5 +22,14 @@ public:
 /// Warms up until the clock has settled, then samples until the median is known to 0.5% or a second has passed.
 /// Fills all of the Timing but the method and the state of L2. Throws Error when asked to stop.
 Timing sampleUntilStable(SampleSource& source, double boostClockMHz, const std::stop_token& stop);
+
+/// A few milliseconds of samples. `isWarm` says that the GPU has just been busy, and needs no warming up.
+Timing sampleBriefly(SampleSource& source, const BriefTiming& brief, bool isWarm, double boostClockMHz,
+                     const std::stop_token& stop);
+
+/// Times the sources in rounds, in each of which they take their turns in a random order, so that a drift of the
+/// clock or the temperature falls on all alike. Gives a time for each source and round.
+std::vector<std::vector<double>> sampleInTurns(std::span<SampleSource* const> sources, double boostClockMHz,
+                                               const std::stop_token& stop);
 
 } // namespace kp

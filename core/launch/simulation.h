@@ -2,6 +2,8 @@
 
 #include "core/launch/profile.h"
 
+#include <map>
+
 namespace kp {
 
 /// What the user asks of the simulator. A GPU takes no notice of it.
@@ -12,12 +14,13 @@ struct SimulationOptions {
     unsigned threads = 0; ///< 0 for one on each core.
     /// Runs only this many blocks, spread over the grid from its first to its last; 0 runs them all.
     std::uint64_t sampleBlocks = 0;
+    bool tracesNotFinite = false; ///< Notes where the first NaN and the first infinity are made.
 };
 
 /// The same kernel built with -G, in which the faulty reads that the optimiser deletes are still there.
 struct DebugTwin {
     std::string ptx;
-    std::string symbol;
+    std::map<std::string, std::string> symbols; ///< Its kernels and variables, by the symbols of the plan.
 };
 
 /// What the simulator needs beyond a GPU's plan.
@@ -34,6 +37,13 @@ struct SimulationPlan {
     double timeoutSeconds = 10;
 };
 
+/// Where a value was made.
+struct Origin {
+    std::string file;
+    int line = 0;
+    std::string deed; ///< "thread (5,0,0) of block (3,0,0) computed 0 / 0".
+};
+
 struct SimulationResult {
     double milliseconds = 0; ///< Of executing alone. It says nothing about the time on a GPU.
     bool wasChecked = false;
@@ -41,6 +51,8 @@ struct SimulationResult {
     std::uint64_t blocksInGrid = 0;
     bool isSampled = false; ///< The buffers then hold only those blocks' part of the result.
     std::optional<Profile> profile;
+    std::optional<Origin> firstNaN;
+    std::optional<Origin> firstInfinity;
 };
 
 } // namespace kp

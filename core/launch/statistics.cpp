@@ -1,5 +1,7 @@
 #include "core/launch/statistics.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -42,6 +44,52 @@ Statistics summarize(std::span<const double> samples) {
             .upperQuartile = quantile(ordered, 0.75),
             .maximum = ordered.back(),
             .medianUncertainty = (quantile(ordered, 0.5 + reach) - quantile(ordered, 0.5 - reach)) / 2};
+}
+
+std::string Speedup::headline() const {
+    if (verdict == Verdict::TooClose)
+        return "too close to call";
+    const double factor = std::max(ratio, 1 / ratio);
+    return fmt::format("{:.{}f}\u00D7 {}", factor, factor < 1.02 ? 3 : 2, nameOf(verdict));
+}
+
+std::string Speedup::interval() const {
+    const bool isTurned = verdict == Verdict::Slower;
+    return fmt::format("{0:.{2}f}\u00D7 to {1:.{2}f}\u00D7", isTurned ? 1 / high : low, isTurned ? 1 / low : high,
+                       high / low < 1.02 ? 3 : 2);
+}
+
+Speedup judgeSpeedup(std::span<const double> roundsUs, std::span<const double> baselineRoundsUs) {
+    constexpr double leastShare = 0.005;
+    constexpr double timerTickUs = 0.032;
+    const std::size_t rounds = std::min(roundsUs.size(), baselineRoundsUs.size());
+    std::vector<double> ratios(rounds);
+    for (std::size_t round = 0; round < rounds; ++round)
+        ratios[round] = std::max(baselineRoundsUs[round], timerTickUs) / std::max(roundsUs[round], timerTickUs);
+    std::sort(ratios.begin(), ratios.end());
+
+    // The sign test: how many ratios may lie on the far side of the true median, with a chance of 0.5% at each end.
+    std::size_t outside = 0;
+    double term = std::pow(0.5, rounds);
+    const bool areEnough = term <= 0.005;
+    for (double tail = term; areEnough; ++outside) {
+        term *= static_cast<double>(rounds - outside) / static_cast<double>(outside + 1);
+        tail += term;
+        if (tail > 0.005)
+            break;
+    }
+    Speedup speedup{.ratio = quantile(ratios, 0.5),
+                    .low = ratios[outside],
+                    .high = ratios[rounds - 1 - outside],
+                    .medianUs = summarize(roundsUs).median,
+                    .baselineMedianUs = summarize(baselineRoundsUs).median,
+                    .rounds = rounds};
+    const double margin = 1 + std::max(leastShare, timerTickUs / std::max(speedup.medianUs, timerTickUs));
+    if (areEnough && speedup.low > margin)
+        speedup.verdict = Speedup::Verdict::Faster;
+    else if (areEnough && speedup.high < 1 / margin)
+        speedup.verdict = Speedup::Verdict::Slower;
+    return speedup;
 }
 
 Histogram makeHistogram(std::span<const double> samples, std::size_t mostBins) {

@@ -7,9 +7,9 @@
 namespace kp {
 
 std::string describeMethod(const Timing& timing) {
-    constexpr std::array<std::string_view, 3> endings{"until the median was stable",
-                                                      "until time ran out, before the median was stable",
-                                                      "up to the sample limit, before the median was stable"};
+    constexpr std::array<std::string_view, 4> endings{
+        "until the median was stable", "until time ran out, before the median was stable",
+        "up to the sample limit, before the median was stable", "only until it was clearly slower than another"};
     std::string text =
         fmt::format("{}, with {} L2 at {:.0f} MHz, sampled {}.",
                     timing.method == TimingMethod::Cupti ? "The kernel's own duration from CUPTI"

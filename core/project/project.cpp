@@ -1,12 +1,41 @@
 #include "core/project/project.h"
 
+#include "core/data/files/data_file.h"
 #include <algorithm>
+#include <utility>
 
 namespace kp {
 
 Project Project::forSource(const fs::path& source) {
     const fs::path absolute = absolutePath(source);
     return {.sourcePath = absolute, .folder = absolute.parent_path()};
+}
+
+fs::path pathFrom(const fs::path& folder, const fs::path& path) {
+    const fs::path relative = path.lexically_relative(folder);
+    return !relative.empty() && absolutePath(folder / relative) == path ? relative : path;
+}
+
+void relocate(Project& project, const fs::path& folder) {
+    const fs::path former = std::exchange(project.folder, folder);
+    if (former == folder)
+        return;
+    const auto follow = [&](const std::string& name) {
+        return fs::path(name).is_absolute() || name.starts_with('~')
+                   ? name
+                   : pathFrom(folder, absolutePath(former / name)).string();
+    };
+    const auto rewrite = [&](std::vector<NamedText>& list) {
+        for (NamedText& item : list)
+            item.text = withDataPath(item.text, follow);
+    };
+    for (auto& [kernel, setup] : project.launches) {
+        rewrite(setup.arguments);
+        rewrite(setup.symbols);
+        rewrite(setup.check.expected);
+        for (StepSetup& step : setup.steps)
+            rewrite(step.arguments);
+    }
 }
 
 std::vector<std::string> optionsNeedingConsent(const Project& project) {

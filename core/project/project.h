@@ -9,10 +9,20 @@
 
 namespace kp {
 
+/// What a tuning run tries, as the user wrote it.
+struct TuningSetup {
+    std::vector<NamedText> sweeps; ///< A name, and its values as a list.
+    std::vector<std::string> restrictions;
+    std::vector<std::string> sizes; ///< Swept names that change the problem itself, beyond those that resize its data.
+    unsigned budget = 0;            ///< How many candidates to try for each size; 0 for all.
+
+    bool operator==(const TuningSetup&) const = default;
+};
+
 /// A source file and all the settings for building and running it. Paths are absolute.
 struct Project {
     fs::path sourcePath;
-    /// What relative paths in free options start from: the project file's folder. It is not stored.
+    /// What relative paths in free options and of data files start from: the project file's folder. It is not stored.
     fs::path folder;
     BuildOptions build;
     std::vector<Target> targets; ///< Without any, the device's.
@@ -21,12 +31,19 @@ struct Project {
     std::map<std::string, LaunchSetup> launches; ///< By Kernel::name.
     TimingOptions timing;
     double timeoutSeconds = 10;
+    bool failsOnNotFinite = false;
+    TuningSetup tuning;
 
     /// The defaults, for a bare .cu file.
     static Project forSource(const fs::path& source);
 
     bool operator==(const Project&) const = default;
 };
+
+/// The short way from a folder to an absolute path, or the path itself where a link would lead that astray.
+fs::path pathFrom(const fs::path& folder, const fs::path& path);
+/// Gives the project another folder, from which its launches still find their data files.
+void relocate(Project& project, const fs::path& folder);
 
 /// The free options that are not on the allow-list. One from a project file needs the user's consent.
 std::vector<std::string> optionsNeedingConsent(const Project& project);

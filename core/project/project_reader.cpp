@@ -62,6 +62,25 @@ public:
         }
     }
 
+    template <typename Use>
+    void sections(std::string_view key, Use use) {
+        with(key, [&](const toml::node& node) {
+            if (!node.is_array_of_tables())
+                throw badInput("Tables in double brackets are needed, as in [[launch.NAME.{}]].", key);
+        });
+        if (const toml::array* tables = m_table.get_as<toml::array>(key)) {
+            for (const toml::node& table : *tables) {
+                Section inner(*table.as_table(), m_file);
+                use(inner);
+                inner.refuseUnknownKeys();
+            }
+        }
+    }
+
+    void readTable(std::string_view key, std::vector<NamedText>& target) {
+        section(key, [&](Section& inner) { inner.readNamedTexts(target); });
+    }
+
     /// In the order of the file, which the table does not keep.
     std::vector<std::string> keys() const {
         std::vector<std::pair<toml::source_position, std::string>> placed;
@@ -158,19 +177,39 @@ void readBuild(Section& build, Project& project) {
     build.readList("instances", options.instances, asIs);
 }
 
+/// What the first launch and the later steps have alike.
+template <typename Setup>
+void readCall(Section& call, Setup& setup) {
+    call.readExpression("grid", setup.grid);
+    call.readExpression("block", setup.block);
+    call.readExpression("cluster", setup.cluster);
+    call.readExpression("shared_bytes", setup.sharedBytes);
+    call.readExpression("repeat", setup.repeat);
+    call.readExpression("swap", setup.swap);
+    call.readTable("arguments", setup.arguments);
+}
+
 void readLaunch(Section& launch, LaunchSetup& setup) {
     launch.read("signature", setup.signature);
-    launch.readExpression("grid", setup.grid);
-    launch.readExpression("block", setup.block);
-    launch.readExpression("cluster", setup.cluster);
-    launch.readExpression("shared_bytes", setup.sharedBytes);
+    readCall(launch, setup);
+    launch.readExpression("cycles", setup.cycles);
     launch.readExpression("bytes_moved", setup.bytesMoved);
     launch.readExpression("flops", setup.flops);
     auto seed = static_cast<std::int64_t>(setup.seed); // TOML's integers are signed.
     launch.read("seed", seed);
     setup.seed = static_cast<std::uint64_t>(seed);
-    launch.section("variables", [&](Section& variables) { variables.readNamedTexts(setup.variables); });
-    launch.section("arguments", [&](Section& arguments) { arguments.readNamedTexts(setup.arguments); });
+    launch.read("reference", setup.check.reference);
+    launch.read("baseline", setup.check.baseline);
+    launch.readExpression("rtol", setup.check.relativeTolerance);
+    launch.readExpression("atol", setup.check.absoluteTolerance);
+    launch.readTable("variables", setup.variables);
+    launch.readTable("sliders", setup.sliders);
+    launch.readTable("symbols", setup.symbols);
+    launch.readTable("expected", setup.check.expected);
+    launch.sections("steps", [&](Section& step) {
+        step.read("kernel", setup.steps.emplace_back().kernel);
+        readCall(step, setup.steps.back());
+    });
 }
 
 Project readProject(Section& top, const fs::path& file) {
@@ -197,12 +236,19 @@ Project readProject(Section& top, const fs::path& file) {
     top.section("run", [&](Section& run) {
         run.read("timer", project.timing.method);
         run.read("l2", project.timing.l2);
+        run.read("fail_on_nan", project.failsOnNotFinite);
         run.read("timeout_seconds", project.timeoutSeconds);
         run.with("timeout_seconds", [&](const toml::node&) { validateTimeout(project.timeoutSeconds); });
     });
     top.section("launch", [&](Section& launches) {
         for (const std::string& kernel : launches.keys())
             launches.section(kernel, [&](Section& launch) { readLaunch(launch, project.launches[kernel]); });
+    });
+    top.section("tune", [&](Section& tune) {
+        tune.readList("where", project.tuning.restrictions, asIs);
+        tune.readList("sizes", project.tuning.sizes, asIs);
+        tune.read("budget", project.tuning.budget);
+        tune.readTable("sweep", project.tuning.sweeps);
     });
     top.refuseUnknownKeys();
     return project;

@@ -56,6 +56,21 @@ public:
             raw(key, fmt::format("[{}]", join(texts, ", ")));
     }
 
+    /// The next table of an array, which counts even when it is empty.
+    void startItem(const std::string& name) {
+        m_pendingTable.clear();
+        m_text += fmt::format("\n[[{}]]\n", name);
+    }
+
+    void table(std::string name, const std::vector<NamedText>& items) {
+        startTable(std::move(name));
+        std::vector<NamedText> distinct; // TOML forbids a key twice.
+        for (const NamedText& item : items)
+            setText(distinct, item.name, item.text);
+        for (const NamedText& item : distinct)
+            text(item.name, item.text);
+    }
+
     const std::string& result() const { return m_text; }
 
 private:
@@ -63,30 +78,40 @@ private:
     std::string m_pendingTable;
 };
 
-std::string relativeTo(const fs::path& folder, const fs::path& path) {
-    // Going up out of a linked folder leads somewhere else, so the short form is used only if it finds its way back.
-    const fs::path relative = path.lexically_relative(folder);
-    return !relative.empty() && absolutePath(folder / relative) == path ? relative : path;
+/// What the first launch and the later steps have alike.
+template <typename Setup>
+void writeCall(Writer& writer, const Setup& setup) {
+    writer.text("grid", setup.grid);
+    writer.text("block", setup.block);
+    writer.text("cluster", setup.cluster);
+    writer.text("shared_bytes", setup.sharedBytes);
+    writer.text("repeat", setup.repeat);
+    writer.text("swap", setup.swap);
 }
 
 void writeLaunch(Writer& writer, const std::string& kernel, const LaunchSetup& setup) {
     const std::string table = "launch." + keyOf(kernel);
     writer.startTable(table);
     writer.text("signature", setup.signature);
-    writer.text("grid", setup.grid);
-    writer.text("block", setup.block);
-    writer.text("cluster", setup.cluster);
-    writer.text("shared_bytes", setup.sharedBytes);
+    writeCall(writer, setup);
+    writer.text("cycles", setup.cycles);
     writer.text("bytes_moved", setup.bytesMoved);
     writer.text("flops", setup.flops);
     writer.unlessDefault("seed", static_cast<std::int64_t>(setup.seed), std::int64_t{0});
-    for (const auto& [name, list] : {std::pair{".variables", &setup.variables}, {".arguments", &setup.arguments}}) {
-        writer.startTable(table + name);
-        std::vector<NamedText> distinct; // TOML forbids a key twice.
-        for (const NamedText& item : *list)
-            setText(distinct, item.name, item.text);
-        for (const NamedText& item : distinct)
-            writer.text(item.name, item.text);
+    writer.text("reference", setup.check.reference);
+    writer.text("baseline", setup.check.baseline);
+    writer.text("rtol", setup.check.relativeTolerance);
+    writer.text("atol", setup.check.absoluteTolerance);
+    writer.table(table + ".variables", setup.variables);
+    writer.table(table + ".sliders", setup.sliders);
+    writer.table(table + ".arguments", setup.arguments);
+    writer.table(table + ".symbols", setup.symbols);
+    writer.table(table + ".expected", setup.check.expected);
+    for (const StepSetup& step : setup.steps) {
+        writer.startItem(table + ".steps");
+        writer.text("kernel", step.kernel);
+        writeCall(writer, step);
+        writer.table(table + ".steps.arguments", step.arguments);
     }
 }
 
@@ -97,14 +122,14 @@ std::string formatProject(const Project& project, const fs::path& file) {
     const Project usual;
     Writer writer;
     writer.raw("format", std::to_string(projectFormatVersion));
-    writer.text("source", relativeTo(folder, project.sourcePath));
+    writer.text("source", pathFrom(folder, project.sourcePath).string());
     writer.text("kernel", project.kernel);
 
     const BuildOptions& build = project.build;
     writer.startTable("build");
     writer.list("defines", build.defines, &Define::toString);
     writer.list("include_folders", build.includeFolders,
-                [&](const fs::path& each) { return relativeTo(folder, each); });
+                [&](const fs::path& each) { return pathFrom(folder, each).string(); });
     writer.list("targets", project.targets, &Target::name);
     writer.unlessDefault("compiler", build.compiler, usual.build.compiler);
     writer.unlessDefault("standard", build.standard, usual.build.standard);
@@ -124,8 +149,18 @@ std::string formatProject(const Project& project, const fs::path& file) {
     writer.unlessDefault("l2", project.timing.l2, usual.timing.l2);
     writer.unlessDefault("timeout_seconds", project.timeoutSeconds, usual.timeoutSeconds);
 
-    for (const auto& [kernel, setup] : project.launches)
+    writer.unlessDefault("fail_on_nan", project.failsOnNotFinite, false);
+
+    Project moved = project;
+    relocate(moved, folder);
+    for (const auto& [kernel, setup] : moved.launches)
         writeLaunch(writer, kernel, setup);
+
+    writer.startTable("tune");
+    writer.list("where", project.tuning.restrictions, std::identity());
+    writer.list("sizes", project.tuning.sizes, std::identity());
+    writer.unlessDefault("budget", project.tuning.budget, 0U);
+    writer.table("tune.sweep", project.tuning.sweeps);
     return writer.result();
 }
 

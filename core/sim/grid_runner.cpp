@@ -202,7 +202,8 @@ Ending supervise(const Schedule& schedule, const std::deque<Runner>& runners, st
             const Clock::time_point now = Clock::now();
             if (control.stop.stop_requested())
                 return Ending::Stopped;
-            if (std::chrono::duration<double>(now - start).count() > schedule.options.timeoutSeconds)
+            if (std::chrono::duration<double>(now - start).count() + schedule.options.secondsSpent >
+                schedule.options.timeoutSeconds)
                 return Ending::TimedOut;
             if (watch.seesDeadlock(runners))
                 return Ending::Deadlocked;

@@ -10,6 +10,7 @@ struct GridOptions {
     double timeoutSeconds = 10;
     /// Adds the observers to a new Block. Any thread may call it.
     std::function<void(Block&)> equip;
+    double secondsSpent = 0; ///< Of the time-out, by earlier launches of the same run.
 };
 
 struct GridOutcome {

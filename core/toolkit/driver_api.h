@@ -32,6 +32,8 @@ struct DriverApi {
 
     SharedLibrary library;
 
+    KP_IMPORT(cuArray3DCreate);
+    KP_IMPORT(cuArrayDestroy);
     KP_IMPORT(cuCtxSetCurrent);
     KP_IMPORT(cuCtxSetLimit);
     KP_IMPORT(cuCtxSynchronize);
@@ -59,6 +61,7 @@ struct DriverApi {
     KP_IMPORT(cuMemGetInfo);
     KP_IMPORT(cuMemHostAlloc);
     KP_IMPORT(cuMemHostGetDevicePointer);
+    KP_IMPORT(cuMemcpy3DAsync);
     KP_IMPORT(cuMemcpyDtoDAsync);
     KP_IMPORT(cuMemcpyDtoH);
     KP_IMPORT(cuMemcpyHtoD);
@@ -69,6 +72,10 @@ struct DriverApi {
     KP_IMPORT(cuModuleUnload);
     KP_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor);
     KP_IMPORT(cuOccupancyMaxPotentialClusterSize);
+    KP_IMPORT(cuSurfObjectCreate);
+    KP_IMPORT(cuSurfObjectDestroy);
+    KP_IMPORT(cuTexObjectCreate);
+    KP_IMPORT(cuTexObjectDestroy);
 
     using ElapsedTime = CUresult (*)(float* milliseconds, CUevent start, CUevent end);
     ElapsedTime cuEventElapsedTime = library.function<ElapsedTime>("cuEventElapsedTime");

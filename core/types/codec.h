@@ -43,10 +43,12 @@ KP_CODEC(Parameter, name, type)
 KP_CODEC(KernelResources, registers, sharedBytes, localBytes, spillStoreBytes, spillLoadBytes, barriers)
 KP_CODEC(BlockSpan, count, isTimesBlockSize)
 KP_CODEC(IndexPattern, blockSpans, rows, boundStep, bytesPerIndex)
+KP_CODEC(TexelUse, dimensions, type, isByIndex, gathers)
 KP_CODEC(KernelTraits, dimensions, usesDynamicShared, prints, syncsGrid, maxBlock, requiredBlock, requiredCluster,
-         smallestSharedArray, indexing)
+         smallestSharedArray, indexing, textures, surfaces)
 KP_CODEC(SiteArgument, value, bufferBytes)
 KP_CODEC(LaunchSite, file, line, grid, block, sharedBytes, arguments)
-KP_CODEC(Kernel, name, symbol, instanceNames, parameters, resources, traits, site)
+KP_CODEC(DeviceVariable, name, symbol, type)
+KP_CODEC(Kernel, name, symbol, instanceNames, parameters, resources, traits, site, variables)
 
 } // namespace kp

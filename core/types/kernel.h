@@ -60,6 +60,14 @@ struct IndexPattern {
     std::vector<std::uint32_t> bytesPerIndex;
 };
 
+/// How a kernel uses its textures, or its surfaces. Of several that differ, the one with the most dimensions counts.
+struct TexelUse {
+    int dimensions = 0; ///< 0 where it has none.
+    std::string type = "float";
+    bool isByIndex = false; ///< With tex1Dfetch.
+    bool gathers = false;
+};
+
 /// What a kernel's code says about how it must be launched.
 struct KernelTraits {
     int dimensions = 1; ///< The last of x, y and z whose thread or block index it reads.
@@ -71,6 +79,8 @@ struct KernelTraits {
     std::optional<Dim3> requiredCluster;
     std::uint32_t smallestSharedArray = 0; ///< In elements, among those of over a warp's size; 0 without one.
     IndexPattern indexing;
+    TexelUse textures;
+    TexelUse surfaces;
 };
 
 /// What the host code passes for one parameter, as far as that is constant.
@@ -89,6 +99,13 @@ struct LaunchSite {
     std::vector<SiteArgument> arguments; ///< In the order of the parameters; there may be fewer.
 };
 
+/// A __device__ or __constant__ variable.
+struct DeviceVariable {
+    std::string name; ///< "ns::weights".
+    std::string symbol;
+    Type type;
+};
+
 struct Kernel {
     /// Unique in its build: "ns::scale<float, 4>", with the parameter types added where it is overloaded.
     std::string name;
@@ -98,6 +115,7 @@ struct Kernel {
     std::optional<KernelResources> resources; ///< A PTX build has none until the driver compiles it.
     KernelTraits traits;
     std::optional<LaunchSite> site;
+    std::vector<DeviceVariable> variables; ///< The user's own in its module, whichever kernel uses them.
 };
 
 /// "saxpy(int n, const float* x)".

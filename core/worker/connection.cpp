@@ -1,5 +1,6 @@
 #include "core/worker/connection.h"
 
+#include "core/base/limits.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
 
@@ -59,6 +60,12 @@ protocol::ReplyBody WorkerConnection::exchange(protocol::RequestBody request, co
                                                const RunControl& control) {
     if (control.stop.stop_requested())
         throw cancelled();
+    if (std::holds_alternative<LaunchPlan>(request))
+        m_sources.clear();
+    protocol::forEachSpec(request, [this](const BufferSpec& spec) {
+        if (spec.fill == Fill::Data)
+            m_sources[spec.data.id] = spec.data.read;
+    });
     protocol::ReplyBody reply;
     try {
         if (!isRunning())
@@ -74,6 +81,28 @@ protocol::ReplyBody WorkerConnection::exchange(protocol::RequestBody request, co
     if (const auto* failure = std::get_if<protocol::Failure>(&reply))
         failure->raise();
     return reply;
+}
+
+/// In parts that stay in the processor's cache, so that this side reads the next while the worker takes one.
+void WorkerConnection::serve(const protocol::NeedData& need) const {
+    constexpr std::uint64_t partBytes = 256U << 10U;
+    const FileDescriptor& connection = m_process->connection();
+    const auto source = m_sources.find(need.id);
+    if (source == m_sources.end() || need.elementBytes == 0 || need.elementBytes > limits::messageBytes)
+        throw systemFailure("The worker asked for data that it was not offered.");
+    const std::uint64_t partElements = std::max<std::uint64_t>(1, partBytes / need.elementBytes);
+    Bytes part;
+    for (std::uint64_t done = 0; done < need.count; done += partElements) {
+        part.resize(std::min(partElements, need.count - done) * need.elementBytes);
+        try {
+            source->second(need.firstElement + done, part);
+        } catch (const Error& failure) {
+            return protocol::send(connection,
+                                  protocol::Request{m_lastId, protocol::DataPart{.problem = failure.what()}});
+        }
+        protocol::send(connection, protocol::Request{m_lastId, protocol::DataPart{part.size()}});
+        connection.writeAll(part);
+    }
 }
 
 protocol::ReplyBody WorkerConnection::awaitReply(const Patience& patience, const RunControl& control) {
@@ -98,6 +127,15 @@ protocol::ReplyBody WorkerConnection::awaitReply(const Patience& patience, const
             throw death();
         if (reply->id != m_lastId)
             continue;
+        if (const auto* need = std::get_if<protocol::NeedData>(&reply->body)) {
+            const Clock::time_point start = Clock::now();
+            serve(*need);
+            // The wait was this side's own.
+            deadline += Clock::now() - start;
+            if (cancelDeadline)
+                *cancelDeadline += Clock::now() - start;
+            continue;
+        }
         if (const auto* progress = std::get_if<protocol::Progress>(&reply->body)) {
             control.onProgress(progress->fraction);
             continue;

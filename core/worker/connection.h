@@ -53,11 +53,14 @@ private:
     protocol::ReplyBody exchange(protocol::RequestBody request, const Patience& patience, const RunControl& control);
     protocol::ReplyBody awaitReply(const Patience& patience, const RunControl& control);
     void start(const std::stop_token& stop);
+    void serve(const protocol::NeedData& need) const;
     Error death();
 
     std::vector<std::string> m_command;
     std::unique_ptr<ChildProcess> m_process;
     std::uint64_t m_lastId = 0;
+    /// By DataLink::id, since the last launch began: the worker may ask for what a buffer held before it.
+    std::map<std::string, ElementSource> m_sources;
 };
 
 } // namespace kp

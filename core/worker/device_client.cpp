@@ -28,19 +28,6 @@ void DeviceClient::open(const DeviceInfo& device, const std::stop_token& stop) {
     m_open = request;
 }
 
-template <typename Answer>
-Answer DeviceClient::callOpenDevice(protocol::RequestBody request, const RunControl& control) {
-    if (!m_worker.isRunning() || !m_open)
-        throw badInput("The buffers of the last run are gone. Run the kernel again.");
-    try {
-        return m_worker.call<Answer>(std::move(request), m_patience, control);
-    } catch (const Error& error) {
-        if (error.kind() == ErrorKind::System) // The context may be ruined.
-            m_worker.end();
-        throw;
-    }
-}
-
 Finding DeviceClient::timeOut(const WorkerTimedOut& event) const {
     if (!event.wasKernelRunning())
         throw Error(event);
@@ -53,7 +40,7 @@ Finding DeviceClient::timeOut(const WorkerTimedOut& event) const {
 
 RunResult DeviceClient::launch(const LaunchPlan& plan, const RunControl& control) {
     try {
-        auto result = callOpenDevice<RunResult>(plan, control);
+        auto result = callOpenDevice<RunResult>(plan, m_patience, control);
         if (!result.isCompleted && !result.simulation)
             m_worker.end();
         return result;
@@ -64,7 +51,7 @@ RunResult DeviceClient::launch(const LaunchPlan& plan, const RunControl& control
 
 TimingResult DeviceClient::measure(const TimingOptions& options, const RunControl& control) {
     try {
-        auto result = callOpenDevice<TimingResult>(options, control);
+        auto result = callOpenDevice<TimingResult>(options, m_patience, control);
         if (result.failure)
             m_worker.end();
         return result;
@@ -73,8 +60,27 @@ TimingResult DeviceClient::measure(const TimingOptions& options, const RunContro
     }
 }
 
-Bytes DeviceClient::read(std::size_t buffer, std::uint64_t offset, std::uint64_t count) {
-    return callOpenDevice<Bytes>(protocol::ReadBuffer{buffer, offset, count}, {});
+RaceResult DeviceClient::race(std::span<const LaunchPlan> rivals, const TimingOptions& options,
+                              const RunControl& control) {
+    try {
+        auto result =
+            callOpenDevice<RaceResult>(protocol::Race{{rivals.begin(), rivals.end()}, options}, m_patience, control);
+        if (result.failure)
+            m_worker.end();
+        return result;
+    } catch (const WorkerTimedOut& event) {
+        return {.failure = timeOut(event)};
+    }
+}
+
+Ceilings DeviceClient::measureCeilings(const RunControl& control) {
+    return ask<Ceilings>(protocol::MeasureCeilings(), control.stop);
+}
+
+void DeviceClient::readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) {
+    const BufferLayer layer = moment == Moment::Before ? BufferLayer::Before : BufferLayer::After;
+    const auto bytes = ask<Bytes>(protocol::ReadBuffer{buffer, layer, offset, target.size()});
+    std::copy_n(bytes.begin(), std::min(bytes.size(), target.size()), target.begin());
 }
 
 } // namespace kp

@@ -18,11 +18,31 @@ public:
 
     RunResult launch(const LaunchPlan& plan, const RunControl& control) override;
     TimingResult measure(const TimingOptions& options, const RunControl& control) override;
-    Bytes read(std::size_t buffer, std::uint64_t offset, std::uint64_t count) override;
+    RaceResult race(std::span<const LaunchPlan> rivals, const TimingOptions& options,
+                    const RunControl& control) override;
+    Ceilings measureCeilings(const RunControl& control) override;
+    void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) override;
+
+    /// For what the worker's ResultKeeper answers. No kernel runs, so a stop need not cost the buffers.
+    template <typename Answer>
+    Answer ask(protocol::RequestBody request, const std::stop_token& stop = {}) {
+        return callOpenDevice<Answer>(std::move(request), {.afterCancel = Patience::Seconds(5)}, {stop});
+    }
 
 private:
     template <typename Answer>
-    Answer callOpenDevice(protocol::RequestBody request, const RunControl& control);
+    Answer callOpenDevice(protocol::RequestBody request, const Patience& patience, const RunControl& control) {
+        if (!m_worker.isRunning() || !m_open)
+            throw badInput("The buffers of the last run are gone. Run the kernel again.");
+        try {
+            return m_worker.call<Answer>(std::move(request), patience, control);
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::System) // The context may be ruined.
+                m_worker.end();
+            throw;
+        }
+    }
+
     Finding timeOut(const WorkerTimedOut& event) const;
 
     WorkerConnection m_worker;

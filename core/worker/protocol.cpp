@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/units.h"
 #include "core/compile/codec.h"
+#include "core/launch/codec.h"
 
 namespace kp {
 
@@ -12,40 +13,18 @@ KP_CODEC(CompileRequest, sourcePath, source, target, options, workingFolder, uns
 KP_CODEC(CompileOutput, succeeded, log, diagnostics, cubin, ptx, kernels, hasNamedParameters, dependencies,
          libraryFolders, uncacheableBecause, report, usedPrecompiledHeaders)
 
-KP_CODEC(Lane, name, offset, scalar)
-KP_CODEC(ElementType, name, size, lanes)
-KP_CODEC(BufferSpec, name, element, shape, fill, first, second, seed)
-KP_CODEC(JitOptions, optimizationLevel, maxRegisters, isDebug)
-KP_CODEC(ModuleImage, id, target, cubin, ptx, jit)
-KP_CODEC(PointerPatch, parameter, offset, buffer)
-KP_CODEC(SimulationOptions, checks, profiles, threads, sampleBlocks)
-KP_CODEC(DebugTwin, ptx, symbol)
-KP_CODEC(SimulationPlan, options, userFiles, debugTwin, isDebug, returnLines, timeoutSeconds)
-KP_CODEC(LaunchPlan, module, symbol, traits, grid, block, cluster, sharedBytes, parameters, buffers, patches,
-         simulation)
-KP_CODEC(Finding, kind, message, file, line, otherFile, otherLine, count)
-KP_CODEC(AccessPattern, space, kind, lanes, bytesPerLane, offsets)
-KP_CODEC(WarpAccess, pattern, array, elementBytes, block, warp)
-KP_CODEC(Traffic, requests, actual, ideal)
-KP_CODEC(Counts, instructions, activeLanes, globalLoads, globalStores, globalAtomics, sharedLoads, sharedStores,
-         sharedAtomics)
-KP_CODEC(LineProfile, file, line, counts, examples)
-KP_CODEC(Profile, lines)
-KP_CODEC(SimulationResult, milliseconds, wasChecked, blocksRun, blocksInGrid, isSampled, profile)
-KP_CODEC(ModuleLoad, wasReused, milliseconds, jitLog)
-KP_CODEC(RunResult, isCompleted, findings, output, isOutputCut, assertOutput, moduleLoad, resources, isBufferWritten,
-         simulation)
-KP_CODEC(TimingOptions, method, l2)
-KP_CODEC(Timing, method, fallbackReason, l2, samplesUs, stopReason, warmUpLaunches, throttledSamples, clockMHz)
-KP_CODEC(TimingResult, timing, failure)
-KP_CODEC(DeviceInfo, kind, index, name, capability, memoryBytes, multiprocessors, l2Bytes, boostClockMHz,
-         maxThreadsPerBlock, maxBlock, maxGrid, maxSharedBytesPerBlock, hasClusters)
-KP_CODEC(DeviceList, gpus, driverVersion, problem)
-
 namespace protocol {
 
 KP_CODEC(OpenDevice, kind, index)
-KP_CODEC(ReadBuffer, buffer, offset, count)
+KP_CODEC(ReadBuffer, buffer, layer, offset, count)
+KP_CODEC(Summarize, view, mostBins)
+KP_CODEC(MakeThumbnail, view, viewport)
+KP_CODEC(KeepResults, id)
+KP_CODEC(FindResults, id)
+KP_CODEC(Race, rivals, options)
+KP_CODEC(DataPart, bytes, problem)
+KP_CODEC(NeedData, id, firstElement, elementBytes, count)
+KP_CODEC(Found, isThere)
 KP_CODEC(KernelState, isRunning)
 KP_CODEC(Progress, fraction)
 KP_CODEC(Failure, kind, message, setupField)
@@ -59,6 +38,8 @@ void sendMessage(const FileDescriptor& output, const Message<Body>& message) {
     const auto toNode = []<typename Alternative>(const Alternative& body) {
         if constexpr (std::is_empty_v<Alternative>)
             return json();
+        else if constexpr (std::is_same_v<Alternative, Bytes>)
+            return json(body.size());
         else
             return json(body);
     };
@@ -69,6 +50,16 @@ void sendMessage(const FileDescriptor& output, const Message<Body>& message) {
     appendRaw(length, static_cast<std::uint32_t>(body.size()));
     output.writeAll(length);
     output.writeAll(body);
+    if constexpr (std::is_same_v<Body, ReplyBody>) {
+        if (const auto* raw = std::get_if<Bytes>(&message.body))
+            output.writeAll(*raw);
+    }
+}
+
+std::uint64_t requireWithinLimit(std::uint64_t length) {
+    if (length > limits::messageBytes)
+        throw systemFailure("A worker's message claims a length of {}.", formatBytes(length));
+    return length;
 }
 
 template <typename Body, std::size_t Index = 0>
@@ -81,6 +72,8 @@ Body readBody(std::size_t index, const json& node) {
             return readBody<Body, Index + 1>(index, node);
         if constexpr (std::is_empty_v<Alternative>)
             return Alternative();
+        else if constexpr (std::is_same_v<Alternative, Bytes>)
+            return Bytes(requireWithinLimit(node.get<std::uint64_t>()));
         else
             return node.get<Alternative>();
     }
@@ -88,25 +81,13 @@ Body readBody(std::size_t index, const json& node) {
 
 std::optional<Bytes> readExactly(const FileDescriptor& input, std::size_t count) {
     Bytes bytes(count);
-    try {
-        for (std::span<std::uint8_t> rest = bytes; !rest.empty();) {
-            const std::size_t got = input.readSome(rest);
-            if (got == 0)
-                return std::nullopt;
-            rest = rest.subspan(got);
-        }
-    } catch (const std::system_error&) { // A connection that was reset has ended too.
-        return std::nullopt;
-    }
-    return bytes;
+    return receiveRaw(input, bytes) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 template <typename Body>
 std::optional<Message<Body>> receiveMessage(const FileDescriptor& input) {
     const auto prefix = readExactly(input, sizeof(std::uint32_t));
-    const auto length = prefix ? loadRaw<std::uint32_t>(prefix->data()) : 0;
-    if (length > limits::messageBytes)
-        throw systemFailure("A worker's message claims a length of {}.", formatBytes(length));
+    const auto length = requireWithinLimit(prefix ? loadRaw<std::uint32_t>(prefix->data()) : 0);
     const auto body = prefix ? readExactly(input, length) : std::nullopt;
     if (!body)
         return std::nullopt;
@@ -145,12 +126,41 @@ void send(const FileDescriptor& output, const Reply& reply) {
     sendMessage(output, reply);
 }
 
+void forEachSpec(RequestBody& request, const std::function<void(BufferSpec&)>& use) {
+    if (auto* plan = std::get_if<LaunchPlan>(&request)) {
+        std::ranges::for_each(plan->buffers, use);
+    } else if (auto* race = std::get_if<Race>(&request)) {
+        for (LaunchPlan& rival : race->rivals)
+            std::ranges::for_each(rival.buffers, use);
+    } else if (auto* check = std::get_if<CheckPlan>(&request)) {
+        std::ranges::for_each(check->expectations, use, &Expectation::contents);
+    }
+}
+
+bool receiveRaw(const FileDescriptor& input, std::span<std::uint8_t> target) {
+    try {
+        while (!target.empty()) {
+            const std::size_t got = input.readSome(target);
+            if (got == 0)
+                return false;
+            target = target.subspan(got);
+        }
+    } catch (const std::system_error&) { // A connection that was reset has ended too.
+        return false;
+    }
+    return true;
+}
+
 std::optional<Request> receiveRequest(const FileDescriptor& input) {
     return receiveMessage<RequestBody>(input);
 }
 
 std::optional<Reply> receiveReply(const FileDescriptor& input) {
-    return receiveMessage<ReplyBody>(input);
+    std::optional<Reply> reply = receiveMessage<ReplyBody>(input);
+    auto* raw = reply ? std::get_if<Bytes>(&reply->body) : nullptr;
+    if (raw != nullptr && !receiveRaw(input, *raw))
+        reply.reset();
+    return reply;
 }
 
 } // namespace protocol

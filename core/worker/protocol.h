@@ -5,6 +5,7 @@
 #include "core/compile/compiler.h"
 #include "core/launch/device.h"
 #include "core/launch/launch_setup.h"
+#include "core/launch/result_keeper.h"
 
 #include <variant>
 
@@ -14,10 +15,13 @@
 /// many bytes of CBOR: [id, index of the body's type, body]. The client sends one request at a time, and may follow
 /// it with a Cancel. The worker answers with any number of KernelStates and Progresses and then one other reply, all
 /// under the request's id. It exits when its input ends, whatever it is doing.
+///
+/// Bulk data follows its message raw: that of a Bytes reply, whose body is only its length, and that of a DataPart.
+/// A worker that needs a file's contents sends NeedData, and the client answers with DataParts.
 namespace kp::protocol {
 
 /// Raise it with any change to the messages.
-inline constexpr int version = 2;
+inline constexpr int version = 3;
 inline constexpr std::string_view greetingStart = "kernelpad worker protocol ";
 
 struct Cancel {};
@@ -33,12 +37,46 @@ struct OpenDevice {
 
 struct ReadBuffer {
     std::size_t buffer = 0;
+    BufferLayer layer = BufferLayer::After;
     std::uint64_t offset = 0;
     std::uint64_t count = 0;
 };
 
+struct Summarize {
+    BufferView view;
+    std::size_t mostBins = 0;
+};
+
+/// Answered with the Bytes of its doubles.
+struct MakeThumbnail {
+    BufferView view;
+    Viewport viewport;
+};
+
+struct KeepResults {
+    std::string id;
+};
+
+struct FindResults {
+    std::string id;
+};
+
+struct Race {
+    std::vector<LaunchPlan> rivals;
+    TimingOptions options;
+};
+
+struct MeasureCeilings {};
+
+/// The next bytes of what the worker asked for, or why there are no more.
+struct DataPart {
+    std::uint64_t bytes = 0;
+    std::optional<std::string> problem;
+};
+
 using RequestBody = std::variant<Cancel, ListCapabilities, CompileRequest, ListDevices, OpenDevice, LaunchPlan,
-                                 TimingOptions, ReadBuffer>;
+                                 TimingOptions, ReadBuffer, Summarize, MakeThumbnail, CheckPlan, KeepResults,
+                                 FindResults, Race, MeasureCeilings, DataPart>;
 
 struct Done {};
 
@@ -48,6 +86,17 @@ struct KernelState {
 
 struct Progress {
     double fraction = 0;
+};
+
+struct NeedData {
+    std::string id; ///< Of a DataLink.
+    std::uint64_t firstElement = 0;
+    std::uint64_t elementBytes = 1;
+    std::uint64_t count = 0;
+};
+
+struct Found {
+    bool isThere = false;
 };
 
 /// An Error, on its way to the client.
@@ -60,8 +109,9 @@ struct Failure {
     [[noreturn]] void raise() const;
 };
 
-using ReplyBody = std::variant<Done, KernelState, Progress, Failure, std::vector<int>, CompileOutput, DeviceList,
-                               RunResult, TimingResult, Bytes>;
+using ReplyBody =
+    std::variant<Done, KernelState, Progress, Failure, std::vector<int>, CompileOutput, DeviceList, RunResult,
+                 TimingResult, Bytes, NeedData, ValueSummary, CheckOutcome, Found, RaceResult, Ceilings>;
 
 template <typename Body>
 struct Message {
@@ -73,6 +123,12 @@ using Reply = Message<ReplyBody>;
 
 void send(const FileDescriptor& output, const Request& request);
 void send(const FileDescriptor& output, const Reply& reply);
+
+/// Calls `use` on each buffer that a request describes.
+void forEachSpec(RequestBody& request, const std::function<void(BufferSpec&)>& use);
+
+/// False once the other end has gone.
+bool receiveRaw(const FileDescriptor& input, std::span<std::uint8_t> target);
 
 // These block, give nothing once the other end has gone, and throw Error for what is not a message.
 std::optional<Request> receiveRequest(const FileDescriptor& input);

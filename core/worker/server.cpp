@@ -7,62 +7,12 @@
 #include "core/gpu/device_list.h"
 #include "core/gpu/gpu_device.h"
 #include "core/sim/simulator.h"
-#include "core/worker/protocol.h"
-
-#include <condition_variable>
-#include <deque>
-#include <thread>
+#include "core/worker/inbox.h"
 
 namespace kp {
 namespace {
 
 using namespace protocol;
-
-/// Reads on a thread of its own, so that a Cancel or the end of the input is noticed during a compile or a kernel.
-class Inbox {
-public:
-    struct Job {
-        Request request;
-        std::stop_token stop;
-    };
-
-    explicit Inbox(const FileDescriptor& input) : m_reader([this, &input] { readUntilEnd(input); }) {}
-
-    Job take() {
-        std::unique_lock lock(m_mutex);
-        m_arrived.wait(lock, [this] { return !m_jobs.empty(); });
-        Job job = std::move(m_jobs.front());
-        m_jobs.pop_front();
-        return job;
-    }
-
-private:
-    /// Exits without unwinding: that is the only way to end a kernel, and nothing here needs saving.
-    [[noreturn]] void readUntilEnd(const FileDescriptor& input) {
-        try {
-            std::stop_source latest;
-            while (auto request = receiveRequest(input)) {
-                if (std::holds_alternative<Cancel>(request->body)) {
-                    latest.request_stop();
-                    continue;
-                }
-                latest = std::stop_source();
-                const std::scoped_lock lock(m_mutex);
-                m_jobs.push_back({std::move(*request), latest.get_token()});
-                m_arrived.notify_one();
-            }
-            std::_Exit(0);
-        } catch (const std::exception& failure) {
-            std::fprintf(stderr, "%s\n", failure.what());
-            std::_Exit(2);
-        }
-    }
-
-    std::mutex m_mutex;
-    std::condition_variable m_arrived;
-    std::deque<Job> m_jobs;
-    std::thread m_reader;
-};
 
 class Handler {
 public:
@@ -75,12 +25,35 @@ public:
 
 private:
     static Done answer(const Cancel& /*request*/) { return {}; }
+    static Done answer(const DataPart& /*request*/) { return {}; }
     static DeviceList answer(const ListDevices& /*request*/) { return listGpus(); }
     std::vector<int> answer(const ListCapabilities& /*request*/) { return compiler().supportedCapabilities(); }
     CompileOutput answer(const CompileRequest& request) { return compiler().compile(request, m_control.stop); }
-    RunResult answer(const LaunchPlan& plan) { return device().launch(plan, m_control); }
+    RunResult answer(const LaunchPlan& plan) { return results().launch(plan, m_control); }
     TimingResult answer(const TimingOptions& options) { return device().measure(options, m_control); }
-    Bytes answer(const ReadBuffer& request) { return device().read(request.buffer, request.offset, request.count); }
+    RaceResult answer(const Race& request) { return device().race(request.rivals, request.options, m_control); }
+    Ceilings answer(const MeasureCeilings& /*request*/) { return device().measureCeilings(m_control); }
+    CheckOutcome answer(const CheckPlan& plan) { return results().check(plan, m_control.stop); }
+    Found answer(const FindResults& request) { return {results().holds(request.id)}; }
+
+    Done answer(const KeepResults& request) {
+        results().keep(request.id, m_control.stop);
+        return {};
+    }
+
+    Bytes answer(const ReadBuffer& request) {
+        return results().read(request.buffer, request.layer, request.offset, request.count);
+    }
+
+    ValueSummary answer(const Summarize& request) {
+        return results().summarize(request.view, request.mostBins, m_control.stop);
+    }
+
+    Bytes answer(const MakeThumbnail& request) {
+        const std::vector<double> values = results().thumbnail(request.view, request.viewport, m_control.stop);
+        const auto* bytes = reinterpret_cast<const std::uint8_t*>(values.data());
+        return {bytes, bytes + values.size() * sizeof(double)};
+    }
 
     Done answer(const OpenDevice& request) {
         if (m_device)
@@ -103,11 +76,18 @@ private:
         return *m_device;
     }
 
+    ResultKeeper& results() {
+        if (!m_results)
+            m_results.emplace(device());
+        return *m_results;
+    }
+
     const ToolkitSearch& m_toolkit;
     RunControl m_control;
     std::optional<CompilerChoice> m_choice;
     std::optional<AdaptingCompiler> m_compiler;
     std::unique_ptr<Device> m_device;
+    std::optional<ResultKeeper> m_results;
 };
 
 /// Variables such as NVRTC_APPEND_FLAGS change what NVRTC builds, and are in no cache key.
@@ -120,6 +100,7 @@ void isolateCompiler() {
 } // namespace
 
 void serveAsWorker(WorkerRole role, const ToolkitSearch& toolkit) {
+    ignoreInterrupts();
     if (role == WorkerRole::Compile)
         isolateCompiler();
     // A hit in the driver's own cache would lose the compiler's log and hide the true load time.
@@ -128,7 +109,7 @@ void serveAsWorker(WorkerRole role, const ToolkitSearch& toolkit) {
     streams.output.writeAll(asBytes(fmt::format("{}{}\n", greetingStart, version)));
 
     Handler handler(toolkit);
-    Inbox inbox(streams.input);
+    Inbox inbox(streams);
     for (;;) {
         const Inbox::Job job = inbox.take();
         const auto reply = [&](ReplyBody body) {

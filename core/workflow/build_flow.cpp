@@ -29,7 +29,8 @@ CompileRequest requestFor(const BuildInput& input, const Target& target) {
                            .target = target,
                            .options = project.build,
                            .workingFolder = project.folder,
-                           .unsavedHeaders = input.unsavedFiles};
+                           .unsavedHeaders = input.unsavedFiles,
+                           .isOneOfMany = input.isOneOfMany};
     const auto unsaved = std::find_if(input.unsavedFiles.begin(), input.unsavedFiles.end(),
                                       [&](const UnsavedFile& file) { return file.path == project.sourcePath; });
     request.source = unsaved != input.unsavedFiles.end() ? unsaved->text
@@ -52,6 +53,13 @@ Target targetToRun(const Project& project, const std::optional<DeviceInfo>& devi
     if (runnable == targets.end())
         checkTarget(targets.front(), *device);
     return *runnable;
+}
+
+std::string firstErrorOf(const BuildResult& result) {
+    const auto error = std::find_if(result.diagnostics.begin(), result.diagnostics.end(),
+                                    [](const Diagnostic& each) { return each.severity == Severity::Error; });
+    const std::string text = error != result.diagnostics.end() ? formatDiagnostic(*error) : "It did not compile.";
+    return text.substr(0, text.find('\n'));
 }
 
 struct BuildFlow::Parts {

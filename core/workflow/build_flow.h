@@ -16,6 +16,7 @@ struct BuildInput {
     bool usesCache = true;
     /// A text that is still being typed. Its build is kept in memory alone, until it is asked for as no draft.
     bool isDraft = false;
+    bool isOneOfMany = false; ///< As in CompileRequest.
 };
 
 /// The project's targets; without any, the device's, or sm_90 where there is no device.
@@ -23,6 +24,9 @@ std::vector<Target> targetsFor(const Project& project, const std::optional<Devic
 
 /// The first of targetsFor() that the device can run. Throws Error when there is none.
 Target targetToRun(const Project& project, const std::optional<DeviceInfo>& device);
+
+/// Of a build that failed, on one line.
+std::string firstErrorOf(const BuildResult& result);
 
 /// Compiling, with workers that stay warm. Every call blocks, and one thread uses it at a time.
 class BuildFlow {

@@ -5,7 +5,10 @@
 namespace kp {
 
 Environment Environment::detect() {
-    return {findToolkit(), cacheFolder(), {executablePath().parent_path() / "kpad", "worker"}};
+    return {findToolkit(),
+            cacheFolder(),
+            {executablePath().parent_path() / "kpad", "worker"},
+            dataFolder() / "history.sqlite"};
 }
 
 std::vector<std::string> Environment::commandFor(WorkerRole role) const {

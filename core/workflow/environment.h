@@ -10,6 +10,7 @@ struct Environment {
     ToolkitSearch toolkit;
     fs::path cacheRoot;
     std::vector<std::string> workerCommand;
+    fs::path historyFile;
 
     /// From the environment variables, with the `kpad` beside this program as the worker. It starts nothing.
     static Environment detect();

@@ -10,7 +10,7 @@ namespace kp {
 namespace {
 
 /// A file that the compiler has not finished reading.
-struct OpenFile {
+struct IncludingFile {
     std::vector<std::string> endings; ///< Of the paths that its remaining #include lines could find.
     bool mayIncludeAnything = false;  ///< It names a header by a macro, or no longer holds what was compiled.
 };
@@ -23,8 +23,8 @@ std::string endingOf(std::string_view name) {
     return '/' + path;
 }
 
-OpenFile openFile(std::string_view text) {
-    OpenFile file;
+IncludingFile openFile(std::string_view text) {
+    IncludingFile file;
     for (std::string_view line : splitLines(text)) {
         line = trim(line);
         if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include"))
@@ -39,7 +39,7 @@ OpenFile openFile(std::string_view text) {
 }
 
 /// Closes the files that the compiler left before it came to `header`.
-void returnToIncluder(std::vector<OpenFile>& open, const fs::path& header) {
+void returnToIncluder(std::vector<IncludingFile>& open, const fs::path& header) {
     const std::string path = header.lexically_normal();
     for (std::size_t count = open.size(); count > 0; --count) {
         std::vector<std::string>& endings = open[count - 1].endings;
@@ -71,7 +71,7 @@ std::vector<IncludedFile> includeTreeOf(const Build& build, const EntryHead& hea
     const Dependency& source = head.summary.source;
     std::vector<IncludedFile> tree{
         {.path = build.sourcePath, .hasChanged = !files.isUnchanged(source), .hash = source.hash}};
-    std::vector<OpenFile> open{openFile(build.source)};
+    std::vector<IncludingFile> open{openFile(build.source)};
     const std::set<fs::path> usersOwn(build.headers.begin(), build.headers.end());
     std::set<fs::path> listed{build.sourcePath};
     for (const Dependency& dependency : head.dependencies) {

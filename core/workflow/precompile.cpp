@@ -124,13 +124,6 @@ std::vector<Job> planJobs(const Environment& environment, std::span<const FoundF
     return jobs;
 }
 
-std::string firstProblemOf(const BuildResult& result) {
-    const auto error = std::find_if(result.diagnostics.begin(), result.diagnostics.end(),
-                                    [](const Diagnostic& each) { return each.severity == Severity::Error; });
-    const std::string text = error != result.diagnostics.end() ? formatDiagnostic(*error) : "It did not compile.";
-    return text.substr(0, text.find('\n'));
-}
-
 PrecompileOutcome carryOut(const Job& job, BuildFlow& flow, const std::stop_token& stop) {
     using enum PrecompileOutcome::Status;
     PrecompileOutcome outcome{.file = job.file->path, .target = job.target, .problem = job.file->problem};
@@ -144,7 +137,7 @@ PrecompileOutcome carryOut(const Job& job, BuildFlow& flow, const std::stop_toke
                            quote(options.front()));
         }
         const BuildResult result = flow.build({.project = *job.file->project}, job.target, stop);
-        outcome.problem = result.build ? result.whyNotStored : firstProblemOf(result);
+        outcome.problem = result.build ? result.whyNotStored : firstErrorOf(result);
         if (result.build && outcome.problem.empty()) {
             outcome.status = result.cacheUse == CacheUse::Hit ? UpToDate : Compiled;
             outcome.id = result.build->id;

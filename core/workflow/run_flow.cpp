@@ -9,6 +9,7 @@
 #include "core/source/return_lines.h"
 #include "core/worker/device_client.h"
 
+#include "core/compile/kernel_list.h"
 #include <algorithm>
 
 namespace kp {
@@ -28,7 +29,7 @@ CompletedSetup completedSetupFor(const Project& project, const Kernel& kernel) {
     LaunchSetup setup = stored != project.launches.end() ? stored->second : LaunchSetup();
     const Kernel typed = kernelToLaunch(project, kernel);
     setup.arguments = withoutStaleArguments(typed, std::move(setup.arguments));
-    return completeSetup(typed, project.build.defines, std::move(setup));
+    return completeSetup(typed, namesAround(project.build.defines), std::move(setup));
 }
 
 std::string describeSite(const LaunchSite& site, const Build& build) {
@@ -37,14 +38,18 @@ std::string describeSite(const LaunchSite& site, const Build& build) {
     return fmt::format("the launch on line {}{}", site.line, isInSource ? "" : " of " + file.filename().string());
 }
 
-PlannedLaunch planLaunch(const Project& project, const Build& build, const Kernel& kernel) {
+PlannedLaunch planLaunch(const Project& project, const Build& build, const Kernel& kernel, PlanContext context) {
     // A PTX build is only half compiled, so the build's own choices reach the driver too.
-    JitOptions jit = project.jit;
+    JitOptions& jit = context.jit = project.jit;
     jit.isDebug = jit.isDebug || build.options.isDebug;
     jit.maxRegisters = jit.maxRegisters != 0 ? jit.maxRegisters : build.options.maxRegisters;
     if (jit.optimizationLevel > 4)
         throw badInput("The JIT's optimisation level is {}, but must be from 0 to 4.", jit.optimizationLevel);
-    return planLaunch(build, kernelToLaunch(project, kernel), launchSetupFor(project, kernel), jit);
+    context.folder = project.folder;
+    PlannedLaunch planned =
+        planLaunch(build, kernelToLaunch(project, kernel), launchSetupFor(project, kernel), context);
+    planned.checks.seeksNotFinite = project.failsOnNotFinite;
+    return planned;
 }
 
 void prepareSimulation(LaunchPlan& plan, const SimulationOptions& options, const Build& build, const Build* debugTwin) {
@@ -67,12 +72,19 @@ void prepareSimulation(LaunchPlan& plan, const SimulationOptions& options, const
     if (!options.checks || debugTwin == nullptr)
         return;
     // By name, because a symbol in an anonymous namespace can differ from one build to another.
-    const auto original = std::find_if(build.kernels.begin(), build.kernels.end(),
-                                       [&](const Kernel& kernel) { return kernel.symbol == plan.symbol; });
-    for (const Kernel& twin : debugTwin->kernels) {
-        if (original != build.kernels.end() && twin.name == original->name)
-            plan.simulation.debugTwin = {debugTwin->ptx, twin.symbol};
-    }
+    DebugTwin twin{debugTwin->ptx};
+    const auto pair = [&](const auto& originals, const auto& twins) {
+        for (const auto& original : originals) {
+            for (const auto& other : twins) {
+                if (other.name == original.name)
+                    twin.symbols[original.symbol] = other.symbol;
+            }
+        }
+    };
+    pair(build.kernels, debugTwin->kernels);
+    pair(variablesOf(build.kernels), variablesOf(debugTwin->kernels));
+    if (std::ranges::all_of(plan.calls(), [&](const KernelCall* call) { return twin.symbols.contains(call->symbol); }))
+        plan.simulation.debugTwin = std::move(twin);
 }
 
 std::vector<std::string> describeUnusedSettings(const Project& project, const Build& build, const Kernel& kernel) {
@@ -112,7 +124,7 @@ DeviceInfo chooseDevice(const DeviceList& devices, std::string_view choice) {
 }
 
 RunFlow::RunFlow(const Environment& environment)
-    : m_gpu(std::make_unique<DeviceClient>(environment.commandFor(WorkerRole::Run))),
+    : m_environment(environment), m_gpu(std::make_unique<DeviceClient>(environment.commandFor(WorkerRole::Run))),
       m_simulator(std::make_unique<DeviceClient>(environment.commandFor(WorkerRole::Run))), m_client(m_gpu.get()) {}
 
 RunFlow::~RunFlow() = default;
@@ -161,14 +173,48 @@ const BufferSpec& RunFlow::lastBuffer(std::size_t buffer) const {
     return m_buffers[buffer];
 }
 
-Bytes RunFlow::readElements(std::size_t buffer, std::uint64_t first, std::uint64_t count) {
-    const std::uint64_t size = lastBuffer(buffer).element.size;
-    return m_client->read(buffer, first * size, count * size);
+RaceResult RunFlow::race(std::span<const LaunchPlan> rivals, const TimingOptions& options,
+                         const std::stop_token& stop) {
+    return m_client->race(rivals, options, {stop});
 }
 
-void RunFlow::saveBuffer(std::size_t buffer, const fs::path& file) {
+Ceilings RunFlow::measureCeilings(const DeviceInfo& device, const std::stop_token& stop) {
+    clientFor(device).open(device, stop);
+    return clientFor(device).measureCeilings({stop});
+}
+
+CheckOutcome RunFlow::check(const CheckPlan& plan, const std::stop_token& stop) {
+    return m_client->ask<CheckOutcome>(plan, stop);
+}
+
+void RunFlow::keepResults(const std::string& id, const std::stop_token& stop) {
+    m_client->ask<protocol::Done>(protocol::KeepResults{id}, stop);
+}
+
+bool RunFlow::holdsResults(const DeviceInfo& device, const std::string& id, const std::stop_token& stop) {
+    clientFor(device).open(device, stop);
+    return clientFor(device).ask<protocol::Found>(protocol::FindResults{id}, stop).isThere;
+}
+
+Bytes RunFlow::readElements(std::size_t buffer, std::uint64_t first, std::uint64_t count, BufferLayer layer) {
+    const std::uint64_t size = lastBuffer(buffer).element.size;
+    return m_client->ask<Bytes>(protocol::ReadBuffer{buffer, layer, first * size, count * size});
+}
+
+ValueSummary RunFlow::summarize(const BufferView& view, std::size_t mostBins, const std::stop_token& stop) {
+    return m_client->ask<ValueSummary>(protocol::Summarize{view, mostBins}, stop);
+}
+
+std::vector<double> RunFlow::thumbnail(const BufferView& view, const Viewport& viewport, const std::stop_token& stop) {
+    const auto bytes = m_client->ask<Bytes>(protocol::MakeThumbnail{view, viewport}, stop);
+    std::vector<double> values(bytes.size() / sizeof(double));
+    std::copy_n(bytes.begin(), values.size() * sizeof(double), reinterpret_cast<std::uint8_t*>(values.data()));
+    return values;
+}
+
+std::string RunFlow::saveBuffer(std::size_t buffer, const fs::path& file) {
     const auto read = [&](std::uint64_t first, std::uint64_t count) { return readElements(buffer, first, count); };
-    kp::saveBuffer(lastBuffer(buffer), read, file);
+    return kp::saveBuffer(lastBuffer(buffer), read, file);
 }
 
 } // namespace kp

@@ -3,6 +3,7 @@
 #include "core/launch/device.h"
 #include "core/launch/guess.h"
 #include "core/launch/planner.h"
+#include "core/launch/result_keeper.h"
 #include "core/project/project.h"
 #include "core/workflow/environment.h"
 
@@ -23,9 +24,9 @@ CompletedSetup completedSetupFor(const Project& project, const Kernel& kernel);
 /// "the launch on line 84", with the file's name where that is not the source.
 std::string describeSite(const LaunchSite& site, const Build& build);
 
-/// Evaluates launchSetupFor(). It needs no device and does not block, so a form can call it on each keystroke.
-/// Throws SetupError.
-PlannedLaunch planLaunch(const Project& project, const Build& build, const Kernel& kernel);
+/// Evaluates launchSetupFor(). It needs no device, and waits only to open a data file for the first time, so a form
+/// can call it on each keystroke. The project gives the context its folder and JIT options. Throws SetupError.
+PlannedLaunch planLaunch(const Project& project, const Build& build, const Kernel& kernel, PlanContext context = {});
 
 /// Adds what the simulator needs to a plan of this build. `debugTwin` may be null.
 /// Throws Error for a CUBIN that came without PTX.
@@ -47,6 +48,7 @@ public:
     explicit RunFlow(const Environment& environment);
     ~RunFlow();
 
+    const Environment& environment() const { return m_environment; }
     /// Never throws for a missing driver or GPU; the list says what is wrong.
     DeviceList listDevices();
 
@@ -62,16 +64,29 @@ public:
     /// Times the last completed launch on a GPU, which takes up to about a second for a short kernel.
     TimingResult measure(const TimingOptions& options, const std::stop_token& stop = {});
 
-    /// Elements of a buffer of the last completed launch. Throws Error once they are gone, as after a stop.
-    Bytes readElements(std::size_t buffer, std::uint64_t first, std::uint64_t count);
+    /// Times it in turns with these others. The first of the result's times are its own.
+    RaceResult race(std::span<const LaunchPlan> rivals, const TimingOptions& options, const std::stop_token& stop = {});
+    Ceilings measureCeilings(const DeviceInfo& device, const std::stop_token& stop = {});
 
-    /// Writes such a buffer as .npy or .bin, by the file's ending.
-    void saveBuffer(std::size_t buffer, const fs::path& file);
+    // These work on the buffers of the last completed launch, where they lie; ResultKeeper has the details.
+    // They throw Error once the buffers are gone, as after a stop.
+    CheckOutcome check(const CheckPlan& plan, const std::stop_token& stop = {});
+    void keepResults(const std::string& id, const std::stop_token& stop = {});
+    Bytes readElements(std::size_t buffer, std::uint64_t first, std::uint64_t count,
+                       BufferLayer layer = BufferLayer::After);
+    ValueSummary summarize(const BufferView& view, std::size_t mostBins, const std::stop_token& stop = {});
+    std::vector<double> thumbnail(const BufferView& view, const Viewport& viewport, const std::stop_token& stop = {});
+    /// In the format of the file's ending. Gives a remark where a picture could not keep the values.
+    std::string saveBuffer(std::size_t buffer, const fs::path& file);
+
+    /// Whether the device still has what keepResults() gave this id.
+    bool holdsResults(const DeviceInfo& device, const std::string& id, const std::stop_token& stop = {});
 
 private:
     DeviceClient& clientFor(const DeviceInfo& device);
     const BufferSpec& lastBuffer(std::size_t buffer) const;
 
+    Environment m_environment;
     std::unique_ptr<DeviceClient> m_gpu;
     std::unique_ptr<DeviceClient> m_simulator;
     DeviceClient* m_client; ///< That of the last launch.

@@ -71,13 +71,13 @@ void ModuleStore::prepare(const KernelFile& file) {
 
 LaunchPlan planOf(const Build& build, const KernelCase& kernel, const Arguments& arguments) {
     const Kernel& compiled = findKernel(build.kernels, kernel.name);
-    LaunchPlan plan{.module = {build.id, build.target, build.cubin, build.ptx, {}},
-                    .symbol = compiled.symbol,
-                    .traits = compiled.traits,
-                    .grid = kernel.size("grid"),
-                    .block = kernel.size("block"),
-                    .sharedBytes = kernel.number("shared", 0),
-                    .parameters = {Bytes(sizeof(void*)), Bytes(sizeof(void*)), {}}};
+    LaunchPlan plan{{.symbol = compiled.symbol,
+                     .traits = compiled.traits,
+                     .grid = kernel.size("grid"),
+                     .block = kernel.size("block"),
+                     .sharedBytes = kernel.number("shared", 0),
+                     .parameters = {Bytes(sizeof(void*)), Bytes(sizeof(void*)), {}}},
+                    {build.id, build.target, build.cubin, build.ptx, {}}};
     appendRaw(plan.parameters.back(), arguments.number);
     for (std::size_t index = 0; index < arguments.bufferWords.size(); ++index) {
         plan.buffers.push_back({.name = arguments.bufferNames.at(index),

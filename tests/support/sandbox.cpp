@@ -25,6 +25,7 @@ std::string Sandbox::read(const fs::path& relative) const {
 Environment Sandbox::environment() const {
     Environment environment = Environment::detect();
     environment.cacheRoot = cacheRoot();
+    environment.historyFile = m_path / ".data/kernelpad/history.sqlite";
     return environment;
 }
 

@@ -30,6 +30,8 @@ QString titleOf(FindingKind kind) {
         return QObject::tr("Wrong warp mask");
     case FindingKind::Deadlock:
         return QObject::tr("Deadlock");
+    case FindingKind::NotFinite:
+        return QObject::tr("NaN or infinity");
     case FindingKind::Unsupported:
         return QObject::tr("Not simulated");
     }

@@ -35,7 +35,7 @@ public:
     void onAccess(const Warp& warp, const Instruction& step, const Access& access) override {
         const Region& region = access.region;
         if ((region.space != ptx::Space::Global && region.space != ptx::Space::Shared) ||
-            access.phase == Access::Phase::Finished)
+            access.phase == Access::Phase::Finished || access.isTexel)
             return;
         const MemorySpace space = region.space == ptx::Space::Global ? MemorySpace::Global : MemorySpace::Shared;
         const AccessPattern pattern{space, access.kind, access.lanes, access.bytes, access.offsets};

@@ -5,6 +5,7 @@
 #include "core/base/units.h"
 #include "core/sim/exec/address_map.h"
 #include "core/sim/instructions/control.h"
+#include "core/sim/instructions/not_finite.h"
 #include "core/sim/instructions/opcodes.h"
 
 namespace kp::sim {
@@ -231,7 +232,10 @@ void FunctionBuilder::decode(const ptx::Instruction& text, bool isCounted) {
     std::vector<Instruction> steps;
     try {
         Decoder decoder(*this, text);
-        decodeInstruction(decoder);
+        if (m_program.options().tracesNotFinite)
+            decodeAndTrace(decoder);
+        else
+            decodeInstruction(decoder);
         steps = decoder.finish();
     } catch (const Refusal& refusal) {
         m_ending.reset();

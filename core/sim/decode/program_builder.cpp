@@ -60,6 +60,8 @@ ProgramBuilder::ProgramBuilder(const ptx::Module& module, const DecodeOptions& o
 Program ProgramBuilder::build(const std::string& symbol) {
     if (!functionNamed(symbol) || !m_functionTexts.front()->isEntry || !m_functionTexts.front()->hasBody)
         throw badInput("The PTX has no kernel {}.", quote(symbol));
+    for (const std::string& name : m_options.firstVariables)
+        placeNamed(name);
     // Both lists grow as they are worked through: code names variables, and a variable can name functions.
     for (std::size_t function = 0, variable = 0;
          function < m_functionTexts.size() || variable < m_variableTexts.size();) {
@@ -167,8 +169,8 @@ Placed ProgramBuilder::place(const ptx::Variable& variable) {
         return m_placed[&variable] = placeShared({sourceNameOf(variable.name), kind, bytes});
     }
     const std::size_t region = FirstVariableRegion + m_program.variables.size();
-    m_program.variables.push_back(
-        {sourceNameOf(variable.name), variable.bytes, variable.space == ptx::Space::Constant, variable.initial});
+    m_program.variables.push_back({sourceNameOf(variable.name), variable.bytes, variable.space == ptx::Space::Constant,
+                                   variable.initial, variable.name});
     m_variableTexts.push_back(&variable);
     return m_placed[&variable] = {variable.space, addresses::ofRegion(region)};
 }

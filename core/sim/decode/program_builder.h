@@ -14,6 +14,9 @@ struct DecodeOptions {
     bool findsAccessUses = false; ///< Only the checks need them.
     /// Those of the first user file, for a -G build. With them, the program knows its returns.
     std::optional<std::span<const int>> returnLines;
+    /// Placed before any other, so that the kernels of a chain agree on their addresses.
+    std::span<const std::string> firstVariables;
+    bool tracesNotFinite = false;
 };
 
 /// Throws Error for a kernel that is not there, or that is past a limit. An unsupported instruction becomes a step

@@ -39,6 +39,14 @@ std::string PrintedText::text() const {
     return whole;
 }
 
+void FirstOrigin::offer(std::uint64_t block, Origin origin) {
+    const std::scoped_lock lock(m_mutex);
+    if (wants(block)) {
+        m_block = block;
+        m_origin = std::move(origin);
+    }
+}
+
 Launch::Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, std::uint64_t sampleBlocks)
     : program(decoded), geometry(shape), memory(globals),
       blockCount(std::min(shape.grid.volume(), sampleBlocks > 0 ? sampleBlocks : UINT64_MAX)),

@@ -26,7 +26,20 @@ private:
     std::atomic<std::uint64_t> m_firstCutBlock = UINT64_MAX;
 };
 
-/// What all blocks of one run share.
+/// Of the places that are offered, keeps the first of the earliest block, whichever thread ran that.
+class FirstOrigin {
+public:
+    bool wants(std::uint64_t block) const { return block < m_block; }
+    void offer(std::uint64_t block, Origin origin);
+    const std::optional<Origin>& origin() const { return m_origin; }
+
+private:
+    std::mutex m_mutex;
+    std::atomic<std::uint64_t> m_block = UINT64_MAX;
+    std::optional<Origin> m_origin;
+};
+
+/// What all blocks of one launch share.
 struct Launch {
     Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, std::uint64_t sampleBlocks);
 
@@ -45,6 +58,8 @@ struct Launch {
     std::vector<Lanes<Dim3>> threadIndices; ///< For each warp.
     PrintedText output;
     PrintedText assertOutput;
+    FirstOrigin firstNaN;
+    FirstOrigin firstInfinity;
 };
 
 } // namespace kp::sim

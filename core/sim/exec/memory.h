@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/launch_plan.h"
+#include "core/launch/device.h"
 #include "core/sim/exec/program.h"
 
 #include <atomic>
@@ -18,14 +18,34 @@ struct Region {
     std::uint32_t elementBytes = 0; ///< 0 where only the accesses tell.
 };
 
-/// All that the blocks of one launch share: parameters, variables and buffers, freshly made.
+/// A buffer as a texture or a surface object shows it.
+struct TexelView {
+    const Region* region = nullptr;
+    std::array<std::int64_t, 3> extent{1, 1, 1}; ///< x first.
+    unsigned dimensions = 1;
+    Scalar scalar = Scalar::F32;
+    unsigned channels = 1;
+    TextureOptions options;
+};
+
+/// All that the blocks of a run's launches share: parameters, variables and buffers.
 class GlobalMemory {
 public:
-    /// Throws Error where the plan does not fit the program or this machine, and for a stop.
-    GlobalMemory(const Program& program, const LaunchPlan& plan, const std::stop_token& stop);
+    /// Makes them afresh. Throws Error where they do not fit this machine, and for a stop.
+    GlobalMemory(std::span<const ModuleVariable> variables, std::span<const BufferSpec> buffers,
+                 const std::stop_token& stop);
+
+    /// For going on with the same buffers: sets those variables whose values have been changed.
+    void updateVariables(std::span<const BufferSpec> buffers, const std::stop_token& stop);
+
+    /// Sets the parameters for a launch. Throws Error where the call does not fit the program.
+    void bind(const Program& program, const KernelCall& call);
+    BufferHolders& holders() { return m_holders; }
 
     std::span<const Region> regions() const { return m_regions; }
-    const Region& buffer(std::size_t index) const;
+    /// Null for a number that is no handle of the launch's.
+    const TexelView* texelsOf(std::uint64_t handle) const;
+    void read(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) const;
 
     void noteWrite(const Region& region) {
         if (!m_isWritten[region.index].load(std::memory_order_relaxed))
@@ -35,9 +55,14 @@ public:
 
 private:
     Region& add(std::string name, ptx::Space space, std::uint64_t bytes);
-    void addParameters(const Program& program, const LaunchPlan& plan);
+    Region& regionOf(std::size_t buffer) { return m_regions[m_bufferRegions[m_holders[buffer]]]; }
+    void fill(std::size_t buffer, const std::stop_token& stop);
 
-    std::size_t m_firstBuffer;
+    std::vector<BufferSpec> m_specs;
+    std::vector<std::size_t> m_bufferRegions; ///< Where each buffer started.
+    std::vector<Bytes> m_compiledValues;      ///< For each buffer that is a variable.
+    BufferHolders m_holders;
+    std::vector<TexelView> m_texels;
     std::vector<Region> m_regions;
     std::vector<ZeroedMemory> m_storage;
     std::vector<std::atomic<bool>> m_isWritten;

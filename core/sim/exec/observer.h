@@ -17,6 +17,7 @@ struct Access {
     /// An asynchronous copy is announced twice, since it may write at any time between its start and the wait for it.
     enum class Phase { Whole, Started, Finished } phase = Phase::Whole;
     bool continuesRequest = false; ///< Other lanes of this instruction went to another region.
+    bool isTexel = false;          ///< A GPU lays texels out in tiles, so their offsets say nothing of its traffic.
 };
 
 /// An access that was not carried out.

@@ -43,6 +43,7 @@ struct ModuleVariable {
     std::uint64_t bytes = 0;
     bool isConstant = false;
     Bytes initial;
+    std::string symbol;
 };
 
 struct SharedArray {

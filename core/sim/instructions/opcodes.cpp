@@ -8,9 +8,10 @@ namespace {
 
 std::unordered_map<std::string_view, Opcodes> collectOpcodes() {
     std::unordered_map<std::string_view, Opcodes> table;
-    for (const auto family : {integerOpcodes, bitOpcodes, comparisonOpcodes, floatOpcodes, halfOpcodes,
-                              conversionOpcodes, matrixOpcodes, warpMatrixOpcodes, moveOpcodes, memoryOpcodes,
-                              atomicOpcodes, asyncCopyOpcodes, controlOpcodes, barrierOpcodes, warpOpcodes}) {
+    for (const auto family :
+         {integerOpcodes, bitOpcodes, comparisonOpcodes, floatOpcodes, halfOpcodes, conversionOpcodes, matrixOpcodes,
+          warpMatrixOpcodes, moveOpcodes, memoryOpcodes, atomicOpcodes, asyncCopyOpcodes, controlOpcodes,
+          barrierOpcodes, warpOpcodes, textureOpcodes}) {
         for (const Opcode& opcode : family())
             table[opcode.name].push_back(opcode);
     }

@@ -36,6 +36,7 @@ Opcodes asyncCopyOpcodes();
 Opcodes controlOpcodes();
 Opcodes barrierOpcodes();
 Opcodes warpOpcodes();
+Opcodes textureOpcodes();
 
 /// Emits the instruction's steps, or throws Refusal.
 void decodeInstruction(Decoder& decoder);

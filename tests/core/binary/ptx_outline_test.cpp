@@ -95,8 +95,8 @@ private slots:
 
     void findsNoParametersInWhatIsNotElf() {
         const std::vector<std::string> symbols{"busy"};
-        QVERIFY(readDwarfParameters({}, symbols).empty());
-        QVERIFY(readDwarfParameters({0x7F, 'E', 'L', 'F', 2, 1}, symbols).empty());
+        QVERIFY(readDebugNames({}, symbols).lists.empty());
+        QVERIFY(readDebugNames({0x7F, 'E', 'L', 'F', 2, 1}, symbols).lists.empty());
     }
 };
 

@@ -1,0 +1,71 @@
+#include "app/kpad/launch_step.h"
+
+#include "app/kpad/build_step.h"
+#include "app/kpad/launch_arguments.h"
+#include "app/kpad/run_report.h"
+#include "core/base/text.h"
+#include "core/data/buffer_file.h"
+#include "core/workflow/binary_build.h"
+#include "core/workflow/binary_file.h"
+#include <algorithm>
+
+namespace kp::cli {
+
+LaunchStep::LaunchStep(const LaunchCommand& command)
+    : simulation(simulationOptionsFor(command)), input(buildInputFor(command.build)), runs(Environment::detect()),
+      builds(runs.environment()), m_command(command),
+      m_devices(needsSimulator(command) ? DeviceList() : runs.listDevices()) {
+    if (isBinaryFile(input.project.sourcePath)) // There, --kernel 'scale<float,4>' picks an instance and asks for none.
+        input.project.build.instances.clear();
+}
+
+Target LaunchStep::target() const {
+    return targetToRun(input.project, m_devices.gpus.empty()
+                                          ? std::nullopt
+                                          : std::optional(kp::chooseDevice(m_devices, m_command.device)));
+}
+
+void LaunchStep::adopt(const Build& build, const Kernel& kernel, Project& project, Report& report) const {
+    const LaunchArguments& arguments = m_command.launch;
+    if (arguments.signature && !isBinaryBuild(build))
+        throw badInput("--signature is for a CUBIN, PTX or fatbin. A source has its own types.");
+    if (arguments.signature)
+        project.launches[kernel.name].signature = *arguments.signature;
+    if (const std::string guess = describeGuessedTypes(project, build, kernel); !guess.empty())
+        reportWarning(guess + " Give the true ones with --signature.", report);
+    const Kernel typed = kernelToLaunch(project, kernel);
+    applyLaunchArguments(arguments, typed, project);
+    for (std::string& warning : describeUnusedSettings(project, build, typed))
+        reportWarning(std::move(warning), report);
+}
+
+DeviceInfo LaunchStep::chooseDevice(Report& report) const {
+    DeviceInfo device = kp::chooseDevice(m_devices, m_command.device);
+    report["device"] = device.isSimulator() ? std::string(nameOf(device.kind)) : device.name;
+    if (device.isSimulator() && !needsSimulator(m_command))
+        narrate(report, "There is no GPU, so the kernel runs on the CPU simulator.");
+    return device;
+}
+
+std::vector<Save> parseSaves(const Words& texts, const LaunchPlan& plan) {
+    std::vector<Save> saves;
+    for (const std::string& text : texts) {
+        const NamedText save = parseAssignment("--save", text);
+        const std::size_t buffer = concerning("--save", [&] { return findBuffer(plan.buffers, save.name); });
+        requireSavable(plan.buffers[buffer], save.text);
+        const fs::path file = absolutePath(save.text);
+        if (std::ranges::count(saves, file, &Save::file) > 0)
+            throw badInput("--save names {} twice.", quote(save.text));
+        saves.push_back({buffer, file});
+    }
+    return saves;
+}
+
+void saveBuffers(RunFlow& runs, std::span<const Save> saves, Report& report) {
+    for (const Save& save : saves) {
+        if (const std::string remark = runs.saveBuffer(save.buffer, save.file); !remark.empty())
+            reportWarning(fmt::format("{}: {}", save.file.filename().string(), remark), report);
+    }
+}
+
+} // namespace kp::cli

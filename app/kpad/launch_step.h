@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/kpad/arguments.h"
+#include "app/kpad/report.h"
+#include "core/workflow/checked_run.h"
+
+namespace kp::cli {
+
+/// What `run` and `tune` start with. Listing the GPUs starts the driver. Where one is asked for and there is none,
+/// the source and the launch are still checked, and its absence is reported last.
+class LaunchStep {
+public:
+    explicit LaunchStep(const LaunchCommand& command);
+
+    Target target() const;
+    /// Lays the command's launch over the project's for this kernel, and warns of what is guessed or unused.
+    void adopt(const Build& build, const Kernel& kernel, Project& project, Report& report) const;
+    DeviceInfo chooseDevice(Report& report) const;
+
+    const SimulationOptions simulation;
+    BuildInput input;
+    RunFlow runs;
+    BuildFlow builds;
+
+private:
+    const LaunchCommand& m_command;
+    DeviceList m_devices;
+};
+
+struct Save {
+    std::size_t buffer;
+    fs::path file;
+};
+
+/// Throws Error for what could not be saved, so that no run is wasted.
+std::vector<Save> parseSaves(const Words& texts, const LaunchPlan& plan);
+/// From the last launch.
+void saveBuffers(RunFlow& runs, std::span<const Save> saves, Report& report);
+
+} // namespace kp::cli

@@ -1,0 +1,177 @@
+#include "core/data/comparison.h"
+
+#include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "core/data/lane_values.h"
+
+#include <cmath>
+
+namespace kp {
+namespace {
+
+/// Room for a long sum taken in another order, which for the short types is a few steps of their precision.
+double usualRelativeTolerance(Scalar scalar) {
+    if (!isFloating(scalar))
+        return 0;
+    return std::array{4e-3, 3e-2, 1e-4, 1e-10}.at(static_cast<std::size_t>(scalar) -
+                                                  static_cast<std::size_t>(Scalar::F16));
+}
+
+/// Where terms cancel, the error is that of the terms and not of the result. So the absolute tolerance follows the
+/// typical size of the values: their median, which a few huge ones do not inflate.
+Allowance allowanceFor(const BufferSpec& spec, const Lane& lane, ByteView expected, const Tolerance& tolerance) {
+    constexpr std::uint64_t sampleSize = 1021;
+    const std::uint64_t step = (spec.elementCount() / sampleSize) | 1U;
+    std::vector<double> sample((spec.elementCount() + step - 1) / step);
+    loadLane(expected.data(), step * spec.element.size, lane, sample);
+    std::erase_if(sample, [](double value) { return value == 0 || !std::isfinite(value); });
+    for (double& value : sample)
+        value = std::abs(value);
+    std::sort(sample.begin(), sample.end());
+
+    const double usual = usualRelativeTolerance(lane.scalar);
+    Allowance allowance{tolerance.relative.value_or(usual)};
+    const double typical = sample.empty() ? 0 : sample[(sample.size() - 1) / 2];
+    allowance.absolute = tolerance.absolute.value_or(isFloating(lane.scalar) ? allowance.relative * typical : 0);
+    const bool areWhole = std::ranges::all_of(sample, [](double value) { return value == std::trunc(value); });
+    // In a large float, a sum of fractions is whole merely for want of digits.
+    constexpr int spareBits = 3;
+    if (isFloating(lane.scalar) && !tolerance.relative && !tolerance.absolute && areWhole &&
+        typical < std::ldexp(1, precisionOf(lane.scalar) - spareBits))
+        allowance.wholeBelow = std::ldexp(1, precisionOf(lane.scalar) - spareBits + 1);
+    return allowance;
+}
+
+class Comparer {
+public:
+    Comparer(const BufferSpec& spec, const ByteReader& before, BufferCheck& check)
+        : m_spec(spec), m_before(before), m_check(check) {}
+
+    void compare(std::uint64_t first, ByteView actual, ByteView expected) {
+        if (std::ranges::equal(actual, expected))
+            return;
+        const std::uint64_t size = m_spec.element.size;
+        m_isWrong.assign(actual.size() / size, false);
+        m_hasWrong = false;
+        for (std::size_t lane = 0; lane < m_spec.element.lanes.size(); ++lane)
+            compareLane(first, lane, actual, expected);
+        if (!m_hasWrong)
+            return;
+        m_former.resize(actual.size());
+        m_before(first * size, m_former);
+        for (std::size_t index = 0; index < m_isWrong.size(); ++index) {
+            if (m_isWrong[index]) {
+                ++m_check.differing;
+                m_check.untouched += std::memcmp(&m_former[index * size], &actual[index * size], size) == 0 ? 1 : 0;
+            }
+        }
+    }
+
+private:
+    void compareLane(std::uint64_t first, std::size_t laneIndex, ByteView actual, ByteView expected) {
+        const Lane& lane = m_spec.element.lanes[laneIndex];
+        const Allowance& allowance = m_check.allowances[laneIndex];
+        const std::uint64_t size = m_spec.element.size;
+        m_actual.resize(m_isWrong.size());
+        m_expected.resize(m_isWrong.size());
+        loadLane(actual.data(), size, lane, m_actual);
+        loadLane(expected.data(), size, lane, m_expected);
+        // A double cannot tell two long integers apart.
+        const bool isByBits =
+            !isFloating(lane.scalar) && sizeOf(lane.scalar) >= 8 && allowance.relative == 0 && allowance.absolute == 0;
+        for (std::size_t index = 0; index < m_actual.size(); ++index) {
+            const double error = std::abs(m_actual[index] - m_expected[index]);
+            if (error > m_check.largestError && std::isfinite(error))
+                m_check.largestError = error;
+            const std::uint8_t* own = &actual[index * size + lane.offset];
+            const std::uint8_t* wanted = &expected[index * size + lane.offset];
+            if (isByBits ? std::memcmp(own, wanted, sizeOf(lane.scalar)) == 0
+                         : allowance.accepts(m_actual[index], m_expected[index]))
+                continue;
+            m_isWrong[index] = m_hasWrong = true;
+            const double rank = std::isnan(error) ? std::numeric_limits<double>::infinity() : error;
+            const auto mismatch = [&] {
+                return Mismatch{first + index, m_spec.placeOf(first + index, laneIndex), formatScalar(lane.scalar, own),
+                                formatScalar(lane.scalar, wanted), rank};
+            };
+            if (!m_check.first || first + index < m_check.first->element)
+                m_check.first = mismatch();
+            // An error that grows along the buffer would have every element worded in turn.
+            if (rank > m_worstRank) {
+                m_worstRank = rank;
+                m_worstIndex = index;
+            }
+        }
+        if (const auto index = std::exchange(m_worstIndex, std::nullopt)) {
+            m_check.worst = {first + *index, m_spec.placeOf(first + *index, laneIndex),
+                             formatScalar(lane.scalar, &actual[*index * size + lane.offset]),
+                             formatScalar(lane.scalar, &expected[*index * size + lane.offset]), m_worstRank};
+        }
+    }
+
+    const BufferSpec& m_spec;
+    const ByteReader& m_before;
+    BufferCheck& m_check;
+    std::vector<double> m_actual;
+    std::vector<double> m_expected;
+    std::vector<bool> m_isWrong;
+    bool m_hasWrong = false;
+    Bytes m_former;
+    double m_worstRank = -1;
+    std::optional<std::size_t> m_worstIndex;
+};
+
+} // namespace
+
+bool Allowance::accepts(double actual, double expected) const {
+    const double error = std::abs(actual - expected);
+    if (!std::isfinite(error))
+        return actual == expected || (std::isnan(actual) && std::isnan(expected));
+    return error <= absolute + relative * std::abs(expected) && (error < 0.5 || std::abs(expected) >= wholeBelow);
+}
+
+std::string BufferCheck::describe() const {
+    if (!problem.empty())
+        return problem;
+    if (!worst || !first) {
+        return largestError == 0 ? fmt::format("{} equals {} in all {}.", name, against, counted(elements, "element"))
+                                 : fmt::format("{} matches {} in all {}, to within {:.2g}.", name, against,
+                                               counted(elements, "element"), largestError);
+    }
+    std::string text = wasWritten ? "" : fmt::format("{} was never written. ", name);
+    text += fmt::format("{} of {} in {} {} from {}. The worst is {} = {}, where {} is expected.",
+                        groupDigits(differing), counted(elements, "element"), name,
+                        differing == 1 ? "differs" : "differ", against, worst->place, worst->actual, worst->expected);
+    if (first->element != worst->element)
+        text += fmt::format(" The first is {}.", first->place);
+    if (wasWritten && untouched > 0) {
+        text += differing == 1 ? " It still holds its initial value, as if never written."
+                               : fmt::format(" {} of them still {} initial value, as if never written.",
+                                             untouched == differing ? "All" : groupDigits(untouched),
+                                             untouched == 1 ? "holds its" : "hold their");
+    }
+    return text;
+}
+
+BufferCheck compareBuffer(const BufferSpec& spec, const ByteReader& actual, const ByteReader& before, ByteView expected,
+                          const Tolerance& tolerance, const std::stop_token& stop) {
+    BufferCheck check{.name = spec.name, .elements = spec.elementCount()};
+    for (const Lane& lane : spec.element.lanes)
+        check.allowances.push_back(allowanceFor(spec, lane, expected, tolerance));
+    Comparer comparer(spec, before, check);
+    const std::uint64_t size = spec.element.size;
+    const std::uint64_t run = std::max<std::uint64_t>(1, (256U << 10U) / size);
+    Bytes part;
+    forEachBatch(spec.elementCount(), size, stop, [&](std::uint64_t first, std::uint64_t count) {
+        part.resize(count * size);
+        actual(first * size, part);
+        for (std::uint64_t done = 0; done < count; done += run) {
+            const std::uint64_t bytes = std::min(run, count - done) * size;
+            comparer.compare(first + done, ByteView(part).subspan(done * size, bytes),
+                             expected.subspan((first + done) * size, bytes));
+        }
+    });
+    return check;
+}
+
+} // namespace kp

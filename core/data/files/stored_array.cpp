@@ -1,0 +1,30 @@
+#include "core/data/files/stored_array.h"
+
+#include "core/base/error.h"
+
+#include <mutex>
+#include <numeric>
+
+namespace kp {
+
+std::uint64_t StoredArray::recordCount() const {
+    return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies());
+}
+
+ElementSource lazyRecords(std::uint64_t recordBytes, std::function<Bytes()> make) {
+    struct State {
+        std::mutex mutex;
+        std::optional<Bytes> records;
+    };
+    return [recordBytes, make = std::move(make), state = std::make_shared<State>()](std::uint64_t first,
+                                                                                    std::span<std::uint8_t> target) {
+        const std::scoped_lock lock(state->mutex);
+        if (!state->records)
+            state->records = make();
+        if (first * recordBytes + target.size() > state->records->size())
+            throw badInput("It holds fewer values than its header says.");
+        std::copy_n(state->records->data() + first * recordBytes, target.size(), target.data());
+    };
+}
+
+} // namespace kp

@@ -1,0 +1,244 @@
+#include "core/project/history.h"
+
+#include "core/base/limits.h"
+#include "core/base/log.h"
+#include "core/base/sha256.h"
+#include "core/base/units.h"
+#include "core/project/project_file.h"
+
+namespace kp {
+
+namespace {
+
+constexpr const char* schema = R"(
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, source TEXT NOT NULL, kernel TEXT NOT NULL,
+    device TEXT NOT NULL, shape TEXT NOT NULL, build TEXT NOT NULL, registers INTEGER NOT NULL,
+    shared_bytes INTEGER NOT NULL, local_bytes INTEGER NOT NULL, spill_store_bytes INTEGER NOT NULL,
+    spill_load_bytes INTEGER NOT NULL, verdict TEXT NOT NULL, note TEXT NOT NULL, median_us REAL, p25_us REAL,
+    p75_us REAL, live INTEGER NOT NULL, pinned INTEGER NOT NULL, folder TEXT NOT NULL, settings TEXT NOT NULL);
+CREATE INDEX runs_by_source ON runs (source, id);
+CREATE INDEX runs_by_settings ON runs (settings);
+CREATE TABLE files (run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, path TEXT NOT NULL, hash TEXT NOT NULL);
+CREATE INDEX files_by_run ON files (run);
+CREATE INDEX files_by_hash ON files (hash);
+CREATE TABLE texts (hash TEXT PRIMARY KEY, bytes INTEGER NOT NULL, text TEXT NOT NULL);
+CREATE TABLE memos (key TEXT PRIMARY KEY, body BLOB NOT NULL);
+)";
+
+std::string selectRuns(std::string_view condition) {
+    return fmt::format("SELECT id, time, source, kernel, device, shape, build, registers, shared_bytes, local_bytes, "
+                       "spill_store_bytes, spill_load_bytes, verdict, note, median_us, p25_us, p75_us, live, pinned "
+                       "FROM runs WHERE {}",
+                       condition);
+}
+
+RunRecord recordIn(const Query& row) {
+    const auto count = [&](int column) { return static_cast<std::uint32_t>(row.integer(column)); };
+    const std::optional<double> median = row.real(14);
+    return {row.integer(0),
+            row.integer(1),
+            row.text(2),
+            row.text(3),
+            row.text(4),
+            row.text(5),
+            row.text(6),
+            {count(7), count(8), count(9), count(10), count(11)},
+            enumNamed<RunVerdict>(row.text(12)).value_or(RunVerdict::Unchecked),
+            row.text(13),
+            median
+                ? std::optional<RecordedTime>({*median, row.real(15).value_or(*median), row.real(16).value_or(*median)})
+                : std::nullopt,
+            row.integer(17) != 0,
+            row.integer(18) != 0};
+}
+
+/// The settings are kept as the text of a project file that would lie in the project's folder.
+fs::path settingsFileIn(const fs::path& folder) {
+    return folder / "history.kpad";
+}
+
+Error noSuchRun(std::int64_t id) {
+    return badInput("The history has no run {}.", id);
+}
+
+} // namespace
+
+History::History(fs::path file) : m_file(std::move(file)) {
+    std::error_code ignored; // Opening the file says more.
+    fs::create_directories(m_file.parent_path(), ignored);
+    try {
+        open();
+    } catch (const DamagedDatabase&) {
+        startAfresh();
+    }
+}
+
+void History::open() {
+    // A write-ahead log would be quicker, but does not work in a home folder on the network.
+    m_database.emplace(m_file).runScript(
+        "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
+    const auto version = [&] { return m_database->integer("PRAGMA user_version"); };
+    if (version() == 0) {
+        m_database->inTransaction([&] {
+            if (version() == 0) // Another process may have been quicker.
+                m_database->runScript(fmt::format("{} PRAGMA user_version = {}", schema, historyFormatVersion).c_str());
+        });
+    }
+    if (version() > historyFormatVersion)
+        throw badInput("{} has format {}, which needs a later Kernelpad.", m_file.string(), version());
+}
+
+void History::startAfresh() {
+    m_database.reset();
+    fs::path aside = m_file.string() + ".damaged";
+    std::error_code error;
+    for (int number = 2; fs::exists(aside, error); ++number)
+        aside = fmt::format("{}.damaged-{}", m_file.string(), number);
+    fs::rename(m_file, aside, error);
+    log::warning("The history was damaged, and is now {}", aside.string());
+    open();
+}
+
+void History::write(const std::function<void()>& action) {
+    try {
+        m_database->inTransaction(action);
+    } catch (const DamagedDatabase&) {
+        startAfresh();
+        m_database->inTransaction(action);
+    }
+}
+
+std::int64_t History::add(const RunRecord& record, const RunInputs& inputs) {
+    constexpr std::int64_t typingSeconds = 20;
+    std::int64_t id = 0;
+    write([&] {
+        std::int64_t dropped = 0;
+        if (record.isLive) {
+            dropped = m_database->run(
+                "DELETE FROM runs WHERE id = (SELECT max(id) FROM runs WHERE source = ?) AND live AND NOT pinned "
+                "AND kernel = ? AND time > ?",
+                record.sourcePath.native(), record.kernel, record.time - typingSeconds);
+        }
+        id = insert(record, inputs);
+        if (dropped > 0)
+            dropUnusedTexts();
+        trim(record.sourcePath);
+    });
+    return id;
+}
+
+std::int64_t History::insert(const RunRecord& record, const RunInputs& inputs) {
+    const auto time = [&](double RecordedTime::*member) {
+        return record.timing ? std::optional((*record.timing).*member) : std::nullopt;
+    };
+    const auto whole = [](auto value) { return static_cast<std::int64_t>(value); };
+    const KernelResources& resources = record.resources;
+    const fs::path& folder = inputs.project.folder;
+    m_database->run("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    record.time, record.sourcePath.native(), record.kernel, record.device, record.shape, record.buildId,
+                    whole(resources.registers), whole(resources.sharedBytes), whole(resources.localBytes),
+                    whole(resources.spillStoreBytes), whole(resources.spillLoadBytes), nameOf(record.verdict),
+                    record.note, time(&RecordedTime::medianUs), time(&RecordedTime::lowerQuartileUs),
+                    time(&RecordedTime::upperQuartileUs), whole(record.isLive), whole(record.isPinned), folder.native(),
+                    storeText(formatProject(inputs.project, settingsFileIn(folder))));
+    const std::int64_t id = m_database->integer("SELECT last_insert_rowid()");
+    for (const UnsavedFile& file : inputs.files)
+        m_database->run("INSERT INTO files VALUES (?, ?, ?)", id, file.path.native(), storeText(file.text));
+    return id;
+}
+
+std::string History::storeText(const std::string& text) {
+    std::string hash = sha256Hex(text);
+    m_database->run("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", hash, std::int64_t{std::ssize(text)}, text);
+    return hash;
+}
+
+void History::trim(const fs::path& source) {
+    const std::int64_t dropped =
+        m_database->run("DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE source = ? AND NOT pinned ORDER BY id "
+                        "DESC LIMIT -1 OFFSET ?)",
+                        source.native(), limits::historyRunsPerSource) +
+        m_database->run(
+            "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE NOT pinned ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            limits::historyRuns);
+    if (dropped > 0)
+        dropUnusedTexts();
+    while (m_database->integer("SELECT sum(bytes) FROM texts") > limits::historyTextBytes &&
+           m_database->run("DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE NOT pinned AND id < (SELECT "
+                           "max(id) FROM runs) ORDER BY id LIMIT 8)") > 0)
+        dropUnusedTexts();
+}
+
+void History::dropUnusedTexts() {
+    m_database->run(
+        "DELETE FROM texts WHERE hash NOT IN (SELECT hash FROM files) AND hash NOT IN (SELECT settings FROM runs)");
+}
+
+std::vector<RunRecord> History::list(const fs::path& source) {
+    std::vector<RunRecord> records;
+    for (Query row = m_database->query(selectRuns("?1 = '' OR source = ?1 ORDER BY id DESC"), source.native());
+         row.next();)
+        records.push_back(recordIn(row));
+    return records;
+}
+
+RunRecord History::find(std::int64_t id) {
+    Query row = m_database->query(selectRuns("id = ?"), id);
+    if (!row.next())
+        throw noSuchRun(id);
+    return recordIn(row);
+}
+
+RunInputs History::inputsOf(std::int64_t id) {
+    Query settings = m_database->query("SELECT folder, text FROM runs JOIN texts ON hash = settings WHERE id = ?", id);
+    if (!settings.next())
+        throw noSuchRun(id);
+    RunInputs inputs{parseProject(settings.text(1), settingsFileIn(settings.text(0)))};
+    for (Query file = m_database->query(
+             "SELECT path, text FROM files JOIN texts USING (hash) WHERE run = ? ORDER BY files.rowid", id);
+         file.next();)
+        inputs.files.push_back({file.text(0), file.text(1)});
+    return inputs;
+}
+
+std::optional<RunRecord> History::findPinned(const fs::path& source, const std::string& kernel) {
+    Query row = m_database->query(selectRuns("source = ? AND pinned ORDER BY kernel = ? DESC, id DESC"),
+                                  source.native(), kernel);
+    return row.next() ? std::optional(recordIn(row)) : std::nullopt;
+}
+
+void History::setPinned(std::int64_t id, bool isPinned) {
+    if (m_database->run("UPDATE runs SET pinned = ? WHERE id = ?", std::int64_t{isPinned ? 1 : 0}, id) == 0)
+        throw noSuchRun(id);
+}
+
+std::int64_t History::clear(const fs::path& source) {
+    std::int64_t removed = 0;
+    write([&] {
+        removed = m_database->run("DELETE FROM runs WHERE (?1 = '' OR source = ?1) AND NOT pinned", source.native());
+        dropUnusedTexts();
+        if (source.empty())
+            m_database->run("DELETE FROM memos");
+    });
+    m_database->run("VACUUM");
+    return removed;
+}
+
+std::optional<Bytes> History::recall(const std::string& key) {
+    Query row = m_database->query("SELECT body FROM memos WHERE key = ?", key);
+    if (!row.next())
+        return std::nullopt;
+    const std::string body = row.text(0);
+    return Bytes(body.begin(), body.end());
+}
+
+void History::remember(std::span<const Memo> memos) {
+    write([&] {
+        for (const Memo& memo : memos)
+            m_database->run("REPLACE INTO memos VALUES (?, ?)", memo.key, ByteView(memo.body));
+        m_database->run("DELETE FROM memos WHERE rowid <= (SELECT max(rowid) FROM memos) - ?", limits::historyTrials);
+    });
+}
+
+} // namespace kp

@@ -1,0 +1,213 @@
+#include "core/sim/exec/block.h"
+#include "core/sim/exec/transfer.h"
+#include "core/sim/instructions/families.h"
+#include "core/sim/instructions/opcodes.h"
+#include "core/sim/numerics/texture_unit.h"
+
+namespace kp::sim {
+namespace {
+
+enum class Deed : std::uint8_t { Sample, Fetch, Gather, Load, Store };
+enum class Boundary : std::uint8_t { Trap, Clamp, Zero };
+
+/// A step's operands are the object's handle, a coordinate for each dimension, and then the values.
+struct Form {
+    Deed deed = Deed::Sample;
+    std::uint8_t dimensions = 1;
+    std::uint8_t channel = 0; ///< Of a gather.
+    Boundary boundary = Boundary::Trap;
+};
+
+/// Fails the run, and gives null, where the lane's handle is not of the kind that the instruction needs.
+const TexelView* viewFor(Warp& warp, const Instruction& step, const Form& form, unsigned lane) {
+    Block& block = *warp.block;
+    const bool wantsSurface = form.deed >= Deed::Load;
+    const char* kind = wantsSurface ? "surface" : "texture";
+    const TexelView* view = block.launch().memory.texelsOf(warp.registers.read<std::uint64_t>(step.operands[0])[lane]);
+    std::string problem;
+    if (view == nullptr || view->options.isSurface != wantsSurface)
+        problem = fmt::format("used a number that is no {0} object. Give the argument a {0}(...).", kind);
+    else if (view->dimensions != form.dimensions)
+        problem = fmt::format("used {} as a {}D {}, but it is {}D.", view->region->name, form.dimensions, kind,
+                              view->dimensions);
+    else if (view->options.isLinearMemory && form.deed != Deed::Fetch)
+        problem = fmt::format("sampled {}, which only tex1Dfetch can read. Give it storage=array.", view->region->name);
+    else
+        return view;
+    block.fail(warp, {FindingKind::Fault, block.siteOf(warp, step, lane)},
+               block.describeThread(warp, lane) + ' ' + problem);
+    return nullptr;
+}
+
+template <typename Stored, typename T>
+std::array<T, 3> coordinatesOf(const Warp& warp, const Instruction& step, const Form& form, unsigned lane) {
+    std::array<T, 3> coordinates{};
+    for (std::size_t axis = 0; axis < form.dimensions; ++axis)
+        coordinates[axis] = warp.registers.read<Stored>(step.operands[1 + axis])[lane];
+    return coordinates;
+}
+
+void readTexture(Warp& warp, const Instruction& step) {
+    const auto form = unpackMode<Form>(step.mode);
+    for (LaneMask lanes = warp.active; lanes != 0; lanes &= lanes - 1) {
+        const unsigned lane = firstLane(lanes);
+        const TexelView* view = viewFor(warp, step, form, lane);
+        if (view == nullptr)
+            return;
+        const auto place = coordinatesOf<float, float>(warp, step, form, lane);
+        const Texel texel = form.deed == Deed::Fetch
+                                ? fetchTexel(*view, coordinatesOf<std::int32_t, std::int64_t>(warp, step, form, lane))
+                            : form.deed == Deed::Gather ? gatherTexels(*view, place, form.channel)
+                                                        : sampleTexture(*view, place);
+        for (std::size_t channel = 0; channel < texel.size(); ++channel)
+            warp.registers.slots<std::uint32_t>(step.operands[1 + form.dimensions + channel])[lane] = texel[channel];
+    }
+}
+
+/// The offset in the surface's buffer, or nothing for an access that is left out. x counts bytes.
+std::optional<std::uint64_t> placeOnSurface(Warp& warp, const Instruction& step, const TexelView& view, unsigned lane,
+                                            std::int64_t bytes) {
+    const auto form = unpackMode<Form>(step.mode);
+    Block& block = *warp.block;
+    auto place = coordinatesOf<std::int32_t, std::int64_t>(warp, step, form, lane);
+    const auto rowBytes = static_cast<std::int64_t>(view.extent[0] * view.channels * sizeOf(view.scalar));
+    const std::array last{rowBytes / bytes * bytes - bytes, view.extent[1] - 1, view.extent[2] - 1};
+    const auto fail = [&](FindingKind kind, const std::string& problem) {
+        block.fail(warp, {kind, block.siteOf(warp, step, lane)},
+                   fmt::format("{} {} the surface {} at ({}), {} On a surface, x counts bytes.",
+                               block.describeThread(warp, lane), form.deed == Deed::Load ? "read" : "wrote",
+                               view.region->name, fmt::join(std::span(place).first(form.dimensions), ", "), problem));
+        return std::nullopt;
+    };
+    if (place[0] % bytes != 0)
+        return fail(FindingKind::Misaligned, fmt::format("but x must be a multiple of {}.", bytes));
+    for (std::size_t axis = 0; axis < place.size(); ++axis) {
+        if (place[axis] >= 0 && place[axis] <= last[axis])
+            continue;
+        if (form.boundary == Boundary::Trap)
+            return fail(FindingKind::OutOfBounds, fmt::format("but the last place is ({}).",
+                                                              fmt::join(std::span(last).first(form.dimensions), ", ")));
+        if (form.boundary == Boundary::Zero || last[axis] < 0)
+            return std::nullopt;
+        place[axis] = std::clamp<std::int64_t>(place[axis], 0, last[axis]);
+    }
+    return (place[2] * view.extent[1] + place[1]) * rowBytes + place[0];
+}
+
+void accessSurface(Warp& warp, const Instruction& step) {
+    const auto form = unpackMode<Form>(step.mode);
+    const std::span<const Operand> values = std::span(step.operands).subspan(1 + form.dimensions);
+    const unsigned size = step.elementBytes;
+    const auto bytes = static_cast<unsigned>(size * values.size());
+    const bool isStore = form.deed == Deed::Store;
+    Lanes<std::uint64_t> offsets{};
+    LaneData data{};
+    for (LaneMask lanes = warp.active; lanes != 0; lanes &= lanes - 1) {
+        const unsigned lane = firstLane(lanes);
+        const TexelView* view = viewFor(warp, step, form, lane);
+        if (view == nullptr)
+            return;
+        const auto offset = placeOnSurface(warp, step, *view, lane, bytes);
+        std::uint8_t* const own = &data[std::size_t{lane} * bytes];
+        if (offset && !isStore)
+            std::memcpy(own, view->region->data + *offset, bytes);
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            const Operand& operand = values[index];
+            std::uint64_t value = 0;
+            if (isStore) {
+                value = operand.isWide ? warp.registers.read<std::uint64_t>(operand)[lane]
+                                       : warp.registers.read<std::uint32_t>(operand)[lane];
+                std::memcpy(own + index * size, &value, size);
+                continue;
+            }
+            std::memcpy(&value, own + index * size, size);
+            if (operand.isWide)
+                warp.registers.slots<std::uint64_t>(operand)[lane] = value;
+            else
+                warp.registers.slots<std::uint32_t>(operand)[lane] = static_cast<std::uint32_t>(value);
+        }
+        if (!offset)
+            continue;
+        offsets[lane] = *offset;
+        if (warp.block->isWatched()) {
+            warp.block->announceAccess(warp, step,
+                                       {.region = *view->region,
+                                        .kind = isStore ? AccessKind::Store : AccessKind::Load,
+                                        .lanes = laneBit(lane),
+                                        .bytes = bytes,
+                                        .offsets = offsets,
+                                        .stored = isStore ? &data : nullptr,
+                                        .isTexel = true});
+        }
+        if (isStore) {
+            warp.block->launch().memory.noteWrite(*view->region);
+            std::memcpy(view->region->data + *offset, own, bytes);
+        }
+    }
+}
+
+std::uint8_t takeDimensions(Decoder& decoder) {
+    return static_cast<std::uint8_t>(1 + decoder.takeOneOf({"1d", "2d", "3d"}));
+}
+
+/// From [handle, {x, y}].
+std::vector<Operand> placeOperands(Decoder& decoder, const ptx::Operand& address, unsigned dimensions,
+                                   ptx::Type coordinate) {
+    refuseUnless(address.kind == ptx::Operand::Kind::Address && address.parts.size() == 1 && address.bits == 0);
+    const ptx::Operand& place = address.parts.front();
+    const std::span<const ptx::Operand> parts =
+        place.kind == ptx::Operand::Kind::Vector ? std::span(place.parts) : std::span(&place, 1);
+    refuseUnless(parts.size() >= dimensions);
+    std::vector<Operand> operands{decoder.source({.name = address.name}, b64Type)};
+    for (const ptx::Operand& part : parts.first(dimensions))
+        operands.push_back(decoder.source(part, coordinate));
+    return operands;
+}
+
+/// A texture here has one level, so a level of detail and gradients change nothing.
+void decodeTexture(Decoder& decoder) {
+    Form form;
+    const bool isGather = decoder.text().opcode == "tld4";
+    const std::size_t extras = isGather ? 0 : decoder.acceptOneOf({"base", "level", "grad"}).value_or(0);
+    if (isGather)
+        form.channel = static_cast<std::uint8_t>(decoder.takeOneOf({"r", "g", "b", "a"}));
+    form.dimensions = takeDimensions(decoder);
+    refuseUnless(decoder.accept("v4") && decoder.operandCount() == 2 + extras && decoder.elements(0).size() == 4);
+    const ptx::Type result = decoder.takeType();
+    const ptx::Type coordinate = decoder.takeType();
+    refuseUnless(result.bits == 32 && result.packed == 1 && coordinate.bits == 32);
+    form.deed = isGather ? Deed::Gather : (coordinate.isFloating() ? Deed::Sample : Deed::Fetch);
+    std::vector<Operand> operands = placeOperands(decoder, decoder.operand(1), form.dimensions, coordinate);
+    for (const ptx::Operand& element : decoder.elements(0))
+        operands.push_back(decoder.destination(element, result));
+    decoder.emit(plain(readTexture), std::move(operands), packMode(form));
+}
+
+void decodeSurface(Decoder& decoder) {
+    const bool isStore = decoder.text().opcode == "sust";
+    refuseUnless(decoder.accept("b") && decoder.operandCount() == 2);
+    Form form{isStore ? Deed::Store : Deed::Load, takeDimensions(decoder)};
+    form.boundary = static_cast<Boundary>(decoder.takeOneOf({"trap", "clamp", "zero"}));
+    decoder.acceptOneOf({"ca", "cg", "cs", "cv", "wb", "wt"});
+    const auto vector = decoder.acceptOneOf({"v2", "v4"});
+    const ptx::Type type = decoder.takeType();
+    const std::span<const ptx::Operand> values = decoder.elements(isStore ? 1 : 0);
+    refuseUnless(values.size() == (vector ? 2U << *vector : 1U) && type.bits >= 8 &&
+                 type.bytes() * values.size() <= 16);
+    std::vector<Operand> operands = placeOperands(decoder, decoder.operand(isStore ? 0 : 1), form.dimensions, b32Type);
+    for (const ptx::Operand& value : values)
+        operands.push_back(isStore ? decoder.source(value, type) : decoder.destination(value, type));
+    decoder.emit(plain(accessSurface), std::move(operands), packMode(form)).elementBytes =
+        static_cast<std::uint8_t>(type.bytes());
+}
+
+} // namespace
+
+Opcodes textureOpcodes() {
+    return {{"tex", Domain::Any, decodeTexture},
+            {"tld4", Domain::Any, decodeTexture},
+            {"suld", Domain::Any, decodeSurface},
+            {"sust", Domain::Any, decodeSurface}};
+}
+
+} // namespace kp::sim
