@@ -103,7 +103,7 @@ public:
         }
         setup.seed = m_own.seed;
         setup.check = {};
-        setup.bytesMoved = "0";
+        setup.bytesMoved = std::to_string(0); // So that none is guessed.
         setup.flops.clear();
     }
 

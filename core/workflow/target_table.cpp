@@ -11,7 +11,7 @@
 namespace kp {
 namespace {
 
-Error firstErrorOf(const BuildResult& result) {
+Error failureOf(const BuildResult& result) {
     const auto error = std::find_if(result.diagnostics.begin(), result.diagnostics.end(),
                                     [](const Diagnostic& each) { return each.severity == Severity::Error; });
     if (error == result.diagnostics.end())
@@ -31,7 +31,7 @@ TargetBuild buildForTable(BuildFlow& flow, const BuildInput& input, Target targe
     try {
         BuildResult result = flow.build(input, target, stop);
         if (!result.build)
-            return {target, result, firstErrorOf(result)};
+            return {target, result, failureOf(result)};
         // A binary gives its nearest image, however far off that is.
         if (const Target& own = result.build->target; own.isPtx || !own.runsOn(target.capability))
             throw badInput("The file has no machine code that runs on {}.", target.name());

@@ -25,6 +25,20 @@ QString nameOf(const FieldId& id) {
         return FieldList::tr("Cluster");
     case SetupField::SharedBytes:
         return FieldList::tr("Shared bytes");
+    case SetupField::Repeat:
+        return FieldList::tr("Repeat");
+    case SetupField::Swap:
+        return FieldList::tr("Then swap");
+    case SetupField::Cycles:
+        return FieldList::tr("Cycles");
+    case SetupField::Reference:
+        return FieldList::tr("Reference");
+    case SetupField::Baseline:
+        return FieldList::tr("Baseline");
+    case SetupField::RelativeTolerance:
+        return FieldList::tr("Relative error");
+    case SetupField::AbsoluteTolerance:
+        return FieldList::tr("Absolute error");
     default:
         return toQt(id.name);
     }
@@ -32,7 +46,9 @@ QString nameOf(const FieldId& id) {
 
 } // namespace
 
-FieldList::FieldList() : m_mostShown(rowsAtATime), m_layout(makeColumn(this, 6)), m_more(makeButton(tr("Show more"))) {
+FieldList::FieldList(QString prefix)
+    : m_prefix(std::move(prefix)), m_mostShown(rowsAtATime), m_layout(makeColumn(this, 6)),
+      m_more(makeButton(tr("Show more"))) {
     m_layout->addWidget(m_more);
     m_more->hide();
     connect(m_more, &QPushButton::clicked, this, [this] {
@@ -41,7 +57,8 @@ FieldList::FieldList() : m_mostShown(rowsAtATime), m_layout(makeColumn(this, 6))
     });
 }
 
-void FieldList::display(std::vector<FormField> fields) {
+void FieldList::display(std::vector<FormField> fields, const fs::path& folder) {
+    m_folder = folder;
     m_fields = std::move(fields);
     refresh();
 }
@@ -82,11 +99,15 @@ void FieldList::refresh() {
         field->setHint(toQt(each.value));
         field->setProblem(toQt(each.problem));
         field->setChoices(choices);
+        if (!each.blankMeaning.empty())
+            field->setBlankMeaning(toQt(each.blankMeaning));
+        if (each.takesFile)
+            field->offerFiles(m_folder);
     }
 }
 
 FieldList::Row FieldList::makeFieldRow(const FieldId& id) {
-    auto* field = new ExpressionField(nameOf(id));
+    auto* field = new ExpressionField(m_prefix + nameOf(id));
     if (id.name.empty())
         field->setBlankMeaning(tr("none"));
     connect(field, &QLineEdit::textEdited, this, [this, id](const QString& text) { Q_EMIT edited(id, text); });

@@ -18,9 +18,11 @@ class FieldList : public QWidget {
     Q_OBJECT
 
 public:
-    FieldList();
+    /// `prefix` goes before the names that a screen reader speaks.
+    explicit FieldList(QString prefix = {});
 
-    void display(std::vector<FormField> fields);
+    /// `folder` is the one that the names of data files start from.
+    void display(std::vector<FormField> fields, const fs::path& folder = {});
     /// Returns whether the field is one of these.
     bool focusField(const FieldId& id);
 
@@ -37,6 +39,8 @@ private:
     Row makeFieldRow(const FieldId& id);
     void arrange(std::span<const FormField> shown);
 
+    QString m_prefix;
+    fs::path m_folder;
     std::vector<FormField> m_fields;
     std::map<FieldId, Row> m_rows;
     std::vector<FieldId> m_order;

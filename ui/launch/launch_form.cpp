@@ -2,7 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/compile/kernel_list.h"
 #include "core/launch/argument_slots.h"
+#include "core/launch/texture_text.h"
+#include "core/workflow/rivals.h"
 #include "core/workflow/run_flow.h"
 #include "ui/session/session.h"
 
@@ -12,21 +15,6 @@ namespace {
 std::string textOr(const std::vector<NamedText>& list, std::string_view name) {
     const std::string* text = findText(list, name);
     return text != nullptr ? *text : std::string();
-}
-
-/// The stored arguments with a text for each slot, where a project file gave a list for a whole struct.
-std::vector<NamedText> argumentsBySlot(const Kernel& kernel, const std::vector<NamedText>& stored) {
-    const std::vector<NamedText> current = withoutStaleArguments(kernel, stored);
-    std::vector<NamedText> result;
-    try {
-        result = spreadOverSlots(kernel, current);
-    } catch (const SetupError&) {
-        return stored;
-    }
-    // A parameter that an edit took away may well come back.
-    std::copy_if(stored.begin(), stored.end(), std::back_inserter(result),
-                 [&](const NamedText& each) { return findText(current, each.name) == nullptr; });
-    return result;
 }
 
 std::vector<std::string> choicesFor(const Type& type) {
@@ -64,17 +52,112 @@ std::string summarize(const LaunchPlan& plan) {
                        plan.buffers.empty() ? "" : fmt::format(", {} in buffers", formatBytes(bytes)));
 }
 
-void assignProblem(LaunchForm& form, const SetupError& mistake) {
-    const FieldId id{mistake.field(), mistake.name()};
-    for (std::vector<FormField>* fields : {&form.arguments, &form.variables, &form.shape}) {
-        const auto found =
-            std::find_if(fields->begin(), fields->end(), [&](const auto& each) { return each.id == id; });
+bool assignTo(std::initializer_list<std::vector<FormField>*> lists, const SetupError& mistake) {
+    for (std::vector<FormField>* fields : lists) {
+        const auto found = std::ranges::find(*fields, FieldId{mistake.field(), mistake.name()}, &FormField::id);
         if (found != fields->end()) {
             found->problem = mistake.problem();
-            return;
+            return true;
         }
     }
+    return false;
+}
+
+void assignProblem(LaunchForm& form, const SetupError& mistake) {
+    if (assignTo({&form.arguments, &form.variables, &form.shape, &form.symbols}, mistake))
+        return;
     form.problem = mistake.what();
+    assignTo({&form.repetition, &form.cycles, &form.expected, &form.reference}, mistake);
+    if (const std::uint64_t number = parseUnsigned(mistake.name()).value_or(0);
+        mistake.field() == SetupField::Step && number >= 2)
+        form.steps.at(number - 2).problem = mistake.problem();
+}
+
+FormField argumentField(const ArgumentSlot& slot, const std::vector<NamedText>& typed,
+                        const std::vector<NamedText>& completed) {
+    return {.id = {SetupField::Argument, slot.path},
+            .type = slot.type.name,
+            .typed = textOr(typed, slot.path),
+            .guess = textOr(completed, slot.path),
+            .choices = choicesFor(slot.type),
+            .takesFile = slot.type.kind == TypeKind::Pointer || isTextureType(slot.type) || isSurfaceType(slot.type),
+            .isReal = slot.type.kind == TypeKind::Scalar && isFloating(slot.type.scalar)};
+}
+
+std::vector<FormField> repetitionFields(const std::string& repeat, const std::string& swap) {
+    return {{.id = {SetupField::Repeat}, .typed = repeat, .blankMeaning = "once"},
+            {.id = {SetupField::Swap}, .typed = swap, .blankMeaning = "such as in, out"}};
+}
+
+StepForm describeStep(const Build& build, const StepSetup& step, const std::string& kernelBefore,
+                      const LaunchSetup& completed) {
+    StepForm form{step.kernel.empty() ? kernelBefore : step.kernel};
+    try {
+        const Kernel& kernel = findKernel(build.kernels, form.kernel);
+        for (const ArgumentSlot& slot : argumentSlots(kernel))
+            form.fields.push_back(argumentField(slot, argumentsBySlot(kernel, step.arguments), completed.arguments));
+    } catch (const Error& failure) {
+        form.problem = failure.what();
+    }
+    form.fields.push_back({.id = {SetupField::Grid}, .typed = step.grid, .guess = completed.grid});
+    form.fields.push_back({.id = {SetupField::Block}, .typed = step.block, .guess = completed.block});
+    form.fields.push_back({.id = {SetupField::SharedBytes}, .typed = step.sharedBytes, .guess = completed.sharedBytes});
+    std::ranges::move(repetitionFields(step.repeat, step.swap), std::back_inserter(form.fields));
+    return form;
+}
+
+void describeChain(LaunchForm& form, const Build& build, const Kernel& kernel, const LaunchSetup& typed,
+                   const PlannedLaunch* planned) {
+    form.repetition = repetitionFields(typed.repeat, typed.swap);
+    form.cycles = {{.id = {SetupField::Cycles}, .typed = typed.cycles, .blankMeaning = "once"}};
+    for (const StepSetup& step : typed.steps) {
+        const std::size_t number = form.steps.size() + 1;
+        form.steps.push_back(describeStep(build, step, form.steps.empty() ? kernel.name : form.steps.back().kernel,
+                                          planned != nullptr ? planned->steps.at(number).setup : LaunchSetup()));
+    }
+}
+
+void describeChecks(LaunchForm& form, const Build& build, const Kernel& kernel, const CheckSetup& check,
+                    const PlannedLaunch* planned) {
+    const auto add = [&](const std::string& name, const std::string& type) {
+        const FieldId id{SetupField::Expected, name};
+        if (std::ranges::count(form.expected, id, &FormField::id) == 0)
+            form.expected.push_back({.id = id,
+                                     .type = type,
+                                     .typed = textOr(check.expected, name),
+                                     .takesFile = true,
+                                     .blankMeaning = "a formula or a file"});
+    };
+    if (planned != nullptr) {
+        const std::vector<BufferSpec>& buffers = planned->plan.buffers;
+        for (const std::size_t output : planned->outputs)
+            add(buffers[output].name, buffers[output].description());
+        for (const BufferSpec& buffer : buffers)
+            add(buffer.name, buffer.description());
+    }
+    for (const NamedText& expected : check.expected)
+        add(expected.name, "");
+
+    std::vector<std::string> rivals{std::string(pinnedRivalText)};
+    for (const Kernel& other : build.kernels) {
+        if (other.name != kernel.name)
+            rivals.push_back(other.name);
+    }
+    form.reference = {
+        {.id = {SetupField::Reference}, .typed = check.reference, .choices = rivals},
+        {.id = {SetupField::RelativeTolerance}, .typed = check.relativeTolerance, .blankMeaning = "suits the type"},
+        {.id = {SetupField::AbsoluteTolerance}, .typed = check.absoluteTolerance, .blankMeaning = "suits the type"}};
+    form.baseline = {{.id = {SetupField::Baseline}, .typed = check.baseline, .choices = rivals}};
+}
+
+/// So that a half-typed expectation leaves the buffers' rows in place.
+std::optional<PlannedLaunch> planWithoutChecks(Project project, const Build& build, const Kernel& kernel) {
+    project.launches[kernel.name].check = {};
+    try {
+        return planLaunch(project, build, kernel);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
 }
 
 void assignOrigin(LaunchForm& form, const std::string& site) {
@@ -86,43 +169,47 @@ void assignOrigin(LaunchForm& form, const std::string& site) {
     }
 }
 
-void setOrErase(std::vector<NamedText>& list, const std::string& name, const std::string& text) {
-    if (text.empty())
-        std::erase_if(list, [&](const NamedText& each) { return each.name == name; });
-    else
-        setText(list, name, text);
-}
-
 LaunchForm describeTyped(const Project& project, const Build& build, const Kernel& kernel) {
     const LaunchSetup typed = typedSetup(project, kernel.name);
     LaunchSetup completed = typed;
-    std::optional<LaunchPlan> plan;
-    std::vector<NamedText> values;
+    const Project bare = withoutRateFormulas(project);
+    std::optional<PlannedLaunch> planned;
     std::optional<SetupError> mistake;
     LaunchForm form;
     try {
-        CompletedSetup guessed = completedSetupFor(withoutRateFormulas(project), kernel);
+        CompletedSetup guessed = completedSetupFor(bare, kernel);
         completed = std::move(guessed.setup);
         form.fromSite = std::move(guessed.fromSite);
-        PlannedLaunch planned = planLaunch(build, kernel, completed, project.jit);
-        plan = std::move(planned.plan);
-        values = std::move(planned.values);
-        form.summary = summarize(*plan);
+        planned = planLaunch(bare, build, kernel);
     } catch (const SetupError& error) {
         mistake = error;
+        planned = planWithoutChecks(bare, build, kernel);
     } catch (const Error& failure) {
         form.problem = failure.what();
     }
 
+    const LaunchPlan* plan = planned ? &planned->plan : nullptr;
+    if (planned) {
+        form.values = planned->values;
+        form.summary = summarize(*plan);
+        form.launchCount = plan->launchCount();
+    }
+    const std::vector<NamedText>& values = form.values;
     const std::vector<NamedText> arguments = argumentsBySlot(kernel, typed.arguments);
     for (const ArgumentSlot& slot : argumentSlots(kernel)) {
-        form.arguments.push_back({.id = {SetupField::Argument, slot.path},
-                                  .type = slot.type.name,
-                                  .typed = textOr(arguments, slot.path),
-                                  .guess = textOr(completed.arguments, slot.path),
-                                  .value = plan && slot.type.kind == TypeKind::Pointer ? bufferSizeText(slot, *plan)
-                                                                                       : valueText(values, slot.path),
-                                  .choices = choicesFor(slot.type)});
+        FormField& field = form.arguments.emplace_back(argumentField(slot, arguments, completed.arguments));
+        field.value =
+            plan && slot.type.kind == TypeKind::Pointer ? bufferSizeText(slot, *plan) : valueText(values, slot.path);
+    }
+    for (const DeviceVariable& variable : kernel.variables)
+        form.symbols.push_back({.id = {SetupField::Symbol, variable.name},
+                                .type = variable.type.name,
+                                .typed = textOr(typed.symbols, variable.name),
+                                .takesFile = true,
+                                .blankMeaning = "as in the source"});
+    for (const NamedText& symbol : typed.symbols) { // One that an edit took away can still be cleared.
+        if (std::ranges::count(kernel.variables, symbol.name, &DeviceVariable::name) == 0)
+            form.symbols.push_back({.id = {SetupField::Symbol, symbol.name}, .typed = symbol.text});
     }
     for (const auto& [name, text] : completed.variables)
         form.variables.push_back({.id = {SetupField::Variable, name},
@@ -139,6 +226,8 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
     addShape(SetupField::Cluster, &LaunchSetup::cluster, plan && plan->cluster ? toString(*plan->cluster) : "");
     addShape(SetupField::SharedBytes, &LaunchSetup::sharedBytes,
              plan && plan->sharedBytes > 0 ? formatBytes(plan->sharedBytes) : "");
+    describeChain(form, build, kernel, typed, planned ? &*planned : nullptr);
+    describeChecks(form, build, kernel, typed.check, planned ? &*planned : nullptr);
     if (mistake)
         assignProblem(form, *mistake);
     if (kernel.site)
@@ -147,14 +236,6 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
 }
 
 } // namespace
-
-Kernel typedOrGuessed(const Project& project, const Kernel& kernel) {
-    try {
-        return kernelToLaunch(project, kernel);
-    } catch (const SetupError&) {
-        return kernel;
-    }
-}
 
 LaunchForm describeLaunch(const Project& project, const Build& build, const Kernel& kernel) {
     try {
@@ -166,54 +247,6 @@ LaunchForm describeLaunch(const Project& project, const Build& build, const Kern
         form.signatureProblem = mistake.problem();
         return form;
     }
-}
-
-void editSetup(Project& project, const std::string& kernel, const std::function<void(LaunchSetup&)>& edit) {
-    LaunchSetup& setup = project.launches[kernel];
-    edit(setup);
-    if (setup == LaunchSetup{})
-        project.launches.erase(kernel);
-}
-
-void setField(Project& project, const Kernel& kernel, const FieldId& id, std::string_view text) {
-    const std::string typed(trim(text));
-    editSetup(project, kernel.name, [&](LaunchSetup& setup) {
-        switch (id.field) {
-        case SetupField::Grid:
-            setup.grid = typed;
-            break;
-        case SetupField::Block:
-            setup.block = typed;
-            break;
-        case SetupField::Cluster:
-            setup.cluster = typed;
-            break;
-        case SetupField::SharedBytes:
-            setup.sharedBytes = typed;
-            break;
-        case SetupField::BytesMoved:
-            setup.bytesMoved = typed;
-            break;
-        case SetupField::Flops:
-            setup.flops = typed;
-            break;
-        case SetupField::Signature:
-            setup.signature = typed;
-            break;
-        case SetupField::Variable:
-            setOrErase(setup.variables, id.name, typed);
-            break;
-        case SetupField::Argument:
-            setup.arguments = argumentsBySlot(typedOrGuessed(project, kernel), setup.arguments);
-            setOrErase(setup.arguments, id.name, typed);
-            break;
-        }
-    });
-}
-
-LaunchSetup typedSetup(const Project& project, const std::string& kernel) {
-    const auto stored = project.launches.find(kernel);
-    return stored != project.launches.end() ? stored->second : LaunchSetup{};
 }
 
 } // namespace kp::ui

@@ -3,6 +3,7 @@
 #include "core/compile/build.h"
 #include "core/launch/guess.h"
 #include "core/project/project.h"
+#include "ui/launch/setup_edits.h"
 
 namespace kp::ui {
 
@@ -16,6 +17,16 @@ struct FormField {
     std::string value;  ///< What it comes to; empty while any field is wrong.
     std::string problem;
     std::vector<std::string> choices;
+    bool takesFile = false;
+    bool isReal = false;      ///< Of a floating type.
+    std::string blankMeaning; ///< Where nothing is guessed.
+};
+
+/// A launch that follows the first.
+struct StepForm {
+    std::string kernel;
+    std::vector<FormField> fields;
+    std::string problem;
 };
 
 /// The launch form as plain data.
@@ -23,8 +34,17 @@ struct LaunchForm {
     std::vector<FormField> arguments;
     std::vector<FormField> variables;
     std::vector<FormField> shape; ///< Grid, block, cluster and shared memory.
-    std::string summary;          ///< The threads and the memory in all.
-    std::string problem;          ///< One that belongs to no field.
+    std::vector<FormField> symbols;
+    std::vector<FormField> repetition; ///< Of the first launch: repeat and swap.
+    std::vector<StepForm> steps;
+    std::vector<FormField> cycles;
+    std::vector<FormField> expected;  ///< For each buffer.
+    std::vector<FormField> reference; ///< With the tolerances.
+    std::vector<FormField> baseline;
+    std::vector<NamedText> values; ///< Of the variables and the scalar arguments.
+    std::uint64_t launchCount = 0;
+    std::string summary; ///< The threads and the memory in all.
+    std::string problem; ///< One that belongs to no field of the Launch tab.
     std::vector<FieldId> fromSite;
     /// While the signature is wrong, the fields are those of the guessed one.
     std::string signatureProblem;
@@ -34,14 +54,5 @@ struct LaunchForm {
 Kernel typedOrGuessed(const Project& project, const Kernel& kernel);
 
 LaunchForm describeLaunch(const Project& project, const Build& build, const Kernel& kernel);
-
-/// Changes the project's set-up for a kernel, and stores none where nothing is left of it.
-void editSetup(Project& project, const std::string& kernel, const std::function<void(LaunchSetup&)>& edit);
-
-/// Stores what the user typed in a field. Blank text hands the field back to the guess.
-void setField(Project& project, const Kernel& kernel, const FieldId& id, std::string_view text);
-
-/// What the project holds for this kernel, without guesses.
-LaunchSetup typedSetup(const Project& project, const std::string& kernel);
 
 } // namespace kp::ui

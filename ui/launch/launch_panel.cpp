@@ -15,6 +15,7 @@
 #include "ui/widgets/surface.h"
 #include "ui/workspace/workspace.h"
 
+#include "ui/launch/slider_list.h"
 #include <QBoxLayout>
 #include <QComboBox>
 
@@ -39,6 +40,7 @@ void showStored(FormRow& row, ExpressionField& field, const QString& stored) {
 LaunchPanel::LaunchPanel(Workspace& workspace, const Session& session)
     : m_workspace(workspace), m_session(session), m_needsGpu(new Label({}, TextRole::Caption, Tone::Info)),
       m_signature(new SignatureField), m_arguments(new FieldList), m_variables(new FieldList), m_shape(new FieldList),
+      m_symbolsTitle(makeSectionTitle(tr("Device variables"))), m_symbols(new FieldList), m_sliders(new SliderList),
       m_newVariable(new ExpressionField(tr("New variable"))), m_seed(new ExpressionField(tr("Random seed"))),
       m_timeout(new ExpressionField(tr("Time-out in seconds"))),
       m_newVariableRow(new FormRow(tr("Add variable"), m_newVariable)),
@@ -62,7 +64,7 @@ QWidget* LaunchPanel::focusField(const FieldId& id) {
         m_signature->setFocus();
         return m_signature;
     }
-    for (FieldList* list : {m_arguments, m_variables, m_shape}) {
+    for (FieldList* list : {m_arguments, m_variables, m_shape, m_symbols}) {
         if (list->focusField(id))
             return focusWidget();
     }
@@ -91,17 +93,20 @@ QWidget* LaunchPanel::makeForm() {
     heading->addWidget(m_site, 0, Qt::AlignBottom);
     column->addLayout(heading);
     for (QWidget* each : std::initializer_list<QWidget*>{
-             m_arguments, m_variables, m_newVariableRow, makeSectionTitle(tr("Threads")), m_shape, m_summary->wrapped(),
-             makeSectionTitle(tr("Run")), m_seedRow, m_timeoutRow, new FormRow(tr("L2 cache"), m_l2),
-             new FormRow(tr("Timer"), m_method)})
+             m_arguments, m_variables, m_newVariableRow, m_sliders, m_symbolsTitle, m_symbols,
+             makeSectionTitle(tr("Threads")), m_shape, m_summary->wrapped(), makeSectionTitle(tr("Run")), m_seedRow,
+             m_timeoutRow, new FormRow(tr("L2 cache"), m_l2), new FormRow(tr("Timer"), m_method)})
         column->addWidget(each);
     column->addStretch();
     return form;
 }
 
 void LaunchPanel::connectControls() {
-    for (FieldList* list : {m_arguments, m_variables, m_shape})
+    for (FieldList* list : {m_arguments, m_variables, m_shape, m_symbols})
         connect(list, &FieldList::edited, this, &LaunchPanel::editField);
+    connect(m_sliders, &SliderList::edited, this, &LaunchPanel::editField);
+    connect(m_sliders, &SliderList::slid, this,
+            [this](const FieldId& id, const QString& text) { Q_EMIT slid([&] { editField(id, text); }); });
     connect(m_site, &Link::clicked, this, [this] {
         if (const Kernel* kernel = m_session.kernel(); kernel != nullptr && kernel->site)
             Q_EMIT placeChosen(placeOf(kernel->site->file, kernel->site->line));
@@ -140,7 +145,11 @@ void LaunchPanel::refresh() {
         m_legend->clear();
     m_summary->setText(toQt(form.problem.empty() ? form.summary : form.problem));
     m_summary->setTone(form.problem.empty() ? Tone::Faint : Tone::Danger);
-    m_arguments->display(std::move(form.arguments));
+    m_sliders->display(form, typedSetup(project, kernel->name).sliders);
+    m_symbolsTitle->setHidden(form.symbols.empty());
+    m_symbols->setHidden(form.symbols.empty());
+    m_symbols->display(std::move(form.symbols), project.folder);
+    m_arguments->display(std::move(form.arguments), project.folder);
     m_variables->display(std::move(form.variables));
     m_shape->display(std::move(form.shape));
 
@@ -160,7 +169,7 @@ void LaunchPanel::showSignature(const Kernel& kernel, const std::string& problem
     if (isWanted)
         m_signature->display(build, kernel, toQt(typed), toQt(problem));
     m_signature->setVisible(isWanted);
-    for (FieldList* list : {m_arguments, m_variables, m_shape})
+    for (FieldList* list : {m_arguments, m_variables, m_shape, m_symbols})
         list->setEnabled(problem.empty());
     m_needsGpu->setText(
         tr("This CUBIN needs a GPU of %1. It has no PTX, which the simulator, Check and Profile work on.")

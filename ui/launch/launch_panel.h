@@ -18,6 +18,7 @@ class Link;
 class Placeholder;
 class Session;
 class SignatureField;
+class SliderList;
 class Workspace;
 
 /// How the chosen kernel is launched and timed.
@@ -34,6 +35,8 @@ public:
 
 Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
+    /// The receiver makes the edit, and runs.
+    void slid(const std::function<void()>& edit);
 
 private:
     QWidget* makeForm();
@@ -55,6 +58,9 @@ private:
     FieldList* m_arguments;
     FieldList* m_variables;
     FieldList* m_shape;
+    Label* m_symbolsTitle;
+    FieldList* m_symbols;
+    SliderList* m_sliders;
     ExpressionField* m_newVariable;
     ExpressionField* m_seed;
     ExpressionField* m_timeout;

@@ -79,7 +79,7 @@ void ProfilePanel::showLine(const LineProfile& line, const QString& source) {
     std::vector<AccessScene> scenes;
     for (const WarpAccess& access : line.examples) {
         if (access.pattern.lanes != 0)
-            scenes.push_back({access, run.plan->block, placeText(m_selectedLine), source});
+            scenes.push_back({access, run.plan().block, placeText(m_selectedLine), source});
     }
     m_access->showAccesses(std::move(scenes), run.input.project.folder);
     if (!m_isStarting)

@@ -14,6 +14,7 @@
 #include <QLineSeries>
 #include <QValueAxis>
 
+#include "ui/plots/scale.h"
 #include <cmath>
 
 namespace kp::ui {
@@ -21,16 +22,6 @@ namespace {
 
 constexpr std::size_t mostBins = 40;
 constexpr double fewestBinsAcross = 20; // Few bins would otherwise be drawn as slabs.
-
-/// The least of 1, 2 or 5 times a power of ten that is at least `least`.
-double roundStep(double least) {
-    const double power = std::pow(10, std::floor(std::log10(least)));
-    for (const double factor : {1, 2, 5}) {
-        if (factor * power >= least)
-            return factor * power;
-    }
-    return 10 * power;
-}
 
 } // namespace
 

@@ -3,7 +3,7 @@
 #include "ui/common/qt_text.h"
 #include "ui/profile/profile_panel.h"
 #include "ui/resources/compare_panel.h"
-#include "ui/results/buffers_panel.h"
+#include "ui/buffers/buffers_panel.h"
 #include "ui/results/findings_panel.h"
 #include "ui/results/log_panel.h"
 #include "ui/results/output_panel.h"

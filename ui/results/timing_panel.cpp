@@ -1,9 +1,12 @@
 #include "ui/results/timing_panel.h"
 
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/workflow/run_flow.h"
 #include "ui/common/qt_text.h"
 #include "ui/launch/launch_form.h"
+#include "ui/results/roofline_view.h"
+#include "ui/session/machine.h"
 #include "ui/session/session.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/workspace/workspace.h"
@@ -19,7 +22,7 @@ WorkFormula evaluate(const Run& run, SetupField field, const std::string& typed)
     try {
         const LaunchSetup completed = launchSetupFor(project, run.kernel);
         formula.guess = field == SetupField::Flops ? completed.flops : completed.bytesMoved;
-        const Work work = planLaunch(*run.build, run.kernel, completed, project.jit).work;
+        const Work work = planLaunch(project, *run.build, run.kernel).work;
         formula.amount = field == SetupField::Flops ? work.flops : work.bytes;
     } catch (const SetupError& mistake) {
         formula.problem = mistake.problem();
@@ -31,14 +34,22 @@ WorkFormula evaluate(const Run& run, SetupField field, const std::string& typed)
 
 } // namespace
 
-TimingPanel::TimingPanel(Workspace& workspace, Session& session) : m_workspace(workspace), m_session(session) {
+TimingPanel::TimingPanel(Workspace& workspace, Session& session, Machine& machine)
+    : m_workspace(workspace), m_session(session), m_machine(machine) {
+    connect(this, &TimingView::chartChanged, this, &TimingPanel::showRoofline);
     connect(&session, &Session::activityChanged, this, &TimingPanel::showState);
     connect(&session, &Session::runChanged, this, &TimingPanel::showState);
     connect(&session, &Session::timingChanged, this, [this] {
         const auto& run = m_session.lastRun();
         if (const auto& result = m_session.timing(); run && result && result->timing) {
+            QStringList steps;
+            for (const PlannedStep& step : run->planned->steps)
+                steps << toQt(step.launches > 1 ? fmt::format("{} × {}", groupDigits(step.launches), step.kernel)
+                                                : step.kernel);
+            nameSteps(steps);
+            const QString subject = steps.size() > 1 ? tr("%1 steps").arg(steps.size()) : steps.front();
+            showTiming(*result->timing, tr("%1 on %2").arg(subject, toQt(run->device.name)));
             showFormulas();
-            showTiming(*result->timing, tr("%1 on %2").arg(toQt(run->kernel.name), toQt(run->device.name)));
         }
     });
     connect(&workspace, &Workspace::projectChanged, this, &TimingPanel::showFormulas);
@@ -84,8 +95,32 @@ void TimingPanel::showFormulas() {
     if (!run)
         return;
     const LaunchSetup typed = typedSetup(m_workspace.project(), run->kernel.name);
-    showFormula(SetupField::BytesMoved, evaluate(*run, SetupField::BytesMoved, typed.bytesMoved));
-    showFormula(SetupField::Flops, evaluate(*run, SetupField::Flops, typed.flops));
+    const WorkFormula bytes = evaluate(*run, SetupField::BytesMoved, typed.bytesMoved);
+    const WorkFormula flops = evaluate(*run, SetupField::Flops, typed.flops);
+    showFormula(SetupField::BytesMoved, bytes);
+    showFormula(SetupField::Flops, flops);
+    m_work = {bytes.amount, flops.amount};
+    showRoofline();
+}
+
+void TimingPanel::showRoofline() {
+    const auto& run = m_session.lastRun();
+    const auto& result = m_session.timing();
+    if (!showsRoofline() || !run || !result || !result->timing)
+        return;
+    if (const auto known = m_ceilings.find(run->device.name); known != m_ceilings.end()) {
+        const auto placed = placeOnRoofline(known->second, *run, m_work, *result->timing);
+        return placed ? roofline().display(*placed)
+                      : roofline().showNote(tr("A roofline needs the bytes that a launch moves."));
+    }
+    roofline().showNote(tr("Measuring this GPU's ceilings…"));
+    m_machine.withDevice(
+        m_measuring.renew(), [device = run->device](RunFlow& flow) { return ceilingsOf(flow, device, false); },
+        [this, name = run->device.name](const Ceilings& ceilings) {
+            m_ceilings[name] = ceilings;
+            showRoofline();
+        },
+        [this](const Error& failure) { roofline().showNote(failure.what()); });
 }
 
 } // namespace kp::ui

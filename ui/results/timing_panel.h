@@ -1,10 +1,14 @@
 #pragma once
 
+#include "core/launch/planner.h"
+#include "core/launch/timing.h"
+#include "ui/common/task_queue.h"
 #include "ui/results/timing_view.h"
 
 namespace kp::ui {
 
 struct Run;
+class Machine;
 class Session;
 class Workspace;
 
@@ -13,15 +17,20 @@ class TimingPanel : public TimingView {
     Q_OBJECT
 
 public:
-    TimingPanel(Workspace& workspace, Session& session);
+    TimingPanel(Workspace& workspace, Session& session, Machine& machine);
 
 private:
     void showState();
     void showSimulated(const Run& run);
     void showFormulas();
+    void showRoofline();
 
     Workspace& m_workspace;
     Session& m_session;
+    Machine& m_machine;
+    Work m_work;
+    std::map<std::string, Ceilings> m_ceilings; ///< By device.
+    LatestRequest m_measuring;
 };
 
 } // namespace kp::ui

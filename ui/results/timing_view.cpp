@@ -10,8 +10,11 @@
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/surface.h"
 
+#include "ui/results/roofline_view.h"
+#include "ui/widgets/controls.h"
 #include <QBoxLayout>
 #include <QScrollArea>
+#include <QToolButton>
 
 namespace kp::ui {
 namespace {
@@ -31,7 +34,10 @@ TimingView::TimingView()
     : m_subject(new Label({}, TextRole::Caption, Tone::Faint)), m_median(new Label({}, TextRole::Headline)),
       m_unit(new Label({}, TextRole::Figure, Tone::Muted)), m_spread(new Label),
       m_range(new Label({}, TextRole::Caption, Tone::Faint)), m_method(new Label({}, TextRole::Caption, Tone::Faint)),
-      m_histogram(new HistogramView) {
+      m_histogram(new HistogramView), m_roofline(new RooflineView),
+      m_showsRoofline(makeToggle(tr("Roofline"), tr("Show the roofline"))),
+      m_steps(new Label({}, TextRole::Body, Tone::Muted)) {
+    m_steps->setAccessibleName(tr("Time of each step"));
     m_median->setAccessibleName(tr("Median time"));
     QBoxLayout* spread = makeColumn(nullptr, 2);
     spread->addStretch();
@@ -53,16 +59,29 @@ TimingView::TimingView()
     left->addLayout(headline);
     left->addSpacing(space::medium);
     left->addLayout(rates);
+    left->addSpacing(space::small);
+    left->addWidget(m_steps->wrapped());
     left->addStretch();
 
     auto* content = new QWidget;
     QBoxLayout* top = makeRow(nullptr, space::huge);
     top->addWidget(figures, 1);
     top->addWidget(m_histogram, 1);
+    top->addWidget(m_roofline, 1);
     m_histogram->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_roofline->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_roofline->hide();
+    connect(m_showsRoofline, &QToolButton::toggled, this, [this](bool isShown) {
+        m_histogram->setHidden(isShown);
+        m_roofline->setVisible(isShown);
+        Q_EMIT chartChanged();
+    });
     QBoxLayout* column = makeColumn(content, space::tiny, padding(20, space::medium));
     column->addLayout(top, 1);
-    column->addWidget(m_method->wrapped());
+    QBoxLayout* bottom = makeRow(nullptr, space::large);
+    bottom->addWidget(m_method->wrapped(), 1);
+    bottom->addWidget(m_showsRoofline, 0, Qt::AlignBottom);
+    column->addLayout(bottom);
 
     m_placeholder = new Placeholder(makeScrolling(content, Layer::Content), "timer");
     makeColumn(this)->addWidget(m_placeholder);
@@ -85,10 +104,21 @@ void TimingView::showTiming(const Timing& timing, const QString& subject) {
             .arg(toQt(formatMicroseconds(statistics.minimum)), toQt(formatMicroseconds(statistics.maximum))));
     m_method->setText(toQt(describeMethod(timing)));
     m_method->setTone(timing.fallbackReason.empty() ? Tone::Faint : Tone::Warning);
+    QStringList steps;
+    for (const double microseconds : timing.stepsUs)
+        steps << tr("Step %1, %2: %3")
+                     .arg(steps.size() + 1)
+                     .arg(m_stepNames.value(steps.size()), toQt(formatMicroseconds(microseconds)));
+    m_steps->setText(steps.join('\n'));
+    m_steps->setHidden(steps.isEmpty());
     m_histogram->display(timing.samplesUs);
     setFigureTone(Tone::Normal);
     showRates();
     m_placeholder->showContent();
+}
+
+bool TimingView::showsRoofline() const {
+    return hasFigures() && m_showsRoofline->isChecked();
 }
 
 void TimingView::showOutdated(const QString& subject) {

@@ -5,12 +5,15 @@
 
 #include <QWidget>
 
+class QToolButton;
+
 namespace kp::ui {
 
 class ExpressionField;
 class HistogramView;
 class Label;
 class Placeholder;
+class RooflineView;
 enum class Tone;
 
 /// A formula for the work of one launch, and what it comes to.
@@ -35,10 +38,16 @@ public:
     Placeholder& showNothing(const QString& title, const QString& advice);
     /// `field` is BytesMoved or Flops.
     void showFormula(SetupField field, const WorkFormula& formula);
+    /// One for each step of a chain, in the order of Timing::stepsUs. Before showTiming().
+    void nameSteps(QStringList names) { m_stepNames = std::move(names); }
+    RooflineView& roofline() const { return *m_roofline; }
+    bool showsRoofline() const;
+
     bool hasFigures() const { return m_medianUs.has_value(); }
 
 Q_SIGNALS:
     void formulaEdited(kp::SetupField field, const QString& text);
+    void chartChanged();
 
 private:
     struct Rate {
@@ -61,6 +70,10 @@ private:
     Label* m_range;
     Label* m_method;
     HistogramView* m_histogram;
+    RooflineView* m_roofline;
+    QToolButton* m_showsRoofline;
+    Label* m_steps;
+    QStringList m_stepNames;
     Placeholder* m_placeholder;
     Rate m_bandwidth{"B/s"};
     Rate m_arithmetic{"FLOP/s"};

@@ -24,6 +24,7 @@ bool launchesAlike(const Project& one, const Project& other) {
         Project bare = withoutRateFormulas(project);
         std::erase_if(bare.launches, [](const auto& each) { return each.second == LaunchSetup{}; });
         bare.folder.clear();
+        bare.tuning = {};
         return bare;
     };
     return essence(one) == essence(other);
@@ -36,14 +37,14 @@ BuildResult refusal(const Error& failure) {
 
 struct TimedRun {
     Run run;
-    std::optional<TimingResult> timing;
+    std::optional<Measurement> timing;
 };
 
 TimedRun performAndMeasure(const Run& run, RunFlow& flow, const std::stop_token& stop) {
     TimedRun done{perform(run, flow, nullptr, stop, [](double /*fraction*/) {})};
     std::vector<Finding>& findings = done.run.result.findings;
     if (done.run.result.isCompleted && findings.empty() && !run.device.isSimulator()) {
-        done.timing = flow.measure(run.input.project.timing, stop);
+        done.timing = measure(run, flow, stop);
         if (done.timing->failure)
             findings.push_back(*done.timing->failure);
     }
@@ -108,6 +109,16 @@ void LiveMode::compileSoon() {
     noteLaunchEdit();
 }
 
+void LiveMode::slide(const std::function<void()>& edit) {
+    m_isSliding = true;
+    edit();
+    m_isSliding = false;
+    if (m_session.isPlaying())
+        return;
+    m_isCompileDue = m_isRunDue = true;
+    proceed();
+}
+
 void LiveMode::storeBuild() {
     if (m_choice == LiveChoice::Off || m_workspace.isBinary())
         return;
@@ -136,7 +147,7 @@ void LiveMode::noteLaunchEdit() {
     // A run right after a Check or a Profile would take the place of the report that the user has waited for.
     const bool isReportAwaited =
         m_session.activity() != Activity::Idle && m_askedPurpose.value_or(Purpose::Run) != Purpose::Run;
-    if (m_choice != LiveChoice::Run || isReportAwaited)
+    if (m_choice != LiveChoice::Run || isReportAwaited || m_isSliding)
         return;
     cancelLaunch();
     m_isCompileDue = m_isRunDue = true; // Mostly a hit, but a stop may have left the build behind the text.
@@ -242,7 +253,7 @@ void LiveMode::launch() {
     }
 }
 
-void LiveMode::finishLaunch(Run run, std::optional<TimingResult> timing) {
+void LiveMode::finishLaunch(Run run, std::optional<Measurement> timing) {
     if (!run.result.findings.empty())
         m_machine.warmDevice();
     setActivity(Activity::Idle);
@@ -252,8 +263,9 @@ void LiveMode::finishLaunch(Run run, std::optional<TimingResult> timing) {
 
 bool LiveMode::wouldRepeatLastRun(const Run& run) const {
     const std::optional<Run>& last = m_session.lastAttempt();
-    return last && m_session.hasBuffers() && last->build->id == run.build->id && last->device.kind == run.device.kind &&
-           last->device.index == run.device.index && launchesAlike(last->input.project, run.input.project);
+    return last && last->purpose != Purpose::Play && m_session.hasBuffers() && last->build->id == run.build->id &&
+           last->device.kind == run.device.kind && last->device.index == run.device.index &&
+           launchesAlike(last->input.project, run.input.project);
 }
 
 /// Such an option can write a file or start a program, and half of it may name quite another than the whole.

@@ -19,6 +19,9 @@ public:
     void setChoice(LiveChoice choice);
     /// Answers an edit with a quiet compile, even while live mode is off.
     void compileSoon();
+    /// Makes an edit that a slider asks for, and runs as soon as the run in hand has ended, even while live mode is
+    /// off.
+    void slide(const std::function<void()>& edit);
     /// After a save: has the cache keep the build, which as a draft was in memory alone.
     void storeBuild();
     /// Drops the work in hand and what was due. The next edit starts again.
@@ -51,7 +54,7 @@ private:
     void finishCompile(Outcome outcome);
     void showMistakes();
     void launch();
-    void finishLaunch(Run run, std::optional<TimingResult> timing);
+    void finishLaunch(Run run, std::optional<Measurement> timing);
     bool wouldRepeatLastRun(const Run& run) const;
     std::optional<std::string> unconfirmedOption() const;
     void cancelLaunch();
@@ -69,6 +72,7 @@ private:
     bool m_isCompileDue = false;
     bool m_isRunDue = false;
     bool m_isStoreDue = false;
+    bool m_isSliding = false;
     std::optional<Outcome> m_heldMistakes; ///< A failed compile that waits for a longer pause.
     Activity m_activity = Activity::Idle;
     bool m_isSlow = false;

@@ -86,20 +86,29 @@ QString Run::describeSample() const {
         .arg(toQt(groupDigits(simulation.blocksRun)), toQt(counted(simulation.blocksInGrid, "block")));
 }
 
-Run perform(Run run, RunFlow& flow, const Build* debugTwin, const std::stop_token& stop,
+Run perform(Run run, RunFlow& flow, const std::shared_ptr<const Build>& debugTwin, const std::stop_token& stop,
             const ProgressSink& onProgress) {
-    LaunchPlan plan = *run.plan;
-    if (run.device.isSimulator()) {
-        const SimulationOptions options{.checks = run.purpose == Purpose::Check,
-                                        .profiles = run.purpose == Purpose::Profile,
-                                        .sampleBlocks = run.sampleBlocks};
-        prepareSimulation(plan, options, *run.build, debugTwin);
-    }
-    run.result = flow.launch(run.device, std::move(plan), run.timeoutSeconds(), stop, onProgress);
+    const SimulationOptions options{.checks = run.purpose == Purpose::Check,
+                                    .profiles = run.purpose == Purpose::Profile,
+                                    .sampleBlocks = run.sampleBlocks};
+    static_cast<CheckedRun&>(run) =
+        launchAndCheck(flow, run, {options, debugTwin, run.timeoutSeconds(), onProgress}, stop);
     run.sawUnoptimisedCode = debugTwin != nullptr || run.build->options.isDebug;
-    run.firstPages = run.result.isCompleted ? readFirstPages(flow, run.buffers) : std::vector<Bytes>();
+    run.firstPages = run.result.isCompleted && !run.plan().continues ? readFirstPages(flow, run.plan().buffers)
+                                                                     : std::vector<Bytes>();
     run.sourceLines = readNamedLines(run);
     return run;
+}
+
+Measurement measure(const PreparedRun& run, RunFlow& flow, const std::stop_token& stop) {
+    Measurement measurement{flow.measure(run.input.project.timing, stop)};
+    try {
+        if (measurement.timing)
+            measurement.baseline = compareWithBaseline(flow, run, stop);
+    } catch (const SetupError& mistake) {
+        measurement.baselineProblem = mistake.what();
+    }
+    return measurement;
 }
 
 } // namespace kp::ui

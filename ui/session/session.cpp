@@ -19,6 +19,7 @@ const Kernel& kernelOrFirst(const Build& build, const Project& project) {
 
 /// Enough blocks to meet the grid's edges and its middle.
 constexpr std::uint64_t usualSample = 64;
+constexpr int frameMilliseconds = 16;
 
 /// 0 for a grid that is hardly larger than a sample, or whose blocks wait for each other.
 std::uint64_t sampleFor(const LaunchPlan& plan) {
@@ -51,19 +52,24 @@ void followRename(Project& project, const Build& before, const Build& after) {
     }
 }
 
-Error buffersAreGone() {
-    return badInput("The buffers of that run are gone. Run the kernel again.");
-}
-
 } // namespace
 
-Session::Session(Workspace& workspace, Machine& machine) : m_workspace(workspace), m_machine(machine) {
-    m_buffers.cancel();
+Session::Session(Workspace& workspace, Machine& machine)
+    : m_workspace(workspace), m_machine(machine), m_buffers(machine) {
+    m_nextFrame.setSingleShot(true);
+    m_nextFrame.setTimerType(Qt::PreciseTimer);
+    connect(&m_nextFrame, &QTimer::timeout, this, [this] {
+        try {
+            playNextFrame();
+        } catch (const Error& failure) {
+            fail(failure);
+        }
+    });
     connect(&workspace, &Workspace::opened, this, &Session::reset);
     connect(&workspace, &Workspace::projectChanged, this, &Session::kernelChanged);
     connect(&machine, &Machine::stoppingWorkers, this, [this] {
         stop();
-        m_buffers.cancel();
+        m_buffers.release();
     });
     connect(&machine, &Machine::devicesFound, this, [this] {
         if (m_goalAwaitingDevices)
@@ -85,6 +91,20 @@ void Session::check() {
 
 void Session::profile() {
     start({Purpose::Profile});
+}
+
+void Session::play() {
+    start({Purpose::Play});
+}
+
+std::optional<std::stop_token> Session::beginTuning() {
+    if (!mayStart() || !m_machine.knowsDevices())
+        return std::nullopt;
+    cancel();
+    Q_EMIT requested(Purpose::Tune);
+    m_buffers.release();
+    setActivity(Activity::Tuning);
+    return m_request.renew();
 }
 
 void Session::stop() {
@@ -113,11 +133,11 @@ void Session::findLine() {
 
 std::uint64_t Session::offeredSample() const {
     if (m_runInHand)
-        return m_runInHand->device.isSimulator() && m_runInHand->sampleBlocks == 0 ? sampleFor(*m_runInHand->plan) : 0;
+        return m_runInHand->device.isSimulator() && m_runInHand->sampleBlocks == 0 ? sampleFor(m_runInHand->plan()) : 0;
     const std::vector<Finding> all = findings();
     const auto isTimeOut = [](const Finding& each) { return each.kind == FindingKind::TimedOut; };
     const std::optional<Run>& run = lastAttempt();
-    if (!run || !run->result.simulation || run->plan->traits.syncsGrid ||
+    if (!run || !run->result.simulation || run->plan().traits.syncsGrid ||
         std::none_of(all.begin(), all.end(), isTimeOut))
         return 0;
     return std::min(usualSample, run->result.simulation->blocksRun / 2);
@@ -158,13 +178,14 @@ void Session::adoptLiveCompile(BuildResult result, BuildInput input) {
     Q_EMIT compileChanged();
 }
 
-void Session::adoptLiveRun(Run run, std::optional<TimingResult> timing) {
+void Session::adoptLiveRun(Run run, std::optional<Measurement> timing) {
+    Q_EMIT runEnded(run, timing);
     if (!run.result.findings.empty()) {
         m_failedLiveRun = std::move(run);
         Q_EMIT runChanged();
         return;
     }
-    m_buffers.renew();
+    m_buffers.hold();
     m_failedLiveRun.reset();
     m_run = std::move(run);
     m_timing = std::move(timing);
@@ -172,34 +193,18 @@ void Session::adoptLiveRun(Run run, std::optional<TimingResult> timing) {
     Q_EMIT timingChanged();
 }
 
-void Session::readElements(std::size_t buffer, std::uint64_t first, std::uint64_t count, const std::stop_token& request,
-                           std::function<void(Bytes)> done, Failed failed) {
-    m_machine.withDevice(
-        request,
-        [=, held = m_buffers.token()](RunFlow& flow) {
-            if (held.stop_requested())
-                throw buffersAreGone();
-            return flow.readElements(buffer, first, count);
-        },
-        std::move(done), std::move(failed));
-}
-
-void Session::saveBuffer(std::size_t buffer, const fs::path& file, std::function<void()> done, Failed failed) {
-    // Checked now, since the queue keeps its order: a launch that the user starts later does not spoil this.
-    if (!hasBuffers())
-        return failed(buffersAreGone());
-    m_machine.withDevice(
-        {}, [buffer, file](RunFlow& flow) { flow.saveBuffer(buffer, file); }, std::move(done), std::move(failed));
+bool Session::mayStart() {
+    const bool awaitsConsent = m_workspace.isOpen() && !m_workspace.optionsAwaitingConsent().empty();
+    if (awaitsConsent)
+        Q_EMIT consentNeeded();
+    return m_workspace.isOpen() && !awaitsConsent;
 }
 
 void Session::start(Goal goal) {
-    if (!m_workspace.isOpen())
+    if (!mayStart())
         return;
-    if (!m_workspace.optionsAwaitingConsent().empty()) {
-        Q_EMIT consentNeeded();
-        return;
-    }
     cancel();
+    m_isPlaying = goal.launch == Purpose::Play;
     Q_EMIT requested(goal.launch);
     const std::stop_token request = m_request.renew();
     if (m_machine.knowsDevices()) {
@@ -218,7 +223,10 @@ void Session::finishCompile(BuildResult result, BuildInput input, Goal goal) {
     keepCompile(std::move(result), std::move(input), false);
     try {
         // Before the views hear of the build, so that they update while the kernel runs.
-        if (shouldLaunch)
+        m_sinceFrame.start();
+        if (shouldLaunch && goal.launch == Purpose::Play)
+            playNextFrame();
+        else if (shouldLaunch)
             launch(prepare(m_builtInput.project, *goal.launch));
     } catch (const SetupError& mistake) {
         Q_EMIT compileChanged();
@@ -247,16 +255,18 @@ void Session::keepCompile(BuildResult result, BuildInput input, bool isLive) {
     m_workspace.editProject([&](Project& current) { followRename(current, *former, *m_build); });
 }
 
-Run Session::prepare(const Project& project, Purpose purpose) const {
-    Run run{.purpose = purpose, .input = m_builtInput, .build = m_build};
+Run Session::prepare(const Project& project, Purpose purpose, const Frame& frame) const {
+    BuildInput input = m_builtInput;
+    input.project = withoutRateFormulas(project);
+    const bool usesChosenDevice = purpose == Purpose::Run || purpose == Purpose::Play;
+    Run run{prepareRun(std::move(input), m_build, kernelOrFirst(*m_build, project),
+                       usesChosenDevice ? m_machine.device().value() : simulatorInfo(), {.frame = frame})};
     run.input.project = project;
-    run.kernel = kernelToLaunch(project, kernelOrFirst(*m_build, project));
-    run.plan = std::make_shared<LaunchPlan>(planLaunch(withoutRateFormulas(project), *m_build, run.kernel).plan);
-    run.buffers = run.plan->buffers;
-    run.device = purpose == Purpose::Run ? m_machine.device().value() : simulatorInfo();
+    run.purpose = purpose;
+    run.frame = frame;
     targetToRun(project, run.device); // Throws where the build was for another GPU.
-    if (purpose != Purpose::Run && m_samplesLargeGrids)
-        run.sampleBlocks = sampleFor(*run.plan);
+    if (!usesChosenDevice && m_samplesLargeGrids)
+        run.sampleBlocks = sampleFor(run.plan());
     return run;
 }
 
@@ -284,25 +294,34 @@ void Session::launch(const Run& run) {
 }
 
 void Session::sendToDevice(const Run& run, std::shared_ptr<const Build> debugTwin) {
-    m_buffers.cancel();
+    if (!run.plan().continues)
+        m_buffers.release();
     m_machine.withDevice(
         m_request.token(),
         [run, twin = std::move(debugTwin), request = m_request.token(), progress = m_progress](RunFlow& flow) {
-            return perform(run, flow, twin.get(), request, [&](double fraction) { progress->store(fraction); });
+            return perform(run, flow, twin, request, [&](double fraction) { progress->store(fraction); });
         },
-        [this](Run done) { finishLaunch(std::move(done)); }, [this](const Error& failure) { fail(failure); });
-    setActivity(Activity::Running);
+        [this](Run done) { m_isPlaying ? finishFrame(std::move(done)) : finishLaunch(std::move(done)); },
+        [this](const Error& failure) { fail(failure); });
+    if (!m_isPlaying || m_activity != Activity::Running)
+        setActivity(Activity::Running);
 }
 
 void Session::finishLaunch(Run run) {
-    const bool shouldMeasure = run.result.isCompleted && run.result.findings.empty() && !run.device.isSimulator();
+    const bool isFrame = run.purpose == Purpose::Play;
+    const bool shouldMeasure =
+        !isFrame && run.result.isCompleted && run.result.findings.empty() && !run.device.isSimulator();
     const bool isProfile = run.purpose == Purpose::Profile;
-    if (run.result.isCompleted)
-        m_buffers.renew();
-    else
+    if (run.result.isCompleted) {
+        m_buffers.hold();
+    } else {
+        m_buffers.release();
         m_machine.warmDevice();
+    }
     if (shouldMeasure)
-        measure(run.input.project.timing);
+        measure(run);
+    else if (!isFrame && !run.isSampled())
+        Q_EMIT runEnded(run, std::nullopt);
     if (isProfile)
         m_profiledRun = run;
     m_run = std::move(run);
@@ -315,14 +334,51 @@ void Session::finishLaunch(Run run) {
         Q_EMIT profileChanged();
 }
 
-void Session::measure(const TimingOptions& options) {
+void Session::finishFrame(Run run) {
+    const bool isFirst = !run.plan().continues;
+    if (!run.result.findings.empty())
+        return finishLaunch(std::move(run));
+    if (isFirst)
+        m_buffers.hold();
+    m_run = std::move(run);
+    m_failedLiveRun.reset();
+    m_timing.reset();
+    if (isFirst)
+        Q_EMIT runChanged();
+    else
+        Q_EMIT frameChanged();
+    m_nextFrame.start(static_cast<int>(std::max<qint64>(0, frameMilliseconds - m_sinceFrame.elapsed())));
+}
+
+void Session::playNextFrame() {
+    const bool goesOn = m_run && m_run->purpose == Purpose::Play && hasBuffers();
+    const double seconds = static_cast<double>(m_sinceFrame.restart()) / 1000;
+    try {
+        Run run = prepare(m_workspace.project(), Purpose::Play,
+                          goesOn ? Frame{m_run->frame.number + 1, m_run->frame.seconds + seconds} : Frame());
+        auto continued = std::make_shared<PlannedLaunch>(*run.planned);
+        continued->plan.continues = true;
+        if (goesOn && continued->plan.canContinue(m_run->plan()) && run.device.name == m_run->device.name)
+            run.planned = std::move(continued);
+        sendToDevice(run, nullptr);
+    } catch (const SetupError&) {
+        if (!goesOn || m_activity != Activity::Running)
+            throw;
+        // A field is half typed. The picture stands still until it is right again.
+        m_isPlaying ? m_nextFrame.start(frameMilliseconds) : setActivity(Activity::Idle);
+    }
+}
+
+void Session::measure(const PreparedRun& run) {
     m_machine.withDevice(
         m_request.token(),
-        [options, request = m_request.token()](RunFlow& flow) { return flow.measure(options, request); },
-        [this](TimingResult result) {
+        [run, request = m_request.token()](RunFlow& flow) { return ui::measure(run, flow, request); },
+        [this](Measurement result) {
             if (result.failure)
                 m_machine.warmDevice();
             m_timing = std::move(result);
+            if (m_run)
+                Q_EMIT runEnded(*m_run, m_timing);
             setActivity(Activity::Idle);
             Q_EMIT timingChanged();
         },
@@ -333,9 +389,11 @@ void Session::cancel() {
     m_request.cancel();
     m_goalAwaitingDevices.reset();
     m_runInHand.reset();
-    if (m_activity == Activity::Measuring) // Cut short, it can leave the buffers holding their inputs.
-        m_buffers.cancel();
-    if (m_activity == Activity::Running || m_activity == Activity::Measuring)
+    m_nextFrame.stop();
+    m_isPlaying = false;
+    if (m_activity == Activity::Running || m_activity == Activity::Measuring) // Cut short, they spoil the buffers.
+        m_buffers.release();
+    if (m_activity != Activity::Idle && m_activity != Activity::Compiling)
         m_machine.warmDevice();
 }
 
@@ -347,7 +405,7 @@ void Session::fail(const Error& failure) {
 
 void Session::reset() {
     cancel();
-    m_buffers.cancel();
+    m_buffers.release();
     m_lastCompile.reset();
     m_build.reset();
     m_builtInput = {};
@@ -366,6 +424,7 @@ void Session::reset() {
 
 void Session::setActivity(Activity activity) {
     m_activity = activity;
+    m_isPlaying = m_isPlaying && activity != Activity::Idle;
     Q_EMIT activityChanged();
 }
 

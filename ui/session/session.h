@@ -3,6 +3,9 @@
 #include "ui/common/task_queue.h"
 #include "ui/session/run.h"
 
+#include "ui/session/worker_buffers.h"
+#include <QElapsedTimer>
+#include <QTimer>
 #include <atomic>
 
 namespace kp::ui {
@@ -10,11 +13,11 @@ namespace kp::ui {
 class Machine;
 class Workspace;
 
-enum class Activity { Idle, Compiling, Running, Measuring };
+enum class Activity { Idle, Compiling, Running, Measuring, Tuning };
 
 /// Takes the workspace through compile, launch and timing, and holds the latest outcome of each.
 /// A new request cancels the one in hand. Requests are the user's: LiveMode works beside them, and hands in outcomes.
-class Session : public QObject, public BufferSource {
+class Session : public QObject {
     Q_OBJECT
 
 public:
@@ -25,6 +28,17 @@ public:
     void check();
     void profile();
     void stop();
+
+    /// Launches again and again, each time on what the last left and with the latest settings, until pause().
+    /// After a pause it goes on from there.
+    void play();
+    /// Lets the frame in hand end, so that its buffers stay.
+    void pause() { m_isPlaying = false; }
+    bool isPlaying() const { return m_isPlaying; }
+
+    /// Hands the device to a sweep, until endTuning(), stop() or another request. Nothing where it cannot begin.
+    std::optional<std::stop_token> beginTuning();
+    void endTuning() { setActivity(Activity::Idle); }
 
     /// Whether a GPU has reported a misdeed without its line, which findLine() then looks for by repeating that
     /// launch on the simulator.
@@ -57,7 +71,7 @@ public:
     const std::optional<Run>& lastRun() const { return m_run; }
     /// Such a live run where one came after lastRun(), or else lastRun(). findings() are its findings.
     const std::optional<Run>& lastAttempt() const { return m_failedLiveRun ? m_failedLiveRun : m_run; }
-    const std::optional<TimingResult>& timing() const { return m_timing; }
+    const std::optional<Measurement>& timing() const { return m_timing; }
     /// The last that was made for a profile. It outlasts other runs.
     const std::optional<Run>& profiledRun() const { return m_profiledRun; }
     /// False once another text has been compiled.
@@ -72,17 +86,14 @@ public:
 
     /// A launch of build() with these settings, ready to perform. Throws Error, and SetupError for a mistake in the
     /// form.
-    Run prepare(const Project& project, Purpose purpose) const;
+    Run prepare(const Project& project, Purpose purpose, const Frame& frame = {}) const;
     /// These three are for LiveMode.
     void adoptLiveCompile(BuildResult result, BuildInput input);
-    void releaseBuffers() { m_buffers.cancel(); }
-    void adoptLiveRun(Run run, std::optional<TimingResult> timing);
+    void releaseBuffers() { m_buffers.release(); }
+    void adoptLiveRun(Run run, std::optional<Measurement> timing);
     /// Whether the worker still holds lastRun()'s buffers.
-    bool hasBuffers() const { return !m_buffers.token().stop_requested(); }
-
-    void readElements(std::size_t buffer, std::uint64_t first, std::uint64_t count, const std::stop_token& request,
-                      std::function<void(Bytes)> done, Failed failed) override;
-    void saveBuffer(std::size_t buffer, const fs::path& file, std::function<void()> done, Failed failed) override;
+    bool hasBuffers() const { return m_buffers.areHeld(); }
+    BufferSource& buffers() { return m_buffers; }
 
 Q_SIGNALS:
     /// Comes before any of the request's work is queued. A compile alone has no purpose.
@@ -95,6 +106,10 @@ Q_SIGNALS:
     void runChanged();
     void timingChanged();
     void profileChanged();
+    /// lastRun() is a later frame, whose buffers differ in their values alone.
+    void frameChanged();
+    /// A whole run has all the outcome that it will have.
+    void runEnded(const kp::ui::Run& run, const std::optional<kp::ui::Measurement>& timing);
     /// Not for a compile error or a kernel's fault, which are outcomes.
     void failed(const kp::Error& failure);
     void setupRefused(const kp::SetupError& mistake);
@@ -106,6 +121,7 @@ private:
         std::optional<Purpose> launch; ///< Nothing for a compile alone.
     };
 
+    bool mayStart();
     void start(Goal goal);
     void finishCompile(BuildResult result, BuildInput input, Goal goal);
     void keepCompile(BuildResult result, BuildInput input, bool isLive);
@@ -113,7 +129,9 @@ private:
     void launch(const Run& run);
     void sendToDevice(const Run& run, std::shared_ptr<const Build> debugTwin);
     void finishLaunch(Run run);
-    void measure(const TimingOptions& options);
+    void finishFrame(Run run);
+    void playNextFrame();
+    void measure(const PreparedRun& run);
     void cancel();
     void fail(const Error& failure);
     void reset();
@@ -132,12 +150,15 @@ private:
     std::optional<Run> m_failedLiveRun;
     std::optional<Run> m_runInHand;
     std::optional<Run> m_profiledRun;
-    std::optional<TimingResult> m_timing;
+    std::optional<Measurement> m_timing;
     /// Each launch has its own, which the device's thread writes.
     std::shared_ptr<std::atomic<double>> m_progress = std::make_shared<std::atomic<double>>();
     bool m_samplesLargeGrids = false;
     LatestRequest m_request;
-    LatestRequest m_buffers; ///< Stopped once the worker no longer holds lastRun()'s.
+    WorkerBuffers m_buffers;
+    bool m_isPlaying = false;
+    QTimer m_nextFrame;
+    QElapsedTimer m_sinceFrame;
 };
 
 /// Without the formulas for GB/s and FLOP/s, so that a mistake in one does not keep a kernel from running.

@@ -43,7 +43,7 @@ QList<QAction*> Actions::playgroundActions() const {
                         previousFile, focusLaunch, focusBuild,    showPtx,       zoomIn,      zoomOut,     resetZoom,
                         run,          check,       profile,       compile};
     all.append({complete, showCallTip, goToSymbol, goToLine, goToDefinition, goBack, goForward, nextChange,
-                previousChange, focusPtx, focusSass, focusResources});
+                previousChange, focusPtx, focusSass, focusResources, focusSteps, focusVerify, play, tune});
     all.append(QList(resultTabs.begin(), resultTabs.end()));
     return all;
 }
@@ -113,21 +113,26 @@ void Actions::addGoMenu(QMenu& menu) {
     menu.addSeparator();
     focusEditor = add(menu, tr("&Editor"), "Ctrl+E");
     focusLaunch = add(menu, tr("L&aunch"), "Ctrl+L");
+    focusSteps = add(menu, tr("S&teps"), "Ctrl+Shift+L");
+    focusVerify = add(menu, tr("&Verify"), "Ctrl+Shift+Y");
     focusBuild = add(menu, tr("B&uild"), "Ctrl+Shift+B");
     focusPtx = add(menu, tr("PT&X"), "Alt+8");
     focusSass = add(menu, tr("SASS"), "Alt+9");
     focusResources = add(menu, tr("Res&ources"), "Alt+0");
     QMenu& results = *menu.addMenu(tr("&Results"));
-    resultTabs = {add(results, tr("&Timing"), "Alt+1"),  add(results, tr("&Buffers"), "Alt+2"),
-                  add(results, tr("&Log"), "Alt+3"),     add(results, tr("&Output"), "Alt+4"),
-                  add(results, tr("&Compare"), "Alt+5"), add(results, tr("&Findings"), "Alt+6"),
-                  add(results, tr("P&rofile"), "Alt+7")};
+    resultTabs = {add(results, tr("&Timing"), "Alt+1"),     add(results, tr("&Buffers"), "Alt+2"),
+                  add(results, tr("&Log"), "Alt+3"),        add(results, tr("&Output"), "Alt+4"),
+                  add(results, tr("&Compare"), "Alt+5"),    add(results, tr("&Findings"), "Alt+6"),
+                  add(results, tr("P&rofile"), "Alt+7"),    add(results, tr("&History"), "Ctrl+Shift+H"),
+                  add(results, tr("T&une"), "Ctrl+Shift+T")};
 }
 
 void Actions::addRunMenu(QMenu& menu) {
     run = add(menu, tr("&Run"), "Ctrl+Return; F5; Ctrl+Enter");
     check = add(menu, tr("Chec&k"), "F6", "shield");
     profile = add(menu, tr("&Profile"), "F7", "flame");
+    play = add(menu, tr("Pl&ay or Pause"), "F9");
+    tune = add(menu, tr("T&une"), "Ctrl+F7");
     compile = add(menu, tr("&Compile"), "Ctrl+B", "compile");
     stop = add(menu, tr("&Stop"), "Shift+F5; Ctrl+.", "stop");
     menu.addSeparator();

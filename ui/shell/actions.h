@@ -48,11 +48,13 @@ struct Actions {
     QAction* nextFile;
     QAction* previousFile;
     QAction* focusLaunch;
+    QAction* focusSteps;
+    QAction* focusVerify;
     QAction* focusBuild;
     QAction* focusPtx;
     QAction* focusSass;
     QAction* focusResources;
-    std::array<QAction*, 7> resultTabs;
+    std::array<QAction*, 9> resultTabs;
     QAction* showPtx;
     QAction* zoomIn;
     QAction* zoomOut;
@@ -63,6 +65,8 @@ struct Actions {
     QAction* run;
     QAction* check;
     QAction* profile;
+    QAction* play;
+    QAction* tune;
     QAction* sampleBlocks;
     QAction* compile;
     QAction* stop;

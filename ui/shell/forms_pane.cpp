@@ -9,6 +9,8 @@
 #include "ui/shell/actions.h"
 #include "ui/workspace/workspace.h"
 
+#include "ui/launch/steps_panel.h"
+#include "ui/launch/verify_panel.h"
 #include <QBoxLayout>
 #include <QScrollArea>
 
@@ -31,8 +33,12 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
     : TabPane(tr("Settings"), Layer::Panel), m_session(session),
       m_nvccOffer(new NvccOffer(workspace, session, machine.environment().toolkit.hasNvcc())),
       m_openFields(new OpenFieldsPanel(workspace, session)), m_launch(new LaunchPanel(workspace, session)),
-      m_launchPage(stackAndScroll(m_nvccOffer, m_openFields, m_launch)), m_build(new BuildPanel(workspace, machine)) {
+      m_launchPage(stackAndScroll(m_nvccOffer, m_openFields, m_launch)), m_steps(new StepsPanel(workspace, session)),
+      m_stepsPage(makeScrolling(m_steps, Layer::Panel)), m_verify(new VerifyPanel(workspace, session)),
+      m_verifyPage(makeScrolling(m_verify, Layer::Panel)), m_build(new BuildPanel(workspace, machine)) {
     addPage(m_launchPage, tr("Launch"));
+    addPage(m_stepsPage, tr("Steps"));
+    addPage(m_verifyPage, tr("Verify"));
     addPage(m_build, tr("Build"));
     setMinimumWidth(310);
 
@@ -44,16 +50,15 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
         if (m_session.kernel() == nullptr)
             m_openFields->focusGap();
     });
+    connect(actions.focusSteps, &QAction::triggered, this, [this] { focusPage(m_stepsPage); });
+    connect(actions.focusVerify, &QAction::triggered, this, [this] { focusPage(m_verifyPage); });
+    connect(m_launch, &LaunchPanel::slid, &live, &LiveMode::slide);
     connect(actions.focusBuild, &QAction::triggered, this, [this] { focusPage(m_build); });
     connect(&workspace, &Workspace::opened, this, [this, &workspace] {
         if (workspace.isBinary())
             showPage(m_launchPage);
     });
-    connect(&session, &Session::setupRefused, this, [this](const SetupError& mistake) {
-        showPage(m_launchPage);
-        if (QWidget* field = m_launch->focusField({mistake.field(), mistake.name()}))
-            m_launchPage->ensureWidgetVisible(field);
-    });
+    connect(&session, &Session::setupRefused, this, &FormsPane::showMistake);
     connect(&session, &Session::requested, this,
             [this](std::optional<Purpose> purpose) { m_isLaunchAsked = purpose.has_value(); });
     connect(&session, &Session::compileChanged, this, &FormsPane::turnToNeeds);
@@ -62,6 +67,20 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
     connect(m_openFields, &OpenFieldsPanel::placeChosen, this, &FormsPane::placeChosen);
     connect(m_launch, &LaunchPanel::placeChosen, this, &FormsPane::placeChosen);
     connect(m_nvccOffer, &NvccOffer::accepted, &session, &Session::compile);
+}
+
+void FormsPane::showMistake(const SetupError& mistake) {
+    using enum SetupField;
+    const auto isAmong = [&](std::initializer_list<SetupField> fields) {
+        return std::ranges::count(fields, mistake.field()) > 0;
+    };
+    if (isAmong({Repeat, Swap, Step, Cycles}))
+        return showPage(m_stepsPage);
+    if (isAmong({Expected, Reference, Baseline, RelativeTolerance, AbsoluteTolerance}))
+        return showPage(m_verifyPage);
+    showPage(m_launchPage);
+    if (QWidget* field = m_launch->focusField({mistake.field(), mistake.name()}))
+        m_launchPage->ensureWidgetVisible(field);
 }
 
 void FormsPane::countNeeds() {

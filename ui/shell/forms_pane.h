@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/launch/launch_setup.h"
 #include "ui/common/source_lines.h"
 #include "ui/widgets/tab_pane.h"
 
@@ -13,9 +14,11 @@ class Machine;
 class NvccOffer;
 class OpenFieldsPanel;
 class Session;
+class StepsPanel;
+class VerifyPanel;
 class Workspace;
 
-/// The Launch and Build forms. Whatever the source lacks before it can run comes first in Launch.
+/// The Launch, Steps, Verify and Build forms. Whatever the source lacks before it can run comes first in Launch.
 class FormsPane : public TabPane {
     Q_OBJECT
 
@@ -26,6 +29,7 @@ Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
 
 private:
+    void showMistake(const SetupError& mistake);
     void countNeeds();
     void turnToNeeds();
 
@@ -34,6 +38,10 @@ private:
     OpenFieldsPanel* m_openFields;
     LaunchPanel* m_launch;
     QScrollArea* m_launchPage;
+    StepsPanel* m_steps;
+    QScrollArea* m_stepsPage;
+    VerifyPanel* m_verify;
+    QScrollArea* m_verifyPage;
     BuildPanel* m_build;
     int m_needCount = 0;
     bool m_isLaunchAsked = false;

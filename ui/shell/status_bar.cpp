@@ -95,19 +95,24 @@ void StatusBar::showActivity() {
     case Activity::Compiling:
         return say(tr("Compiling…"), Tone::Accent);
     case Activity::Running:
-        return say(tr("Running…"), Tone::Accent);
+        return say(m_session.isPlaying() ? tr("Playing…") : tr("Running…"), Tone::Accent);
+    case Activity::Tuning:
+        return say(tr("Tuning…"), Tone::Accent);
     case Activity::Measuring:
         return say(tr("Timing…"), Tone::Accent);
     case Activity::Idle:
         break;
     }
     const std::vector<Finding> findings = m_session.currentFindings();
+    const std::optional<Run>& run = m_session.lastRun();
     if (compile && !compile->build)
         say(tr("Compile failed"), Tone::Danger);
     else if (std::any_of(findings.begin(), findings.end(), blamesKernel))
         say(toQt(counted(findings.size(), "finding")), Tone::Danger);
     else if (!findings.empty())
         say(tr("Run did not finish"), Tone::Warning);
+    else if (run && m_session.isCurrent(*run) && run->verdict() == RunVerdict::Wrong)
+        say(tr("Wrong result"), Tone::Danger);
     else
         say(tr("Ready"), Tone::Muted);
 }

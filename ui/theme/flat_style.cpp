@@ -106,6 +106,17 @@ void drawScrollBar(const QStyleOptionSlider& option, QPainter& painter, const QR
 }
 
 /// The parts of a scroll bar that has no arrows.
+void drawSlider(const QStyleOption& option, QPainter& painter, const QRect& handle) {
+    constexpr int knob = 14;
+    const int middle = option.rect.center().y();
+    const QRect track(option.rect.left() + 2, middle - 1, option.rect.width() - 4, 4);
+    drawBox(painter, track, theme().stroke, Qt::transparent, 2);
+    drawBox(painter, QRect(track.topLeft(), QPoint(handle.center().x(), track.bottom())), theme().accent,
+            Qt::transparent, 2);
+    drawBox(painter, QRect(handle.center().x() - knob / 2 + 1, middle - knob / 2 + 1, knob, knob), theme().accent,
+            has(option, QStyle::State_HasFocus) ? theme().text : theme().panel, knob / 2.0);
+}
+
 QRect scrollBarPart(const QStyleOptionSlider& option, QStyle::SubControl part) {
     const bool isUpright = option.orientation == Qt::Vertical;
     const int length = isUpright ? option.rect.height() : option.rect.width();
@@ -265,6 +276,8 @@ void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionCom
                                    const QWidget* widget) const {
     if (const auto* bar = qstyleoption_cast<const QStyleOptionSlider*>(option); bar && control == CC_ScrollBar)
         return drawScrollBar(*bar, *painter, scrollBarPart(*bar, SC_ScrollBarSlider));
+    if (control == CC_Slider)
+        return drawSlider(*option, *painter, subControlRect(control, option, SC_SliderHandle, widget));
     if (control != CC_ComboBox)
         return QProxyStyle::drawComplexControl(control, option, painter, widget);
     drawButton(*option, *painter, widget);

@@ -4,9 +4,12 @@
 #include "ui/theme/flat_style.h"
 #include "ui/theme/icons.h"
 
+#include "core/project/project.h"
+#include "ui/widgets/file_dialogs.h"
 #include <QKeyEvent>
 #include <QMenu>
 #include <QPainter>
+#include <QPointer>
 #include <QStyleOptionFrame>
 #include <QStylePainter>
 
@@ -60,8 +63,25 @@ void ExpressionField::setChoices(const QStringList& choices) {
         m_chooseAction->setVisible(!choices.isEmpty());
 }
 
+void ExpressionField::offerFiles(const std::filesystem::path& folder) {
+    if (std::exchange(m_folder, folder))
+        return;
+    QAction* action = addAction(themedIcon("folder", Tone::Faint), TrailingPosition);
+    action->setText(tr("Choose a data file (Alt+Down)"));
+    connect(action, &QAction::triggered, this, &ExpressionField::chooseFile);
+}
+
+void ExpressionField::chooseFile() {
+    const std::filesystem::path folder = m_folder.value_or("");
+    const QPointer<ExpressionField> self(this); // A live compile can take the field away meanwhile.
+    const auto file = chooseFileToOpen(window(), folder,
+                                       {tr("Data"), {"npy", "csv", "tsv", "txt", "png", "jpg", "jpeg", "bin", "raw"}});
+    if (file && self)
+        enter('@' + pathText(pathFrom(folder, *file)));
+}
+
 void ExpressionField::paintEvent(QPaintEvent* event) {
-    const QRect area = rect().adjusted(7, 0, m_choices.isEmpty() ? -space::small : -controlHeight, 0);
+    const QRect area = rect().adjusted(7, 0, m_choices.isEmpty() && !m_folder ? -space::small : -controlHeight, 0);
     if (!hasFocus() && m_choices.isEmpty() && fontMetrics().horizontalAdvance(text()) > area.width()) {
         QStyleOptionFrame frame;
         initStyleOption(&frame);
@@ -93,6 +113,8 @@ void ExpressionField::paintEvent(QPaintEvent* event) {
 void ExpressionField::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Right && text().isEmpty() && !m_guess.isEmpty())
         enter(m_guess);
+    else if (event->key() == Qt::Key_Down && event->modifiers().testFlag(Qt::AltModifier) && m_folder)
+        chooseFile();
     else if (event->key() == Qt::Key_Down && !m_choices.isEmpty())
         offerChoices();
     else

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <QLineEdit>
+#include <filesystem>
+#include <optional>
 
 namespace kp::ui {
 
@@ -23,6 +25,9 @@ public:
     /// Offers these in a menu, which the Down key opens too.
     void setChoices(const QStringList& choices);
 
+    /// Adds a button that asks for a data file, and names it as seen from `folder`.
+    void offerFiles(const std::filesystem::path& folder);
+
     QString guess() const { return m_guess; }
     QString hint() const { return m_hint; }
 
@@ -33,6 +38,7 @@ protected:
 private:
     void enter(const QString& value);
     void offerChoices();
+    void chooseFile();
     void describe();
 
     QString m_guess;
@@ -42,6 +48,7 @@ private:
     QString m_problem;
     QStringList m_choices;
     QAction* m_chooseAction = nullptr;
+    std::optional<std::filesystem::path> m_folder;
 };
 
 } // namespace kp::ui

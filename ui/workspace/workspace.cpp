@@ -153,7 +153,7 @@ void Workspace::saveDocumentAs(Document& document, const fs::path& path) {
     m_project.sourcePath = path;
     if (!m_projectFile) {
         m_savedProject = Project::forSource(path);
-        m_project.folder = m_savedProject->folder;
+        relocate(m_project, m_savedProject->folder);
         m_settings.addRecentFile(path);
     }
     Q_EMIT projectChanged();
@@ -297,13 +297,18 @@ void Workspace::rememberTrust() {
 }
 
 void Workspace::writeProject(TrackedFile file) {
-    file.write(formatProject(m_project, file.path()));
-    m_project.folder = file.path().parent_path();
+    Project moved = m_project;
+    relocate(moved, file.path().parent_path());
+    file.write(formatProject(moved, file.path()));
+    const bool haveLaunchesChanged = moved.launches != m_project.launches;
+    m_project = std::move(moved);
     m_projectFile = std::move(file);
     m_savedProject = m_project;
     m_projectConflict = DiskState::Unchanged;
     m_projectProblem.clear();
     rememberTrust();
+    if (haveLaunchesChanged)
+        Q_EMIT projectChanged();
     Q_EMIT stateChanged();
 }
 

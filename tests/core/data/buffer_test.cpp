@@ -4,6 +4,7 @@
 #include "tests/support/sandbox.h"
 #include "tests/support/test_registry.h"
 
+#include "core/data/buffer_text.h"
 #include <cmath>
 #include <numeric>
 #include <random>

@@ -1,8 +1,8 @@
 #include "tests/ui/window_driver.h"
 #include "ui/common/qt_text.h"
 #include "ui/editor/code_view.h"
-#include "ui/results/buffer_model.h"
-#include "ui/results/buffers_panel.h"
+#include "ui/buffers/buffer_model.h"
+#include "ui/buffers/buffers_panel.h"
 #include "ui/results/output_panel.h"
 #include "ui/results/timing_view.h"
 

@@ -1,4 +1,4 @@
-#include "ui/results/buffer_layout.h"
+#include "ui/buffers/buffer_layout.h"
 
 #include "core/base/error.h"
 #include "core/base/text.h"

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "ui/buffers/buffer_layout.h"
 #include "ui/common/task_queue.h"
-#include "ui/results/buffer_layout.h"
 #include "ui/session/run.h"
 
+#include "ui/buffers/shown_buffer.h"
+#include "ui/session/buffer_source.h"
+#include "ui/theme/theme.h"
 #include <QAbstractTableModel>
 
 namespace kp::ui {
@@ -20,9 +23,10 @@ public:
 
     explicit BufferModel(BufferSource& source, QObject* parent = nullptr);
 
-    /// A buffer that is laid out like the last keeps the view where it is. `firstPage` may be empty.
-    void setBuffer(std::size_t index, BufferSpec buffer, Bytes firstPage);
-    void clear();
+    /// A buffer that is laid out like the last keeps the view where it is.
+    void setBuffer(ShownBuffer shown);
+    /// Of After. It may be empty.
+    void setFirstPage(Bytes page);
 
     const BufferLayout& layout() const { return m_layout; }
     std::uint64_t firstRow() const { return m_firstRow; }
@@ -39,17 +43,25 @@ Q_SIGNALS:
     void readFailed(const QString& message);
 
 private:
+    struct Cell {
+        std::string text = "…";
+        Tone tone = Tone::Faint;
+        bool isMarked = false; ///< It is wrong, or not finite.
+        std::string remark;
+    };
+
     /// The element's bytes, or null while they are on their way.
-    const std::uint8_t* bytesOf(std::uint64_t element) const;
-    void fetch(std::uint64_t page);
+    const std::uint8_t* bytesOf(BufferLayer layer, std::uint64_t element) const;
+    void fetch(BufferLayer layer, std::uint64_t page);
+    Cell cellAt(ElementLane place) const;
     void announceValues();
 
     BufferSource& m_source;
-    std::size_t m_index = 0;
-    BufferSpec m_buffer;
+    ShownBuffer m_shown;
     BufferLayout m_layout;
     std::uint64_t m_firstRow = 0;
-    std::map<std::uint64_t, Bytes> m_pages; ///< One that has been asked for but has not come is empty.
+    std::map<std::pair<BufferLayer, std::uint64_t>, Bytes>
+        m_pages; ///< One that has been asked for but has not come is empty.
     bool m_hasFailed = false;
     LatestRequest m_reads;
 };
