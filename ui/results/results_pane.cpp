@@ -1,9 +1,9 @@
 #include "ui/results/results_pane.h"
 
+#include "ui/buffers/buffers_panel.h"
 #include "ui/common/qt_text.h"
 #include "ui/profile/profile_panel.h"
 #include "ui/resources/compare_panel.h"
-#include "ui/buffers/buffers_panel.h"
 #include "ui/results/findings_panel.h"
 #include "ui/results/log_panel.h"
 #include "ui/results/output_panel.h"
@@ -13,15 +13,20 @@
 #include "ui/widgets/label.h"
 #include "ui/workspace/workspace.h"
 
+#include "ui/history/history_panel.h"
+#include "ui/results/verdict_strip.h"
+#include "ui/tune/tune_panel.h"
 #include <QTabBar>
 
 namespace kp::ui {
 
 ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machine, SettingsStore& settings)
-    : TabPane(tr("Results"), Layer::Content), m_session(session), m_timing(new TimingPanel(workspace, session)),
-      m_buffers(new BuffersPanel(session)), m_log(new LogPanel), m_output(new OutputPanel),
+    : TabPane(tr("Results"), Layer::Content), m_session(session),
+      m_timing(new TimingPanel(workspace, session, machine)), m_buffers(new BuffersPanel(session.buffers())),
+      m_log(new LogPanel), m_output(new OutputPanel),
       m_compare(new ComparePanel(workspace, session, machine, settings)), m_findings(new FindingsPanel(session)),
-      m_profile(new ProfilePanel(session)), m_origin(new Label({}, TextRole::Caption, Tone::Muted)) {
+      m_profile(new ProfilePanel(session)), m_history(new HistoryPanel(workspace, session, machine.environment())),
+      m_tune(new TunePanel(workspace, session, machine)), m_origin(new Label({}, TextRole::Caption, Tone::Muted)) {
     addPage(m_timing, tr("Timing"));
     addPage(m_buffers, tr("Buffers"));
     addPage(m_log, tr("Log"));
@@ -29,6 +34,9 @@ ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machin
     addPage(m_compare, tr("Compare"));
     addPage(m_findings, tr("Findings"));
     addPage(m_profile, tr("Profile"));
+    addPage(m_history, tr("History"));
+    addPage(m_tune, tr("Tune"));
+    connectPages();
     m_origin->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_origin->setContentsMargins(space::large, 0, space::medium, 0);
     m_origin->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -51,6 +59,45 @@ ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machin
     connect(m_log, &LogPanel::placeChosen, this, &ResultsPane::placeChosen);
     connect(m_findings, &FindingsPanel::placeChosen, this, &ResultsPane::placeChosen);
     showCompile();
+}
+
+ResultsPane::Room ResultsPane::roomWanted() const {
+    const QWidget* page = currentPage();
+    if ((page == m_profile && m_profile->hasProfile()) || page == m_tune ||
+        (page == m_history && m_history->isComparing()))
+        return Room::TallAndWide;
+    return (page == m_buffers && m_buffers->showsGraphic()) || (page == m_timing && m_timing->showsRoofline())
+               ? Room::Tall
+               : Room::Usual;
+}
+
+void ResultsPane::playOrPause() {
+    if (m_session.isPlaying())
+        return m_session.pause();
+    showPage(m_buffers);
+    m_session.play();
+}
+
+void ResultsPane::tune() {
+    showPage(m_tune);
+    m_tune->start();
+}
+
+void ResultsPane::connectPages() {
+    auto* verdict = new VerdictStrip(m_session);
+    layout()->addWidget(verdict);
+    connect(verdict, &VerdictStrip::mismatchChosen, this, [this](const BufferCheck& check) {
+        showPage(m_buffers);
+        m_buffers->showMismatch(check);
+    });
+    connect(m_buffers, &BuffersPanel::playToggled, this, &ResultsPane::playOrPause);
+    connect(&m_session, &Session::activityChanged, this, [this] { m_buffers->showPlaying(m_session.isPlaying()); });
+    connect(&m_session, &Session::frameChanged, this,
+            [this] { m_buffers->showFrame(m_session.lastRun().value().frame); });
+    connect(m_buffers, &BuffersPanel::viewChanged, this, &ResultsPane::roomChanged);
+    connect(m_timing, &TimingView::chartChanged, this, &ResultsPane::roomChanged);
+    connect(m_history, &QStackedWidget::currentChanged, this, &ResultsPane::roomChanged);
+    connect(tabBar(), &QTabBar::currentChanged, this, &ResultsPane::roomChanged);
 }
 
 void ResultsPane::addOutdatedTag() {
@@ -98,7 +145,7 @@ void ResultsPane::showOrigin() {
     const Kernel* chosen = m_session.kernel();
     m_origin->setTone(chosen != nullptr && chosen->name == run->kernel.name ? Tone::Muted : Tone::Warning);
     m_origin->setText(tr("Last run: %1, grid %2, block %3")
-                          .arg(toQt(run->kernel.name), sizeText(run->plan->grid), sizeText(run->plan->block)));
+                          .arg(toQt(run->kernel.name), sizeText(run->plan().grid), sizeText(run->plan().block)));
 }
 
 void ResultsPane::showOutput() {
@@ -114,7 +161,7 @@ void ResultsPane::showOutput() {
 void ResultsPane::showFindings() {
     const std::optional<Run>& run = m_session.lastAttempt();
     const std::vector<Finding> findings = m_session.findings();
-    const Purpose purpose = run ? run->purpose : Purpose::Run;
+    const Purpose purpose = run && run->purpose != Purpose::Play ? run->purpose : Purpose::Run;
     if (!findings.empty())
         setBadge(m_findings, QString::number(findings.size()),
                  std::any_of(findings.begin(), findings.end(), blamesKernel) ? Tone::Danger : Tone::Warning);

@@ -8,6 +8,7 @@ namespace kp::ui {
 class BuffersPanel;
 class ComparePanel;
 class FindingsPanel;
+class HistoryPanel;
 class Label;
 class LogPanel;
 class Machine;
@@ -16,6 +17,7 @@ class ProfilePanel;
 class Session;
 class SettingsStore;
 class TimingPanel;
+class TunePanel;
 class Workspace;
 
 /// The tabs under the editor. It turns to the one that reports a failure, and back once that is mended,
@@ -26,12 +28,20 @@ class ResultsPane : public TabPane {
 public:
     ResultsPane(Workspace& workspace, Session& session, Machine& machine, SettingsStore& settings);
 
+    enum class Room { Usual, Tall, TallAndWide };
+
     ProfilePanel& profile() const { return *m_profile; }
+    /// What the page in view needs.
+    Room roomWanted() const;
+    void playOrPause();
+    void tune();
 
 Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
+    void roomChanged();
 
 private:
+    void connectPages();
     void addOutdatedTag();
     void showCompile();
     void showRun();
@@ -41,7 +51,7 @@ private:
     void interruptWith(QWidget* page);
     void returnFrom(const QWidget* page);
 
-    const Session& m_session;
+    Session& m_session;
     TimingPanel* m_timing;
     BuffersPanel* m_buffers;
     LogPanel* m_log;
@@ -49,6 +59,8 @@ private:
     ComparePanel* m_compare;
     FindingsPanel* m_findings;
     ProfilePanel* m_profile;
+    HistoryPanel* m_history;
+    TunePanel* m_tune;
     Label* m_origin;
     QWidget* m_interruptedPage = nullptr;
     bool m_hasShownPrinting = false;

@@ -98,12 +98,12 @@ void PlaygroundPage::followSession() {
 
 void PlaygroundPage::connectProfile() {
     ProfilePanel* profile = &m_results->profile();
-    connect(m_results->tabBar(), &QTabBar::currentChanged, this, &PlaygroundPage::makeRoomForProfile);
+    connect(m_results, &ResultsPane::roomChanged, this, &PlaygroundPage::makeRoomForResults);
     connect(&m_session, &Session::runChanged, this, [this] {
         if (const std::optional<Run>& run = m_session.lastAttempt(); run && run->isLive)
             return;
-        makeRoomForProfile();
-        if (m_results->currentPage() != &m_results->profile())
+        makeRoomForResults();
+        if (m_results->currentPage() != &m_results->profile() && m_results->roomWanted() == ResultsPane::Room::Usual)
             m_area->restoreResultsHeight();
     });
     connect(&m_session, &Session::profileChanged, this, [this] { showHeat(true); });
@@ -142,9 +142,11 @@ void PlaygroundPage::connectAssemblyActions(const Actions& actions) {
 }
 
 void PlaygroundPage::connectPanelActions(const Actions& actions) {
-    for (const QAction* action :
-         {actions.focusEditor, actions.focusLaunch, actions.focusBuild, actions.find, actions.replace})
+    for (const QAction* action : {actions.focusEditor, actions.focusLaunch, actions.focusSteps, actions.focusVerify,
+                                  actions.focusBuild, actions.find, actions.replace})
         connect(action, &QAction::triggered, &m_results->profile(), &ProfilePanel::shrinkPicture);
+    connect(actions.play, &QAction::triggered, m_results, &ResultsPane::playOrPause);
+    connect(actions.tune, &QAction::triggered, m_results, &ResultsPane::tune);
     for (int index = 0; QAction * action : actions.resultTabs)
         connect(action, &QAction::triggered, this,
                 [this, tab = index++] { m_results->focusPage(m_results->pageAt(tab)); });
@@ -166,7 +168,7 @@ void PlaygroundPage::markProblems() {
     m_editor->mark(std::move(problems));
 }
 
-void PlaygroundPage::makeRoomForProfile() {
+void PlaygroundPage::makeRoomForResults() {
     ProfilePanel& profile = m_results->profile();
     const bool isInView = m_results->currentPage() == &profile && profile.hasProfile();
     if (!isInView)
@@ -174,8 +176,9 @@ void PlaygroundPage::makeRoomForProfile() {
     // While the results move, the editor is for a moment so tall that it would scroll back.
     const Document* document = m_editor->current();
     const int firstLine = document != nullptr ? document->editor()->firstVisibleLine() : 0;
-    m_area->setResultsWide(isInView);
-    if (isInView) {
+    const ResultsPane::Room room = m_results->roomWanted();
+    m_area->setResultsWide(room == ResultsPane::Room::TallAndWide);
+    if (room != ResultsPane::Room::Usual) {
         layout()->activate(); // The progress strip may have just given up its room.
         m_area->growResults();
     }

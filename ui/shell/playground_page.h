@@ -42,7 +42,7 @@ private:
     void connectPanelActions(const Actions& actions);
     void showFailure(const Error& failure);
     void markProblems();
-    void makeRoomForProfile();
+    void makeRoomForResults();
     void showHeat(bool isNewProfile);
     std::optional<SourcePlace> selectHeat(const SourcePlace& place);
     /// Unless the user has gone on typing while the kernel ran.

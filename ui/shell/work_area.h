@@ -4,8 +4,8 @@
 
 namespace kp::ui {
 
-/// The code, with the forms beside it and the results beneath. A profile needs more room than the other results do,
-/// so they can spread under the forms, grow taller, or take the whole area.
+/// The code, with the forms beside it and the results beneath. Some results need more room than others, so they
+/// can spread under the forms, grow taller, or take the whole area.
 class WorkArea : public QSplitter {
 public:
     WorkArea(QWidget* editor, QWidget* assembly, QWidget* results, QWidget* forms);
