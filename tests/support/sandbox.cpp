@@ -30,7 +30,8 @@ Environment Sandbox::environment() const {
 }
 
 ProcessOutcome Sandbox::run(const std::vector<std::string>& command, const std::vector<std::string>& variables) const {
-    QStringList words{QString::fromStdString("KERNELPAD_CACHE_DIR=" + cacheRoot().string())};
+    QStringList words{QString::fromStdString("KERNELPAD_CACHE_DIR=" + cacheRoot().string()),
+                      QString::fromStdString("XDG_DATA_HOME=" + (m_path / ".data").string())};
     for (const auto* list : {&variables, &command}) {
         for (const std::string& word : *list)
             words << QString::fromStdString(word);

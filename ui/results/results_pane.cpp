@@ -2,20 +2,21 @@
 
 #include "ui/buffers/buffers_panel.h"
 #include "ui/common/qt_text.h"
+#include "ui/history/history_panel.h"
 #include "ui/profile/profile_panel.h"
 #include "ui/resources/compare_panel.h"
 #include "ui/results/findings_panel.h"
 #include "ui/results/log_panel.h"
 #include "ui/results/output_panel.h"
 #include "ui/results/timing_panel.h"
+#include "ui/results/verdict_strip.h"
+#include "ui/session/machine.h"
 #include "ui/session/outdated_tag.h"
 #include "ui/session/session.h"
+#include "ui/tune/tune_panel.h"
 #include "ui/widgets/label.h"
 #include "ui/workspace/workspace.h"
 
-#include "ui/history/history_panel.h"
-#include "ui/results/verdict_strip.h"
-#include "ui/tune/tune_panel.h"
 #include <QTabBar>
 
 namespace kp::ui {

@@ -30,7 +30,7 @@ BufferSpec specOf(const Type& type, std::string_view text, std::string name = "x
     const NameLookup onlyN = [](const std::string& each) {
         return each == "n" ? std::optional(Number::integer(3)) : std::nullopt;
     };
-    return parseBufferSpec(std::move(name), ElementType::of(type), text, seed, onlyN);
+    return parseBufferSpec(std::move(name), ElementType::of(type), text, {seed, onlyN});
 }
 
 Bytes contentsOf(const BufferSpec& spec, std::uint64_t first, std::uint64_t count) {

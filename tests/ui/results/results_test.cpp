@@ -1,8 +1,8 @@
 #include "tests/ui/window_driver.h"
-#include "ui/common/qt_text.h"
-#include "ui/editor/code_view.h"
 #include "ui/buffers/buffer_model.h"
 #include "ui/buffers/buffers_panel.h"
+#include "ui/common/qt_text.h"
+#include "ui/editor/code_view.h"
 #include "ui/results/output_panel.h"
 #include "ui/results/timing_view.h"
 
@@ -21,10 +21,10 @@ class CountingSource : public ui::BufferSource {
 public:
     explicit CountingSource(std::uint64_t lanes) : m_lanes(lanes) {}
 
-    void readElements(std::size_t /*buffer*/, std::uint64_t first, std::uint64_t count, const std::stop_token& request,
-                      std::function<void(Bytes)> done, Failed failed) override {
-        m_elementsRead += count;
-        const auto read = [first, count, lanes = m_lanes, isGone = m_isGone] {
+    void readElements(const Range& range, const std::stop_token& request, std::function<void(Bytes)> done,
+                      Failed failed) override {
+        m_elementsRead += range.count;
+        const auto read = [first = range.first, count = range.count, lanes = m_lanes, isGone = m_isGone] {
             if (isGone)
                 throw badInput("They are gone.");
             Bytes bytes;
@@ -35,17 +35,28 @@ public:
         m_queue.post(request, read, std::move(done), std::move(failed));
     }
 
-    void saveBuffer(std::size_t /*buffer*/, const fs::path& /*file*/, std::function<void()> done,
-                    Failed /*failed*/) override {
-        done();
+    void saveBuffer(std::size_t /*buffer*/, const fs::path& /*file*/, std::function<void(std::string)> /*done*/,
+                    Failed failed) override {
+        failed(badInput("Only the table is served."));
+    }
+
+    void summarize(const BufferView& /*view*/, const std::stop_token& /*request*/,
+                   std::function<void(ValueSummary)> /*done*/, Failed failed) override {
+        failed(badInput("Only the table is served."));
+    }
+
+    void thumbnail(const BufferView& /*view*/, const Viewport& /*viewport*/, const std::stop_token& /*request*/,
+                   std::function<void(std::vector<double>)> /*done*/, Failed failed) override {
+        failed(badInput("Only the table is served."));
     }
 
     ui::Run runWith(std::vector<std::uint64_t> shape) const {
         ElementType element{"uint", 4 * m_lanes};
         for (std::uint64_t lane = 0; lane < m_lanes; ++lane)
             element.lanes.push_back({m_lanes > 1 ? std::string(1, "xyzw"[lane]) : "", 4 * lane, Scalar::U32});
-        return {.buffers = {{"in", element, {1}}, {"out", element, std::move(shape)}},
-                .result = {.isCompleted = true, .isBufferWritten = {false, true}}};
+        auto planned = std::make_shared<PlannedLaunch>();
+        planned->plan.buffers = {{"in", element, {1}}, {"out", element, std::move(shape)}};
+        return {{.planned = planned}, {{.isCompleted = true, .isBufferWritten = {false, true}}}};
     }
 
     std::uint64_t elementsRead() const { return m_elementsRead; }
@@ -112,9 +123,10 @@ private Q_SLOTS:
         QFETCH(const QString, value);
         CountingSource source(lanes);
         ui::BuffersPanel panel(source);
+        panel.show();
+        panel.showRun(source.runWith({1}));
         const auto& table = named<QTableView>(panel, "Buffer values");
         const QAbstractItemModelTester tester(table.model());
-        panel.show();
         panel.showRun(source.runWith(shape));
         goToIndex(panel, index);
 
