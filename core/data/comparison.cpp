@@ -134,9 +134,10 @@ std::string BufferCheck::describe() const {
     if (!problem.empty())
         return problem;
     if (!worst || !first) {
-        return largestError == 0 ? fmt::format("{} equals {} in all {}.", name, against, counted(elements, "element"))
-                                 : fmt::format("{} matches {} in all {}, to within {:.2g}.", name, against,
-                                               counted(elements, "element"), largestError);
+        const std::string extent = elements == 1 ? "" : " in all " + counted(elements, "element");
+        return largestError == 0
+                   ? fmt::format("{} equals {}{}.", name, against, extent)
+                   : fmt::format("{} matches {}{}, to within {:.2g}.", name, against, extent, largestError);
     }
     std::string text = wasWritten ? "" : fmt::format("{} was never written. ", name);
     text += fmt::format("{} of {} in {} {} from {}. The worst is {} = {}, where {} is expected.",

@@ -24,7 +24,7 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
 def scratch_folder() -> Iterator[Path]:
     """A temporary folder, which also takes the caches and logs of the programs that are measured."""
     with tempfile.TemporaryDirectory() as folder:
-        for variable in ("KERNELPAD_CACHE_DIR", "XDG_STATE_HOME", "CUPY_CACHE_DIR"):
+        for variable in ("KERNELPAD_CACHE_DIR", "XDG_STATE_HOME", "XDG_DATA_HOME", "CUPY_CACHE_DIR"):
             os.environ[variable] = str(Path(folder) / variable)
         yield Path(folder)
 

@@ -1,6 +1,7 @@
 // Measures the window: its start, its memory, the stalls of its thread, and Run beside a bare NVRTC call.
 // `--cache FOLDER [--purge]` measures the Cache mode instead, on caches that tests/bench/cache.py has made.
 // `--live`, `--scan`, `--typing` and `--assembly` each measure one part of editing.
+// `--npy` measures loading data, and `--buffer` viewing it.
 
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -150,6 +151,10 @@ int main(int argc, char** argv) {
             measureTyping();
         } else if (arguments.value(1) == "--assembly") {
             measureAssembly();
+        } else if (arguments.value(1) == "--npy") {
+            measureLoading();
+        } else if (arguments.value(1) == "--buffer") {
+            measureLargeBuffer();
         } else {
             measureAll();
         }

@@ -106,5 +106,9 @@ void measureLiveBuilds();
 void measureScan();
 /// Typing in a file of 20,000 lines.
 void measureTyping();
+/// Loading .npy files of 64 Mi values, beside reading their bytes.
+void measureLoading();
+/// The views of a buffer of 1 GiB.
+void measureLargeBuffer();
 
 } // namespace kp::bench

@@ -50,6 +50,25 @@ private Q_SLOTS:
         QCOMPARE(formatProject(expected, "/home/p/everything.kpad").c_str(), m_sample.c_str());
     }
 
+    void stepsChecksAndSweepsOfFormatOneOpenWhole() {
+        const std::string sample = readFile(repositoryFile("tests/samples/project-v1/chain.kpad"), 1U << 20U);
+        Project expected = Project::forSource("/p/blur.cu");
+        expected.failsOnNotFinite = true;
+        expected.launches["blur"] = {
+            .arguments = {{"in", "@data/photo.png"}},
+            .symbols = {{"weights", "1, 2, 1"}},
+            .sliders = {{"radius", "1, 9, 2"}},
+            .repeat = "4",
+            .swap = "in, out",
+            .steps = {{"count", "1", "32", "1", "8", {{"a", "zeros(1)"}}, "3", "a, b"}, {"finish"}},
+            .cycles = "2",
+            .check = {{{"out", "any"}}, "plainBlur", "pinned", "1e-3", "0"}};
+        expected.tuning = {{{"TILE", "8..32:*2"}, {"n", "16, 64"}}, {"TILE <= n"}, {"n"}, 20};
+        QVERIFY(parseProject(sample, "/p/chain.kpad") == expected);
+        QCOMPARE(formatProject(expected, "/p/chain.kpad"), sample);
+        KP_CONTAINS(formatProject(expected, "/p/moved/chain.kpad"), "@../data/photo.png");
+    }
+
     void opensHoweverItWasSaved() {
         const Project plain = openProject(m_sandbox.write("a.kpad", m_sample));
         for (const auto& [encoding, name] : enumNames(Encoding{})) {

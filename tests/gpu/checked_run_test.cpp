@@ -1,0 +1,120 @@
+#include "tests/gpu/either_device.h"
+
+using namespace kp;
+using namespace kp::test;
+using nlohmann::json;
+
+namespace {
+
+constexpr std::string_view squares = R"(
+__global__ void square(int n, const float* x, float* y) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n - LEFT_OUT) y[i] = x[i] * x[i];
+}
+__global__ void serial(int count, const float* from, float* to) {
+    for (int i = 0; i < count && blockIdx.x + threadIdx.x == 0; ++i) to[i] = from[i] * from[i];
+}
+__global__ void broken(int n, const float* x, float* y) { __trap(); }
+)";
+
+std::vector<std::string> squaring(int leftOut, const std::vector<std::string>& more) {
+    return with({"--kernel", "square", "-D", fmt::format("LEFT_OUT={}", leftOut), "--arg", "n=300", "--arg",
+                 "x=randn(n)", "--arg", "y=zeros(n)"},
+                more);
+}
+
+} // namespace
+
+class CheckedRunTest : public EitherDeviceTest {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void holdsAnOutputToAFormulaAFileOrAKernel() {
+        setSource(squares);
+        QVERIFY(run(squaring(0, {"--save", "y=y.npy", "--save", "y=y.csv"}))["verdict"] == "unchecked");
+        for (const auto& check : std::vector<std::vector<std::string>>{{"--expect", "y=x[i] * x[i]"},
+                                                                       {"--expect", "y=y.npy"},
+                                                                       {"--expect", "y=@y.csv"},
+                                                                       {"--reference", "serial"}}) {
+            QVERIFY(run(squaring(0, check))["verdict"] == "right");
+            const json wrong = run(squaring(2, check), 1);
+            const json& y = wrong["checks"].at(0);
+            QVERIFY2(wrong["verdict"] == "wrong" && y["differing"] == 2 && y["untouched"] == 2 &&
+                         y["first"]["place"] == "y[298]",
+                     wrong.dump().c_str());
+        }
+    }
+
+    void holdsAnEditToAPinnedRun() {
+        setSource(squares);
+        KP_CONTAINS(run(squaring(0, {"--reference", "pinned"}), 2)["error"], "No run of k.cu is pinned");
+        run(squaring(0, {"--pin"}));
+        setSource(replaceAll(squares, "x[i] * x[i]", "powf(x[i], 2)"));
+        QVERIFY(run(squaring(0, {"--reference", "pinned", "--arg", "n=77"}))["checks"].at(0)["elements"] == 77);
+        setSource(replaceAll(squares, "x[i] * x[i]", "x[i] * x[i] * 1.001f"));
+        KP_CONTAINS(run(squaring(0, {"--reference", "pinned"}), 1)["error"], "from run 1");
+        QVERIFY(run(squaring(0, {"--reference", "run:1", "--rtol", "0.002"}))["verdict"] == "right");
+    }
+
+    void noticesAnOutputThatWasNeverWritten() {
+        setSource(squares);
+        KP_CONTAINS(run(squaring(300, {}))["warnings"].dump(), "y was never written");
+        QVERIFY(run(squaring(300, {"--expect", "y=x[i] * x[i]"}), 1)["checks"].at(0)["written"] == false);
+        QVERIFY(run(squaring(300, {"--reference", "serial"}), 1)["checks"].at(0)["differing"] > 290);
+    }
+
+    void aCheckThatCannotBeMadeIsBadInput() {
+        setSource(squares);
+        KP_CONTAINS(run(squaring(0, {"--expect", "z=1"}), 2)["error"], "The buffers are: x, y.");
+        KP_CONTAINS(run(squaring(0, {"--expect", "y=zeros(3)"}), 2)["error"], "has 3 elements, but y has 300");
+        KP_CONTAINS(run(squaring(0, {"--expect", "y=x[i + 1]"}), 2)["error"], "y[299]");
+        KP_CONTAINS(run(squaring(0, {"--reference", "broken"}), 2)["error"], "broken itself failed");
+    }
+
+    void failsOnNaNWhenAsked() {
+        setSource("__global__ void f(const float* x, float* y) {\n"
+                  "    float root = sqrtf(x[threadIdx.x]);\n"
+                  "    y[threadIdx.x] = 2 * root + 1;\n"
+                  "}\n");
+        const std::vector<std::string> launch{"--grid", "1", "--block", "3", "--arg", "y=zeros(3)"};
+        QCOMPARE(resultOf("y", with(launch, {"--arg", "x=array([4, -1, 9])"})), "5 nan 7");
+        run(with(launch, {"--arg", "x=arange(3)", "--fail-on-nan"}));
+        const json finding = run(with(launch, {"--arg", "x=array([4, -1, 9])", "--fail-on-nan"}), 1)["findings"].at(0);
+        QVERIFY(finding["kind"] == "not-finite");
+        KP_CONTAINS(finding["message"], "y holds 1 NaN, as in y[1].");
+        QVERIFY2(!isSimulated() || finding["line"] == 2, finding.dump().c_str());
+    }
+
+    void fillsStructsFromATableAndVariablesFromAList() {
+        setSource(R"(
+            struct Body { char kind; double mass; float2 at; };
+            __constant__ float weights[2] = {1, 1};
+            namespace tally { __device__ int calls = 10; }
+            __global__ void f(const Body* bodies, float* out) {
+                const Body body = bodies[threadIdx.x];
+                out[threadIdx.x] = body.kind * 1000 + body.mass * (weights[0] * body.at.x + weights[1] * body.at.y);
+                atomicAdd(&tally::calls, 1);
+            })");
+        box().write("bodies.csv", "mass;at.x;at.y;kind\r\n0,5;2;4;1\r\n2;1;3;2\r\n");
+        const std::vector<std::string> launch{"--grid", "1",           "--block", "2", "--arg", "bodies=@bodies.csv",
+                                              "--arg",  "out=zeros(2)"};
+        QCOMPARE(resultOf("out", launch), "1003 2008");
+        QCOMPARE(resultOf("out", with(launch, {"--symbol", "weights=10, 100"})), "1210 2620");
+        QCOMPARE(resultOf("tally::calls", launch), "12");
+        QCOMPARE(resultOf("tally::calls", with(launch, {"--symbol", "tally::calls=5"})), "7");
+        KP_CONTAINS(run(with(launch, {"--symbol", "weights=1, 2, 3"}), 2)["error"], "Give 2 values");
+        KP_CONTAINS(run(with(launch, {"--symbol", "wieghts=1"}), 2)["error"], "weights");
+    }
+
+    void turnsAPictureIntoAnother() {
+        setSource("__global__ void f(uchar4* image) { image[threadIdx.x].x = 255 - image[threadIdx.x].x; }");
+        const std::vector<std::string> launch{"--grid", "1", "--block", "6"};
+        run(with(launch, {"--arg", "image=@" + repositoryFile("tests/samples/data/rgb.png").string(), "--save",
+                          "image=once.png"}));
+        KP_CONTAINS(resultOf("image", with(launch, {"--arg", "image=@once.png"})), "x y z w 0 10 20 255 30 40 50 255");
+    }
+};
+
+KP_TEST(CheckedRunTest)
+
+#include "checked_run_test.moc"
