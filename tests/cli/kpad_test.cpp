@@ -118,7 +118,7 @@ private Q_SLOTS:
         KP_CONTAINS(refusalOf({"run", "k.cu", "--arg", "m=1"}), "Argument m: There is none in fill(");
         KP_CONTAINS(refusalOf({"run", "k.cu", "--arg", "n"}), "needs a name, '=' and a value");
         KP_CONTAINS(refusalOf({"run", "k.cu", "--grid", "2^20"}), "'^' is ambiguous");
-        KP_CONTAINS(refusalOf({"run", "k.cu", "--save", "n=n.npy"}), "the buffers are: in, out");
+        KP_CONTAINS(refusalOf({"run", "k.cu", "--save", "n=n.npy"}), "The buffers are: in, out");
         KP_CONTAINS(refusalOf({"run", "k.cu", "--save", "in=a.bin", "--save", "out=./a.bin"}), "twice");
         KP_CONTAINS(refusalOf({"compile", "k.ptx"}), "is compiled code");
         KP_CONTAINS(refusalOf({"run", "k.cu", "--timeout", "0"}), "must be above 0");

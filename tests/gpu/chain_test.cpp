@@ -15,7 +15,7 @@ const std::vector<std::string> shifting{"--kernel", "shift",        "--grid", "1
                                         "4",        "--arg",        "add=10", "--arg", "in=arange(4)",
                                         "--arg",    "out=zeros(4)", "--swap", "in,out"};
 
-constexpr std::string_view project = R"(format = 1
+constexpr std::string_view project = R"toml(format = 1
 source = "k.cu"
 kernel = "shift"
 [launch.shift]
@@ -24,15 +24,13 @@ block = "4"
 swap = "in, out"
 repeat = "3"
 cycles = "2"
-arguments = {add = "1", in = "arange(4)",
-                           out = "zeros(4)"
-}
+arguments = {add = "1", in = "arange(4)", out = "zeros(4)"}
 [[launch.shift.steps]]
 kernel = "total"
 grid = "1"
 block = "4"
 arguments = {sum = "zeros(1)"}
-)";
+)toml";
 
 } // namespace
 

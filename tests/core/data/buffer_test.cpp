@@ -179,7 +179,7 @@ private Q_SLOTS:
         const ElementReader failing = [](std::uint64_t, std::uint64_t) -> Bytes { throw badInput("gone"); };
         KP_REFUSES(saveBuffer(spec, failing, m_sandbox.folder() / "x.bin"), "gone");
         QCOMPARE(m_sandbox.read("x.bin"), "ABC");
-        KP_REFUSES(save(spec, "x.txt"), "must end in .npy or .bin");
+        KP_REFUSES(save(spec, "x.txt"), "must end in .npy, .csv, .png or .bin");
         KP_REFUSES(save(spec, "absent/x.bin"), "there is no folder");
         KP_REFUSES(save(specOf(scalar(Scalar::I128), "zeros(1)"), "x.npy"), "no 128-bit");
     }

@@ -39,6 +39,11 @@ std::string setUpWith(const char* driver, const char* capabilities, CudaVersion 
 
 } // namespace
 
+/// A sandbox would give its commands a folder of their own.
+std::string ownDataHome() {
+    return "XDG_DATA_HOME=" + qgetenv("XDG_DATA_HOME").toStdString();
+}
+
 class ToolkitTest : public QObject {
     Q_OBJECT
 
@@ -71,7 +76,8 @@ private slots:
         for (const fs::path& candidate : toolkitCandidates())
             lines += candidate.string() + '\n';
         const fs::path script = repositoryFile("packaging/dev/toolkit.sh");
-        QCOMPARE(sandbox.run({"bash", "-c", "source \"$0\"; toolkit_candidates", script}).output, lines);
+        QCOMPARE(sandbox.run({"bash", "-c", "source \"$0\"; toolkit_candidates", script}, {ownDataHome()}).output,
+                 lines);
     }
 
     void findsNvdisasmWhereTheSetUpScriptDoes() {
@@ -82,7 +88,8 @@ private slots:
         const auto scriptFindsOne = [&] {
             return sandbox
                        .run({"bash", "-c", "source \"$0\"; PATH=$1 has_nvdisasm",
-                             repositoryFile("packaging/dev/toolkit.sh"), path})
+                             repositoryFile("packaging/dev/toolkit.sh"), path},
+                            {ownDataHome()})
                        .status == 0;
         };
         QVERIFY(!scriptFindsOne());

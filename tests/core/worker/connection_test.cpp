@@ -113,7 +113,7 @@ private Q_SLOTS:
     void realWorkerExitsWhenItsInputEnds() {
         const ProcessOutcome outcome = m_sandbox.kpad({"worker"});
         QCOMPARE(outcome.status, 0);
-        QCOMPARE(outcome.output, "kernelpad worker protocol 2\n");
+        QCOMPARE(outcome.output, "kernelpad worker protocol 3\n");
     }
 };
 
