@@ -24,7 +24,7 @@ __global__ void lastBlockSpins(volatile int* out) {
 }
 
 __global__ void fetches(float* out) {
-    *out = tex1Dfetch<float>(cudaTextureObject_t(1), 0);
+    *out = tex2DLayered<float>(cudaTextureObject_t(1), 0, 0, 0);
 }
 
 // The fake driver fails a kernel of this name.

@@ -4,8 +4,6 @@
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
 
-
-
 namespace kp::test {
 
 /// Runs each test once on the simulator and once on a GPU, through kpad and in a folder of its own.

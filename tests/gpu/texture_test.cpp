@@ -1,7 +1,6 @@
 #include "tests/gpu/either_device.h"
 #include "tests/support/run_rig.h"
 
-
 using namespace kp;
 using namespace kp::test;
 

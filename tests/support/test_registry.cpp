@@ -4,6 +4,8 @@
 
 #include <QTest>
 
+#include <QCoreApplication>
+#include <QProcess>
 #include <cstdio>
 #include <map>
 
@@ -15,6 +17,18 @@ std::map<QString, TestFactory>& factories() {
     return registered;
 }
 
+/// Qt Test keeps state between classes: after one that skips in initTestCase(), the rest would run nothing, and pass.
+int runEachInItsOwnProcess(const QStringList& options) {
+    int status = 0;
+    for (const auto& [name, factory] : factories()) {
+        if (QProcess::execute(QCoreApplication::applicationFilePath(), QStringList{name} + options) != 0) {
+            std::fprintf(stderr, "%s failed.\n", qPrintable(name));
+            status = 1;
+        }
+    }
+    return status;
+}
+
 } // namespace
 
 bool registerTest(const char* className, TestFactory factory) noexcept {
@@ -22,22 +36,19 @@ bool registerTest(const char* className, TestFactory factory) noexcept {
 }
 
 int runRegisteredTests(QStringList arguments) {
-    const QString only = arguments.size() > 1 && !arguments[1].startsWith('-') ? arguments.takeAt(1) : QString();
-    if (!only.isEmpty() && !factories().contains(only)) {
-        std::fprintf(stderr, "There is no test class %s.\n", qPrintable(only));
+    if (arguments.size() < 2 || arguments[1].startsWith('-'))
+        return runEachInItsOwnProcess(arguments.mid(1));
+    const QString name = arguments.takeAt(1);
+    if (!factories().contains(name)) {
+        std::fprintf(stderr, "There is no test class %s.\n", qPrintable(name));
         return 1;
     }
-    int failedClasses = 0;
-    for (const auto& [name, factory] : factories()) {
-        try {
-            if (only.isEmpty() || only == name)
-                failedClasses += QTest::qExec(factory().get(), arguments) != 0 ? 1 : 0;
-        } catch (const std::exception& failure) {
-            std::fprintf(stderr, "%s threw: %s\n", qPrintable(name), failure.what());
-            ++failedClasses;
-        }
+    try {
+        return QTest::qExec(factories().at(name)().get(), arguments) == 0 ? 0 : 1;
+    } catch (const std::exception& failure) {
+        std::fprintf(stderr, "%s threw: %s\n", qPrintable(name), failure.what());
+        return 1;
     }
-    return failedClasses == 0 ? 0 : 1;
 }
 
 IsolatedHome::IsolatedHome() {

@@ -39,10 +39,11 @@ void SummaryBar::describe(const QString& description) {
 
 void SummaryBar::showSummary(const std::optional<ValueSummary>& summary) {
     m_summary = summary.value_or(ValueSummary());
-    m_figures->setText(m_summary.finite == 0 ? QString()
-                                             : tr("min %1   max %2   mean %3")
-                                                   .arg(shortNumber(m_summary.lowest), shortNumber(m_summary.highest),
-                                                        shortNumber(m_summary.mean)));
+    m_figures->setReading(
+        m_summary.finite == 0
+            ? QString()
+            : tr("min %1   max %2   mean %3")
+                  .arg(shortNumber(m_summary.lowest), shortNumber(m_summary.highest), shortNumber(m_summary.mean)));
     m_nans->setWords(toQt(counted(m_summary.nans, "NaN")));
     m_nans->setVisible(m_summary.nans > 0);
     m_infinities->setWords(toQt(counted(m_summary.infinities, "infinity", "infinities")));
@@ -50,7 +51,7 @@ void SummaryBar::showSummary(const std::optional<ValueSummary>& summary) {
 }
 
 void SummaryBar::say(const QString& text, Tone tone) {
-    m_message->setText(text);
+    m_message->setReading(text);
     m_message->setTone(tone);
 }
 

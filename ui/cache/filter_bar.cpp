@@ -148,8 +148,7 @@ void FilterBar::showAmount() {
         text = tr("%1, of which %2 wasted").arg(text, sizeText(listing.wastedBytes));
     else if (listing.amount.entries < listing.snapshot->all.entries)
         text = tr("%1 of %2").arg(text, sizeText(listing.snapshot->all.bytes));
-    m_amount->setText(text);
-    m_amount->setAccessibleDescription(text);
+    m_amount->setReading(text);
 }
 
 } // namespace kp::ui

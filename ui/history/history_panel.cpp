@@ -142,7 +142,7 @@ void HistoryPanel::showRecords() {
 }
 
 void HistoryPanel::select(std::int64_t id) {
-    m_table->selectRow(static_cast<int>(std::ranges::find(m_shown, id, &RunRecord::id) - m_shown.begin()));
+    selectOnly(*m_table, static_cast<int>(std::ranges::find(m_shown, id, &RunRecord::id) - m_shown.begin()));
 }
 
 std::vector<RunRecord> HistoryPanel::selection() const {

@@ -34,8 +34,7 @@ InspectionHeading::InspectionHeading()
 
 void InspectionHeading::display(const Inspection& inspection) {
     const std::optional<CacheItem>& item = inspection.item;
-    m_title->setText(cutShort(toQt(inspection.title), 300).simplified());
-    m_title->setAccessibleDescription(m_title->text());
+    m_title->setReading(cutShort(toQt(inspection.title), 300).simplified());
 
     clearLayout(m_chips);
     const auto addChip = [this](const QString& text, Tone tone = Tone::Muted) {

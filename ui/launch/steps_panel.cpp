@@ -18,8 +18,9 @@
 namespace kp::ui {
 
 StepsPanel::StepsPanel(Workspace& workspace, const Session& session)
-    : SetupPanel(workspace, session), m_first(makeSectionTitle({})), m_later(makeColumn(nullptr, 6)),
+    : SetupPanel(workspace, session), m_first(new Label({}, TextRole::Code)), m_later(makeColumn(nullptr, 6)),
       m_add(makeButton(tr("Add a step"), "plus")), m_summary(new Label({}, TextRole::Caption, Tone::Faint)) {
+    column().addWidget(makeSectionTitle(tr("Step 1")));
     column().addWidget(m_first->elided());
     m_repetition = addFields();
     column().addLayout(m_later);
@@ -33,7 +34,7 @@ StepsPanel::StepsPanel(Workspace& workspace, const Session& session)
 }
 
 void StepsPanel::display(LaunchForm form) {
-    m_first->setText(tr("Step 1: %1").arg(toQt(session().kernel()->name)));
+    m_first->setText(toQt(session().kernel()->name));
     m_repetition->display(std::move(form.repetition));
     m_cycles->display(std::move(form.cycles));
     m_summary->setText(form.launchCount > 0 ? tr("%1 in all").arg(toQt(counted(form.launchCount, "launch", "launches")))

@@ -89,8 +89,8 @@ void OccupancyView::display(const ResourceRow& row, const std::optional<Resource
     const Occupancy occupancy = row.occupancy.value_or(Occupancy());
     const OccupancyAdvice advice = row.input ? adviseOn(*row.input) : OccupancyAdvice{row.problem};
     const bool isRefused = row.occupancy && occupancy.blocks == 0;
-    m_percent->setText(row.occupancy ? toQt(formatOccupancy(occupancy.warps, occupancy.maxWarps)) : "–");
-    m_percent->setAccessibleDescription(m_percent->text());
+    m_percent->setReading(row.occupancy ? toQt(formatOccupancy(occupancy.warps, occupancy.maxWarps)) : "–");
+
     m_percent->setTone(isRefused ? Tone::Danger : (form.problem().isEmpty() ? Tone::Normal : Tone::Faint));
     m_counts->setText(row.occupancy ? tr("occupancy: %1 of %2 warps").arg(occupancy.warps).arg(occupancy.maxWarps)
                                     : tr("occupancy"));

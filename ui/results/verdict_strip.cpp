@@ -59,7 +59,7 @@ void VerdictStrip::showRightness() {
         if (wrong != run->checks.end())
             m_mismatch = *wrong;
     }
-    m_verdict->setText(toQt(join(sentences, " ")));
+    m_verdict->setReading(toQt(join(sentences, " ")));
     m_verdict->setTone(tone == Tone::Danger ? tone : Tone::Normal);
     m_icon->setIcon(statusIcon(tone));
     m_icon->setHidden(sentences.empty());
@@ -70,7 +70,7 @@ void VerdictStrip::showSpeed() {
     const std::optional<Measurement>& measured = m_session.timing();
     if (!measured && m_session.activity() == Activity::Measuring) // The strip keeps its place until the next is in.
         return m_speedup->setTone(Tone::Faint);
-    m_speedup->clear();
+    m_speedup->setReading({});
     m_baseline->setText(measured ? toQt(measured->baselineProblem) : QString());
     m_baseline->setTone(Tone::Warning);
     if (!measured || !measured->baseline)
@@ -78,7 +78,7 @@ void VerdictStrip::showSpeed() {
     const Speedup& speedup = measured->baseline->speedup;
     const bool isClose = speedup.verdict == Speedup::Verdict::TooClose;
     const QString headline = toQt(speedup.headline());
-    m_speedup->setText(headline.left(1).toUpper() + headline.mid(1));
+    m_speedup->setReading(headline.left(1).toUpper() + headline.mid(1));
     m_speedup->setTone(isClose ? Tone::Normal
                                : (speedup.verdict == Speedup::Verdict::Faster ? Tone::Good : Tone::Warning));
     m_speedup->setToolTip(

@@ -1,5 +1,6 @@
 #include "ui/shell/actions.h"
 
+#include "ui/shell/shortcut_guard.h"
 #include "ui/theme/icons.h"
 
 #include <QActionGroup>
@@ -30,6 +31,7 @@ void makeExclusive(std::span<QAction* const> actions) {
 } // namespace
 
 Actions::Actions(QMenuBar& bar) {
+    new ShortcutGuard(&bar);
     addFileMenu(*bar.addMenu(tr("&File")));
     addEditMenu(*bar.addMenu(tr("&Edit")));
     addViewMenu(*bar.addMenu(tr("&View")));

@@ -76,12 +76,12 @@ void SweepForm::store() {
 void SweepForm::showSize() {
     const TuningSetup& tuning = m_workspace.project().tuning;
     try {
-        m_size->setText(tuning.sweeps.empty()
-                            ? tr("A macro, a template parameter, a variable, an argument or block on each line.")
-                            : toQt(counted(countCombinations(parseSweeps(tuning)), "combination")));
+        m_size->setReading(tuning.sweeps.empty()
+                               ? tr("A macro, a template parameter, a variable, an argument or block on each line.")
+                               : toQt(counted(countCombinations(parseSweeps(tuning)), "combination")));
         m_size->setTone(Tone::Faint);
     } catch (const Error& mistake) {
-        m_size->setText(mistake.what());
+        m_size->setReading(mistake.what());
         m_size->setTone(Tone::Danger);
     }
 }

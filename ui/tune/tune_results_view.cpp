@@ -78,7 +78,7 @@ TuneResultsView::TuneResultsView(Workspace& workspace)
     connect(exportButton, &QPushButton::clicked, this, &TuneResultsView::save);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TuneResultsView::offerApply);
     connect(m_heatMap, &TuneHeatMap::trialChosen, this, [this](std::size_t trial) {
-        m_table->selectRow(static_cast<int>(std::ranges::find(m_ranking, trial) - m_ranking.begin()));
+        selectOnly(*m_table, static_cast<int>(std::ranges::find(m_ranking, trial) - m_ranking.begin()));
         m_view->setCurrentIndex(Table);
         showChart();
     });
@@ -90,7 +90,7 @@ void TuneResultsView::display(std::shared_ptr<const TuneResult> result, bool isF
     m_table->clearSelection();
     m_ranking = m_result->ranking();
     const QStringList lines = toQt(describeOutcome(*m_result)).split('\n');
-    m_outcome->setText(isFinal ? toQt(m_result->summary()) + ' ' + lines.mid(0, mostLines).join(' ') : QString());
+    m_outcome->setReading(isFinal ? toQt(m_result->summary()) + ' ' + lines.mid(0, mostLines).join(' ') : QString());
     m_outcome->setTone(Tone::Muted);
     offerAxes();
     showTable();
@@ -166,7 +166,7 @@ void TuneResultsView::apply() {
     const std::shared_ptr<const TuneResult> result = m_result;
     const Trial& trial = result->trials.at(chosenTrial().value());
     m_workspace.editProject([&](Project& project) { result->apply(trial, project); });
-    m_outcome->setText(tr("Applied %1.").arg(toQt(describeConfig(result->configOf(trial)))));
+    m_outcome->setReading(tr("Applied %1.").arg(toQt(describeConfig(result->configOf(trial)))));
     m_outcome->setTone(Tone::Good);
     Q_EMIT applied();
 }
@@ -180,10 +180,10 @@ void TuneResultsView::save() {
         return;
     try {
         exportResults(*m_result, *file);
-        m_outcome->setText(tr("Saved %1").arg(shortPathText(*file)));
+        m_outcome->setReading(tr("Saved %1").arg(shortPathText(*file)));
         m_outcome->setTone(Tone::Good);
     } catch (const Error& failure) {
-        m_outcome->setText(failure.what());
+        m_outcome->setReading(failure.what());
         m_outcome->setTone(Tone::Danger);
     }
 }

@@ -20,6 +20,11 @@ void Label::setTone(Tone tone) {
         restyle();
 }
 
+void Label::setReading(const QString& text) {
+    setText(text);
+    setAccessibleDescription(text);
+}
+
 Label* Label::elided(Qt::TextElideMode mode) {
     m_elision = mode;
     return this;

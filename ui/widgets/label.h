@@ -12,6 +12,8 @@ public:
     explicit Label(const QString& text = {}, TextRole role = TextRole::Body, Tone tone = Tone::Normal);
 
     void setTone(Tone tone);
+    /// As setText(), for a label with an accessible name, which would hide the text from a screen reader.
+    void setReading(const QString& text);
     /// Lets the label be narrower than its text, which a tooltip then gives whole.
     Label* elided(Qt::TextElideMode mode = Qt::ElideRight);
     /// Wraps the text and lets the user select it.

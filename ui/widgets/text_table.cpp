@@ -16,17 +16,21 @@ QVariant alignmentOf(const TextTable::Cell& cell) {
 
 void TextTable::display(Row headers, int rows, std::function<Row(int)> rowAt) {
     const bool onlyGrows = std::ranges::equal(headers, m_headers, {}, &Cell::text, &Cell::text) && rows >= m_rows;
-    const bool inserts = onlyGrows && rows > m_rows;
-    if (inserts)
-        beginInsertRows({}, m_rows, rows - 1);
-    else if (!onlyGrows)
+    if (!onlyGrows) {
         beginResetModel();
+    } else if (rows > m_rows) {
+        // An insertion must leave the earlier rows as they were. They change afterwards.
+        beginInsertRows({}, m_rows, rows - 1);
+        m_rowAt = [former = std::move(m_rowAt), formerRows = m_rows, rowAt](int row) {
+            return row < formerRows ? former(row) : rowAt(row);
+        };
+        m_rows = rows;
+        endInsertRows();
+    }
     m_headers = std::move(headers);
     m_rows = rows;
     m_rowAt = std::move(rowAt);
     m_lastRow.first = -1;
-    if (inserts)
-        endInsertRows();
     if (!onlyGrows)
         endResetModel();
     else if (rows > 0)
@@ -63,6 +67,11 @@ QVariant TextTable::headerData(int section, Qt::Orientation orientation, int rol
     if (role == Qt::TextAlignmentRole)
         return alignmentOf(cell);
     return role == Qt::DisplayRole ? cell.text : QVariant();
+}
+
+void selectOnly(QTableView& table, int row) {
+    table.selectionModel()->setCurrentIndex(table.model()->index(row, 0),
+                                            QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
 }
 
 } // namespace kp::ui

@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 #include <QAbstractTableModel>
+#include <QTableView>
 
 namespace kp::ui {
 
@@ -34,5 +35,8 @@ private:
     std::function<Row(int)> m_rowAt;
     mutable std::pair<int, Row> m_lastRow{-1, {}};
 };
+
+/// QTableView::selectRow() would heed the Ctrl or Shift of whatever shortcut is being held.
+void selectOnly(QTableView& table, int row);
 
 } // namespace kp::ui
