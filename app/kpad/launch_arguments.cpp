@@ -41,6 +41,14 @@ void applyCheckArguments(const LaunchArguments& arguments, const Project& projec
     check.absoluteTolerance = arguments.absoluteTolerance.value_or(check.absoluteTolerance);
 }
 
+void requireVariable(const Kernel& kernel, const std::string& name) {
+    std::vector<std::string> names;
+    std::ranges::transform(kernel.variables, std::back_inserter(names), &DeviceVariable::name);
+    if (std::ranges::count(names, name) == 0)
+        throw badInput("--symbol: There is no __constant__ or __device__ variable {}. The source has {}.", quote(name),
+                       names.empty() ? "none" : join(names, ", "));
+}
+
 } // namespace
 
 std::uint64_t parseCount(std::string_view option, const std::optional<std::string>& text, std::uint64_t most) {
@@ -86,6 +94,7 @@ void applyLaunchArguments(const LaunchArguments& arguments, const Kernel& kernel
 
     for (const std::string& text : arguments.symbols) {
         const NamedText symbol = withProjectPath(parseAssignment("--symbol", text), project);
+        requireVariable(kernel, symbol.name);
         setText(setup.symbols, symbol.name, symbol.text);
     }
     setup.repeat = arguments.repeat.value_or(setup.repeat);

@@ -102,6 +102,11 @@ std::vector<std::string> describeUnusedSettings(const Project& project, const Bu
                 sentences.push_back(fmt::format("The project's argument {} is not used: {} has none.",
                                                 quote(argument.name), kernel.name));
         }
+        for (const NamedText& symbol : launch.second.symbols) {
+            if (std::ranges::count(kernel.variables, symbol.name, &DeviceVariable::name) == 0)
+                sentences.push_back(fmt::format("The project's symbol {} is not used: the source has no such variable.",
+                                                quote(symbol.name)));
+        }
     }
     return sentences;
 }

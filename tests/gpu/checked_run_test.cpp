@@ -58,7 +58,7 @@ private Q_SLOTS:
 
     void noticesAnOutputThatWasNeverWritten() {
         setSource(squares);
-        KP_CONTAINS(run(squaring(300, {}))["warnings"].dump(), "y was never written");
+        KP_CONTAINS(run(squaring(300, {}))["diagnostics"].dump(), "y was never written");
         QVERIFY(run(squaring(300, {"--expect", "y=x[i] * x[i]"}), 1)["checks"].at(0)["written"] == false);
         QVERIFY(run(squaring(300, {"--reference", "serial"}), 1)["checks"].at(0)["differing"] > 290);
     }

@@ -89,7 +89,7 @@ private Q_SLOTS:
         })");
         const json swept =
             tune({"--sweep", "T=float,int", "--sweep", "ITEMS=1,4", "--sweep", "block=32,64", "--sweep", "n=100,1000",
-                  "--where", "T == float || ITEMS == 1", "--grid", "cdiv(n, block.x * ITEMS)", "--expect", "y=i"});
+                  "--where", "T == float || ITEMS == 1", "--grid", "cdiv(n, blockDim.x * ITEMS)", "--expect", "y=i"});
         QVERIFY2(swept["results"].size() == 12 && !contains(statusesOf(swept), "wrong") &&
                      !contains(statusesOf(swept), "failed"),
                  swept["results"].dump().c_str());
