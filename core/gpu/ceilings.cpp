@@ -20,7 +20,8 @@ constexpr std::string_view frame = R"(
 .visible .entry kernelpad_service_ceiling(.param .u64 out, .param .u32 rounds, .param .u64 data, .param .u64 mask)
 {
     .reg .pred more, wanted;
-    .reg .u32 left, block, thread, blocks, half;
+    .reg .u32 left, block, thread, blocks;
+    .reg .b32 half;
     .reg .u64 target, base, limit, offset, step, at;
     .reg .TYPE v<32>, loaded<32>, factor;
     ld.param.u64 target, [out];

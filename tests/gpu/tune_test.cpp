@@ -87,14 +87,23 @@ private Q_SLOTS:
             int first = (blockIdx.x * blockDim.x + threadIdx.x) * ITEMS;
             for (int i = first; i < min(n, first + ITEMS); ++i) y[i] = T(i);
         })");
-        const json swept =
-            tune({"--sweep", "T=float,int", "--sweep", "ITEMS=1,4", "--sweep", "block=32,64", "--sweep", "n=100,1000",
-                  "--where", "T == float || ITEMS == 1", "--grid", "cdiv(n, blockDim.x * ITEMS)", "--expect", "y=i"});
+        const json swept = tune({"--sweep", "T=float,int", "--sweep", "ITEMS=1,4", "--sweep", "block=32,64", "--sweep",
+                                 "n=100,1000", "--where", "T == float || ITEMS == 1", "--grid",
+                                 "cdiv(n, blockDim.x * ITEMS)", "--arg", "y=zeros(n)", "--expect", "y=i"});
         QVERIFY2(swept["results"].size() == 12 && !contains(statusesOf(swept), "wrong") &&
                      !contains(statusesOf(swept), "failed"),
                  swept["results"].dump().c_str());
         QVERIFY(swept["problems"].size() == 2 && swept["problems"][1]["sizes"]["n"] == 1000);
         QVERIFY(swept["problems"][0]["best"].is_null() == isSimulated());
+    }
+
+    void oneGuardMayCoverSeveralMacros() {
+        setSource("#ifndef A\n#define A 1\n#define B 1\n#endif\n#define C 1\n__global__ void f(int n, int* y) { y[0] = "
+                  "A * B * C; }");
+        QCOMPARE(statusesOf(tune({"--sweep", "A=2", "--sweep", "B=1,3", "--grid", "1", "--block", "1", "--arg",
+                                  "y=zeros(1)", "--expect", "y=6"})),
+                 "wrong ok");
+        KP_CONTAINS(tune({"--sweep", "A=2", "--sweep", "C=1,3"}, 2)["error"], "defines C itself");
     }
 
     void aSecondSweepCompilesNothingAndCanResume() {

@@ -37,21 +37,31 @@ std::vector<std::string> templateArgumentsIn(std::string_view name) {
 
 /// How the source's text uses a name.
 struct Mentions {
-    bool isTested = false; ///< By #if and its kin.
+    bool isTested = false; ///< By #if and its kin, or defined only under such a test of a swept name.
     bool isDefined = false;
     bool isInDirective = false;
     bool isInCode = false;
 
-    Mentions(std::span<const std::string> texts, const std::string& name) {
+    Mentions(std::span<const std::string> texts, const std::string& name, std::span<const Sweep> sweeps) {
         for (const std::string& text : texts) {
+            std::vector<bool> guards; // For each open conditional, whether it tests a swept name.
             for (const Token& token : tokenize(text)) {
                 isInCode = isInCode || token.text == name;
-                if (token.kind != TokenKind::Directive || !hasWord(token.text, name))
+                if (token.kind != TokenKind::Directive)
                     continue;
                 const std::vector<Token> words = tokenize(token.text.substr(1));
+                const std::string_view directive = words.empty() ? "" : words[0].text;
+                const auto isTestedHere = [&](const Sweep& sweep) { return hasWord(token.text, sweep.name); };
+                if (directive.starts_with("if"))
+                    guards.push_back(std::ranges::any_of(sweeps, isTestedHere));
+                else if (directive == "endif" && !guards.empty())
+                    guards.pop_back();
+                if (!hasWord(token.text, name))
+                    continue;
+                const bool defines = directive == "define" && words.size() > 1 && words[1].text == name;
                 isInDirective = true;
-                isTested = isTested || (!words.empty() && contains(words[0].text, "if"));
-                isDefined = isDefined || (words.size() > 1 && words[0].text == "define" && words[1].text == name);
+                isTested = isTested || contains(directive, "if") || (defines && std::ranges::count(guards, true) > 0);
+                isDefined = isDefined || defines;
             }
         }
     }
@@ -126,7 +136,7 @@ Configurator::Configurator(const TuneSubject& subject)
         const bool isDeclared = place < parameters.size() && place < actual.size();
         const auto names = [&](const std::string& instance) { return hasWord(instance, sweep.name); };
         const bool isWritten = std::ranges::any_of(project.build.instances, names);
-        const Mentions mentions(texts, sweep.name);
+        const Mentions mentions(texts, sweep.name, m_sweeps);
         sweep.role = isDeclared || (isWritten && !mentions.isInDirective && !m_unstated.contains(sweep.name))
                          ? SweepRole::TemplateArgument
                          : findRole(subject, sweep.name, mentions);
