@@ -17,7 +17,15 @@ target_link_libraries(kernelpad_sim PRIVATE fmt::fmt Threads::Threads)
 target_compile_options(kernelpad_sim PRIVATE -O2 -ftree-vectorize -ffp-contract=off -fno-math-errno -fno-trapping-math
                        -fno-strict-aliasing "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
 
-add_library(kernelpad_core STATIC ${sources} $<TARGET_OBJECTS:kernelpad_sim>)
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/packaging/dev/*.sh
+     ${PROJECT_SOURCE_DIR}/resources/lessons/*/* ${PROJECT_SOURCE_DIR}/resources/page.css)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embeddedPaths)
+set(embeddedSource ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+add_custom_command(OUTPUT ${embeddedSource} DEPENDS ${embeddedPaths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DOUTPUT=${embeddedSource}
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
+add_library(kernelpad_core STATIC ${sources} ${embeddedSource} $<TARGET_OBJECTS:kernelpad_sim>)
 kernelpad_core_settings(kernelpad_core)
 target_compile_definitions(kernelpad_core PUBLIC KERNELPAD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kernelpad_core

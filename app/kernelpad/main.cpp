@@ -7,6 +7,7 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QProcess>
 
 int main(int argc, char** argv) {
     const QApplication application(argc, argv);
@@ -22,6 +23,9 @@ int main(int argc, char** argv) {
                                     "[FILE]");
     arguments.process(application);
 
+    // A prompt of ssh must come as a dialog, and not on a terminal that nobody watches.
+    if (!qEnvironmentVariableIsSet("SSH_ASKPASS_REQUIRE"))
+        qputenv("SSH_ASKPASS_REQUIRE", "force");
     kp::surviveFileSizeLimit();
     kp::log::writeTo(kp::stateFolder() / "kernelpad.log");
     kp::ui::SettingsStore settings(kp::configFolder() / "settings.json");
@@ -31,5 +35,8 @@ int main(int argc, char** argv) {
     if (!arguments.positionalArguments().isEmpty())
         window.open(kp::ui::toPath(arguments.positionalArguments().constFirst()));
     window.show();
-    return QApplication::exec();
+    const int status = QApplication::exec();
+    if (window.wantsRestart())
+        QProcess::startDetached(QApplication::applicationFilePath(), arguments.positionalArguments());
+    return status;
 }

@@ -1,34 +1,12 @@
 #include "app/kpad/arguments.h"
 
+#include "app/kpad/option_kit.h"
 #include "core/base/error.h"
 
 #include <CLI/CLI.hpp>
 
 namespace kp::cli {
 namespace {
-
-/// One value for each use, so that the option does not swallow a file name that follows it.
-void addRepeatable(CLI::App& app, const std::string& name, Words& target, const std::string& form,
-                   const std::string& help) {
-    app.add_option_function<Words>(
-           name, [&target](const Words& values) { target = values; }, help)
-        ->type_name(form)
-        ->allow_extra_args(false);
-}
-
-template <typename Value>
-void addOptional(CLI::App& app, const std::string& name, std::optional<Value>& target, const std::string& form,
-                 const std::string& help) {
-    app.add_option_function<Value>(
-           name, [&target](const Value& value) { target = value; }, help)
-        ->type_name(form);
-}
-
-CLI::App& addCommand(CLI::App& parent, const std::string& name, const std::string& help) {
-    CLI::App& command = *parent.add_subcommand(name, help);
-    command.add_flag("--json")->description("Print one JSON object on standard output");
-    return command;
-}
 
 void addBuildOptions(CLI::App& app, BuildArguments& build) {
     app.add_option("FILE", build.file,
@@ -61,7 +39,8 @@ void addBlockOptions(CLI::App& app, LaunchArguments& launch) {
 void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
     LaunchArguments& launch = run.launch;
     app.option_defaults()->group("Launch (what is not given is guessed)");
-    app.add_option("--device", run.device, "auto, cpu (the simulator), gpu, gpu:N or part of a GPU's name")
+    app.add_option("--device", run.device,
+                   "auto, cpu (the simulator), gpu, gpu:N, part of a GPU's name or a remote device; tune takes a list")
         ->type_name("DEVICE");
     addOptional(app, "--signature", launch.signature, "TYPES", "Of a binary's kernel: 'int n, const float* x'");
     addOptional(app, "--grid", launch.grid, "X[,Y[,Z]]", "Blocks, as expressions: 'cdiv(n,256)'");
@@ -110,6 +89,7 @@ const CLI::App& addRun(CLI::App& parent, RunCommand& run) {
     app.option_defaults()->group("History");
     CLI::Option* forgets = app.add_flag("--no-history", run.skipsHistory, "Leave this run out of the history");
     app.add_flag("--pin", run.pins, "Pin it, for --reference pinned and --baseline pinned")->excludes(forgets);
+    app.add_option("--html", run.page, "Write the run as one self-contained page")->type_name("FILE");
     return app;
 }
 
@@ -133,10 +113,9 @@ const CLI::App& addHistory(CLI::App& parent, HistoryCommand& history) {
     using enum HistoryCommand::Action;
     CLI::App& group = addCommand(parent, "history", "List, compare, pin and restore earlier runs");
     group.require_subcommand(0, 1);
-    const auto addAction = [&](HistoryCommand::Action action, const char* name, int runs,
+    const auto addOnRuns = [&](HistoryCommand::Action action, const char* name, int runs,
                                const char* help) -> CLI::App& {
-        CLI::App& app = addCommand(group, name, help);
-        app.callback([&history, action] { history.action = action; });
+        CLI::App& app = addAction(group, history, action, name, help);
         if (runs == 0)
             app.add_option("FILE", history.file, "Only the runs of this source or project")->type_name("");
         else
@@ -147,16 +126,16 @@ const CLI::App& addHistory(CLI::App& parent, HistoryCommand& history) {
                 ->type_name("");
         return app;
     };
-    addAction(List, "list", 0, "List the runs, the latest first");
-    addAction(Show, "show", 1, "Show a run with its source and settings");
-    addAction(Compare, "compare", 2, "Say what differs between two runs");
-    addAction(Restore, "restore", 1, "Write a run's source, headers and project into a new folder")
+    addOnRuns(List, "list", 0, "List the runs, the latest first");
+    addOnRuns(Show, "show", 1, "Show a run with its source and settings");
+    addOnRuns(Compare, "compare", 2, "Say what differs between two runs");
+    addOnRuns(Restore, "restore", 1, "Write a run's source, headers and project into a new folder")
         .add_option("-o,--output", history.folder, "The folder")
         ->required()
         ->type_name("DIR");
-    addAction(Pin, "pin", 1, "Keep a run for good, and make it what 'pinned' means");
-    addAction(Unpin, "unpin", 1, "Let a pinned run go again");
-    addAction(Clear, "clear", 0, "Remove the runs that are not pinned")
+    addOnRuns(Pin, "pin", 1, "Keep a run for good, and make it what 'pinned' means");
+    addOnRuns(Unpin, "unpin", 1, "Let a pinned run go again");
+    addOnRuns(Clear, "clear", 0, "Remove the runs that are not pinned")
         .add_flag("--all", history.clearsAll, "Of every source");
     return group;
 }
@@ -293,12 +272,16 @@ Command parseArguments(int argc, const char* const* argv) {
     InspectCommand inspect;
     const CLI::App& inspectApp = addInspect(app, inspect);
 
-    const CLI::App& doctorApp = addCommand(app, "doctor", "Say what this machine has and lacks");
-
+    LessonCommand lesson;
+    const CLI::App& lessonApp = addLesson(app, lesson);
+    GradeCommand grade;
+    const CLI::App& gradeApp = addGrade(app, grade);
+    DeviceCommand device;
+    const CLI::App& deviceApp = addDevice(app, device);
+    DoctorCommand doctor;
+    const CLI::App& doctorApp = addDoctor(app, doctor);
     WorkerCommand worker;
-    CLI::App& workerApp = *app.add_subcommand("worker", "Serve another Kernelpad on standard input and output");
-    workerApp.add_flag("--compile", worker.compiles, "Compile, rather than run kernels");
-    workerApp.add_option("--toolkit", worker.toolkit, "Use the CUDA Toolkit in this folder")->type_name("DIR");
+    const CLI::App& workerApp = addWorker(app, worker);
 
     try {
         app.parse(argc, argv);
@@ -323,13 +306,19 @@ Command parseArguments(int argc, const char* const* argv) {
         return precompile;
     if (inspectApp.parsed())
         return inspect;
+    if (lessonApp.parsed())
+        return lesson;
+    if (gradeApp.parsed())
+        return grade;
+    if (deviceApp.parsed())
+        return device;
     if (doctorApp.parsed())
-        return DoctorCommand();
+        return doctor;
     if (workerApp.parsed())
         return worker;
     if (!cacheApp.parsed())
-        throw badInput(
-            "Name a command: compile, run, tune, history, occupancy, inspect, cache or doctor. See 'kpad --help'.");
+        throw badInput("Name a command: compile, run, tune, history, occupancy, inspect, cache, lesson, grade, device "
+                       "or doctor. See 'kpad --help'.");
     if (cacheApp.get_subcommands().empty())
         throw badInput("Name what to do: list, show, stats, verify, purge, pin, unpin, budget, export or precompile. "
                        "See 'kpad cache --help'.");

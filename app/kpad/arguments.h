@@ -82,6 +82,7 @@ struct RunCommand : LaunchCommand {
     bool measuresCeilings = false;
     bool skipsHistory = false;
     bool pins = false;
+    std::string page;
 };
 
 struct TuneCommand : LaunchCommand {
@@ -156,10 +157,43 @@ struct OccupancyCommand {
     bool showsCurves = false;
 };
 
-struct DoctorCommand {};
+struct LessonCommand {
+    enum class Action { List, Show, Check, Verify, Export };
+
+    Action action = Action::List;
+    std::string lesson;
+    std::string file;
+    std::string folder;
+    std::string device = "auto";
+};
+
+struct GradeCommand {
+    std::string lesson;
+    std::string folder;
+    std::string table;
+    double seconds = 60;
+    std::optional<std::string> jobs;
+};
+
+struct DeviceCommand {
+    enum class Action { List, Add, Remove, Test, Install, Pack };
+
+    Action action = Action::List;
+    std::string name;
+    std::string sshHost;
+    std::string program;
+    std::string commandLine;
+    std::optional<unsigned> waitSeconds;
+    std::string archive;
+};
+
+struct DoctorCommand {
+    bool installs = false;
+};
 
 struct WorkerCommand {
     bool compiles = false;
+    bool isOnce = false;
     std::string toolkit;
 };
 
@@ -169,7 +203,8 @@ struct ShowText {
 };
 
 using Command = std::variant<ShowText, CompileCommand, RunCommand, TuneCommand, HistoryCommand, CacheCommand,
-                             PrecompileCommand, InspectCommand, OccupancyCommand, DoctorCommand, WorkerCommand>;
+                             PrecompileCommand, InspectCommand, OccupancyCommand, LessonCommand, GradeCommand,
+                             DeviceCommand, DoctorCommand, WorkerCommand>;
 
 /// Throws Error for bad usage.
 Command parseArguments(int argc, const char* const* argv);

@@ -2,6 +2,7 @@
 
 #include "app/kpad/arguments.h"
 #include "app/kpad/report.h"
+#include "core/workflow/environment.h"
 
 namespace kp::cli {
 
@@ -14,6 +15,12 @@ void execute(const CacheCommand& command, Report& report);
 void execute(const PrecompileCommand& command, Report& report);
 void execute(const InspectCommand& command, Report& report);
 void execute(const OccupancyCommand& command, Report& report);
+void execute(const LessonCommand& command, Report& report);
+void execute(const GradeCommand& command, Report& report);
+void execute(const DeviceCommand& command, Report& report);
 void execute(const DoctorCommand& command, Report& report);
+
+/// The machine's, with what a remote device says going to standard error.
+Environment talkingEnvironment();
 
 } // namespace kp::cli

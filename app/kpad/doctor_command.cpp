@@ -1,12 +1,19 @@
 #include "app/kpad/commands.h"
 #include "core/base/text.h"
+#include "core/base/this_process.h"
+#include "core/toolkit/fetch.h"
 #include "core/workflow/build_flow.h"
 #include "core/workflow/doctor.h"
 #include "core/workflow/run_flow.h"
 
 namespace kp::cli {
 
-void execute(const DoctorCommand& /*command*/, Report& report) {
+void execute(const DoctorCommand& command, Report& report) {
+    if (command.installs) {
+        const InterruptWatch interrupt;
+        Report::tell(describeFetch());
+        Report::tell(fetchToolkit(interrupt.token()));
+    }
     const Environment environment = Environment::detect();
     std::vector<Target> targets;
     std::optional<Error> compilerFailure;

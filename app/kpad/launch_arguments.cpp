@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/data/files/data_file.h"
+#include "core/expr/expression.h"
 #include "core/launch/argument_slots.h"
 
 namespace kp::cli {
@@ -131,7 +132,8 @@ SimulationOptions simulationOptionsFor(const LaunchCommand& command) {
 bool needsSimulator(const LaunchCommand& command) {
     const SimulatorArguments& arguments = command.simulator;
     const std::string device = toLower(trim(command.device));
-    if (device == nameOf(DeviceKind::Simulator))
+    const auto isSimulator = [](std::string_view each) { return trim(each) == "cpu" || trim(each).ends_with(":cpu"); };
+    if (!device.empty() && std::ranges::all_of(splitList(device), isSimulator))
         return true;
     if (!arguments.checks && !arguments.profiles && !arguments.sampleBlocks)
         return false;

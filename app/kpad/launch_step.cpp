@@ -1,28 +1,37 @@
 #include "app/kpad/launch_step.h"
 
 #include "app/kpad/build_step.h"
+#include "app/kpad/commands.h"
 #include "app/kpad/launch_arguments.h"
 #include "app/kpad/run_report.h"
 #include "core/base/text.h"
 #include "core/data/buffer_file.h"
 #include "core/workflow/binary_build.h"
 #include "core/workflow/binary_file.h"
+#include "core/workflow/device_choice.h"
 #include <algorithm>
 
 namespace kp::cli {
 
 LaunchStep::LaunchStep(const LaunchCommand& command)
-    : simulation(simulationOptionsFor(command)), input(buildInputFor(command.build)), runs(Environment::detect()),
-      builds(runs.environment()), m_command(command),
-      m_devices(needsSimulator(command) ? DeviceList() : runs.listDevices()) {
+    : simulation(simulationOptionsFor(command)), input(buildInputFor(command.build)), runs(talkingEnvironment()),
+      builds(runs.environment()), m_command(command) {
+    const bool isSimulated = needsSimulator(command);
+    try {
+        m_devices = findDevices(runs, isSimulated && toLower(trim(command.device)) == "auto" ? "cpu" : command.device);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Missing)
+            throw;
+        m_absence = error;
+    }
     if (isBinaryFile(input.project.sourcePath)) // There, --kernel 'scale<float,4>' picks an instance and asks for none.
         input.project.build.instances.clear();
 }
 
 Target LaunchStep::target() const {
-    return targetToRun(input.project, m_devices.gpus.empty()
+    return targetToRun(input.project, m_devices.empty() || m_devices.front().isSimulator()
                                           ? std::nullopt
-                                          : std::optional(kp::chooseDevice(m_devices, m_command.device)));
+                                          : std::optional(m_devices.front()));
 }
 
 void LaunchStep::adopt(const Build& build, const Kernel& kernel, Project& project, Report& report) const {
@@ -39,12 +48,15 @@ void LaunchStep::adopt(const Build& build, const Kernel& kernel, Project& projec
         reportWarning(std::move(warning), report);
 }
 
-DeviceInfo LaunchStep::chooseDevice(Report& report) const {
-    DeviceInfo device = kp::chooseDevice(m_devices, m_command.device);
+const std::vector<DeviceInfo>& LaunchStep::chooseDevices(Report& report) const {
+    if (m_absence)
+        throw Error(*m_absence);
+    const DeviceInfo& device = m_devices.front();
+    report["host"] = device.host.empty() ? Json() : Json(device.host);
     report["device"] = device.isSimulator() ? std::string(nameOf(device.kind)) : device.name;
     if (device.isSimulator() && !needsSimulator(m_command))
         narrate(report, "There is no GPU, so the kernel runs on the CPU simulator.");
-    return device;
+    return m_devices;
 }
 
 std::vector<Save> parseSaves(const Words& texts, const LaunchPlan& plan) {

@@ -15,7 +15,8 @@ public:
     Target target() const;
     /// Lays the command's launch over the project's for this kernel, and warns of what is guessed or unused.
     void adopt(const Build& build, const Kernel& kernel, Project& project, Report& report) const;
-    DeviceInfo chooseDevice(Report& report) const;
+    /// Never empty.
+    const std::vector<DeviceInfo>& chooseDevices(Report& report) const;
 
     const SimulationOptions simulation;
     BuildInput input;
@@ -24,7 +25,8 @@ public:
 
 private:
     const LaunchCommand& m_command;
-    DeviceList m_devices;
+    std::vector<DeviceInfo> m_devices;
+    std::optional<Error> m_absence;
 };
 
 struct Save {

@@ -3,6 +3,7 @@
 #include "core/base/this_process.h"
 #include "core/base/user_folders.h"
 #include "core/worker/server.h"
+#include "core/worker/supervisor.h"
 
 namespace kp::cli {
 namespace {
@@ -13,6 +14,10 @@ void execute(const ShowText& command, Report& report) {
 }
 
 void execute(const WorkerCommand& command, Report& /*report*/) {
+    if (!command.compiles && !command.isOnce) {
+        ignoreInterrupts();
+        superviseChildren();
+    }
     const std::array chosen{fs::path(command.toolkit)};
     serveAsWorker(command.compiles ? WorkerRole::Compile : WorkerRole::Run,
                   command.toolkit.empty() ? findToolkit() : findToolkit(chosen));

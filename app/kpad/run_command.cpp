@@ -7,6 +7,7 @@
 #include "app/kpad/verdict_report.h"
 #include "core/compile/kernel_list.h"
 #include "core/workflow/binary_build.h"
+#include "core/workflow/page/run_page.h"
 #include "core/workflow/run_history.h"
 #include <algorithm>
 
@@ -58,10 +59,8 @@ TimingResult timeLaunch(RunFlow& runs, const PreparedRun& run, Report& report) {
     return timed;
 }
 
-void compareTime(const RunCommand& command, RunFlow& runs, const PreparedRun& run, const Timing& timing,
-                 Report& report) {
-    if (const auto comparison = compareWithBaseline(runs, run))
-        reportBaseline(*comparison, report);
+void showRoofline(const RunCommand& command, RunFlow& runs, const PreparedRun& run, const Timing& timing,
+                  Report& report) {
     if (!command.showsRoofline && !command.measuresCeilings)
         return;
     if (const auto roofline =
@@ -92,6 +91,8 @@ void record(const RunCommand& command, const Environment& environment, const Fin
 
 void execute(const RunCommand& command, Report& report) {
     startRunReport(report);
+    if (!command.page.empty())
+        requirePageName(command.page);
     LaunchStep step(command);
     const BuildResult built = step.builds.build(step.input, step.target());
     reportBuild(built, report);
@@ -108,7 +109,10 @@ void execute(const RunCommand& command, Report& report) {
     reportPlan(run.kernel, completed.setup, *run.planned, report);
     reportSite(build, run.kernel, completed.fromSite, report);
 
-    run.device = step.chooseDevice(report);
+    const std::vector<DeviceInfo>& devices = step.chooseDevices(report);
+    if (devices.size() > 1)
+        throw badInput("A run takes one device. Only 'kpad tune' spreads over several.");
+    run.device = devices.front();
     const RunOptions options{step.simulation,
                              step.simulation.checks ? step.builds.buildDebugTwin(step.input, build) : nullptr};
     const CheckedRun checked = launchWithProgress(step.runs, run, options);
@@ -129,9 +133,16 @@ void execute(const RunCommand& command, Report& report) {
         finished.timing = timeLaunch(step.runs, run, report);
     else if (command.launch.baseline || command.showsRoofline || command.measuresCeilings)
         reportWarning("A baseline and a roofline need a timed run on a GPU.", report);
-    if (finished.timing &&
-        finished.timing->timing) // Before the record, so that --pin does not change what `pinned` means.
-        compareTime(command, step.runs, run, *finished.timing->timing, report);
+    std::optional<BaselineComparison> baseline;
+    // Before the record, so that --pin does not change what `pinned` means.
+    if (finished.timing && finished.timing->timing) {
+        baseline = compareWithBaseline(step.runs, run);
+        if (baseline)
+            reportBaseline(*baseline, report);
+        showRoofline(command, step.runs, run, *finished.timing->timing, report);
+    }
+    if (!command.page.empty())
+        exportRunPage(step.runs, finished, baseline, command.page);
     if (!command.skipsHistory)
         record(command, step.runs.environment(), finished, report);
 }

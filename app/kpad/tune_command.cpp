@@ -118,7 +118,9 @@ void execute(const TuneCommand& command, Report& report) {
     if (!subject.built.build)
         return;
     step.adopt(*subject.built.build, subject.kernel, subject.input.project, report);
-    request.device = step.chooseDevice(report);
+    const std::vector<DeviceInfo>& devices = step.chooseDevices(report);
+    request.device = devices.front();
+    request.otherDevices.assign(devices.begin() + 1, devices.end());
 
     const TuneResult result = tuneWithProgress(step, request);
     addFields(result, report);

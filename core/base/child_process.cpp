@@ -10,6 +10,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <thread>
 
 namespace kp {
 namespace {
@@ -88,6 +89,25 @@ std::optional<bool> ChildProcess::hasSucceeded() const {
     if (::waitid(P_PID, static_cast<id_t>(m_id), &end, WEXITED | WNOHANG | WNOWAIT) != 0)
         return false;
     return end.si_pid == 0 ? std::nullopt : std::optional(end.si_code == CLD_EXITED && end.si_status == 0);
+}
+
+bool ChildProcess::waitForEnd(std::chrono::milliseconds patience) const {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (m_id > 0 && !hasSucceeded().has_value()) {
+        if (std::chrono::steady_clock::now() > deadline)
+            return false;
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    return true;
+}
+
+void ChildProcess::closeInput() const {
+    ::shutdown(m_connection.get(), SHUT_WR);
+}
+
+void ChildProcess::askToEnd() const {
+    if (m_id > 0)
+        ::kill(m_id, SIGTERM);
 }
 
 std::string ChildProcess::errors(std::uint64_t mostBytes) const {

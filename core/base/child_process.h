@@ -26,6 +26,13 @@ public:
     /// Nothing while it runs, and then whether it exited with status 0.
     std::optional<bool> hasSucceeded() const;
 
+    /// Whether it has ended by then.
+    bool waitForEnd(std::chrono::milliseconds patience) const;
+    /// Gives it the end of its input, and makes any write to it fail.
+    void closeInput() const;
+    /// With a signal that it can catch.
+    void askToEnd() const;
+
     /// The start of its standard error.
     std::string errors(std::uint64_t mostBytes) const;
 

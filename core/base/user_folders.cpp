@@ -69,7 +69,9 @@ fs::path stateFolder() {
 }
 
 fs::path executablePath() {
-    return fs::read_symlink("/proc/self/exe");
+    fs::path program = fs::read_symlink("/proc/self/exe");
+    const auto launcher = environmentVariable("KERNELPAD_LAUNCHER"); // A portable copy runs inside its own loader.
+    return launcher && program.filename().string().starts_with("ld-") ? fs::path(*launcher) : program;
 }
 
 } // namespace kp

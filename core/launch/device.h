@@ -28,6 +28,7 @@ struct DeviceInfo {
     Dim3 maxGrid;
     std::uint32_t maxSharedBytesPerBlock = 0; ///< With the opt-in beyond 48 KiB.
     bool hasClusters = false;
+    std::string host; ///< The name of the remote device that has it; empty on this machine.
 
     bool isSimulator() const { return kind == DeviceKind::Simulator; }
     /// The simulator runs the PTX of any target.

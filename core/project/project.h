@@ -19,6 +19,17 @@ struct TuningSetup {
     bool operator==(const TuningSetup&) const = default;
 };
 
+/// What makes a project a lesson, whose source is the starter.
+struct LessonSetup {
+    fs::path text; ///< Markdown. Empty for a project that is no lesson.
+    fs::path solution;
+    std::vector<std::vector<NamedText>> cases; ///< Other values with which the output must be right too.
+    std::vector<NamedText> timed;              ///< Values that make the problem large enough to time.
+    std::vector<NamedText> goals;              ///< A label, and a condition on the simulator's counts.
+
+    bool operator==(const LessonSetup&) const = default;
+};
+
 /// A source file and all the settings for building and running it. Paths are absolute.
 struct Project {
     fs::path sourcePath;
@@ -33,6 +44,7 @@ struct Project {
     double timeoutSeconds = 10;
     bool failsOnNotFinite = false;
     TuningSetup tuning;
+    LessonSetup lesson;
 
     /// The defaults, for a bare .cu file.
     static Project forSource(const fs::path& source);

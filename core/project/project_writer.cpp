@@ -1,86 +1,13 @@
 #include "core/base/text.h"
 #include "core/project/project_file.h"
-
-#include <toml++/toml.h>
-
-#include <sstream>
+#include "core/project/toml_writing.h"
 
 namespace kp {
 namespace {
 
-std::string tomlString(std::string_view text) {
-    std::ostringstream stream;
-    stream << toml::toml_formatter(toml::value(std::string(text)), toml::format_flags::allow_unicode_strings);
-    return stream.str();
-}
-
-std::string keyOf(std::string_view name) {
-    const bool isAscii =
-        std::all_of(name.begin(), name.end(), [](char each) { return static_cast<unsigned char>(each) < 0x80; });
-    return isAscii && isIdentifier(name) ? std::string(name) : tomlString(name);
-}
-
-/// Writes keys in the order given, which a toml::table would sort. Blank values and empty tables are left out.
-class Writer {
-public:
-    void startTable(std::string name) { m_pendingTable = std::move(name); }
-
-    void raw(std::string_view key, std::string_view value) {
-        if (!m_pendingTable.empty())
-            m_text += fmt::format("\n[{}]\n", std::exchange(m_pendingTable, {}));
-        m_text += fmt::format("{} = {}\n", keyOf(key), value);
-    }
-
-    void text(std::string_view key, std::string_view value) {
-        if (!value.empty())
-            raw(key, tomlString(value));
-    }
-
-    template <typename Value>
-    void unlessDefault(std::string_view key, Value value, Value usual) {
-        if (value == usual)
-            return;
-        if constexpr (NamedEnum<Value>)
-            text(key, nameOf(value));
-        else
-            raw(key, fmt::format("{}", value));
-    }
-
-    template <typename Item, typename ToText>
-    void list(std::string_view key, const std::vector<Item>& items, ToText toText) {
-        std::vector<std::string> texts;
-        texts.reserve(items.size());
-        for (const Item& item : items)
-            texts.push_back(tomlString(std::invoke(toText, item)));
-        if (!texts.empty())
-            raw(key, fmt::format("[{}]", join(texts, ", ")));
-    }
-
-    /// The next table of an array, which counts even when it is empty.
-    void startItem(const std::string& name) {
-        m_pendingTable.clear();
-        m_text += fmt::format("\n[[{}]]\n", name);
-    }
-
-    void table(std::string name, const std::vector<NamedText>& items) {
-        startTable(std::move(name));
-        std::vector<NamedText> distinct; // TOML forbids a key twice.
-        for (const NamedText& item : items)
-            setText(distinct, item.name, item.text);
-        for (const NamedText& item : distinct)
-            text(item.name, item.text);
-    }
-
-    const std::string& result() const { return m_text; }
-
-private:
-    std::string m_text;
-    std::string m_pendingTable;
-};
-
 /// What the first launch and the later steps have alike.
 template <typename Setup>
-void writeCall(Writer& writer, const Setup& setup) {
+void writeCall(TomlWriter& writer, const Setup& setup) {
     writer.text("grid", setup.grid);
     writer.text("block", setup.block);
     writer.text("cluster", setup.cluster);
@@ -89,8 +16,8 @@ void writeCall(Writer& writer, const Setup& setup) {
     writer.text("swap", setup.swap);
 }
 
-void writeLaunch(Writer& writer, const std::string& kernel, const LaunchSetup& setup) {
-    const std::string table = "launch." + keyOf(kernel);
+void writeLaunch(TomlWriter& writer, const std::string& kernel, const LaunchSetup& setup) {
+    const std::string table = "launch." + tomlKey(kernel);
     writer.startTable(table);
     writer.text("signature", setup.signature);
     writeCall(writer, setup);
@@ -115,12 +42,33 @@ void writeLaunch(Writer& writer, const std::string& kernel, const LaunchSetup& s
     }
 }
 
+std::string inlineTable(const std::vector<NamedText>& values) {
+    std::vector<std::string> entries;
+    std::ranges::transform(values, std::back_inserter(entries), [](const NamedText& value) {
+        return fmt::format("{} = {}", tomlKey(value.name), tomlString(value.text));
+    });
+    return fmt::format("{{ {} }}", join(entries, ", "));
+}
+
+void writeLesson(TomlWriter& writer, const LessonSetup& lesson, const fs::path& folder) {
+    writer.startTable("lesson");
+    for (const auto& [key, path] : {std::pair{"text", lesson.text}, {"solution", lesson.solution}})
+        writer.text(key, path.empty() ? "" : pathFrom(folder, path).string());
+    std::vector<std::string> cases;
+    std::ranges::transform(lesson.cases, std::back_inserter(cases), inlineTable);
+    if (!cases.empty())
+        writer.raw("cases", fmt::format("[{}]", join(cases, ", ")));
+    if (!lesson.timed.empty())
+        writer.raw("timed", inlineTable(lesson.timed));
+    writer.table("lesson.goals", lesson.goals);
+}
+
 } // namespace
 
 std::string formatProject(const Project& project, const fs::path& file) {
     const fs::path folder = absolutePath(file).parent_path();
     const Project usual;
-    Writer writer;
+    TomlWriter writer;
     writer.raw("format", std::to_string(projectFormatVersion));
     writer.text("source", pathFrom(folder, project.sourcePath).string());
     writer.text("kernel", project.kernel);
@@ -161,6 +109,7 @@ std::string formatProject(const Project& project, const fs::path& file) {
     writer.list("sizes", project.tuning.sizes, std::identity());
     writer.unlessDefault("budget", project.tuning.budget, 0U);
     writer.table("tune.sweep", project.tuning.sweeps);
+    writeLesson(writer, project.lesson, folder);
     return writer.result();
 }
 

@@ -100,7 +100,7 @@ const fs::path& Toolkit::requiredNvcc() const {
 const Toolkit& ToolkitSearch::required() const {
     if (found)
         return *found;
-    throw missing("NVRTC {} or later was not found, so nothing can be compiled. {}Run 'packaging/dev.sh setup' to "
+    throw missing("NVRTC {} or later was not found, so nothing can be compiled. {}Run 'kpad doctor --install' to "
                   "fetch it, or set KERNELPAD_CUDA to the folder of a CUDA Toolkit.",
                   oldestNvrtc.toString(), passedOver.empty() ? "" : join(passedOver, " ") + ' ');
 }

@@ -46,7 +46,7 @@ struct ToolkitSearch {
     const Toolkit& required() const;
 };
 
-/// Where packaging/dev.sh unpacks the wheels.
+/// Where fetchToolkit() and packaging/dev.sh unpack the wheels.
 fs::path privateToolkitFolder();
 
 /// KERNELPAD_CUDA alone where it is set. Otherwise the private folder, which has NVRTC only where no installed

@@ -2,7 +2,6 @@
 
 #include "core/base/limits.h"
 #include "core/base/log.h"
-#include "core/base/text.h"
 
 #include <optional>
 
@@ -13,7 +12,6 @@ using Clock = std::chrono::steady_clock;
 
 /// Data ends a wait at once; this only bounds how late a stop or a deadline is noticed.
 constexpr std::chrono::milliseconds pollInterval{10};
-constexpr std::chrono::seconds greetingPatience{60};
 
 Clock::time_point after(Patience::Seconds time) {
     return Clock::now() + std::chrono::duration_cast<Clock::duration>(time);
@@ -23,36 +21,47 @@ Clock::time_point after(Patience::Seconds time) {
 
 bool WorkerConnection::isRunning() {
     // An idle worker says nothing, so anything to read is the end of its output.
-    if (m_process && m_process->connection().waitReadable({}))
+    if (m_link && m_link->isGreeted() && m_link->connection().waitReadable({}))
         death();
-    return m_process != nullptr;
+    return m_link && m_link->isGreeted();
 }
 
-Error WorkerConnection::death() {
-    Error error = systemFailure("The worker ended unexpectedly ({}).", m_process->finish());
+void WorkerConnection::end() {
+    if (!m_link || !m_address.isRemote())
+        return m_link.reset();
+    try {
+        if (m_link->isGreeted())
+            m_link->restartWorker();
+    } catch (const std::system_error&) {
+        m_link.reset();
+    }
+}
+
+/// Ctrl-C reaches ssh too, which is then no loss to report.
+Error WorkerConnection::death(const std::stop_token& stop) {
+    const Error error = std::exchange(m_link, nullptr)->death();
     log::warning("{}", error.what());
-    end();
-    return error;
+    return m_address.isRemote() && stop.stop_requested() ? cancelled() : error;
 }
 
 void WorkerConnection::start(const std::stop_token& stop) {
-    m_process = std::make_unique<ChildProcess>(m_command);
-    constexpr std::size_t longestGreeting = 200;
-    const auto deadline = after(greetingPatience);
-    std::string greeting;
-    while (!greeting.ends_with('\n') && greeting.size() < longestGreeting && Clock::now() < deadline) {
-        if (stop.stop_requested())
-            throw cancelled();
-        std::uint8_t byte = 0;
-        if (!m_process->connection().waitReadable(pollInterval))
-            continue;
-        if (m_process->connection().readSome({&byte, 1}) == 0)
-            throw death();
-        greeting += static_cast<char>(byte);
-    }
-    if (greeting != fmt::format("{}{}\n", protocol::greetingStart, protocol::version)) {
-        throw systemFailure("{} is not a worker of this version of Kernelpad: it said {}, and protocol {} is needed.",
-                            m_command.front(), quote(trim(greeting)), protocol::version);
+    // A link whose worker was restarted may have been lost since, and is then made anew.
+    for (bool isNew = !m_link;; isNew = true) {
+        try {
+            if (isNew)
+                m_link = std::make_unique<WorkerLink>(m_address);
+            return m_link->awaitGreeting(stop);
+        } catch (const std::system_error&) {
+            const Error error = death(stop);
+            if (isNew)
+                throw Error(error);
+        } catch (const Error& error) {
+            if (!isNew && error.kind() == ErrorKind::Cancelled)
+                throw;
+            m_link.reset();
+            if (isNew)
+                throw;
+        }
     }
 }
 
@@ -70,10 +79,10 @@ protocol::ReplyBody WorkerConnection::exchange(protocol::RequestBody request, co
     try {
         if (!isRunning())
             start(control.stop);
-        protocol::send(m_process->connection(), protocol::Request{++m_lastId, std::move(request)});
+        m_link->send({++m_lastId, std::move(request)});
         reply = awaitReply(patience, control);
     } catch (const std::system_error&) {
-        throw death();
+        throw death(control.stop);
     } catch (...) { // The conversation is out of step, so this worker is of no more use.
         end();
         throw;
@@ -86,7 +95,6 @@ protocol::ReplyBody WorkerConnection::exchange(protocol::RequestBody request, co
 /// In parts that stay in the processor's cache, so that this side reads the next while the worker takes one.
 void WorkerConnection::serve(const protocol::NeedData& need) const {
     constexpr std::uint64_t partBytes = 256U << 10U;
-    const FileDescriptor& connection = m_process->connection();
     const auto source = m_sources.find(need.id);
     if (source == m_sources.end() || need.elementBytes == 0 || need.elementBytes > limits::messageBytes)
         throw systemFailure("The worker asked for data that it was not offered.");
@@ -97,22 +105,20 @@ void WorkerConnection::serve(const protocol::NeedData& need) const {
         try {
             source->second(need.firstElement + done, part);
         } catch (const Error& failure) {
-            return protocol::send(connection,
-                                  protocol::Request{m_lastId, protocol::DataPart{.problem = failure.what()}});
+            return m_link->send({m_lastId, protocol::DataPart{.problem = failure.what()}});
         }
-        protocol::send(connection, protocol::Request{m_lastId, protocol::DataPart{part.size()}});
-        connection.writeAll(part);
+        m_link->send({m_lastId, protocol::DataPart{part.size()}}, part);
     }
 }
 
 protocol::ReplyBody WorkerConnection::awaitReply(const Patience& patience, const RunControl& control) {
-    const FileDescriptor& connection = m_process->connection();
+    const FileDescriptor& connection = m_link->connection();
     auto deadline = after(patience.forAnswer);
     std::optional<Clock::time_point> cancelDeadline;
     bool isKernelRunning = false;
     for (;;) {
         if (control.stop.stop_requested() && !cancelDeadline) {
-            protocol::send(connection, protocol::Request{m_lastId, protocol::Cancel()});
+            m_link->send({m_lastId, protocol::Cancel()});
             cancelDeadline = after(patience.afterCancel);
         }
         if (!connection.waitReadable(pollInterval)) {
@@ -124,7 +130,7 @@ protocol::ReplyBody WorkerConnection::awaitReply(const Patience& patience, const
         }
         auto reply = protocol::receiveReply(connection);
         if (!reply)
-            throw death();
+            throw death(control.stop);
         if (reply->id != m_lastId)
             continue;
         if (const auto* need = std::get_if<protocol::NeedData>(&reply->body)) {

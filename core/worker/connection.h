@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/child_process.h"
-#include "core/worker/protocol.h"
+#include "core/worker/link.h"
 
 #include <chrono>
 #include <memory>
@@ -33,7 +32,10 @@ struct Patience {
 /// One worker process, started when first needed and again after it has ended.
 class WorkerConnection {
 public:
-    explicit WorkerConnection(std::vector<std::string> command) : m_command(std::move(command)) {}
+    explicit WorkerConnection(WorkerAddress address) : m_address(std::move(address)) {}
+    WorkerConnection(const WorkerConnection&) = delete;
+    WorkerConnection& operator=(const WorkerConnection&) = delete;
+    ~WorkerConnection() = default;
 
     /// Throws the worker's Error, WorkerTimedOut, or an Error that says how the worker died.
     template <typename Answer>
@@ -47,17 +49,18 @@ public:
 
     /// False too for one that was killed while it was idle.
     bool isRunning();
-    void end() { m_process.reset(); }
+    /// The link to a remote one stays, if it is sound.
+    void end();
 
 private:
     protocol::ReplyBody exchange(protocol::RequestBody request, const Patience& patience, const RunControl& control);
     protocol::ReplyBody awaitReply(const Patience& patience, const RunControl& control);
     void start(const std::stop_token& stop);
     void serve(const protocol::NeedData& need) const;
-    Error death();
+    Error death(const std::stop_token& stop = {});
 
-    std::vector<std::string> m_command;
-    std::unique_ptr<ChildProcess> m_process;
+    WorkerAddress m_address;
+    std::unique_ptr<WorkerLink> m_link;
     std::uint64_t m_lastId = 0;
     /// By DataLink::id, since the last launch began: the worker may ask for what a buffer held before it.
     std::map<std::string, ElementSource> m_sources;

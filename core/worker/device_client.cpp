@@ -4,10 +4,10 @@
 
 namespace kp {
 
-DeviceList DeviceClient::listDevices() {
+DeviceList DeviceClient::listDevices(const std::stop_token& stop) {
     if (!m_worker.isRunning())
         m_open.reset();
-    auto devices = m_worker.call<DeviceList>(protocol::ListDevices());
+    auto devices = m_worker.call<DeviceList>(protocol::ListDevices(), {}, {stop});
     if (devices.gpus.empty())
         m_worker.end();
     return devices;

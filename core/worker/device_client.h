@@ -8,9 +8,9 @@ namespace kp {
 /// time-out or a stop the worker is ended, and the next call starts another.
 class DeviceClient : public Device {
 public:
-    explicit DeviceClient(std::vector<std::string> command) : m_worker(std::move(command)) {}
+    explicit DeviceClient(WorkerAddress address) : m_worker(std::move(address)) {}
 
-    DeviceList listDevices();
+    DeviceList listDevices(const std::stop_token& stop = {});
     /// Makes this the device of later calls, and creates its context.
     void open(const DeviceInfo& device, const std::stop_token& stop);
     /// For each launch of the user's kernel; making buffers and loading modules do not count.

@@ -1,4 +1,5 @@
 #include "core/worker/inbox.h"
+#include "core/worker/supervisor.h"
 
 #include <cstdio>
 
@@ -48,17 +49,24 @@ void Inbox::receive(const protocol::DataPart& part) {
 void Inbox::readUntilEnd() {
     try {
         std::stop_source latest;
+        unsigned leaseSeconds = 0;
         while (auto request = protocol::receiveRequest(m_streams.input)) {
             if (std::holds_alternative<protocol::Cancel>(request->body)) {
                 latest.request_stop();
             } else if (const auto* part = std::get_if<protocol::DataPart>(&request->body)) {
                 receive(*part);
+            } else if (const auto* lease = std::get_if<protocol::KeepAlive>(&request->body)) {
+                leaseSeconds = lease->seconds;
+            } else if (std::holds_alternative<protocol::Restart>(request->body)) {
+                restartSupervised();
             } else {
                 latest = std::stop_source();
                 const std::scoped_lock lock(m_mutex);
                 m_jobs.push_back({std::move(*request), latest.get_token()});
                 m_arrived.notify_one();
             }
+            if (leaseSeconds != 0)
+                endUnlessRenewed(leaseSeconds);
         }
         std::_Exit(0);
     } catch (const std::exception& failure) {

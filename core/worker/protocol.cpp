@@ -23,6 +23,7 @@ KP_CODEC(KeepResults, id)
 KP_CODEC(FindResults, id)
 KP_CODEC(Race, rivals, options)
 KP_CODEC(DataPart, bytes, problem)
+KP_CODEC(KeepAlive, seconds)
 KP_CODEC(NeedData, id, firstElement, elementBytes, count)
 KP_CODEC(Found, isThere)
 KP_CODEC(KernelState, isRunning)
@@ -32,6 +33,9 @@ KP_CODEC(Failure, kind, message, setupField)
 namespace {
 
 using nlohmann::json;
+
+/// srun holds output back until a line is complete.
+constexpr std::string_view replyEnd = "\n";
 
 template <typename Body>
 void sendMessage(const FileDescriptor& output, const Message<Body>& message) {
@@ -53,6 +57,7 @@ void sendMessage(const FileDescriptor& output, const Message<Body>& message) {
     if constexpr (std::is_same_v<Body, ReplyBody>) {
         if (const auto* raw = std::get_if<Bytes>(&message.body))
             output.writeAll(*raw);
+        output.writeAll(asBytes(replyEnd));
     }
 }
 
@@ -158,7 +163,7 @@ std::optional<Request> receiveRequest(const FileDescriptor& input) {
 std::optional<Reply> receiveReply(const FileDescriptor& input) {
     std::optional<Reply> reply = receiveMessage<ReplyBody>(input);
     auto* raw = reply ? std::get_if<Bytes>(&reply->body) : nullptr;
-    if (raw != nullptr && !receiveRaw(input, *raw))
+    if ((raw != nullptr && !receiveRaw(input, *raw)) || (reply && !readExactly(input, replyEnd.size())))
         reply.reset();
     return reply;
 }

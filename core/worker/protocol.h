@@ -21,10 +21,16 @@
 namespace kp::protocol {
 
 /// Raise it with any change to the messages.
-inline constexpr int version = 3;
+inline constexpr int version = 4;
 inline constexpr std::string_view greetingStart = "kernelpad worker protocol ";
 
 struct Cancel {};
+/// Ends the worker whatever it is doing, and has its supervisor start another.
+struct Restart {};
+/// From the first of these on, the worker ends unless the next comes in time.
+struct KeepAlive {
+    unsigned seconds = 0;
+};
 struct ListCapabilities {};
 struct ListDevices {};
 
@@ -76,7 +82,7 @@ struct DataPart {
 
 using RequestBody = std::variant<Cancel, ListCapabilities, CompileRequest, ListDevices, OpenDevice, LaunchPlan,
                                  TimingOptions, ReadBuffer, Summarize, MakeThumbnail, CheckPlan, KeepResults,
-                                 FindResults, Race, MeasureCeilings, DataPart>;
+                                 FindResults, Race, MeasureCeilings, DataPart, Restart, KeepAlive>;
 
 struct Done {};
 

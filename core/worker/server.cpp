@@ -26,6 +26,8 @@ public:
 private:
     static Done answer(const Cancel& /*request*/) { return {}; }
     static Done answer(const DataPart& /*request*/) { return {}; }
+    static Done answer(const Restart& /*request*/) { return {}; }
+    static Done answer(const KeepAlive& /*request*/) { return {}; }
     static DeviceList answer(const ListDevices& /*request*/) { return listGpus(); }
     std::vector<int> answer(const ListCapabilities& /*request*/) { return compiler().supportedCapabilities(); }
     CompileOutput answer(const CompileRequest& request) { return compiler().compile(request, m_control.stop); }

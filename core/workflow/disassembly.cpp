@@ -45,7 +45,7 @@ std::string runNvdisasm(const std::vector<std::string>& command, ByteView cubin,
 Listing listSass(const Environment& environment, ByteView cubin, std::vector<std::string> options,
                  const std::stop_token& stop) {
     if (!environment.toolkit.nvdisasm) {
-        throw missing("SASS needs nvdisasm, which was not found. Run 'packaging/dev.sh setup' to fetch it, or put a "
+        throw missing("SASS needs nvdisasm, which was not found. Run 'kpad doctor --install' to fetch it, or put a "
                       "CUDA Toolkit's on the PATH.");
     }
     options.insert(options.begin(), {environment.toolkit.nvdisasm->string(), "--print-code"});

@@ -9,7 +9,7 @@
 namespace kp {
 namespace {
 
-constexpr const char* fetchAdvice = "Run 'packaging/dev.sh setup', or set KERNELPAD_CUDA to a full CUDA Toolkit.";
+constexpr const char* fetchAdvice = "Run 'kpad doctor --install', or set KERNELPAD_CUDA to a full CUDA Toolkit.";
 
 MachineCheck checkCompiler(const ToolkitSearch& search, std::span<const Target> targets) {
     if (!search.found) {
@@ -57,7 +57,7 @@ MachineCheck checkGpu(const DeviceInfo& gpu, const DeviceList& devices, const To
         check.advice = "The driver is too old to load this NVRTC's binaries.";
     if (!check.advice.empty()) {
         check.health = Health::Limited;
-        check.advice += " Run 'packaging/dev.sh setup' to fetch one that suits.";
+        check.advice += " Run 'kpad doctor --install' to fetch one that suits.";
     }
     return check;
 }

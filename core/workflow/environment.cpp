@@ -8,13 +8,14 @@ Environment Environment::detect() {
     return {findToolkit(),
             cacheFolder(),
             {executablePath().parent_path() / "kpad", "worker"},
-            dataFolder() / "history.sqlite"};
+            dataFolder() / "history.sqlite",
+            configFolder() / "devices.toml",
+            dataFolder() / "lessons"};
 }
 
 std::vector<std::string> Environment::commandFor(WorkerRole role) const {
     std::vector<std::string> command = workerCommand;
-    if (role == WorkerRole::Compile)
-        command.emplace_back("--compile");
+    command.emplace_back(role == WorkerRole::Compile ? "--compile" : "--once");
     if (toolkit.found) // The cache key names this toolkit, so the worker must not search for itself.
         command.push_back("--toolkit=" + toolkit.found->root.string());
     return command;

@@ -10,6 +10,7 @@
 #include "core/worker/device_client.h"
 
 #include "core/compile/kernel_list.h"
+#include "core/workflow/remote/remote_devices.h"
 #include <algorithm>
 
 namespace kp {
@@ -129,8 +130,10 @@ DeviceInfo chooseDevice(const DeviceList& devices, std::string_view choice) {
 }
 
 RunFlow::RunFlow(const Environment& environment)
-    : m_environment(environment), m_gpu(std::make_unique<DeviceClient>(environment.commandFor(WorkerRole::Run))),
-      m_simulator(std::make_unique<DeviceClient>(environment.commandFor(WorkerRole::Run))), m_client(m_gpu.get()) {}
+    : m_environment(environment),
+      m_gpu(std::make_unique<DeviceClient>(WorkerAddress{environment.commandFor(WorkerRole::Run)})),
+      m_simulator(std::make_unique<DeviceClient>(WorkerAddress{environment.commandFor(WorkerRole::Run)})),
+      m_client(m_gpu.get()) {}
 
 RunFlow::~RunFlow() = default;
 
@@ -142,12 +145,45 @@ DeviceList RunFlow::listDevices() {
     }
 }
 
+DeviceList RunFlow::listDevicesOf(const std::string& host, const std::stop_token& stop) {
+    DeviceList list = clientOf(host).listDevices(stop);
+    for (DeviceInfo& gpu : list.gpus)
+        gpu.host = host;
+    return list;
+}
+
+void RunFlow::takeHost(RunFlow& other, const std::string& host) {
+    keepOnlyHost("");
+    m_remotes.insert(other.m_remotes.extract(host));
+}
+
+void RunFlow::keepOnlyHost(const std::string& host) {
+    std::erase_if(m_remotes, [&](const auto& entry) {
+        if (entry.first != host && m_client == entry.second.get()) {
+            m_client = m_gpu.get();
+            m_buffers.clear();
+        }
+        return entry.first != host;
+    });
+}
+
+DeviceClient& RunFlow::clientOf(const std::string& host) {
+    if (!m_remotes.contains(host)) {
+        WorkerAddress address = RemoteDevices(m_environment.devicesFile).required(host).address();
+        address.onNotice = m_environment.onNotice;
+        m_remotes[host] = std::make_unique<DeviceClient>(std::move(address));
+    }
+    return *m_remotes.at(host);
+}
+
 DeviceClient& RunFlow::clientFor(const DeviceInfo& device) {
+    if (!device.host.empty())
+        return clientOf(device.host);
     return device.isSimulator() ? *m_simulator : *m_gpu;
 }
 
-void RunFlow::warmUp(const DeviceInfo& device) {
-    clientFor(device).open(device, {});
+void RunFlow::warmUp(const DeviceInfo& device, const std::stop_token& stop) {
+    clientFor(device).open(device, stop);
 }
 
 RunResult RunFlow::launch(const DeviceInfo& device, LaunchPlan plan, double timeoutSeconds, const std::stop_token& stop,

@@ -51,9 +51,15 @@ public:
     const Environment& environment() const { return m_environment; }
     /// Never throws for a missing driver or GPU; the list says what is wrong.
     DeviceList listDevices();
+    /// Those of a remote device, to which it connects. Throws Error where it cannot.
+    DeviceList listDevicesOf(const std::string& host, const std::stop_token& stop = {});
+    /// Takes over the other's link to this remote device.
+    void takeHost(RunFlow& other, const std::string& host);
+    /// Ends the link to each remote device but this one, which gives their places in a queue back.
+    void keepOnlyHost(const std::string& host);
 
     /// Creates the device's context, so that the next launch does not wait for that.
-    void warmUp(const DeviceInfo& device);
+    void warmUp(const DeviceInfo& device, const std::stop_token& stop = {});
 
     /// One launch on fresh inputs. A fault or a time-out is a result. A launch that the device cannot take throws
     /// Error, naming the limit; so does a stop.
@@ -84,11 +90,13 @@ public:
 
 private:
     DeviceClient& clientFor(const DeviceInfo& device);
+    DeviceClient& clientOf(const std::string& host);
     const BufferSpec& lastBuffer(std::size_t buffer) const;
 
     Environment m_environment;
     std::unique_ptr<DeviceClient> m_gpu;
     std::unique_ptr<DeviceClient> m_simulator;
+    std::map<std::string, std::unique_ptr<DeviceClient>> m_remotes;
     DeviceClient* m_client; ///< That of the last launch.
     std::vector<BufferSpec> m_buffers;
 };

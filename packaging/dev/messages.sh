@@ -5,6 +5,6 @@ say() {
 }
 
 fail() {
-    printf 'dev.sh: %s\n' "$*" >&2
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
     exit 1
 }

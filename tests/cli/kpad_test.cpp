@@ -134,7 +134,7 @@ private Q_SLOTS:
         QVERIFY(run["launch"]["buffers"][0]["shape"] == json::array({7}));
 
         const std::vector<std::string> hidden{"KERNELPAD_CUDA=/nonexistent"};
-        KP_CONTAINS(reportOf({"compile", "k.cu"}, 3, hidden)["error"].get<std::string>(), "packaging/dev.sh setup");
+        KP_CONTAINS(reportOf({"compile", "k.cu"}, 3, hidden)["error"].get<std::string>(), "kpad doctor --install");
         QVERIFY(reportOf({"doctor"}, 3, hidden)["checks"][0]["status"] == "missing");
         KP_CONTAINS(reportOf({"doctor"})["checks"][0]["found"].get<std::string>(), "NVRTC 1");
     }

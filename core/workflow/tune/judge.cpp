@@ -46,12 +46,12 @@ void lower(std::optional<double>& best, std::optional<double> time) {
 
 } // namespace
 
-void Judge::chooseStandard(const PreparedRun& run, bool isOwn) {
+void Judge::chooseStandard(RunFlow& flow, const PreparedRun& run, bool isOwn) {
     const double timeout = run.input.project.timeoutSeconds;
     const unsigned threads = m_settings.simulation.threads;
-    if (const auto rival = findRival(m_flow.environment(), run, SetupField::Reference, m_stop)) {
-        m_reference = asReference(rival->name, rival->run, threads);
-        provideReference(m_flow, run.device, *m_reference, timeout, m_stop);
+    if (const auto rival = findRival(flow.environment(), run, SetupField::Reference, m_stop)) {
+        m_reference = std::make_shared<Reference>(asReference(rival->name, rival->run, threads));
+        provideReference(flow, run.device, *m_reference, timeout, m_stop);
         m_standard = Standard::Reference;
         return;
     }
@@ -60,11 +60,11 @@ void Judge::chooseStandard(const PreparedRun& run, bool isOwn) {
         return;
     try {
         Reference own = asReference("the project's own settings", run, threads);
-        const RunResult result = m_flow.launch(run.device, own.plan, timeout, m_stop);
+        const RunResult result = flow.launch(run.device, own.plan, timeout, m_stop);
         if (!result.findings.empty() || !writesAnything(result))
             return;
-        m_flow.keepResults(own.id, m_stop);
-        m_reference = std::move(own);
+        flow.keepResults(own.id, m_stop);
+        m_reference = std::make_shared<Reference>(std::move(own));
         m_standard = Standard::Reference;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::BadInput)
@@ -78,8 +78,8 @@ std::string Judge::heldTo() const {
     return m_standard == Standard::Expected ? "the expected values" : "one another";
 }
 
-bool Judge::examine(const PreparedRun& run, std::shared_ptr<const Build> debugTwin, std::vector<Trial>& trials,
-                    std::size_t index) {
+bool Judge::examine(RunFlow& flow, const PreparedRun& run, std::shared_ptr<const Build> debugTwin, Trial trial,
+                    std::vector<Trial>& trials, std::unique_lock<std::mutex>& turn) {
     const Project& project = run.input.project;
     RunOptions options{m_settings.simulation, std::move(debugTwin)};
     options.simulation.profiles = true;
@@ -100,18 +100,26 @@ bool Judge::examine(const PreparedRun& run, std::shared_ptr<const Build> debugTw
     if (!isResumed) {
         const Camp* leading = leader();
         options.timeoutSeconds = timeoutFor(project, leading != nullptr ? leading->bestUs : m_bestUs);
-        outcome = attempt(run, options, own.id);
+        // A camp that another device founded meanwhile may be this candidate's too.
+        std::size_t campsSeen = 0;
+        do {
+            Judge asItStands = *this;
+            campsSeen = m_camps.size();
+            turn.unlock();
+            outcome = asItStands.attempt(flow, run, options, own.id);
+            turn.lock();
+        } while (outcome.camp == own.id && m_camps.size() != campsSeen);
         m_memos.remember(key, encode(outcome));
     }
 
-    Trial& trial = trials.at(index);
     trial.status = outcome.status;
     trial.note = outcome.note;
     trial.medianUs = outcome.medianUs;
     trial.wasDropped = outcome.wasDropped;
     trial.counts = outcome.counts;
+    trials.push_back(std::move(trial));
     if (outcome.status == TrialStatus::Ok && m_standard == Standard::Majority) {
-        enlist(outcome, std::move(own), index);
+        enlist(outcome, std::move(own), trials.size() - 1);
         settle(trials);
     } else {
         lower(m_bestUs, outcome.medianUs);
@@ -119,14 +127,15 @@ bool Judge::examine(const PreparedRun& run, std::shared_ptr<const Build> debugTw
     return isResumed;
 }
 
-Judge::Outcome Judge::attempt(const PreparedRun& run, const RunOptions& options, const std::string& ownId) {
+Judge::Outcome Judge::attempt(RunFlow& flow, const PreparedRun& run, const RunOptions& options,
+                              const std::string& ownId) {
     try {
         // A fault takes the kept results with it, and bringing them back must not come between a launch and its check.
         for (const Camp& camp : m_camps) {
             if (camp.isOpen)
-                provideReference(m_flow, run.device, camp.reference, run.input.project.timeoutSeconds, m_stop);
+                provideReference(flow, run.device, *camp.reference, run.input.project.timeoutSeconds, m_stop);
         }
-        const CheckedRun checked = launchAndCheck(m_flow, run, m_reference ? &*m_reference : nullptr, options, m_stop);
+        const CheckedRun checked = launchAndCheck(flow, run, m_reference.get(), options, m_stop);
         const RunVerdict verdict = checked.verdict();
         if (verdict == RunVerdict::Failed)
             return {.note = checked.summary()};
@@ -136,9 +145,9 @@ Judge::Outcome Judge::attempt(const PreparedRun& run, const RunOptions& options,
         if (verdict == RunVerdict::Wrong)
             return {.status = TrialStatus::Wrong, .note = checked.summary(), .counts = outcome.counts};
         if (m_standard == Standard::Majority)
-            outcome.camp = findCamp(run, ownId);
+            outcome.camp = findCamp(flow, run, ownId);
         if (!run.device.isSimulator())
-            time(run, outcome);
+            time(flow, run, outcome);
         return outcome;
     } catch (const Error& error) {
         if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Missing)
@@ -147,25 +156,25 @@ Judge::Outcome Judge::attempt(const PreparedRun& run, const RunOptions& options,
     }
 }
 
-std::string Judge::findCamp(const PreparedRun& run, const std::string& ownId) {
+std::string Judge::findCamp(RunFlow& flow, const PreparedRun& run, const std::string& ownId) {
     CheckPlan plan = run.planned->checks;
     plan.seeksNotFinite = false;
     for (const Camp& camp : m_camps) {
-        plan.referenceId = camp.reference.id;
-        if (camp.isOpen && m_flow.holdsResults(run.device, plan.referenceId, m_stop) &&
-            m_flow.check(plan, m_stop).isRight())
+        plan.referenceId = camp.reference->id;
+        if (camp.isOpen && flow.holdsResults(run.device, plan.referenceId, m_stop) &&
+            flow.check(plan, m_stop).isRight())
             return plan.referenceId;
     }
-    m_flow.keepResults(ownId, m_stop);
+    flow.keepResults(ownId, m_stop);
     return ownId;
 }
 
-void Judge::time(const PreparedRun& run, Outcome& outcome) {
+void Judge::time(RunFlow& flow, const PreparedRun& run, Outcome& outcome) {
     const Camp* camp = campOf(outcome.camp);
     const std::optional<double> bestUs = camp != nullptr ? camp->bestUs : m_bestUs;
     TimingOptions options = run.input.project.timing;
     options.brief = BriefTiming{bestUs ? std::optional(clearlySlower * *bestUs) : std::nullopt};
-    const TimingResult timed = m_flow.measure(options, m_stop);
+    const TimingResult timed = flow.measure(options, m_stop);
     if (timed.failure)
         outcome = {.note = timed.failure->message};
     if (timed.timing) {
@@ -175,7 +184,7 @@ void Judge::time(const PreparedRun& run, Outcome& outcome) {
 }
 
 Judge::Camp* Judge::campOf(const std::string& id) {
-    const auto camp = std::ranges::find_if(m_camps, [&](const Camp& each) { return each.reference.id == id; });
+    const auto camp = std::ranges::find_if(m_camps, [&](const Camp& each) { return each.reference->id == id; });
     return camp != m_camps.end() ? &*camp : nullptr;
 }
 
@@ -193,9 +202,9 @@ void Judge::enlist(const Outcome& outcome, Reference own, std::size_t trial) {
             Camp& smallest = *std::ranges::min_element(
                 m_camps, {}, [](const Camp& each) { return std::pair(!each.isOpen, each.members.size()); });
             smallest.isOpen = false;
-            smallest.reference.plan = {};
+            smallest.reference = std::make_shared<Reference>(Reference{.id = smallest.reference->id});
         }
-        camp = &m_camps.emplace_back(Camp{std::move(own), outcome.hasOutput});
+        camp = &m_camps.emplace_back(Camp{std::make_shared<Reference>(std::move(own)), outcome.hasOutput});
     }
     camp->members.push_back({trial, outcome.medianUs});
     lower(camp->bestUs, outcome.medianUs);

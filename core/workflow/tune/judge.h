@@ -3,6 +3,7 @@
 #include "core/workflow/checked_run.h"
 #include "core/workflow/memo_book.h"
 #include "core/workflow/tune/tune_result.h"
+#include <mutex>
 
 namespace kp {
 
@@ -17,19 +18,20 @@ public:
         bool resumes = false;
     };
 
-    Judge(RunFlow& flow, MemoBook& memos, Settings settings, std::stop_token stop)
-        : m_flow(flow), m_memos(memos), m_settings(settings), m_stop(std::move(stop)) {}
+    Judge(MemoBook& memos, Settings settings, std::stop_token stop)
+        : m_memos(memos), m_settings(settings), m_stop(std::move(stop)) {}
 
     /// Comes first. `run` is the project as it stands, where `isOwn`, and else any candidate. Throws SetupError for a
     /// reference that cannot be found or run.
-    void chooseStandard(const PreparedRun& run, bool isOwn);
+    void chooseStandard(RunFlow& flow, const PreparedRun& run, bool isOwn);
     bool hasStandard() const { return m_standard != Standard::None; }
     std::string heldTo() const;
 
-    /// Fills in `trials[index]`, and revises earlier ones when another camp takes the lead. Gives whether the
-    /// outcome was taken from an earlier sweep. Throws Error for a stop.
-    bool examine(const PreparedRun& run, std::shared_ptr<const Build> debugTwin, std::vector<Trial>& trials,
-                 std::size_t index);
+    /// Fills in the trial and appends it, and revises earlier ones when another camp takes the lead. Gives whether the
+    /// outcome was taken from an earlier sweep. Throws Error for a stop and for a lost device.
+    /// `turn` guards the judge and the trials, and is let go while the device works.
+    bool examine(RunFlow& flow, const PreparedRun& run, std::shared_ptr<const Build> debugTwin, Trial trial,
+                 std::vector<Trial>& trials, std::unique_lock<std::mutex>& turn);
 
     /// What a sweep remembers of a candidate.
     struct Outcome;
@@ -43,27 +45,26 @@ private:
     };
 
     struct Camp {
-        Reference reference;
+        std::shared_ptr<const Reference> reference;
         bool hasOutput = false;
         bool isOpen = true; ///< Its results are still compared with.
         std::vector<Member> members;
         std::optional<double> bestUs;
     };
 
-    Outcome attempt(const PreparedRun& run, const RunOptions& options, const std::string& ownId);
-    std::string findCamp(const PreparedRun& run, const std::string& ownId);
-    void time(const PreparedRun& run, Outcome& outcome);
+    Outcome attempt(RunFlow& flow, const PreparedRun& run, const RunOptions& options, const std::string& ownId);
+    std::string findCamp(RunFlow& flow, const PreparedRun& run, const std::string& ownId);
+    void time(RunFlow& flow, const PreparedRun& run, Outcome& outcome);
     Camp* campOf(const std::string& id);
     const Camp* leader() const;
     void enlist(const Outcome& outcome, Reference own, std::size_t trial);
     void settle(std::vector<Trial>& trials) const;
 
-    RunFlow& m_flow;
     MemoBook& m_memos;
     Settings m_settings;
     std::stop_token m_stop;
     Standard m_standard = Standard::None;
-    std::optional<Reference> m_reference;
+    std::shared_ptr<const Reference> m_reference; ///< May be null.
     std::vector<Camp> m_camps;
     std::optional<double> m_bestUs; ///< Of the right ones, where there is a standard of their own.
 };

@@ -44,7 +44,8 @@ Json trialJson(const TuneResult& result, std::size_t index) {
             {"global_load_sectors", count(counts.globalLoads.actual)},
             {"global_store_sectors", count(counts.globalStores.actual)},
             {"shared_wavefronts", count(counts.traffic(MemorySpace::Shared).actual)},
-            {"message", trial.note}};
+            {"message", trial.note},
+            {"device", trial.device}};
 }
 
 bool isCsv(const fs::path& file) {

@@ -24,6 +24,7 @@ struct Trial {
     bool isTied = false;            ///< Too close to the winner to call.
     std::optional<KernelResources> resources;
     std::optional<Counts> counts; ///< From the simulator.
+    std::string device;           ///< The one that ran it, as --device would name it.
 };
 
 /// The candidates that share their sizes, and so must give the same results.

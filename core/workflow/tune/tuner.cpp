@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "core/compile/kernel_list.h"
 #include "core/launch/statistics.h"
+#include "core/workflow/device_choice.h"
 #include "core/workflow/tune/budgeted_search.h"
 #include "core/workflow/tune/compile_pool.h"
 #include "core/workflow/tune/judge.h"
@@ -36,19 +37,36 @@ struct Entrant {
     std::shared_ptr<const CompilePool::Job> job;
 };
 
+/// A device with the worker that serves it.
+struct Bench {
+    RunFlow* flow = nullptr;
+    DeviceInfo device;
+    bool isLost = false;
+};
+
+/// The candidates of one batch that no device has taken yet.
+struct Queue {
+    std::deque<std::pair<Choice, Entrant>> compiling;
+    std::deque<Choice> waiting;
+    std::exception_ptr failure;
+};
+
 class Tuner {
 public:
     Tuner(RunFlow& runs, const TuneRequest& request, TuneResult& result, const TuneProgress& onProgress,
           const std::stop_token& stop)
-        : m_runs(runs), m_request(request), m_result(result), m_onProgress(onProgress), m_stop(stop),
-          m_memos(runs.environment()),
+        : m_request(request), m_result(result), m_onProgress(onProgress), m_stop(stop), m_memos(runs.environment()),
           m_pool(runs.environment(), m_memos, {request.subject.built.target, request.jobs, request.simulation.checks},
-                 stop) {}
+                 stop) {
+        m_benches.push_back({&runs, request.device});
+        for (const DeviceInfo& device : request.otherDevices)
+            m_benches.push_back({&m_otherFlows.emplace_back(runs.environment()), device});
+    }
 
     void solve(const SizeGroup& group) {
         const Project& project = m_request.subject.input.project;
         m_result.problems.push_back({group.sizes});
-        m_judge.emplace(m_runs, m_memos, Judge::Settings{m_request.simulation, m_request.resumes}, m_stop);
+        m_judge.emplace(m_memos, Judge::Settings{m_request.simulation, m_request.resumes}, m_stop);
         m_firstTrial = m_result.trials.size();
         m_own = m_result.configurator.isStatedByProject() ? std::optional(enter(group.sizes)) : std::nullopt;
         BudgetedSearch search(group.candidates, project.tuning.budget,
@@ -68,19 +86,20 @@ private:
     }
 
     /// Throws bad input where it does not compile or cannot be planned.
-    PreparedRun prepare(const Entrant& entrant) const {
+    PreparedRun prepare(const Entrant& entrant, const DeviceInfo& device) const {
         const CompilePool::Outcome& built = entrant.job->outcome();
         if (!built.build)
             throw badInput("{}", built.problem);
         BuildInput input = entrant.input;
         const Kernel& kernel = findKernel(built.build->kernels, input.project.kernel);
         m_result.configurator.applyToLaunch(entrant.config, kernel.name, input.project);
-        return prepareRun(std::move(input), built.build, kernel, m_request.device);
+        return prepareRun(std::move(input), built.build, kernel, device);
     }
 
-    std::optional<PreparedRun> tryToPrepare(const Entrant& entrant, std::string& problem) const {
+    std::optional<PreparedRun> tryToPrepare(const Entrant& entrant, const DeviceInfo& device,
+                                            std::string& problem) const {
         try {
-            return prepare(entrant);
+            return prepare(entrant, device);
         } catch (const Error& error) {
             if (error.kind() != ErrorKind::BadInput)
                 throw;
@@ -90,42 +109,82 @@ private:
     }
 
     void tryBatch(const SizeGroup& group, std::span<const std::size_t> batch) {
-        std::deque<Entrant> ahead;
-        for (std::size_t done = 0; done < batch.size(); ++done) {
-            while (done + ahead.size() < batch.size() && ahead.size() < mostBuildsAhead)
-                ahead.push_back(enter(configOf(m_result.sweeps(), group.candidates[batch[done + ahead.size()]])));
-            if (m_result.trials.empty())
-                m_runs.warmUp(m_request.device);
-            throwIfStopped(m_stop);
-            tryOne(ahead.front(), group.candidates[batch[done]]);
-            ahead.pop_front();
-            publish();
+        Queue queue;
+        for (const std::size_t candidate : batch)
+            queue.waiting.push_back(group.candidates[candidate]);
+        do { // Again, for what a lost device handed back after the others had finished.
+            {
+                std::vector<std::jthread> others;
+                others.reserve(m_benches.size());
+                for (std::size_t index = 1; index < m_benches.size(); ++index)
+                    others.emplace_back([this, index, &queue] { work(m_benches[index], queue); });
+                work(m_benches.front(), queue);
+            }
+            if (queue.failure)
+                std::rethrow_exception(queue.failure);
+            std::erase_if(m_benches, [](const Bench& bench) { return bench.isLost; });
+        } while (!queue.compiling.empty());
+    }
+
+    void work(Bench& bench, Queue& queue) {
+        std::unique_lock turn(m_turn);
+        try {
+            while (!queue.failure && !bench.isLost) {
+                for (; !queue.waiting.empty() && queue.compiling.size() < mostBuildsAhead; queue.waiting.pop_front())
+                    queue.compiling.emplace_back(queue.waiting.front(),
+                                                 enter(configOf(m_result.sweeps(), queue.waiting.front())));
+                if (queue.compiling.empty())
+                    return;
+                takeNext(bench, queue, turn);
+            }
+        } catch (...) {
+            if (!turn.owns_lock())
+                turn.lock();
+            queue.failure = queue.failure ? queue.failure : std::current_exception();
         }
     }
 
-    void tryOne(const Entrant& entrant, const Choice& choice) {
+    void takeNext(Bench& bench, Queue& queue, std::unique_lock<std::mutex>& turn) {
+        auto next = std::move(queue.compiling.front());
+        queue.compiling.pop_front();
+        try {
+            turn.unlock();
+            throwIfStopped(m_stop);
+            bench.flow->warmUp(bench.device, m_stop);
+            next.second.job->outcome();
+            turn.lock();
+            tryOne(bench, next.second, next.first, turn);
+            publish();
+        } catch (const Error& error) {
+            if (!turn.owns_lock())
+                turn.lock();
+            if (error.kind() != ErrorKind::Missing || bench.device.host.empty())
+                throw;
+            if (std::ranges::count(m_benches, false, &Bench::isLost) == 1)
+                throw missing("{} What was measured is kept, so the sweep can be resumed.", error.what());
+            bench.isLost = true;
+            bench.flow->environment().onNotice(fmt::format("{} The other devices take over its share.", error.what()));
+            queue.compiling.push_front(std::move(next));
+        }
+    }
+
+    void tryOne(const Bench& bench, const Entrant& entrant, const Choice& choice, std::unique_lock<std::mutex>& turn) {
         Trial trial{choice, m_result.problems.size() - 1};
-        const auto run = tryToPrepare(entrant, trial.note);
+        const auto run = tryToPrepare(entrant, bench.device, trial.note);
         if (!run)
             return m_result.trials.push_back(std::move(trial));
         if (!m_judge->hasStandard()) {
             std::string ignored;
-            const auto own = m_own ? tryToPrepare(*m_own, ignored) : std::nullopt;
-            m_judge->chooseStandard(own ? *own : *run, own.has_value());
+            const auto own = m_own ? tryToPrepare(*m_own, bench.device, ignored) : std::nullopt;
+            m_judge->chooseStandard(*bench.flow, own ? *own : *run, own.has_value());
             m_result.problems.back().heldTo = m_judge->heldTo();
         }
         trial.kernel = run->kernel.name;
         trial.resources = run->kernel.resources;
-        m_result.trials.push_back(std::move(trial));
-        try {
-            m_result.resumed +=
-                m_judge->examine(*run, entrant.job->outcome().debugTwin, m_result.trials, m_result.trials.size() - 1)
-                    ? 1
-                    : 0;
-        } catch (const Error&) {
-            m_result.trials.pop_back();
-            throw;
-        }
+        trial.device = choiceTextOf(bench.device);
+        if (m_judge->examine(*bench.flow, *run, entrant.job->outcome().debugTwin, std::move(trial), m_result.trials,
+                             turn))
+            ++m_result.resumed;
     }
 
     /// Of the problem in hand, the fastest first.
@@ -159,13 +218,15 @@ private:
         std::vector<LaunchPlan> plans;
         plans.reserve(finalists.size());
         for (const std::size_t trial : finalists)
-            plans.push_back(prepare(enter(m_result.configOf(m_result.trials[trial]))).planned->plan);
+            plans.push_back(
+                prepare(enter(m_result.configOf(m_result.trials[trial])), m_benches.front().device).planned->plan);
 
         const Project& project = m_request.subject.input.project;
+        const Bench& bench = m_benches.front();
         const bool hasStarted =
-            m_runs.launch(m_request.device, plans.front(), project.timeoutSeconds, m_stop).findings.empty();
+            bench.flow->launch(bench.device, plans.front(), project.timeoutSeconds, m_stop).findings.empty();
         const RaceResult race =
-            hasStarted ? m_runs.race(std::span(plans).subspan(1), project.timing, m_stop) : RaceResult();
+            hasStarted ? bench.flow->race(std::span(plans).subspan(1), project.timing, m_stop) : RaceResult();
         if (race.roundsUs.size() != finalists.size())
             return timeOneByOne(finalists, plans);
         for (std::size_t place = 0; place < finalists.size(); ++place) {
@@ -183,9 +244,10 @@ private:
     /// A fault in a race does not tell whose it was.
     void timeOneByOne(std::span<const std::size_t> finalists, std::span<const LaunchPlan> plans) {
         const Project& project = m_request.subject.input.project;
+        const Bench& bench = m_benches.front();
         for (std::size_t place = 0; place < finalists.size(); ++place) {
-            const RunResult result = m_runs.launch(m_request.device, plans[place], project.timeoutSeconds, m_stop);
-            const TimingResult timed = result.findings.empty() ? m_runs.measure(project.timing, m_stop)
+            const RunResult result = bench.flow->launch(bench.device, plans[place], project.timeoutSeconds, m_stop);
+            const TimingResult timed = result.findings.empty() ? bench.flow->measure(project.timing, m_stop)
                                                                : TimingResult{.failure = result.findings.front()};
             Trial& trial = m_result.trials[finalists[place]];
             trial.medianUs = timed.timing ? std::optional(summarize(timed.timing->samplesUs).median) : std::nullopt;
@@ -203,7 +265,6 @@ private:
         m_onProgress(m_result);
     }
 
-    RunFlow& m_runs;
     const TuneRequest& m_request;
     TuneResult& m_result;
     const TuneProgress& m_onProgress;
@@ -213,6 +274,10 @@ private:
     std::optional<Judge> m_judge;
     std::optional<Entrant> m_own;
     std::size_t m_firstTrial = 0;
+    std::deque<RunFlow> m_otherFlows;
+    std::vector<Bench> m_benches; ///< Never empty.
+    /// Guards all of the above. It is let go only to wait for a compiler or a device.
+    std::mutex m_turn;
 };
 
 } // namespace

@@ -11,9 +11,11 @@ struct TuneRequest {
     SimulationOptions simulation;
     unsigned jobs = 0;    ///< Builds at a time; 0 for one on each core.
     bool resumes = false; ///< Takes over what an earlier sweep found of the very same candidates.
+    /// Like `device`, and each takes a share of the candidates. The finalists all race on one.
+    std::vector<DeviceInfo> otherDevices;
 };
 
-/// Is called after each candidate.
+/// Is called after each candidate, by one thread at a time.
 using TuneProgress = std::function<void(const TuneResult& soFar)>;
 
 /// A candidate that does not compile, faults or hangs is a result, and so is a stop once the search has begun.

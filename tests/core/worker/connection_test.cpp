@@ -55,20 +55,20 @@ private Q_SLOTS:
     void brokenWorkerIsExplained() {
         QFETCH(QString, script);
         QFETCH(QString, message);
-        WorkerConnection worker(greetsThen(script.toStdString()));
+        WorkerConnection worker(WorkerAddress{greetsThen(script.toStdString())});
         KP_REFUSES(ask(worker), message.toStdString());
         QVERIFY(!worker.isRunning());
     }
 
     void otherProgramsAreNotWorkers() {
-        WorkerConnection absent({"/nonexistent/kpad"});
+        WorkerConnection absent(WorkerAddress{{"/nonexistent/kpad"}});
         KP_REFUSES(ask(absent), "Cannot start /nonexistent/kpad");
-        WorkerConnection other({"sh", "-c", "echo 'kernelpad worker protocol 999'; exec sleep 60"});
+        WorkerConnection other(WorkerAddress{{"sh", "-c", "echo 'kernelpad worker protocol 999'; exec sleep 60"}});
         KP_REFUSES(ask(other), "it said 'kernelpad worker protocol 999'");
     }
 
     void deafWorkerIsEndedByStopOrTimeOut() {
-        WorkerConnection worker(greetsThen("exec sleep 60"));
+        WorkerConnection worker(WorkerAddress{greetsThen("exec sleep 60")});
         KP_REFUSES(ask(worker, {.forAnswer = Patience::Seconds(0.05)}), "did not answer in time");
         QVERIFY(!worker.isRunning());
 
@@ -88,7 +88,7 @@ private Q_SLOTS:
 
     void refusalKeepsItsFieldAndLateAnswersAreDropped() {
         const auto refusal = protocol::Failure::of(SetupError(SetupField::Block, "", "Too many."));
-        WorkerConnection worker(replying({{0, DeviceList()}, {1, refusal}}));
+        WorkerConnection worker(WorkerAddress{replying({{0, DeviceList()}, {1, refusal}})});
         try {
             ask(worker);
             QFAIL("The refusal was not thrown");
@@ -101,7 +101,8 @@ private Q_SLOTS:
 
     void realWorkerIsReplacedAfterBeingKilled() {
         const std::string idFile = m_sandbox.folder() / "id";
-        WorkerConnection worker({"sh", "-c", R"(echo $$ > "$0"; exec "$1" worker --compile)", idFile, kpadPath()});
+        WorkerConnection worker(
+            WorkerAddress{{"sh", "-c", R"(echo $$ > "$0"; exec "$1" worker --compile)", idFile, kpadPath()}});
         const auto capabilities = worker.call<std::vector<int>>(protocol::ListCapabilities());
         QVERIFY(std::count(capabilities.begin(), capabilities.end(), 90) == 1);
         ::kill(std::stoi(m_sandbox.read("id")), SIGKILL);

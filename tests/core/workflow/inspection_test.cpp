@@ -145,7 +145,7 @@ private Q_SLOTS:
     void saysWhyThereIsNoSass() {
         const BinaryImage image = sampleImage("12.8-sm_90a.cubin");
         KP_REFUSES(disassemble(m_environment, sampleImage("11.8-compute_90.ptx")), "has no SASS");
-        KP_REFUSES(disassemble({}, image), "packaging/dev.sh setup");
+        KP_REFUSES(disassemble({}, image), "kpad doctor --install");
         KP_REFUSES(disassemble(withNvdisasm("echo Too old >&2; exit 3"), image), "exit status 3: Too old");
         KP_REFUSES(disassemble(withNvdisasm("exec yes"), image), "longer than the limit");
         const DelayedStop stop(std::chrono::milliseconds(50));

@@ -128,7 +128,7 @@ private Q_SLOTS:
         InspectorDriver user(sandbox, environment);
         user.inspect(user.item(user.compile(sandbox.write("k.cu", saxpySource))));
         user.showTab("SASS");
-        QTRY_VERIFY(contains(visibleText(user.inspector()), "dev.sh setup"));
+        QTRY_VERIFY(contains(visibleText(user.inspector()), "kpad doctor --install"));
     }
 
     void aDamagedEntryHasItsReasonAndNothingToDo() {

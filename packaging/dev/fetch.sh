@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# What `kpad doctor --install` runs, after messages.sh, wheels.sh and toolkit.sh. All four are built into the program.
+
+# It runs as an ordinary user, so it can only say what is missing.
+install_packages() {
+    /usr/bin/python3 -m pip --version >/dev/null 2>&1 || fail "Fetching needs pip. Install the package python3-pip."
+}
+
+set -euo pipefail
+provide_toolkit
+provide_nvdisasm

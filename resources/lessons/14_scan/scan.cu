@@ -1,0 +1,15 @@
+constexpr int Block = 256;
+
+// Gives the running totals within each piece of 256 elements.
+__global__ void scan(int n, const int* in, int* out) {
+    __shared__ int totals[Block];
+    int t = threadIdx.x;
+    int i = blockIdx.x * Block + t;
+    totals[t] = i < n ? in[i] : 0;
+    __syncthreads();
+
+    // The steps go here.
+
+    if (i < n)
+        out[i] = totals[t];
+}
