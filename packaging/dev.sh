@@ -20,6 +20,7 @@ Usage: packaging/dev.sh COMMAND
   build [-DNAME=VALUE]  set up, then build everything in build/
   run [FILE]            set up, build the programs and open the window
   test [-DNAME=VALUE]   set up, build everything and run the tests without a display
+  package               set up, build, and write the .deb packages and the portable kpad to build/packages/
   lint [FILE...]        check format and style, of every file unless some are named
 
   KERNELPAD_CUDA=FOLDER         use this CUDA Toolkit and no other
@@ -63,11 +64,21 @@ run)
     exec "$root/build/bin/kernelpad" "$@"
     ;;
 test)
+    # Where an init system runs, installing sshd would also open a port. Its test is then skipped unless it is there.
+    [[ -d /run/systemd/system ]] || test_packages+=(openssh-server)
     set_up "${test_packages[@]}"
     configure "$@"
     build
     cd "$root"
     QT_QPA_PLATFORM=offscreen exec ctest --test-dir build --output-on-failure --no-tests=error
+    ;;
+package)
+    set_up dpkg-dev file
+    configure
+    build --target kernelpad manual_pages
+    cd "$root/build"
+    cpack
+    bin/kpad device pack "packages/$(bin/kpad --version | tr ' ' -)-$(uname -m).tar.gz"
     ;;
 lint)
     set_up "${lint_packages[@]}"

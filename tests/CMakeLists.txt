@@ -29,6 +29,8 @@ set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 kernelpad_test(core console_main.cpp)
 add_dependencies(test_core fake_driver)
 kernelpad_test(cli console_main.cpp)
+add_dependencies(test_cli manual_pages)
+target_compile_definitions(test_cli PRIVATE KERNELPAD_SANITIZER_FLAGS="${sanitizerFlag}")
 kernelpad_test(gpu console_main.cpp)
 kernelpad_test(sim console_main.cpp)
 kernelpad_test(conformance conformance/main.cpp)

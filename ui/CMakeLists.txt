@@ -9,5 +9,9 @@ target_precompile_headers(kernelpad_ui PRIVATE
     <QPushButton> <QStyledItemDelegate> <QTableView> <QTimer> <QToolButton>)
 
 set(resourceFolder ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB resources CONFIGURE_DEPENDS ${resourceFolder}/icons/*.svg ${resourceFolder}/examples/*/*)
+file(GLOB resources CONFIGURE_DEPENDS ${resourceFolder}/icons/*.svg ${resourceFolder}/examples/*/*
+     ${resourceFolder}/gallery/*.png)
 qt_add_resources(kernelpad_ui kernelpad PREFIX / BASE ${resourceFolder} FILES ${resources})
+file(GLOB_RECURSE manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/docs/*.png)
+qt_add_resources(kernelpad_ui manual PREFIX /manual BASE ${PROJECT_SOURCE_DIR}
+                 FILES ${manual} ${PROJECT_SOURCE_DIR}/README.md)

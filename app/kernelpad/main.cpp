@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     QApplication::setApplicationName("Kernelpad");
     QApplication::setApplicationVersion(KERNELPAD_VERSION);
-    QApplication::setDesktopFileName("kernelpad");
+    QApplication::setDesktopFileName("org.kernelpad.Kernelpad");
 
     QCommandLineParser arguments;
     arguments.setApplicationDescription("Edit, run and time CUDA kernels.");

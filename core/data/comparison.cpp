@@ -42,14 +42,46 @@ Allowance allowanceFor(const BufferSpec& spec, const Lane& lane, ByteView expect
     return allowance;
 }
 
+/// A double cannot tell two long integers apart.
+bool isComparedByBits(const Lane& lane, const Allowance& allowance) {
+    return !isFloating(lane.scalar) && sizeOf(lane.scalar) >= 8 && allowance.relative == 0 && allowance.absolute == 0;
+}
+
+/// The largest error, where every value is finite and plainly within its allowance. Most results are right, and this
+/// costs a fraction of finding out what is wrong.
+std::optional<double> screen(const ElementType& element, std::span<const Allowance> allowances, ByteView actual,
+                             ByteView expected) {
+    if (std::ranges::equal(actual, expected))
+        return 0;
+    constexpr std::size_t blockElements = 1024;
+    std::array<double, blockElements> own{};
+    std::array<double, blockElements> wanted{};
+    double largest = 0;
+    for (std::size_t lane = 0; lane < element.lanes.size(); ++lane) {
+        const Allowance allowance = allowances[lane];
+        if (isComparedByBits(element.lanes[lane], allowance))
+            return std::nullopt;
+        for (std::size_t start = 0; start < actual.size(); start += blockElements * element.size) {
+            const std::size_t count = std::min<std::size_t>(blockElements, (actual.size() - start) / element.size);
+            loadLane(&actual[start], element.size, element.lanes[lane], std::span(own).first(count));
+            loadLane(&expected[start], element.size, element.lanes[lane], std::span(wanted).first(count));
+            for (std::size_t index = 0; index < count; ++index) {
+                const double error = std::abs(own[index] - wanted[index]);
+                if (!std::isfinite(error) || !allowance.accepts(own[index], wanted[index]))
+                    return std::nullopt;
+                largest = std::max(largest, error);
+            }
+        }
+    }
+    return largest;
+}
+
 class Comparer {
 public:
     Comparer(const BufferSpec& spec, const ByteReader& before, BufferCheck& check)
         : m_spec(spec), m_before(before), m_check(check) {}
 
     void compare(std::uint64_t first, ByteView actual, ByteView expected) {
-        if (std::ranges::equal(actual, expected))
-            return;
         const std::uint64_t size = m_spec.element.size;
         m_isWrong.assign(actual.size() / size, false);
         m_hasWrong = false;
@@ -76,9 +108,7 @@ private:
         m_expected.resize(m_isWrong.size());
         loadLane(actual.data(), size, lane, m_actual);
         loadLane(expected.data(), size, lane, m_expected);
-        // A double cannot tell two long integers apart.
-        const bool isByBits =
-            !isFloating(lane.scalar) && sizeOf(lane.scalar) >= 8 && allowance.relative == 0 && allowance.absolute == 0;
+        const bool isByBits = isComparedByBits(lane, allowance);
         for (std::size_t index = 0; index < m_actual.size(); ++index) {
             const double error = std::abs(m_actual[index] - m_expected[index]);
             if (error > m_check.largestError && std::isfinite(error))
@@ -166,10 +196,20 @@ BufferCheck compareBuffer(const BufferSpec& spec, const ByteReader& actual, cons
     forEachBatch(spec.elementCount(), size, stop, [&](std::uint64_t first, std::uint64_t count) {
         part.resize(count * size);
         actual(first * size, part);
-        for (std::uint64_t done = 0; done < count; done += run) {
-            const std::uint64_t bytes = std::min(run, count - done) * size;
-            comparer.compare(first + done, ByteView(part).subspan(done * size, bytes),
-                             expected.subspan((first + done) * size, bytes));
+        const auto partOf = [&](ByteView whole, std::uint64_t index) {
+            return whole.subspan(index * run * size, std::min(run, count - index * run) * size);
+        };
+        const ByteView wanted = expected.subspan(first * size);
+        std::vector<std::optional<double>> errors((count + run - 1) / run);
+        constexpr std::uint64_t runsWorthAThread = 4;
+        inParallel(errors.size(), runsWorthAThread, [&](std::uint64_t begin, std::uint64_t end) {
+            for (std::uint64_t index = begin; index < end; ++index)
+                errors[index] = screen(spec.element, check.allowances, partOf(part, index), partOf(wanted, index));
+        });
+        for (std::uint64_t index = 0; index < errors.size(); ++index) {
+            check.largestError = std::max(check.largestError, errors[index].value_or(0));
+            if (!errors[index])
+                comparer.compare(first + index * run, partOf(part, index), partOf(wanted, index));
         }
     });
     return check;

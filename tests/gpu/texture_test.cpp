@@ -117,7 +117,6 @@ private Q_SLOTS:
                     double worst = 0;
                     for (std::size_t index = 0; index < real.size(); ++index)
                         worst = std::max<double>(worst, std::abs(real[index] - simulated[index]));
-                    qInfo("%s %g", setup.arguments[0].text.c_str(), worst);
                     QVERIFY2(worst <= (filter == std::string("point") ? 0 : 3.0 / 256),
                              fmt::format("{}: {}", setup.arguments[0].text, worst).c_str());
                 }

@@ -26,11 +26,14 @@ Environment Sandbox::environment() const {
     Environment environment = Environment::detect();
     environment.cacheRoot = cacheRoot();
     environment.historyFile = m_path / ".data/kernelpad/history.sqlite";
+    environment.lessonsFolder = m_path / ".data/kernelpad/lessons";
+    environment.devicesFile = m_path / ".config/kernelpad/devices.toml";
     return environment;
 }
 
 ProcessOutcome Sandbox::run(const std::vector<std::string>& command, const std::vector<std::string>& variables) const {
     QStringList words{QString::fromStdString("KERNELPAD_CACHE_DIR=" + cacheRoot().string()),
+                      QString::fromStdString("XDG_CONFIG_HOME=" + (m_path / ".config").string()),
                       QString::fromStdString("XDG_DATA_HOME=" + (m_path / ".data").string())};
     for (const auto* list : {&variables, &command}) {
         for (const std::string& word : *list)

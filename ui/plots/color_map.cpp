@@ -29,7 +29,7 @@ ColorMap ColorMap::aroundZero(double lowest, double highest) {
 }
 
 QRgb ColorMap::colorOf(double value) const {
-    static const Table rising = tableThrough({0x141238, 0x31418C, 0x24799A, 0x25A789, 0x86CF56, 0xF9EA4B});
+    static const Table rising = tableThrough({risingColors.begin(), risingColors.end()});
     static const Table onLight = tableThrough({0x1B4F9C, 0x6FA8DC, 0xECEDEF, 0xF0B055, 0xA85A08});
     static const Table onDark = tableThrough({0x9CCBFF, 0x3273B8, 0x2B2E34, 0xB87420, 0xFFD08A});
     if (!std::isfinite(value))

@@ -1,12 +1,9 @@
 #pragma once
 
+#include "core/data/rising_colors.h"
 #include <QColor>
 
 namespace kp::ui {
-
-// None of the maps has these two, so they stand out.
-inline constexpr QRgb nanColor = 0xFFFF2BD6;
-inline constexpr QRgb infinityColor = 0xFFE60012;
 
 /// Turns numbers into colours.
 class ColorMap {

@@ -37,6 +37,8 @@ Actions::Actions(QMenuBar& bar) {
     addViewMenu(*bar.addMenu(tr("&View")));
     addGoMenu(*bar.addMenu(tr("&Go")));
     addRunMenu(*bar.addMenu(tr("&Run")));
+    addLessonMenu(*bar.addMenu(tr("&Lesson")));
+    addHelpMenu(*bar.addMenu(tr("&Help")));
 }
 
 QList<QAction*> Actions::playgroundActions() const {
@@ -45,7 +47,7 @@ QList<QAction*> Actions::playgroundActions() const {
                         previousFile, focusLaunch, focusBuild,    showPtx,       zoomIn,      zoomOut,     resetZoom,
                         run,          check,       profile,       compile};
     all.append({complete, showCallTip, goToSymbol, goToLine, goToDefinition, goBack, goForward, nextChange,
-                previousChange, focusPtx, focusSass, focusResources, focusSteps, focusVerify, play, tune});
+                previousChange, focusPtx, focusSass, focusResources, focusSteps, focusVerify, play, tune, exportRun});
     all.append(QList(resultTabs.begin(), resultTabs.end()));
     return all;
 }
@@ -58,6 +60,7 @@ void Actions::addFileMenu(QMenu& menu) {
     save = add(menu, tr("&Save"), "Ctrl+S");
     saveFileAs = add(menu, tr("Save File &As…"), "Ctrl+Shift+S");
     saveProjectAs = add(menu, tr("Save &Project As…"));
+    exportRun = add(menu, tr("E&xport Run as HTML…"));
     menu.addSeparator();
     closeHeader = add(menu, tr("&Close Header"), "Ctrl+W");
     resetExample = add(menu, tr("Reset &Example…"));
@@ -84,13 +87,16 @@ void Actions::addViewMenu(QMenu& menu) {
     palette = add(menu, tr("Co&mmand Palette…"), "Ctrl+Shift+P; Ctrl+K");
     menu.addSeparator();
     modes = {add(menu, tr("&Start"), "Ctrl+1", "start"), add(menu, tr("&Playground"), "Ctrl+2", "code"),
-             add(menu, tr("&Cache"), "Ctrl+3", "cache"), add(menu, tr("&Binary"), "Ctrl+4", "chip")};
+             add(menu, tr("&Cache"), "Ctrl+3", "cache"), add(menu, tr("&Learn"), "Ctrl+4", "learn"),
+             add(menu, tr("&Binary"), "Ctrl+5", "chip")};
     makeExclusive(modes);
     modes.back()->setVisible(false);
     menu.addSeparator();
     showPtx = add(menu, tr("PT&X, SASS and Resources"), "Ctrl+P", "split");
     showPtx->setIconText(tr("PTX"));
     showPtx->setCheckable(true);
+    present = add(menu, tr("Prese&ntation"), "F11");
+    present->setCheckable(true);
     menu.addSeparator();
     zoomIn = add(menu, tr("Zoom &In"), "Ctrl+=; Ctrl++");
     zoomOut = add(menu, tr("Zoom &Out"), "Ctrl+-");
@@ -144,6 +150,24 @@ void Actions::addRunMenu(QMenu& menu) {
     menu.addSeparator();
     sampleBlocks = add(menu, tr("Sample &Large Grids in Check and Profile"));
     sampleBlocks->setCheckable(true);
+    manageRemotes = add(menu, tr("Remote &Devices…"));
+    manageRemotes->setIconText(tr("Remote devices"));
+}
+
+void Actions::addLessonMenu(QMenu& menu) {
+    checkGoals = add(menu, tr("&Check Goals"), "F4");
+    showHint = add(menu, tr("Show a &Hint"), "Shift+F4", "info");
+    showHint->setIconText(tr("Hint"));
+    showSolution = add(menu, tr("Show the &Solution"));
+    startOver = add(menu, tr("Start &Over"));
+    nextLesson = add(menu, tr("&Next Lesson"), "Ctrl+Shift+N");
+    focusLesson = add(menu, tr("Go to the Lesson's &Text"), "Ctrl+Shift+E");
+}
+
+void Actions::addHelpMenu(QMenu& menu) {
+    manual = add(menu, tr("&Manual"), "F1");
+    listKeys = add(menu, tr("&Keys"));
+    about = add(menu, tr("&About Kernelpad"));
 }
 
 } // namespace kp::ui

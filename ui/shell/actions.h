@@ -9,6 +9,8 @@ class QMenuBar;
 
 namespace kp::ui {
 
+enum class Mode { Start, Playground, Cache, Learn, Binary };
+
 /// Every command of the window, with its text and keys. Whoever carries one out connects to it.
 struct Actions {
     /// Makes the actions and lays them out as the window's menus.
@@ -22,6 +24,7 @@ struct Actions {
     QAction* saveProjectAs;
     QAction* closeHeader;
     QAction* resetExample;
+    QAction* exportRun;
     QAction* quit;
 
     QAction* undo;
@@ -35,7 +38,7 @@ struct Actions {
     QAction* complete;
     QAction* showCallTip;
 
-    std::array<QAction*, 4> modes; ///< In the order of Mode.
+    std::array<QAction*, 5> modes; ///< In the order of Mode.
     QAction* palette;
     QAction* goToSymbol;
     QAction* goToLine;
@@ -56,6 +59,7 @@ struct Actions {
     QAction* focusResources;
     std::array<QAction*, 9> resultTabs;
     QAction* showPtx;
+    QAction* present;
     QAction* zoomIn;
     QAction* zoomOut;
     QAction* resetZoom;
@@ -71,6 +75,18 @@ struct Actions {
     QAction* compile;
     QAction* stop;
     std::array<QAction*, 3> liveChoices; ///< In the order of LiveChoice.
+    QAction* manageRemotes;
+
+    QAction* checkGoals;
+    QAction* showHint;
+    QAction* showSolution;
+    QAction* startOver;
+    QAction* nextLesson;
+    QAction* focusLesson;
+
+    QAction* manual;
+    QAction* listKeys;
+    QAction* about;
 
     /// Those that act on the Playground, and so only while it is in view.
     QList<QAction*> playgroundActions() const;
@@ -81,6 +97,8 @@ private:
     void addViewMenu(QMenu& menu);
     void addGoMenu(QMenu& menu);
     void addRunMenu(QMenu& menu);
+    void addLessonMenu(QMenu& menu);
+    void addHelpMenu(QMenu& menu);
 };
 
 } // namespace kp::ui

@@ -189,6 +189,7 @@ bool FileCommands::closeHeader(Document& header) {
 }
 
 bool FileCommands::mayDiscardWorkspace() {
+    Q_EMIT aboutToDiscard();
     if (!m_workspace.isModified())
         return true;
     QStringList unsaved;

@@ -45,6 +45,8 @@ public:
 Q_SIGNALS:
     /// The user has asked for a save, and the texts are now on disk.
     void saved();
+    /// Comes before the question about unsaved work, which saving it now forestalls.
+    void aboutToDiscard();
     void binaryOpened(const std::filesystem::path& file);
 
 private:

@@ -5,8 +5,14 @@
 #include "ui/editor/editor_pane.h"
 #include "ui/editor/source_editor.h"
 #include "ui/inspect/inspector_view.h"
+#include "ui/learn/course_page.h"
+#include "ui/learn/lesson_pane.h"
+#include "ui/manual/manual_window.h"
 #include "ui/palette/command_palette.h"
+#include "ui/shell/compiler_offer.h"
+#include "ui/shell/page_export.h"
 #include "ui/shell/playground_page.h"
+#include "ui/shell/presentation.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/workspace_notices.h"
 #include "ui/start/examples.h"
@@ -18,6 +24,7 @@
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
 #include <QSplitter>
@@ -35,18 +42,22 @@ std::optional<fs::path> droppedFile(const QMimeData& dropped) {
 
 MainWindow::MainWindow(Environment environment, SettingsStore& settings, const fs::path& recoveryFolder)
     : m_settings(settings), m_machine(std::move(environment), settings.values().device), m_workspace(settings),
-      m_session(m_workspace, m_machine), m_live(m_workspace, m_machine, m_session), m_diskWatch(m_workspace),
-      m_recovery(m_workspace, recoveryFolder), m_actions(*menuBar()), m_messages(new Banner(tr("File message"))),
-      m_lostWork(new Banner(tr("Recovery"))), m_files(m_workspace, *m_messages, this), m_pages(new QStackedWidget),
+      m_session(m_workspace, m_machine), m_live(m_workspace, m_machine, m_session),
+      m_tutor(m_workspace, m_session, m_machine), m_diskWatch(m_workspace), m_recovery(m_workspace, recoveryFolder),
+      m_actions(*menuBar()), m_messages(new Banner(tr("File message"))), m_lostWork(new Banner(tr("Recovery"))),
+      m_linkState(new Banner(tr("Remote link"))), m_files(m_workspace, *m_messages, this), m_pages(new QStackedWidget),
       m_start(new StartPage(settings, m_machine)),
       m_playground(new PlaygroundPage(m_workspace, m_session, m_live, m_machine, settings, m_actions)),
       m_status(new StatusBar(m_session, m_live, m_machine)),
-      m_runCommands(m_actions, m_workspace, m_session, m_live, settings) {
+      m_runCommands(m_actions, m_workspace, m_session, m_live, settings),
+      m_lessonCommands(m_actions, m_tutor, m_workspace, m_files, m_playground->editor(), *m_messages),
+      m_remotes(m_machine, *m_linkState) {
     setWindowIcon(themedIcon("logo", Tone::Accent));
     setAcceptDrops(true);
     layOut();
     connectFileActions();
     connectViewActions();
+    connectHelp();
     connectSession();
     connectRecovery();
     restoreLayout();
@@ -86,6 +97,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     m_live.stop();
     m_session.stop();
     m_recovery.finish();
+    m_actions.present->setChecked(false);
     rememberLayout();
 }
 
@@ -105,14 +117,23 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::layOut() {
     m_pages->addWidget(m_start);
     m_pages->addWidget(m_playground);
+    m_playground->addSidePane(new LessonPane(m_tutor, m_actions));
     m_banners = new QWidget;
     QBoxLayout* banners = makeColumn(m_banners);
     banners->addWidget(m_lostWork);
     banners->addWidget(m_messages);
+    banners->addWidget(m_linkState);
+    if (!m_machine.environment().toolkit.found) {
+        auto* offer = new CompilerOffer;
+        banners->addWidget(offer);
+        connect(offer, &CompilerOffer::restartWanted, this, [this] { m_wantsRestart = close(); });
+    }
     m_pageColumn = makeColumn(nullptr);
     m_pageColumn->addWidget(m_pages, 1);
     QBoxLayout* row = makeRow(nullptr);
-    row->addWidget(new ModeRail(m_actions));
+    auto* rail = new ModeRail(m_actions);
+    new Presentation(*this, m_actions, m_playground->editor(), {rail, m_status});
+    row->addWidget(rail);
     row->addLayout(m_pageColumn, 1);
 
     auto* central = new Surface(Layer::Chrome, Qt::TopEdge);
@@ -132,7 +153,12 @@ QWidget* MainWindow::pageFor(Mode mode) {
         m_binary->setAccessibleName(tr("Binary inspector"));
         connectInspector(m_binary);
     }
-    return std::array<QWidget*, 4>{m_start, m_playground, m_cache, m_binary}.at(static_cast<std::size_t>(mode));
+    if (mode == Mode::Learn && m_course == nullptr) {
+        m_pages->addWidget(m_course = new CoursePage(m_tutor));
+        connect(m_course, &CoursePage::lessonChosen, &m_lessonCommands, &LessonCommands::open);
+    }
+    return std::array<QWidget*, 5>{m_start, m_playground, m_cache, m_course, m_binary}.at(
+        static_cast<std::size_t>(mode));
 }
 
 void MainWindow::connectInspector(InspectorView* inspector) {
@@ -170,10 +196,13 @@ void MainWindow::connectFileActions() {
     connect(m_actions.saveProjectAs, &QAction::triggered, &m_files, &FileCommands::saveProjectAs);
     connect(m_actions.closeHeader, &QAction::triggered, this, onCurrent(&FileCommands::closeHeader));
     connect(m_actions.resetExample, &QAction::triggered, &m_files, &FileCommands::resetExample);
+    connect(m_actions.exportRun, &QAction::triggered, this,
+            [this] { exportLastRun(m_session, m_machine, *m_messages); });
     connect(m_actions.quit, &QAction::triggered, this, &QWidget::close);
     connect(m_actions.recentFiles, &QMenu::aboutToShow, this, &MainWindow::listRecentFiles);
     connect(m_start, &StartPage::newRequested, &m_files, &FileCommands::newKernel);
     connect(m_start, &StartPage::openRequested, &m_files, &FileCommands::chooseAndOpen);
+    connect(m_start, &StartPage::courseRequested, this, [this] { setMode(Mode::Learn); });
     connect(m_start, &StartPage::fileChosen, &m_files, &FileCommands::open);
     connect(m_start, &StartPage::exampleChosen, &m_files, &FileCommands::openExample);
     connect(&m_playground->editor(), &EditorPane::closeRequested, this,
@@ -183,7 +212,7 @@ void MainWindow::connectFileActions() {
 }
 
 void MainWindow::connectViewActions() {
-    for (const Mode mode : {Mode::Start, Mode::Playground, Mode::Cache, Mode::Binary})
+    for (const Mode mode : {Mode::Start, Mode::Playground, Mode::Cache, Mode::Learn, Mode::Binary})
         connect(m_actions.modes.at(static_cast<std::size_t>(mode)), &QAction::triggered, this,
                 [this, mode] { setMode(mode); });
     for (const auto& named : enumNames(ThemeChoice{})) {
@@ -201,7 +230,30 @@ void MainWindow::connectViewActions() {
     connect(&m_playground->editor(), &EditorPane::cursorMoved, this, &MainWindow::showEditorState);
 }
 
+void MainWindow::connectHelp() {
+    const auto showManual = [this](const char* page) {
+        if (m_manual == nullptr)
+            m_manual = new ManualWindow(this);
+        m_manual->showPage(QUrl(page));
+    };
+    connect(m_actions.manual, &QAction::triggered, this, [this, showManual] {
+        const QWidget* page = m_pages->currentWidget();
+        if (page == m_course || (page == m_playground && m_tutor.lesson()))
+            showManual("teaching.md");
+        else
+            showManual(page == m_cache ? "cache-mode.md" : (page == m_binary ? "binaries.md" : "window.md"));
+    });
+    connect(m_actions.listKeys, &QAction::triggered, this, [showManual] { showManual("window.md#keys"); });
+    connect(m_actions.about, &QAction::triggered, this, [this] {
+        QMessageBox::about(
+            this, tr("About Kernelpad"),
+            tr("Kernelpad %1, with Qt %2.\n\nA playground for CUDA kernels, and an inspector for kernel caches.")
+                .arg(KERNELPAD_VERSION, qVersion()));
+    });
+}
+
 void MainWindow::connectSession() {
+    connect(m_actions.manageRemotes, &QAction::triggered, &m_remotes, &RemoteLinks::showDialog);
     auto* notices = new WorkspaceNotices(m_workspace);
     m_playground->addBanner(notices);
     connect(notices, &WorkspaceNotices::optionsSettled, &m_session, &Session::compile);
@@ -280,12 +332,15 @@ void MainWindow::rememberLayout() {
     m_playground->returnToUsualLayout();
     m_settings.update([this](Settings& settings) {
         settings.zoom = m_playground->editor().zoom();
-        settings.showsAssembly = m_actions.showPtx->isChecked();
+        if (!m_tutor.lesson()) // A lesson hides it only for itself.
+            settings.showsAssembly = m_actions.showPtx->isChecked();
         settings.layout["window"] = saveGeometry();
         if (!m_workspace.isOpen()) // The Playground was never laid out.
             return;
-        for (const QSplitter* splitter : m_playground->findChildren<QSplitter*>(QRegularExpression(".")))
-            settings.layout[splitter->objectName().toStdString()] = splitter->saveState();
+        for (const QSplitter* splitter : m_playground->findChildren<QSplitter*>(QRegularExpression("."))) {
+            if (!splitter->widget(0)->isHidden())
+                settings.layout[splitter->objectName().toStdString()] = splitter->saveState();
+        }
     });
 }
 

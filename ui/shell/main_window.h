@@ -1,5 +1,8 @@
 #pragma once
 
+#include "ui/learn/lesson_commands.h"
+#include "ui/learn/tutor.h"
+#include "ui/remote/remote_links.h"
 #include "ui/session/live_mode.h"
 #include "ui/session/machine.h"
 #include "ui/session/session.h"
@@ -19,6 +22,8 @@ class QStackedWidget;
 namespace kp::ui {
 
 class CachePage;
+class CoursePage;
+class ManualWindow;
 class InspectorView;
 class PlaygroundPage;
 class SettingsStore;
@@ -41,6 +46,9 @@ public:
     Session& session() { return m_session; }
     LiveMode& live() { return m_live; }
     Machine& machine() { return m_machine; }
+    Tutor& tutor() { return m_tutor; }
+    /// Whether it was closed so as to be started again.
+    bool wantsRestart() const { return m_wantsRestart; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -49,12 +57,13 @@ protected:
 
 private:
     void layOut();
-    /// Makes the Cache and Binary pages when they are first asked for.
+    /// Makes the Cache, Learn and Binary pages when they are first asked for.
     QWidget* pageFor(Mode mode);
     void connectInspector(InspectorView* inspector);
     void showBinary(const fs::path& file);
     void connectFileActions();
     void connectViewActions();
+    void connectHelp();
     void connectSession();
     void connectRecovery();
     void listRecentFiles();
@@ -68,22 +77,30 @@ private:
     Workspace m_workspace;
     Session m_session;
     LiveMode m_live;
+    Tutor m_tutor;
     DiskWatch m_diskWatch;
     Recovery m_recovery;
     Actions m_actions;
     Banner* m_messages;
     Banner* m_lostWork;
-    QWidget* m_banners = nullptr; ///< Holds those two, and moves under the Playground's toolbar so that Run stays put.
+    Banner* m_linkState;
+    QWidget* m_banners =
+        nullptr; ///< Holds those three, and moves under the Playground's toolbar so that Run stays put.
     QBoxLayout* m_pageColumn = nullptr;
     FileCommands m_files;
     QStackedWidget* m_pages;
     StartPage* m_start;
     PlaygroundPage* m_playground;
     CachePage* m_cache = nullptr;
+    CoursePage* m_course = nullptr;
+    ManualWindow* m_manual = nullptr;
     InspectorView* m_binary = nullptr;
     fs::path m_binaryFile;
     StatusBar* m_status;
     RunCommands m_runCommands; ///< After the pages, which must hear of an action or an opened file first.
+    LessonCommands m_lessonCommands;
+    RemoteLinks m_remotes;
+    bool m_wantsRestart = false;
 };
 
 } // namespace kp::ui

@@ -47,7 +47,7 @@ private:
 
 ModeRail::ModeRail(const Actions& actions) : Surface(Layer::Chrome, Qt::RightEdge) {
     QBoxLayout* column = makeColumn(this, space::tiny, {0, space::tiny, 1, space::small});
-    const std::array icons{"start", "code", "cache", "chip"};
+    const std::array icons{"start", "code", "cache", "learn", "chip"};
     for (std::size_t index = 0; index < icons.size(); ++index) {
         QAction* mode = actions.modes.at(index);
         auto* button = new ModeButton(mode, icons.at(index));

@@ -7,7 +7,6 @@ namespace kp::ui {
 struct Actions;
 
 /// Binary is there once a file has been opened in it.
-enum class Mode { Start, Playground, Cache, Binary };
 
 /// The narrow column of modes at the window's left.
 class ModeRail : public Surface {

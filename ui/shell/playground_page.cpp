@@ -68,6 +68,17 @@ void PlaygroundPage::addBanner(QWidget* banner) {
     m_banners->addWidget(banner);
 }
 
+void PlaygroundPage::addSidePane(QWidget* pane) {
+    auto* splitter = new QSplitter;
+    delete layout()->replaceWidget(m_area, splitter);
+    splitter->setObjectName("lesson");
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(pane);
+    splitter->addWidget(m_area);
+    splitter->setStretchFactor(1, 1);
+    splitter->setSizes({356, 940});
+}
+
 void PlaygroundPage::returnToUsualLayout() {
     m_results->profile().shrinkPicture();
     m_area->setResultsWide(false);

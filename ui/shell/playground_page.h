@@ -32,6 +32,8 @@ public:
 
     EditorPane& editor() const { return *m_editor; }
     void addBanner(QWidget* banner);
+    /// At the left of all else.
+    void addSidePane(QWidget* pane);
     /// Takes back the room that a profile was lent, so that it is not remembered.
     void returnToUsualLayout();
 

@@ -4,6 +4,7 @@
 #include "ui/session/machine.h"
 #include "ui/session/session.h"
 #include "ui/shell/actions.h"
+#include "ui/shell/device_chooser.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/label.h"
 #include "ui/workspace/workspace.h"
@@ -36,22 +37,20 @@ QComboBox* makeLiveChooser(const Actions& actions) {
 } // namespace
 
 RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, const Actions& actions)
-    : Surface(Layer::Panel, Qt::BottomEdge), m_workspace(workspace), m_session(session), m_machine(machine),
-      m_title(new Label({}, TextRole::Heading)), m_kernel(makeChooser(tr("Kernel"), 16)),
-      m_device(makeChooser(tr("Device"), 10)) {
+    : Surface(Layer::Panel, Qt::BottomEdge), m_workspace(workspace), m_session(session),
+      m_title(new Label({}, TextRole::Heading)), m_kernel(makeChooser(tr("Kernel"), 16)) {
     QPushButton* run = makePrimaryButton(actions.run->iconText(), "run");
     run->setToolTip(toolTipOf(*actions.run));
     run->setMinimumWidth(84);
     connect(run, &QPushButton::clicked, actions.run, &QAction::trigger);
     m_kernel->setPlaceholderText(tr("No kernel"));
-    m_device->setPlaceholderText(tr("Looking…"));
 
     QBoxLayout* row = makeRow(this, space::small, {space::large, space::small, space::large, space::small + 1});
     m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_title->setMinimumWidth(100);
     row->addWidget(m_title->elided(Qt::ElideMiddle), 1);
     row->addWidget(makeActionButton(actions.showPtx));
-    for (QComboBox* chooser : {m_kernel, m_device, makeLiveChooser(actions)}) {
+    for (QComboBox* chooser : {m_kernel, makeDeviceChooser(machine, actions.manageRemotes), makeLiveChooser(actions)}) {
         row->addSpacing(space::small);
         row->addWidget(new Label(chooser->accessibleName(), TextRole::Caption, Tone::Faint));
         chooser->setMinimumWidth(96);
@@ -71,14 +70,11 @@ RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, c
     connect(m_kernel, &QComboBox::activated, this, [this] {
         m_workspace.editProject([this](Project& project) { project.kernel = m_kernel->currentText().toStdString(); });
     });
-    connect(m_device, &QComboBox::activated, this,
-            [this](int index) { m_machine.selectDevice(m_machine.devices().at(static_cast<std::size_t>(index))); });
     connect(&workspace, &Workspace::stateChanged, this, &RunBar::showTitle);
     connect(&workspace, &Workspace::projectChanged, this, &RunBar::showKernels);
     connect(&session, &Session::compileChanged, this, &RunBar::showKernels);
-    connect(&machine, &Machine::devicesFound, this, &RunBar::showDevices);
+
     showKernels();
-    showDevices();
 }
 
 void RunBar::showTitle() {
@@ -100,21 +96,6 @@ void RunBar::showKernels() {
     m_kernel->setEnabled(chosen != nullptr);
     m_kernel->setCurrentIndex(chosen != nullptr ? static_cast<int>(names.indexOf(toQt(chosen->name))) : -1);
     m_kernel->setToolTip(chosen != nullptr ? plainToolTip(toQt(signatureOf(*chosen))) : QString());
-}
-
-void RunBar::showDevices() {
-    const std::vector<DeviceInfo> devices = m_machine.devices();
-    const std::optional<DeviceInfo> chosen = m_machine.device();
-    const bool hasSeveralGpus = devices.size() > 2;
-    m_device->clear();
-    for (const DeviceInfo& device : devices) {
-        const QString name = toQt(device.name).remove("NVIDIA ");
-        m_device->addItem(hasSeveralGpus && !device.isSimulator() ? QString("%1: %2").arg(device.index).arg(name)
-                                                                  : name);
-        if (chosen && chosen->kind == device.kind && chosen->index == device.index)
-            m_device->setCurrentIndex(m_device->count() - 1);
-    }
-    m_device->setEnabled(!devices.empty());
 }
 
 } // namespace kp::ui

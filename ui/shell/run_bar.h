@@ -22,14 +22,13 @@ public:
 private:
     void showTitle();
     void showKernels();
-    void showDevices();
 
     Workspace& m_workspace;
     const Session& m_session;
-    Machine& m_machine;
+
     Label* m_title;
     QComboBox* m_kernel;
-    QComboBox* m_device;
+
     QStringList m_kernelNames;
 };
 

@@ -8,6 +8,7 @@
 #include <QKeyEvent>
 #include <QPainter>
 
+#include <QPainterPath>
 #include <cmath>
 
 namespace kp::ui {
@@ -16,6 +17,7 @@ namespace {
 constexpr int pictureRows = 5;
 constexpr int cellPitch = 11;
 constexpr int descriptionLines = 3;
+constexpr int demoHeight = 112;
 
 /// How brightly a cell of a card's picture, a grid of threads, is lit: from 0 to 1.
 double brightness(int number, int row, int column, int columns) {
@@ -66,6 +68,24 @@ Card::Card(const QString& title, const QString& description) {
     setFocusPolicy(Qt::TabFocus);
 }
 
+void Card::drawFrame(QPainter& painter) const {
+    const Theme& colors = theme();
+    const QColor outline = isLit() ? colors.strongStroke : colors.faintStroke;
+    drawBox(painter, rect(), isLit() ? blend(colors.panel, colors.text, 0.03F) : colors.panel,
+            hasFocus() ? colors.accent : outline, space::small);
+}
+
+void Card::drawTexts(QPainter& painter, QRect area, int lines) const {
+    painter.setFont(fontFor(TextRole::Strong));
+    painter.setPen(theme().text);
+    painter.drawText(area, 0, painter.fontMetrics().elidedText(accessibleName(), Qt::ElideRight, area.width()));
+    area.setTop(area.top() + painter.fontMetrics().height() + space::tiny);
+    painter.setFont(fontFor(TextRole::Caption));
+    painter.setPen(theme().mutedText);
+    area.setHeight(lines * painter.fontMetrics().lineSpacing() + 1);
+    painter.drawText(area, Qt::TextWordWrap, accessibleDescription());
+}
+
 void Card::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
         click();
@@ -74,13 +94,14 @@ void Card::keyPressEvent(QKeyEvent* event) {
 }
 
 ExampleCard::ExampleCard(const Example& example, int number)
-    : Card(example.title, example.description), m_number(number) {
+    : Card(example.title, example.description), m_number(number), m_picture(example.picture()) {
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 
 QSize ExampleCard::sizeHint() const {
     const int text = fontMetrics().height() + descriptionLines * QFontMetrics(fontFor(TextRole::Caption)).lineSpacing();
-    return {260, pictureRows * cellPitch + text + 3 * space::large - 2};
+    return {260,
+            (m_picture.isNull() ? pictureRows * cellPitch : demoHeight - space::medium) + text + 3 * space::large - 2};
 }
 
 QSize ExampleCard::minimumSizeHint() const {
@@ -88,23 +109,26 @@ QSize ExampleCard::minimumSizeHint() const {
 }
 
 void ExampleCard::paintEvent(QPaintEvent* /*event*/) {
-    const Theme& colors = theme();
     QPainter painter(this);
-    const QColor outline = isLit() ? colors.strongStroke : colors.faintStroke;
-    drawBox(painter, rect(), isLit() ? blend(colors.panel, colors.text, 0.03F) : colors.panel,
-            hasFocus() ? colors.accent : outline, space::small);
+    drawFrame(painter);
     QRect area = rect().adjusted(space::large, space::large, -space::large, -space::medium);
-    drawPicture(painter, area, m_number);
-
-    area.setTop(area.top() + pictureRows * cellPitch + 10);
-    painter.setFont(fontFor(TextRole::Strong));
-    painter.setPen(colors.text);
-    painter.drawText(area, 0, painter.fontMetrics().elidedText(accessibleName(), Qt::ElideRight, area.width()));
-    area.setTop(area.top() + painter.fontMetrics().height() + space::tiny);
-    painter.setFont(fontFor(TextRole::Caption));
-    painter.setPen(colors.mutedText);
-    area.setHeight(descriptionLines * painter.fontMetrics().lineSpacing() + 1);
-    painter.drawText(area, Qt::TextWordWrap, accessibleDescription());
+    if (m_picture.isNull()) {
+        drawPicture(painter, area, m_number);
+        area.setTop(area.top() + pictureRows * cellPitch + 10);
+    } else {
+        const QRect frame(1, 1, width() - 2, demoHeight);
+        QPainterPath corners;
+        corners.addRoundedRect(rect().adjusted(1, 1, -1, -1), space::small - 1, space::small - 1);
+        QImage scaled = m_picture.scaled(frame.size() * devicePixelRatio(), Qt::KeepAspectRatioByExpanding,
+                                         Qt::SmoothTransformation);
+        scaled.setDevicePixelRatio(devicePixelRatio());
+        painter.setClipPath(corners);
+        painter.setClipRect(frame, Qt::IntersectClip);
+        painter.drawImage(QPointF(1, 1 + (demoHeight - scaled.deviceIndependentSize().height()) / 2), scaled);
+        painter.setClipping(false);
+        area.setTop(frame.bottom() + space::medium);
+    }
+    drawTexts(painter, area, descriptionLines);
 }
 
 RecentFileCard::RecentFileCard(const std::filesystem::path& file)

@@ -15,11 +15,14 @@ protected:
 
     void keyPressEvent(QKeyEvent* event) override;
     bool isLit() const { return underMouse() || isDown(); }
+    void drawFrame(QPainter& painter) const;
+    /// The title, and so many lines of the description.
+    void drawTexts(QPainter& painter, QRect area, int lines) const;
 };
 
 class ExampleCard : public Card {
 public:
-    /// `number` picks the card's picture and colour.
+    /// `number` picks the pattern and colour of a card without a picture.
     ExampleCard(const Example& example, int number);
 
     QSize sizeHint() const override;
@@ -30,6 +33,7 @@ protected:
 
 private:
     int m_number;
+    QImage m_picture; ///< A demo's.
 };
 
 class RecentFileCard : public Card {

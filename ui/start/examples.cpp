@@ -32,6 +32,11 @@ std::vector<Example> readExamples() {
 
 } // namespace
 
+QString Example::picture() const {
+    const QString file = ":/gallery/" + folder.section('_', 1) + ".png";
+    return QFile::exists(file) ? file : QString();
+}
+
 fs::path Example::copyFolder() const {
     return absolutePath(dataFolder() / "examples" / toPath(folder.section('_', 1)));
 }

@@ -12,6 +12,8 @@ struct Example {
     QString title;
     QString description;
 
+    /// The resource that pictures it in the gallery, or nothing for one that is no demo.
+    QString picture() const;
     /// Where the user's copy is, or will be.
     fs::path copyFolder() const;
 };

@@ -54,7 +54,7 @@ QLayout* makeKeyList() {
                                                                {"Ctrl+P", StartPage::tr("PTX and SASS")},
                                                                {"Ctrl+L", StartPage::tr("Launch form")},
                                                                {"Alt+1…7", StartPage::tr("Result tabs")},
-                                                               {"Ctrl+E", StartPage::tr("Editor")}}};
+                                                               {"F1", StartPage::tr("Manual")}}};
     auto* grid = new QGridLayout;
     grid->setHorizontalSpacing(space::medium);
     grid->setVerticalSpacing(space::small);
@@ -90,28 +90,35 @@ StartPage::StartPage(const SettingsStore& settings, const Machine& machine)
     showChecks();
 }
 
+QLayout* StartPage::makeCards(bool areDemos) {
+    auto* cards = new QGridLayout;
+    cards->setSpacing(space::medium);
+    for (int number = 0; const Example& example : examples()) {
+        if (example.picture().isEmpty() == areDemos)
+            continue;
+        auto* card = new ExampleCard(example, number);
+        connect(card, &Card::clicked, this, [this, &example] { Q_EMIT exampleChosen(example); });
+        cards->addWidget(card, number / cardColumns, number % cardColumns);
+        cards->setColumnStretch(number++ % cardColumns, 1);
+    }
+    return cards;
+}
+
 QWidget* StartPage::makeWelcome() {
     QPushButton* create = makePrimaryButton(tr("New kernel"), "plus");
     QPushButton* open = makeButton(tr("Open…"), "folder");
     connect(create, &QPushButton::clicked, this, &StartPage::newRequested);
     connect(open, &QPushButton::clicked, this, &StartPage::openRequested);
+    QPushButton* learn = makeButton(tr("Take the course"), "learn");
+    connect(learn, &QPushButton::clicked, this, &StartPage::courseRequested);
     setFocusProxy(create);
 
     QBoxLayout* title = makeRow(nullptr, space::small);
     title->addWidget(new IconView(themedIcon("logo", Tone::Accent), 36));
     title->addWidget(new Label("Kernelpad", TextRole::Title), 1);
-    for (QPushButton* button : {create, open}) {
+    for (QPushButton* button : {create, open, learn}) {
         button->setFixedHeight(controlHeight + space::tiny);
         title->addWidget(button);
-    }
-
-    auto* cards = new QGridLayout;
-    cards->setSpacing(space::medium);
-    for (int number = 0; const Example& example : examples()) {
-        auto* card = new ExampleCard(example, number);
-        connect(card, &Card::clicked, this, [this, &example] { Q_EMIT exampleChosen(example); });
-        cards->addWidget(card, number / cardColumns, number % cardColumns);
-        cards->setColumnStretch(number++ % cardColumns, 1);
     }
 
     auto* content = new QWidget;
@@ -123,9 +130,11 @@ QWidget* StartPage::makeWelcome() {
                    TextRole::Body, Tone::Muted))
             ->wrapped());
     column->addSpacing(space::medium);
-    column->addWidget(makeSectionTitle(tr("Examples")));
-    column->addLayout(cards);
-    column->addSpacing(space::medium);
+    for (const bool areDemos : {true, false}) {
+        column->addWidget(makeSectionTitle(areDemos ? tr("Demos") : tr("Examples")));
+        column->addLayout(makeCards(areDemos));
+        column->addSpacing(space::medium);
+    }
     column->addWidget(makeSectionTitle(tr("Keys")));
     column->addLayout(makeKeyList());
     column->addStretch();

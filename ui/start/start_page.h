@@ -22,10 +22,12 @@ public:
 Q_SIGNALS:
     void newRequested();
     void openRequested();
+    void courseRequested();
     void fileChosen(const std::filesystem::path& file);
     void exampleChosen(const kp::ui::Example& example);
 
 private:
+    QLayout* makeCards(bool areDemos);
     QWidget* makeWelcome();
     QWidget* makeSidebar();
     void showRecentFiles();

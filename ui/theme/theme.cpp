@@ -6,6 +6,7 @@
 #include <QFontDatabase>
 #include <QStyleHints>
 #include <QToolTip>
+#include <QWidget>
 
 namespace kp::ui {
 namespace {
@@ -69,10 +70,15 @@ QString firstInstalled(const QStringList& families, QFontDatabase::SystemFont fa
     return found != families.end() ? *found : QFontDatabase::systemFont(fallback).family();
 }
 
+double& textScale() {
+    static double scale = 1;
+    return scale;
+}
+
 QFont makeFont(const QString& family, qreal pixels, QFont::Weight weight = QFont::Normal) {
     constexpr qreal pointsPerPixel = 0.75;
     QFont font(family);
-    font.setPointSizeF(pixels * pointsPerPixel);
+    font.setPointSizeF(pixels * pointsPerPixel * textScale());
     font.setWeight(weight);
     return font;
 }
@@ -175,6 +181,21 @@ void applyTheme(ThemeChoice choice) {
     }
     QApplication::setPalette(paletteOf(theme()));
     QToolTip::setPalette(QApplication::palette());
+    Q_EMIT notifier().changed();
+}
+
+void setTextScale(double scale) {
+    const double change = scale / std::exchange(textScale(), scale);
+    std::vector<std::pair<QWidget*, QFont>> ownFonts;
+    for (QWidget* widget : QApplication::allWidgets()) {
+        if (widget->testAttribute(Qt::WA_SetFont))
+            ownFonts.emplace_back(widget, widget->font());
+    }
+    QApplication::setFont(fontFor(TextRole::Body));
+    for (auto& [widget, font] : ownFonts) {
+        font.setPointSizeF(font.pointSizeF() * change);
+        widget->setFont(font);
+    }
     Q_EMIT notifier().changed();
 }
 

@@ -71,6 +71,9 @@ QColor translucent(QColor color, float opacity);
 /// Sets the application's style, font and palette.
 void applyTheme(ThemeChoice choice);
 
+/// Enlarges the text of every widget, and of fontFor(); 1 is the usual size.
+void setTextScale(double scale);
+
 /// Calls `restyle` now and after each change of theme, for as long as `owner` lives. Only what keeps colours of its
 /// own needs this; a widget that reads theme() while painting does not.
 void followTheme(QObject* owner, const std::function<void()>& restyle);

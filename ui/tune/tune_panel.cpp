@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/common/qt_text.h"
+#include "ui/session/machine.h"
 #include "ui/session/session.h"
 #include "ui/theme/icons.h"
 #include "ui/tune/sweep_form.h"
@@ -12,6 +13,7 @@
 #include "ui/widgets/surface.h"
 #include "ui/workspace/workspace.h"
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
@@ -19,11 +21,11 @@
 namespace kp::ui {
 
 TunePanel::TunePanel(Workspace& workspace, Session& session, Machine& machine)
-    : m_workspace(workspace), m_runner(workspace, session, machine), m_form(new SweepForm(workspace)),
-      m_start(makeButton(tr("Start the sweep"), "run")), m_resume(makeButton(tr("Resume"))),
-      m_stop(makeButton(tr("Stop the sweep"), "stop")), m_bar(new QProgressBar),
-      m_progress(new Label({}, TextRole::Caption, Tone::Muted)), m_results(new TuneResultsView(workspace)),
-      m_placeholder(new Placeholder(m_results, "chart")) {
+    : m_workspace(workspace), m_machine(machine), m_runner(workspace, session, machine),
+      m_form(new SweepForm(workspace)), m_start(makeButton(tr("Start the sweep"), "run")),
+      m_resume(makeButton(tr("Resume"))), m_spread(new QCheckBox), m_stop(makeButton(tr("Stop the sweep"), "stop")),
+      m_bar(new QProgressBar), m_progress(new Label({}, TextRole::Caption, Tone::Muted)),
+      m_results(new TuneResultsView(workspace)), m_placeholder(new Placeholder(m_results, "chart")) {
     m_resume->setToolTip(tr("Keep what earlier sweeps found of the same candidates, and try the rest"));
     m_bar->setAccessibleName(tr("Progress of the sweep"));
     m_bar->setTextVisible(false);
@@ -36,6 +38,9 @@ TunePanel::TunePanel(Workspace& workspace, Session& session, Machine& machine)
     side->setFixedWidth(320);
     QBoxLayout* column = makeColumn(side, 0, {0, 0, 1, 0});
     column->addWidget(makeScrolling(m_form, Layer::Panel), 1);
+    QBoxLayout* spreading = makeRow(nullptr, 0, padding(space::large, 0));
+    spreading->addWidget(m_spread);
+    column->addLayout(spreading);
     column->addLayout(buttons);
     column->addWidget(m_bar);
     QBoxLayout* row = makeRow(this);
@@ -47,6 +52,14 @@ TunePanel::TunePanel(Workspace& workspace, Session& session, Machine& machine)
     connect(m_resume, &QPushButton::clicked, this, [this] { start(true); });
     connect(m_stop, &QPushButton::clicked, &session, &Session::stop);
     connect(m_results, &TuneResultsView::applied, &session, &Session::compile);
+    const auto offerOthers = [this] {
+        const std::size_t others = m_machine.likeDevices().size();
+        m_spread->setText(tr("Spread over all %1 like devices").arg(others + 1));
+        m_spread->setHidden(others == 0);
+    };
+    connect(&machine, &Machine::remotesChanged, this, offerOthers);
+    connect(&machine, &Machine::deviceSelected, this, offerOthers);
+    offerOthers();
     connect(&m_runner, &TuneRunner::changed, this, &TunePanel::showState);
     showState();
 }
@@ -54,7 +67,7 @@ TunePanel::TunePanel(Workspace& workspace, Session& session, Machine& machine)
 void TunePanel::start(bool resumes) {
     if (m_workspace.project().tuning.sweeps.empty())
         return m_form->focusSweeps();
-    m_runner.start(resumes);
+    m_runner.start(resumes, m_spread->isChecked() ? m_machine.likeDevices() : std::vector<DeviceInfo>());
 }
 
 void TunePanel::showState() {

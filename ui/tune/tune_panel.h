@@ -4,6 +4,7 @@
 #include <QWidget>
 
 class QProgressBar;
+class QCheckBox;
 class QPushButton;
 
 namespace kp::ui {
@@ -26,10 +27,12 @@ private:
     void showState();
 
     const Workspace& m_workspace;
+    const Machine& m_machine;
     TuneRunner m_runner;
     SweepForm* m_form;
     QPushButton* m_start;
     QPushButton* m_resume;
+    QCheckBox* m_spread;
     QPushButton* m_stop;
     QProgressBar* m_bar;
     Label* m_progress;

@@ -26,7 +26,7 @@ TuneRunner::TuneRunner(const Workspace& workspace, Session& session, Machine& ma
     });
 }
 
-void TuneRunner::start(bool resumes) {
+void TuneRunner::start(bool resumes, std::vector<DeviceInfo> otherDevices) {
     const std::optional<std::stop_token> stop = m_session.beginTuning();
     if (!stop)
         return;
@@ -36,12 +36,13 @@ void TuneRunner::start(bool resumes) {
     m_progress = std::make_shared<Progress>();
     m_result.reset();
     m_problem.clear();
-    const auto work = [input, resumes, device = m_machine.device().value(), stop = *stop,
-                       progress = m_progress](RunFlow& runs) {
+    const auto work = [input, resumes, others = std::move(otherDevices), device = m_machine.device().value(),
+                       stop = *stop, progress = m_progress](RunFlow& runs) {
         BuildFlow builds(runs.environment());
         const TuneRequest request{.subject = findSubject(builds, input, targetToRun(input.project, device), stop),
                                   .device = device,
-                                  .resumes = resumes};
+                                  .resumes = resumes,
+                                  .otherDevices = others};
         if (!request.subject.built.build)
             throw badInput("The source does not compile. {}", firstErrorOf(request.subject.built));
         return tune(

@@ -17,7 +17,7 @@ class TuneRunner : public QObject {
 public:
     TuneRunner(const Workspace& workspace, Session& session, Machine& machine);
 
-    void start(bool resumes);
+    void start(bool resumes, std::vector<DeviceInfo> otherDevices);
     /// Also for the moment that a stopped sweep takes to end.
     bool isRunning() const { return m_progress != nullptr; }
     /// Null before the first candidate.

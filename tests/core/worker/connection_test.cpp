@@ -78,7 +78,7 @@ private Q_SLOTS:
     }
 
     void kernelThatNeverEndsIsATimeOutFinding() {
-        DeviceClient client(replying({{1, protocol::Done()}, {2, protocol::KernelState{true}}}));
+        DeviceClient client(WorkerAddress{replying({{1, protocol::Done()}, {2, protocol::KernelState{true}}})});
         client.open({}, {});
         client.setTimeout(0.05);
         const RunResult result = client.launch({}, {});

@@ -50,7 +50,7 @@ private Q_SLOTS:
         WindowDriver& user = runWith("float", "x == 5 && y == 2 ? sqrtf(-gain) : 10 * y + x");
         chooseIn("View", "Heat map");
         auto& map = user.widget<ui::PicturePage>("Buffer heat map");
-        QTRY_COMPARE(colorAt(map, 5, 2), ui::nanColor);
+        QTRY_COMPARE(colorAt(map, 5, 2), nanColor);
         QVERIFY(qGray(colorAt(map, 0, 0)) < qGray(colorAt(map, 7, 3)));
         QTRY_VERIFY(contains(user.reading("Minimum, maximum and mean"), "min 0   max 37   mean 18.29"));
         QTest::mouseMove(user.window().windowHandle(), map.mapTo(&user.window(), map.positionOf(6, 1).toPoint()));

@@ -1,0 +1,3 @@
+__global__ void twice(int n, int* x) {
+    x[blockIdx.x * blockDim.x + threadIdx.x] *= 2;
+}

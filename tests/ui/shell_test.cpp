@@ -1,0 +1,176 @@
+#include "tests/support/checks.h"
+#include "tests/support/test_registry.h"
+#include "tests/ui/window_driver.h"
+#include "ui/remote/devices_dialog.h"
+
+#include <QAbstractButton>
+#include <QAccessible>
+#include <QComboBox>
+#include <QDir>
+#include <QListWidget>
+#include <QMenuBar>
+#include <QRegularExpression>
+#include <QTextBrowser>
+#include <QTimer>
+
+using namespace kp;
+using namespace kp::test;
+
+namespace {
+
+/// Those in view that take the focus, and that a screen reader could not name.
+QStringList namelessControls(const QWidget& root) {
+    QStringList nameless;
+    for (QWidget* each : root.findChildren<QWidget*>()) {
+        if (!each->isVisible() || (each->focusPolicy() & Qt::TabFocus) == 0 || each->focusProxy() != nullptr)
+            continue;
+        if (each->accessibleName().isEmpty() &&
+            QAccessible::queryAccessibleInterface(each)->text(QAccessible::Name).isEmpty())
+            nameless << QString("%1 in %2")
+                            .arg(each->metaObject()->className(), each->parentWidget()->metaObject()->className());
+    }
+    return nameless;
+}
+
+} // namespace
+
+class ShellTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void initTestCase() { prepareWidgets(); }
+
+    void everyControlHasAName() {
+        const Sandbox box;
+        WindowDriver user(box);
+        QStringList nameless = namelessControls(user.window());
+        press(user.window(), "Heat on a plate");
+        user.waitUntilIdle();
+        for (const char* keys :
+             {"F7",    "F5",    "Alt+1",        "Alt+2",        "Alt+3",        "Alt+4",        "Alt+5",
+              "Alt+6", "Alt+7", "Ctrl+Shift+H", "Ctrl+Shift+T", "Ctrl+Shift+L", "Ctrl+Shift+Y", "Ctrl+Shift+B",
+              "Alt+8", "Alt+9", "Alt+0",        "Ctrl+H",       "Ctrl+3",       "Ctrl+4"}) {
+            user.keys(keys);
+            nameless << namelessControls(user.window());
+        }
+        press(user.window(), "Begin");
+        user.keys("F1");
+        nameless << namelessControls(user.window());
+        nameless.removeDuplicates();
+        QCOMPARE(nameless.join("; "), "");
+    }
+
+    void noTwoCommandsShareAKey() {
+        const Sandbox box;
+        WindowDriver user(box);
+        QStringList keys;
+        for (const QAction* action : user.window().menuBar()->findChildren<QAction*>()) {
+            for (const QKeySequence& key : action->shortcuts()) {
+                QVERIFY2(!keys.contains(key.toString()), qPrintable(key.toString()));
+                keys << key.toString();
+            }
+        }
+        QVERIFY(keys.contains("F1"));
+    }
+
+    void theManualHasEveryPageAndItsLinksLeadSomewhere() {
+        const Sandbox box;
+        WindowDriver user(box);
+        user.keys("Ctrl+3");
+        user.keys("F1");
+        const auto& text = user.widget<QTextBrowser>("Manual");
+        QVERIFY(text.toPlainText().startsWith("The Cache mode"));
+        typeOver(user.widget("Search the manual"), "srun");
+        QCOMPARE(text.textCursor().selectedText(), "srun");
+
+        const QDir pages(":/manual/docs");
+        const auto read = [&](const QString& page) {
+            QFile file(pages.filePath(page));
+            return file.open(QIODevice::ReadOnly) ? QString(file.readAll()) : QString();
+        };
+        QCOMPARE(user.widget<QListWidget>("Pages").count(), pages.entryList({"*.md"}).size());
+        for (const QString& page : pages.entryList({"*.md"})) {
+            for (const auto& link : QRegularExpression(R"(\]\(([\w-]+\.md|images/[\w-]+\.png|)(?:#([\w-]+))?\))")
+                                        .globalMatch(read(page))) {
+                const QString target = link.captured(1).isEmpty() ? page : link.captured(1);
+                const QString headings =
+                    read(target).toLower().remove(QRegularExpression(R"([^\w\-# \n])")).replace(' ', '-');
+                QVERIFY2(pages.exists(target) &&
+                             (link.captured(2).isEmpty() || headings.contains("#-" + link.captured(2) + '\n')),
+                         qPrintable(page + ": " + link.captured()));
+            }
+        }
+    }
+
+    void aPresentationEnlargesAndLeavesNoTrace() {
+        const Sandbox box;
+        WindowDriver user(box);
+        user.open(box.write("k.cu", saxpySource));
+        const auto sizes = [&] {
+            return std::pair(user.editor().textHeight(0), user.widget("Kernel").fontMetrics().height());
+        };
+        const auto usual = sizes();
+        user.keys("F11");
+        QVERIFY(user.window().isFullScreen() && sizes().first > usual.first && sizes().second > usual.second);
+        QVERIFY(user.window().close());
+        QVERIFY(sizes() == usual && user.settings().values().zoom == 0 && user.settings().values().showsAssembly);
+    }
+
+    void exportsTheLastRun() {
+        const Sandbox box;
+        WindowDriver user(box);
+        user.open(box.write("k.cu", saxpySource));
+        user.pick("Export Run as HTML…");
+        KP_CONTAINS(user.banner("File message"), "no run");
+        user.keys("F5");
+        answerDialogs({QString::fromStdString(box.folder() / "run.html")});
+        user.pick("Export Run as HTML…");
+        QTRY_VERIFY_WITH_TIMEOUT(contains(user.banner("File message"), "Exported"), patienceMilliseconds);
+        KP_CONTAINS(box.read("run.html"), "<polyline");
+    }
+
+    void aRemoteDeviceIsAddedUsedAndLost() {
+        const Sandbox box;
+        const std::string script = box.write("queue.sh", "cd \"${0%/*}\"; echo 'job 7 is queued' >&2; until [ -e go ]; "
+                                                         "do sleep 0.02; done; echo $$ > id; exec \"$1\" worker");
+        WindowDriver user(box);
+        user.open(box.write("k.cu", saxpySource));
+        QTimer::singleShot(0, [&] {
+            const QWidget& dialog = *user.window().findChild<ui::DevicesDialog*>();
+            typeOver(named(dialog, "Name"), "far");
+            typeOver(named(dialog, "Or a command"),
+                     QString::fromStdString(fmt::format("sh '{}' '{}'", script, kpadPath().string())));
+            press(dialog, "Connect");
+        });
+        user.pick("Remote Devices…");
+        QTRY_VERIFY(contains(user.banner("Remote link"), "far: job 7 is queued"));
+        user.keys("F5"); // The wait holds nothing up.
+        QVERIFY(user.session().lastRun().value().device.host.empty());
+
+        box.write("go", "");
+        QTRY_VERIFY_WITH_TIMEOUT(user.widget<QComboBox>("Device").currentText().startsWith("far · "),
+                                 patienceMilliseconds);
+        user.keys("F5");
+        QVERIFY(user.session().lastRun().value().device.host == "far" && user.session().hasBuffers());
+        box.run({"sh", "-c",
+                 "kill -9 $(cat id); while grep -qs '^State:.[^Z]' /proc/$(cat id)/status; do sleep 0.02; done; sleep "
+                 "0.3; rm id"});
+        user.keys("F5");
+        QVERIFY(user.session().hasBuffers());
+
+        const fs::path worker = fs::path("/proc") / trim(box.read("id"));
+        choose(user.widget<QComboBox>("Device"), QString::fromStdString(simulatorInfo().name));
+        QTRY_VERIFY(!fs::exists(worker));
+    }
+
+    void withoutACompilerItOffersToFetchOne() {
+        const Sandbox box;
+        Environment bare = box.environment();
+        bare.toolkit = {};
+        WindowDriver user(box, bare);
+        KP_CONTAINS(user.banner("Compiler"), "NVIDIA's licence");
+    }
+};
+
+KP_TEST(ShellTest)
+#include "shell_test.moc"
