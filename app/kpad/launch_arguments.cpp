@@ -7,6 +7,7 @@
 #include "core/data/files/data_file.h"
 #include "core/expr/expression.h"
 #include "core/launch/argument_slots.h"
+#include "core/launch/variable_buffers.h"
 
 namespace kp::cli {
 namespace {
@@ -44,10 +45,11 @@ void applyCheckArguments(const LaunchArguments& arguments, const Project& projec
 
 void requireVariable(const Kernel& kernel, const std::string& name) {
     std::vector<std::string> names;
-    std::ranges::transform(kernel.variables, std::back_inserter(names), &DeviceVariable::name);
+    std::ranges::transform(settableVariables(kernel), std::back_inserter(names), &DeviceVariable::name);
     if (std::ranges::count(names, name) == 0)
-        throw badInput("--symbol: There is no __constant__ or __device__ variable {}. The source has {}.", quote(name),
-                       names.empty() ? "none" : join(names, ", "));
+        throw badInput(
+            "--symbol: There is no __constant__ or __device__ variable {} that is not const. The source has {}.",
+            quote(name), names.empty() ? "none" : join(names, ", "));
 }
 
 } // namespace

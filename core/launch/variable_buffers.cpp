@@ -43,9 +43,20 @@ BufferSpec withValues(BufferSpec spec, std::string_view text, const BufferContex
 
 } // namespace
 
+std::vector<DeviceVariable> settableVariables(const Kernel& kernel) {
+    std::vector<DeviceVariable> variables = kernel.variables;
+    std::erase_if(variables, [](const DeviceVariable& variable) {
+        const Type* type = &variable.type;
+        while (!type->isConst && type->kind == TypeKind::Array)
+            type = &type->element();
+        return type->isConst;
+    });
+    return variables;
+}
+
 void addVariableBuffers(const Kernel& kernel, const std::vector<NamedText>& given, const BufferContext& context,
                         std::vector<BufferSpec>& buffers) {
-    for (const DeviceVariable& variable : kernel.variables) {
+    for (const DeviceVariable& variable : settableVariables(kernel)) {
         const std::string* text = findText(given, variable.name);
         const bool isGiven = text != nullptr && !trim(*text).empty();
         try {

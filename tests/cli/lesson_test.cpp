@@ -78,7 +78,7 @@ private Q_SLOTS:
         submit("copier.cu", "#include \"solution.cu\"\n");
         submit("crash.cu", replaceAll(right, "x[i] *= 2", "*(volatile int*)8 = 2"));
         submit("empty/notes.txt", "");
-        submit("hang.cu", replaceAll(right, "x[i] *= 2", "while (*(volatile int*)x >= 0) {}"));
+        submit("hang.cu", replaceAll(right, "x[i] *= 2", "for (;;) ++*(volatile int*)(x + i)"));
         submit("nested/work/double.cu", right);
         submit("nested/work/scratch.cu", "");
         submit("renamed.cu", replaceAll(replaceAll(right, "int* x", "int* y"), "x[i]", "y[i]"));

@@ -37,6 +37,14 @@ class SimulatorCommandTest : public QObject {
     const std::string m_columns = "columns --grid 4 --block 32,32 --arg in=rand(1024) --arg out=zeros(4096)";
 
 private Q_SLOTS:
+    void aConstantIsNoVariableToSet() {
+        const Sandbox box;
+        box.write("k.cu", "constexpr int A = 3; __device__ const int B[2] = {1, 2}; __constant__ int C = "
+                          "1;\n__global__ void k(int* y) { y[0] = A + B[y[1]] + C; }");
+        for (const char* symbol : {"A=5", "B=5"})
+            KP_CONTAINS(kpadReport(box, {"run", "k.cu", "--symbol", symbol}, 2)["error"], "The source has C.");
+    }
+
     void runsWithoutAGpu() {
         const json report = reportOf(m_count + " --save out=out.bin");
         QVERIFY(report["device"] == "cpu" && report["output"] == "thread 1\n" && report["findings"] == json::array());

@@ -66,7 +66,7 @@ private Q_SLOTS:
         QStringList keys;
         for (const QAction* action : user.window().menuBar()->findChildren<QAction*>()) {
             for (const QKeySequence& key : action->shortcuts()) {
-                QVERIFY2(!keys.contains(key.toString()), qPrintable(key.toString()));
+                QVERIFY2(key.isEmpty() || !keys.contains(key.toString()), qPrintable(key.toString()));
                 keys << key.toString();
             }
         }

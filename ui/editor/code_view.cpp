@@ -5,6 +5,7 @@
 #include "ui/theme/theme.h"
 
 #include <QKeyEvent>
+#include <Qsci/qscilexer.h>
 
 namespace kp::ui {
 namespace {
@@ -90,6 +91,8 @@ void CodeView::sendText(unsigned message, std::string_view bytes) {
 void CodeView::restyle() {
     const Theme& colors = theme();
     if (m_recolorLexer) {
+        lexer()->setDefaultFont(fontFor(TextRole::Code));
+        lexer()->setFont(fontFor(TextRole::Code));
         m_recolorLexer();
     } else {
         setColor(colors.text);

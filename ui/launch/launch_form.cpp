@@ -5,6 +5,7 @@
 #include "core/compile/kernel_list.h"
 #include "core/launch/argument_slots.h"
 #include "core/launch/texture_text.h"
+#include "core/launch/variable_buffers.h"
 #include "core/workflow/rivals.h"
 #include "core/workflow/run_flow.h"
 #include "ui/session/session.h"
@@ -201,14 +202,15 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
         field.value =
             plan && slot.type.kind == TypeKind::Pointer ? bufferSizeText(slot, *plan) : valueText(values, slot.path);
     }
-    for (const DeviceVariable& variable : kernel.variables)
+    const std::vector<DeviceVariable> settable = settableVariables(kernel);
+    for (const DeviceVariable& variable : settable)
         form.symbols.push_back({.id = {SetupField::Symbol, variable.name},
                                 .type = variable.type.name,
                                 .typed = textOr(typed.symbols, variable.name),
                                 .takesFile = true,
                                 .blankMeaning = "as in the source"});
     for (const NamedText& symbol : typed.symbols) { // One that an edit took away can still be cleared.
-        if (std::ranges::count(kernel.variables, symbol.name, &DeviceVariable::name) == 0)
+        if (std::ranges::count(settable, symbol.name, &DeviceVariable::name) == 0)
             form.symbols.push_back({.id = {SetupField::Symbol, symbol.name}, .typed = symbol.text});
     }
     for (const auto& [name, text] : completed.variables)

@@ -38,7 +38,7 @@ QComboBox* makeLiveChooser(const Actions& actions) {
 
 RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, const Actions& actions)
     : Surface(Layer::Panel, Qt::BottomEdge), m_workspace(workspace), m_session(session),
-      m_title(new Label({}, TextRole::Heading)), m_kernel(makeChooser(tr("Kernel"), 16)) {
+      m_title(new Label({}, TextRole::Heading)), m_kernel(makeChooser(tr("Kernel"), 12)) {
     QPushButton* run = makePrimaryButton(actions.run->iconText(), "run");
     run->setToolTip(toolTipOf(*actions.run));
     run->setMinimumWidth(84);

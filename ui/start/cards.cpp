@@ -94,7 +94,8 @@ void Card::keyPressEvent(QKeyEvent* event) {
 }
 
 ExampleCard::ExampleCard(const Example& example, int number)
-    : Card(example.title, example.description), m_number(number), m_picture(example.picture()) {
+    : Card(example.title, example.description), m_number(number),
+      m_picture(example.picture().isEmpty() ? QImage() : QImage(example.picture())) {
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 

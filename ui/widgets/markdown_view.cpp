@@ -50,14 +50,17 @@ void styleBlock(const QTextBlock& block) {
     const bool isCode = isCodeBlock(block);
     const bool isInTable = cursor.currentTable() != nullptr;
     format.setTopMargin(format.headingLevel() > 1 ? space::large : 0);
-    format.setBottomMargin(isInTable || (isCode && isCodeBlock(block.next()))
-                               ? 0
-                               : (block.textList() != nullptr ? space::tiny : space::medium));
+    format.setBottomMargin(
+        isInTable || (isCode && isCodeBlock(block.next()))
+            ? 0
+            : (block.textList() != nullptr && block.next().textList() != nullptr ? space::tiny : space::medium));
     if (!block.text().contains(QChar::ObjectReplacementCharacter))
         format.setLineHeight(isCode || isInTable ? 0 : 3, QTextBlockFormat::LineDistanceHeight);
     format.setNonBreakableLines(false);
-    if (isCode)
+    if (isCode) {
         format.setBackground(theme().hover());
+        format.setTextIndent(space::small);
+    }
     cursor.setBlockFormat(format);
     styleFragments(block, isCode);
 }
@@ -65,12 +68,19 @@ void styleBlock(const QTextBlock& block) {
 void styleTable(QTextTable& table) {
     QTextTableFormat format = table.format();
     format.setBorderCollapse(true);
-    format.setBorder(1);
-    format.setBorderBrush(theme().stroke);
+    format.setBorder(0);
     format.setCellSpacing(0);
     format.setCellPadding(space::tiny + 2);
     format.setBottomMargin(space::medium);
     table.setFormat(format);
+    for (int index = 0; index < table.rows() * table.columns(); ++index) {
+        QTextTableCell cell = table.cellAt(index / table.columns(), index % table.columns());
+        QTextTableCellFormat ruled = cell.format().toTableCellFormat();
+        ruled.setBottomBorder(1);
+        ruled.setBottomBorderStyle(QTextFrameFormat::BorderStyle_Solid);
+        ruled.setBottomBorderBrush(theme().faintStroke);
+        cell.setFormat(ruled);
+    }
 }
 
 } // namespace
@@ -103,8 +113,10 @@ void MarkdownView::present(const QString& markdown, const QString& folder) {
 
 void MarkdownView::render() {
     document()->setDefaultFont(fontFor(TextRole::Body));
-    document()->setMarkdown(m_markdown, QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
-                                            QTextDocument::MarkdownNoHTML);
+    // Qt garbles a table that follows code at once.
+    const QString markdown = QString(m_markdown).replace("```\n\n|", "```\n\n\u200B\n\n|");
+    document()->setMarkdown(markdown, QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
+                                          QTextDocument::MarkdownNoHTML);
     QTextCursor whole(document());
     whole.beginEditBlock();
     for (QTextBlock block = document()->begin(); block.isValid(); block = block.next())

@@ -1,5 +1,5 @@
 // Reduction
-// A template kernel sums a buffer with shuffles from a header and one atomic a block.
+// A template kernel sums a buffer with shuffles from a header.
 
 #include "warp_sum.cuh"
 
