@@ -20,7 +20,10 @@ CUarray_format formatOf(Scalar scalar) {
     throw badInput("A texel cannot hold {}.", nameOf(scalar));
 }
 
-CUDA_TEXTURE_DESC describe(const TextureOptions& options, Scalar scalar) {
+CUDA_TEXTURE_DESC describe(TextureOptions options, Scalar scalar, std::size_t dimensions) {
+    // The GPU filters a line as a plane of one row, so a border around that row would halve every value.
+    for (std::size_t axis = dimensions; axis < options.addressModes.size(); ++axis)
+        options.addressModes[axis] = {};
     constexpr std::array modes{CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_BORDER, CU_TR_ADDRESS_MODE_WRAP,
                                CU_TR_ADDRESS_MODE_MIRROR};
     CUDA_TEXTURE_DESC texture{};
@@ -63,7 +66,7 @@ TexelMirror::TexelMirror(const BufferSpec& buffer, const TextureOptions& options
         resource.resType = CU_RESOURCE_TYPE_ARRAY;
         resource.res.array.hArray = array;
     }
-    const CUDA_TEXTURE_DESC texture = describe(options, scalar);
+    const CUDA_TEXTURE_DESC texture = describe(options, scalar, shape.size());
     CUtexObject handle = 0;
     if (m_isSurface)
         KP_CUDA(cuSurfObjectCreate, &handle, &resource);

@@ -25,8 +25,13 @@ double fieldOf(const fs::path& process, const QString& name) {
 }
 
 Holdings holdingsOf(const fs::path& process) {
-    return {listFolder(process / "fd").size(), listFolder(process / "task").size(), 1,
-            fieldOf(process, "VmRSS") / 1024};
+    // The recovery file's lock is taken once, some seconds after the first edit.
+    const auto counts = [](const fs::path& link) {
+        std::error_code gone;
+        return fs::read_symlink(link, gone).extension() != ".lock";
+    };
+    return {static_cast<std::size_t>(std::ranges::count_if(listFolder(process / "fd"), counts)),
+            listFolder(process / "task").size(), 1, fieldOf(process, "VmRSS") / 1024};
 }
 
 /// Zombies count too.

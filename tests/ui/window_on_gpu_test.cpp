@@ -67,6 +67,22 @@ class WindowOnGpuTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aChainShowsEachStepAndARoofline() {
+        prepareWidgets();
+        const Sandbox box;
+        WindowDriver user(box);
+        press(user.window(), "Matrix ladder");
+        user.waitUntilIdle();
+        user.fill("n", "1024");
+        user.keys("F5");
+        QVERIFY(user.widget("Time of each step").isVisible());
+        KP_CONTAINS(user.widget("Time of each step").accessibleDescription().toStdString(), "tensorCores: ");
+        saveScreenshots(user, "steps");
+        press(user.window(), "Roofline");
+        QTRY_VERIFY_WITH_TIMEOUT(contains(visibleText(user.window()), "ceiling of"), patienceMilliseconds);
+        saveScreenshots(user, "roofline");
+    }
+
     void init() { KP_SKIP_WITHOUT_GPU(); }
 
     void anEditGivesCheckedValuesAndATiming() {

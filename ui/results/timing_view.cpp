@@ -11,6 +11,7 @@
 #include "ui/widgets/surface.h"
 
 #include "ui/results/roofline_view.h"
+#include "ui/results/step_bars.h"
 #include "ui/widgets/controls.h"
 #include <QBoxLayout>
 #include <QScrollArea>
@@ -35,9 +36,7 @@ TimingView::TimingView()
       m_unit(new Label({}, TextRole::Figure, Tone::Muted)), m_spread(new Label),
       m_range(new Label({}, TextRole::Caption, Tone::Faint)), m_method(new Label({}, TextRole::Caption, Tone::Faint)),
       m_histogram(new HistogramView), m_roofline(new RooflineView),
-      m_showsRoofline(makeToggle(tr("Roofline"), tr("Show the roofline"))),
-      m_steps(new Label({}, TextRole::Body, Tone::Muted)) {
-    m_steps->setAccessibleName(tr("Time of each step"));
+      m_showsRoofline(makeToggle(tr("Roofline"), tr("Show the roofline"))), m_steps(new StepBars) {
     m_median->setAccessibleName(tr("Median time"));
     QBoxLayout* spread = makeColumn(nullptr, 2);
     spread->addStretch();
@@ -59,21 +58,20 @@ TimingView::TimingView()
     left->addLayout(headline);
     left->addSpacing(space::medium);
     left->addLayout(rates);
-    left->addSpacing(space::small);
-    left->addWidget(m_steps->wrapped());
+
     left->addStretch();
 
     auto* content = new QWidget;
     QBoxLayout* top = makeRow(nullptr, space::huge);
     top->addWidget(figures, 1);
     top->addWidget(m_histogram, 1);
+    top->addWidget(m_steps, 1);
     top->addWidget(m_roofline, 1);
     m_histogram->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_roofline->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_roofline->hide();
-    connect(m_showsRoofline, &QToolButton::toggled, this, [this](bool isShown) {
-        m_histogram->setHidden(isShown);
-        m_roofline->setVisible(isShown);
+    showChosenChart();
+    connect(m_showsRoofline, &QToolButton::toggled, this, [this] {
+        showChosenChart();
         Q_EMIT chartChanged();
     });
     QBoxLayout* column = makeColumn(content, space::tiny, padding(20, space::medium));
@@ -104,17 +102,20 @@ void TimingView::showTiming(const Timing& timing, const QString& subject) {
             .arg(toQt(formatMicroseconds(statistics.minimum)), toQt(formatMicroseconds(statistics.maximum))));
     m_method->setText(toQt(describeMethod(timing)));
     m_method->setTone(timing.fallbackReason.empty() ? Tone::Faint : Tone::Warning);
-    QStringList steps;
-    for (const double microseconds : timing.stepsUs)
-        steps << tr("Step %1, %2: %3")
-                     .arg(steps.size() + 1)
-                     .arg(m_stepNames.value(steps.size()), toQt(formatMicroseconds(microseconds)));
-    m_steps->setText(steps.join('\n'));
-    m_steps->setHidden(steps.isEmpty());
+    m_hasSteps = timing.stepsUs.size() > 1;
+    m_steps->display(m_stepNames, timing.stepsUs);
+    showChosenChart();
     m_histogram->display(timing.samplesUs);
     setFigureTone(Tone::Normal);
     showRates();
     m_placeholder->showContent();
+}
+
+void TimingView::showChosenChart() {
+    const bool isRoofline = m_showsRoofline->isChecked();
+    m_roofline->setHidden(!isRoofline);
+    m_steps->setHidden(isRoofline || !m_hasSteps);
+    m_histogram->setHidden(isRoofline || m_hasSteps);
 }
 
 bool TimingView::showsRoofline() const {

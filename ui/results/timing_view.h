@@ -14,6 +14,7 @@ class HistogramView;
 class Label;
 class Placeholder;
 class RooflineView;
+class StepBars;
 enum class Tone;
 
 /// A formula for the work of one launch, and what it comes to.
@@ -50,6 +51,7 @@ Q_SIGNALS:
     void chartChanged();
 
 private:
+    void showChosenChart();
     struct Rate {
         std::string unit;
         Label* number = nullptr;
@@ -72,7 +74,8 @@ private:
     HistogramView* m_histogram;
     RooflineView* m_roofline;
     QToolButton* m_showsRoofline;
-    Label* m_steps;
+    StepBars* m_steps;
+    bool m_hasSteps = false;
     QStringList m_stepNames;
     Placeholder* m_placeholder;
     Rate m_bandwidth{"B/s"};

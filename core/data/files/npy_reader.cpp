@@ -2,12 +2,14 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/expr/call_text.h"
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 namespace kp {
 namespace {
@@ -165,17 +167,17 @@ void normalise(const Layout& layout, std::span<std::uint8_t> records) {
 }
 
 /// Reads a few columns at a time, so that each row gets whole cache lines and the file is never held twice.
-Bytes fromFortranOrder(const StoredArray& stored) {
+void turnColumns(const StoredArray& stored, std::uint64_t begin, std::uint64_t end, std::uint8_t* all) {
     const std::uint64_t size = stored.record.size;
     const std::uint64_t rows = stored.shape.front();
     const std::uint64_t columns = stored.recordCount() / rows;
     const std::vector<std::uint64_t> reversed(stored.shape.rbegin(), stored.shape.rend() - 1);
     constexpr std::uint64_t bandColumns = 32;
-    Bytes all(stored.recordCount() * size);
+
     Bytes band;
     std::array<std::uint64_t, bandColumns> places{};
-    for (std::uint64_t first = 0; first < columns; first += bandColumns) {
-        const std::uint64_t count = std::min(bandColumns, columns - first);
+    for (std::uint64_t first = begin; first < end; first += bandColumns) {
+        const std::uint64_t count = std::min(bandColumns, end - first);
         band.resize(count * rows * size);
         stored.read(first * rows, band);
         for (std::uint64_t column = 0; column < count; ++column) {
@@ -195,7 +197,29 @@ Bytes fromFortranOrder(const StoredArray& stored) {
             }
         }
     }
-    return all;
+}
+
+/// The whole array is turned when it is first read, on all cores, which then also share the cost of fresh memory.
+ElementSource fromFortranOrder(const StoredArray& stored) {
+    struct Turned {
+        std::mutex mutex;
+        std::unique_ptr<std::uint8_t[]> records; // NOLINT(modernize-avoid-c-arrays): a vector would fill it first.
+    };
+    return [stored, turned = std::make_shared<Turned>()](std::uint64_t first, std::span<std::uint8_t> target) {
+        const std::uint64_t bytes = stored.recordCount() * stored.record.size;
+        if (first * stored.record.size + target.size() > bytes)
+            throw badInput("It holds fewer values than its header says.");
+        const std::scoped_lock lock(turned->mutex);
+        if (!turned->records) {
+            constexpr std::uint64_t bytesWorthAThread = 4U << 20U;
+            const std::uint64_t columns = stored.recordCount() / stored.shape.front();
+            decltype(turned->records) all(new std::uint8_t[bytes]);
+            inParallel(columns, bytesWorthAThread / (bytes / columns),
+                       [&](std::uint64_t begin, std::uint64_t end) { turnColumns(stored, begin, end, all.get()); });
+            turned->records = std::move(all);
+        }
+        std::copy_n(&turned->records[first * stored.record.size], target.size(), target.data());
+    };
 }
 
 struct Header {
@@ -254,7 +278,7 @@ StoredArray openNpy(const std::shared_ptr<const OpenFile>& file) {
     if (order != "True" && order != "False")
         throw malformedHeader();
     if (order == "True" && stored.shape.size() > 1 && needed > 0)
-        stored.read = lazyRecords(layout.record.size, [stored] { return fromFortranOrder(stored); });
+        stored.read = fromFortranOrder(stored);
     return stored;
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::uint32_t plotWidth = 480;
 constexpr double plotHeight = 160;
-constexpr std::uint64_t mostPixels = 768;
+constexpr std::uint64_t mostPixels = 512;
 
 double placeIn(double value, double lowest, double highest) {
     return highest > lowest ? std::clamp((value / 2 - lowest / 2) / (highest / 2 - lowest / 2), 0.0, 1.0) : 0.5;
@@ -24,7 +24,7 @@ double placeIn(double value, double lowest, double highest) {
 Html plot(const Html& shapes, const std::string& description, const std::array<std::string, 4>& topBottomLeftRight) {
     const auto& [top, bottom, left, right] = topBottomLeftRight;
     return Html::of(
-        R"(<svg viewBox="-70 -10 560 196" role="img" aria-label="{}"><path class="axis" d="M0 0V160H480"/>{}<text x="-6" y="8" text-anchor="end">{}</text>)"
+        R"(<svg viewBox="-90 -10 580 196" role="img" aria-label="{}"><path class="axis" d="M0 0V160H480"/>{}<text x="-6" y="8" text-anchor="end">{}</text>)"
         R"(<text x="-6" y="160" text-anchor="end">{}</text><text y="178">{}</text><text x="480" y="178" text-anchor="end">{}</text></svg>)",
         description, shapes, top, bottom, left, right);
 }

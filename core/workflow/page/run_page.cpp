@@ -40,6 +40,13 @@ Html verdicts(const FinishedRun& finished, const std::optional<BaselineCompariso
         const Statistics times = summarize(finished.timing->timing->samplesUs);
         html.add(R"(<p class="time"><b>{}</b> median, ± {:.1f}%</p>)", formatMicroseconds(times.median),
                  100 * times.relativeSpread());
+        const std::vector<double>& stepsUs = finished.timing->timing->stepsUs;
+        Html rows;
+        for (std::size_t step = 0; stepsUs.size() > 1 && step < stepsUs.size(); ++step)
+            rows.add("<tr><th>{}</th><td>{}</td></tr>", finished.run.planned->steps.at(step).kernel,
+                     formatMicroseconds(stepsUs[step]));
+        if (!rows.isEmpty())
+            html.add(R"(<table class="counts">{}</table>)", rows);
     } else if (finished.run.device.isSimulator()) {
         html.add("<p>Simulated on the CPU, so there is no GPU time.</p>");
     }

@@ -90,7 +90,7 @@ void measureLargeBuffer() {
     idle(5000);
     report("A buffer of 1 GiB, from choosing a view to its values", window->session().lastRun().value().device.name);
     const StallMeter meter;
-    for (const int view : {3, 1, 2})
+    for (const int view : {1, 3, 2})
         measureView(window, view);
     report("  longest stall", fmt::format("{:.0f} ms", meter.longestMilliseconds()));
     report("  the window's peak memory", fmt::format("{:.0f} MB", residentMegabytes()));
