@@ -18,7 +18,8 @@ target_compile_options(kernelpad_sim PRIVATE -O2 -ftree-vectorize -ffp-contract=
                        -fno-strict-aliasing "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/packaging/dev/*.sh
-     ${PROJECT_SOURCE_DIR}/resources/lessons/*/* ${PROJECT_SOURCE_DIR}/resources/page.css)
+     ${PROJECT_SOURCE_DIR}/packaging/fetch.sh ${PROJECT_SOURCE_DIR}/resources/lessons/*/*
+     ${PROJECT_SOURCE_DIR}/resources/page.css)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embeddedPaths)
 set(embeddedSource ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 add_custom_command(OUTPUT ${embeddedSource} DEPENDS ${embeddedPaths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM

@@ -111,9 +111,12 @@ private Q_SLOTS:
         };
         const auto usual = sizes();
         user.keys("F11");
-        QVERIFY(user.window().isFullScreen() && sizes().first > usual.first && sizes().second > usual.second);
+        QVERIFY(user.window().isFullScreen());
+        QVERIFY(sizes().first > usual.first);
+        QTRY_VERIFY(sizes().second > usual.second);
         QVERIFY(user.window().close());
-        QVERIFY(sizes() == usual && user.settings().values().zoom == 0 && user.settings().values().showsAssembly);
+        QTRY_VERIFY(sizes() == usual);
+        QVERIFY(user.settings().values().zoom == 0 && user.settings().values().showsAssembly);
     }
 
     void exportsTheLastRun() {

@@ -106,7 +106,7 @@ private Q_SLOTS:
         for (const char* next : {"CPU simulator", "1: Fake 1", "1: Fake 1"}) {
             WindowDriver user(sandbox, *environment);
             auto& picker = user.widget<QComboBox>("Device");
-            QTRY_COMPARE_WITH_TIMEOUT(picker.count(), 3, patienceMilliseconds);
+            QTRY_COMPARE_WITH_TIMEOUT(picker.findText("CPU simulator"), 2, patienceMilliseconds);
             QCOMPARE(picker.currentText(), std::exchange(expected, next));
             choose(picker, next);
         }

@@ -68,7 +68,6 @@ class WindowOnGpuTest : public QObject {
 
 private Q_SLOTS:
     void aChainShowsEachStepAndARoofline() {
-        prepareWidgets();
         const Sandbox box;
         WindowDriver user(box);
         press(user.window(), "Matrix ladder");

@@ -8,7 +8,7 @@ class QsciScintilla;
 
 namespace kp::ui {
 
-/// Explains the PTX or SASS under the mouse, and on F1 that at the cursor. It is a child of the view.
+/// Explains the PTX or SASS under the mouse, and on Shift+F1 that at the cursor. It is a child of the view.
 class AssemblyTips : public QObject {
     Q_OBJECT
 
@@ -16,7 +16,7 @@ public:
     /// Makes one where the view has none.
     static AssemblyTips& of(QsciScintilla& view);
 
-    /// Plain text about a line, counted from 0. It is shown over the margins, and beneath F1's help.
+    /// Plain text about a line, counted from 0. It is shown over the margins, and beneath Shift+F1's help.
     void setLineNotes(std::function<QString(int)> notes) { m_lineNotes = std::move(notes); }
     void showAtCursor();
 

@@ -258,7 +258,7 @@ void ListingView::contextMenuEvent(QContextMenuEvent* event) {
         send(SCI_SETEMPTYSELECTION, send(SCI_POSITIONFROMPOINT, event->pos().x(), event->pos().y()));
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    menu->addAction(tr("&Explain\tF1"), this, [this] { AssemblyTips::of(*this).showAtCursor(); });
+    menu->addAction(tr("&Explain\tShift+F1"), this, [this] { AssemblyTips::of(*this).showAtCursor(); });
     menu->addAction(tr("Go to &Source\tEnter"), this, [this] { Q_EMIT sourceRequested(cursorLine()); })
         ->setEnabled(m_shown && m_shown->links.usersLine(m_shown->frameAt(cursorLine())).line != 0);
     menu->addSeparator();

@@ -114,7 +114,7 @@ private Q_SLOTS:
     void realWorkerExitsWhenItsInputEnds() {
         const ProcessOutcome outcome = m_sandbox.kpad({"worker"});
         QCOMPARE(outcome.status, 0);
-        QCOMPARE(outcome.output, "kernelpad worker protocol 3\n");
+        QCOMPARE(outcome.output, "kernelpad worker protocol 4\n");
     }
 };
 

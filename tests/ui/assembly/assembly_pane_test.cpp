@@ -196,7 +196,7 @@ private Q_SLOTS:
         KP_EVENTUALLY(desk.label("changes") == "−2 instructions, 1 changed");
         press(desk.user.window(), "Next change in the PTX");
         desk.view().setFocus();
-        desk.user.keys("F1");
+        desk.user.keys("Shift+F1");
         KP_CONTAINS(QToolTip::text().toStdString(), "Removed below\n    sin.approx.f32");
     }
 
@@ -225,7 +225,7 @@ private Q_SLOTS:
         Desk desk;
         KP_CONTAINS(hover(desk.view(), "shfl."), "another lane");
         desk.view().setFocus();
-        desk.user.keys("F1");
+        desk.user.keys("Shift+F1");
         KP_CONTAINS(QToolTip::text().toStdString(), "From k.cu:4");
 
         ui::TextView inspected("Inspected", ui::CodeView::Syntax::Assembly);

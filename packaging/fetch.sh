@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What `kpad doctor --install` runs, after messages.sh, wheels.sh and toolkit.sh. All four are built into the program.
+# What `kpad doctor --install` runs, after dev/'s messages.sh, wheels.sh and toolkit.sh. All four are built into the program.
 
 # It runs as an ordinary user, so it can only say what is missing.
 install_packages() {
