@@ -50,6 +50,7 @@ private Q_SLOTS:
         QVERIFY(lesson.text.title == "Doubling" && lesson.text.summary == "Double each element.");
         QVERIFY(lesson.text.hints == std::vector<std::string>{"Mind the <b>end</b>."});
         QVERIFY(contains(lesson.text.body, "# not a heading") && lesson.text.body.ends_with("Nothing."));
+        QCOMPARE(LessonText::parse("# T\r\nOne.\r\n \r\nTwo.").summary, "One.");
         const LessonSetup& setup = lesson.project.lesson;
         QVERIFY(setup.cases.at(1).at(0).text == "100" && setup.timed.at(0).text == "1 << 20" &&
                 setup.goals.size() == 1);

@@ -28,7 +28,7 @@ LessonText LessonText::parse(std::string_view markdown) {
                 continue;
             }
         }
-        (isInHint ? text.hints.back() : text.body) += fmt::format("{}\n", line);
+        (isInHint ? text.hints.back() : text.body) += fmt::format("{}\n", trim(line).empty() ? "" : line);
     }
     text.body = trim(text.body);
     for (std::string& hint : text.hints)
