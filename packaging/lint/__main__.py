@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import namesakes
 import tidy
 from sources import ROOT, cache_folder
 
@@ -30,7 +31,7 @@ def select(arguments: list[str]) -> list[Path]:
 
 
 def is_shell_script(file: Path) -> bool:
-    return file.suffix == ".sh" or (not file.suffix and file.read_bytes().startswith(b"#!/usr/bin/env bash"))
+    return file.suffix in (".sh", ".bash") or (not file.suffix and file.read_bytes().startswith(b"#!/usr/bin/env bash"))
 
 
 def passes(command: list[str], files: list[Path]) -> bool:
@@ -51,6 +52,7 @@ def main() -> int:
         passes(["clang-format-14", "--dry-run", "--Werror"], cpp),
         passes(["shellcheck", "--external-sources"], [file for file in files if is_shell_script(file)]),
         passes(mypy, python),
+        namesakes.passes(cpp),
         tidy.passes(cpp),
     ]
     print("Lint passed." if all(results) else "Lint failed.")

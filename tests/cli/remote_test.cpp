@@ -124,9 +124,9 @@ private Q_SLOTS:
     }
 
     void aLostDeviceCostsNoCandidate() {
-        // It serves a few requests, and is never to be had again.
+        // It breaks off within its first launch, and is never to be had again.
         const std::string script = fmt::format(
-            "mkdir once || exit 9; dd bs=1 count=3000 status=none | '{}' worker; exit 9", kpadPath().string());
+            "mkdir once || exit 9; dd bs=1 count=400 status=none | '{}' worker; exit 9", kpadPath().string());
         addScripted("frail", script);
         const std::vector<std::string> sweep{"--sweep", "MODE=3..10", "--expect", "y=x[i] + 1"};
         KP_CONTAINS(launch("tune", "frail:cpu", sweep, 3)["error"], "The link to frail was lost");

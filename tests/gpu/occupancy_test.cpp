@@ -68,14 +68,14 @@ DriverAnswer ask(CUfunction function, std::uint32_t threads, std::uint32_t dynam
     return answer;
 }
 
-RecordedKernel record(CUmodule module, const Kernel& kernel, const OccupancyRecording& recording) {
+RecordedOccupancy record(CUmodule module, const Kernel& kernel, const OccupancyRecording& recording) {
     CUfunction function = nullptr;
     KP_CUDA(cuModuleGetFunction, &function, module, kernel.symbol.c_str());
-    RecordedKernel recorded{.symbol = kernel.symbol,
-                            .resources = {.registers = attributeOf(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
-                                          .sharedBytes = attributeOf(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
-                                          .barriers = kernel.resources.value().barriers},
-                            .launchBound = kernel.traits.maxBlock ? kernel.traits.maxBlock->x : 0};
+    RecordedOccupancy recorded{.symbol = kernel.symbol,
+                               .resources = {.registers = attributeOf(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
+                                             .sharedBytes = attributeOf(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                                             .barriers = kernel.resources.value().barriers},
+                               .launchBound = kernel.traits.maxBlock ? kernel.traits.maxBlock->x : 0};
     const std::uint32_t staticBytes = recorded.resources.sharedBytes;
     for (const std::uint32_t bytes : dynamicSizes(recording, staticBytes)) {
         // As a launch does: only where it is needed.
@@ -138,7 +138,7 @@ private Q_SLOTS:
     void readsTheDriversResourcesFromTheLogAndFromTheCubin() {
         const Build fromCubin{.kernels = readBinary(m_build->cubin).front().kernels};
         std::vector<std::string> differences;
-        for (const RecordedKernel& recorded : m_recording.kernels) {
+        for (const RecordedOccupancy& recorded : m_recording.kernels) {
             for (const Build* build : {m_build.get(), &fromCubin}) {
                 const KernelResources ours = kernelNamed(*build, recorded.symbol)->resources.value();
                 const KernelResources& theirs = recorded.resources;

@@ -10,7 +10,7 @@ namespace kp::test {
 
 std::size_t OccupancyRecording::answerCount() const {
     std::size_t count = 0;
-    for (const RecordedKernel& kernel : kernels)
+    for (const RecordedOccupancy& kernel : kernels)
         count += kernel.answers.size() * blockSizes.size();
     return count;
 }
@@ -22,7 +22,7 @@ std::string toText(const OccupancyRecording& recording) {
     for (const auto& [name, value] : recording.attributes)
         text += fmt::format("attribute {} {}\n", name, value);
     text += fmt::format("threads {}\n", fmt::join(recording.blockSizes, " "));
-    for (const RecordedKernel& kernel : recording.kernels) {
+    for (const RecordedOccupancy& kernel : recording.kernels) {
         text += fmt::format("kernel {} {} {} {} {}\n", kernel.symbol, kernel.resources.registers,
                             kernel.resources.sharedBytes, kernel.resources.barriers, kernel.launchBound);
         for (const auto& [bytes, answers] : kernel.answers) {
@@ -48,7 +48,7 @@ OccupancyRecording parseOccupancyRecording(const std::string& text) {
         } else if (word == "threads") {
             recording.blockSizes.assign(std::istream_iterator<std::uint32_t>(words), {});
         } else if (word == "kernel") {
-            RecordedKernel& kernel = recording.kernels.emplace_back();
+            RecordedOccupancy& kernel = recording.kernels.emplace_back();
             words >> kernel.symbol >> kernel.resources.registers >> kernel.resources.sharedBytes >>
                 kernel.resources.barriers >> kernel.launchBound;
         } else if (std::uint32_t bytes = 0; word == "dynamic" && !recording.kernels.empty() && words >> bytes) {
@@ -83,7 +83,7 @@ std::vector<std::string> differencesInFacts(const OccupancyRecording& recording)
 
 std::vector<std::string> differencesInAnswers(const OccupancyRecording& recording) {
     std::vector<std::string> differences;
-    for (const RecordedKernel& kernel : recording.kernels) {
+    for (const RecordedOccupancy& kernel : recording.kernels) {
         OccupancyInput input{architectureOf(static_cast<int>(recording.attributes.at("capability"))), kernel.resources};
         if (kernel.launchBound != 0)
             input.maxBlock = Dim3{kernel.launchBound};

@@ -12,7 +12,7 @@ struct DriverAnswer {
     bool launches = false; ///< Whether cuLaunchKernel took such a block.
 };
 
-struct RecordedKernel {
+struct RecordedOccupancy {
     std::string symbol;
     KernelResources resources;     ///< Registers and shared memory are the driver's, barriers the compiler's.
     std::uint32_t launchBound = 0; ///< 0 without __launch_bounds__.
@@ -24,7 +24,7 @@ struct OccupancyRecording {
     std::string origin; ///< The GPU and its driver.
     std::map<std::string, std::uint32_t> attributes;
     std::vector<std::uint32_t> blockSizes;
-    std::vector<RecordedKernel> kernels;
+    std::vector<RecordedOccupancy> kernels;
 
     std::size_t answerCount() const;
 };

@@ -22,9 +22,9 @@
 namespace kp::ui {
 
 /// A tinted note that stays for as long as it is true.
-class Callout : public QWidget {
+class Remark : public QWidget {
 public:
-    Callout(const QString& name, Tone tone) : m_tone(tone), m_text(new Label({}, TextRole::Caption)) {
+    Remark(const QString& name, Tone tone) : m_tone(tone), m_text(new Label({}, TextRole::Caption)) {
         setAccessibleName(name);
         QBoxLayout* row = makeRow(this, space::small, padding(space::small, 6));
         row->addWidget(new IconView(statusIcon(tone)), 0, Qt::AlignTop);
@@ -53,8 +53,8 @@ private:
 ResourcesPane::ResourcesPane(Workspace& workspace, Session& session, Machine& machine)
     : m_workspace(workspace), m_session(session), m_builds(new TargetBuilds(workspace, session, machine, this)),
       m_subject(new Label({}, TextRole::Code)), m_target(makeChooser(tr("Target for resources"), 13)),
-      m_figures(new FigureRow), m_estimate(new Callout(tr("Estimate"), Tone::Info)),
-      m_warning(new Callout(tr("Local memory warning"), Tone::Warning)),
+      m_figures(new FigureRow), m_estimate(new Remark(tr("Estimate"), Tone::Info)),
+      m_warning(new Remark(tr("Local memory warning"), Tone::Warning)),
       m_occupancy(new OccupancyView), m_curves{new CurveView(OccupancyAxis::BlockSize),
                                                new CurveView(OccupancyAxis::Registers),
                                                new CurveView(OccupancyAxis::SharedMemory)},

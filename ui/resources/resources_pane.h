@@ -9,7 +9,7 @@ class QComboBox;
 
 namespace kp::ui {
 
-class Callout;
+class Remark;
 class CurveView;
 class FigureRow;
 class Label;
@@ -47,8 +47,8 @@ private:
     Label* m_subject;
     QComboBox* m_target;
     FigureRow* m_figures;
-    Callout* m_estimate;
-    Callout* m_warning;
+    Remark* m_estimate;
+    Remark* m_warning;
     OccupancyView* m_occupancy;
     std::array<CurveView*, 3> m_curves;
     QBoxLayout* m_curveLayout;

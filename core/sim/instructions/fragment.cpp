@@ -2,7 +2,7 @@
 
 namespace kp::sim {
 
-Fragment::Fragment(const Shape& shape, Role role, Number number) : m_number(number) {
+MatrixFragment::MatrixFragment(const Shape& shape, Role role, Number number) : m_number(number) {
     const bool isTransposed = shape.n > shape.m;
     m_hasRowsAsLines = role == Role::Sum ? !isTransposed : role == Role::A;
     m_lines = m_hasRowsAsLines ? shape.m : shape.n;
@@ -11,11 +11,11 @@ Fragment::Fragment(const Shape& shape, Role role, Number number) : m_number(numb
     m_stackedTiles = m_lines >= 16 && m_hasRowsAsLines != isTransposed ? 2 : 1;
 }
 
-unsigned Fragment::registerCount() const {
+unsigned MatrixFragment::registerCount() const {
     return m_lines * m_length / warpLanes / elementsPerRegister();
 }
 
-unsigned Fragment::firstIndexOf(unsigned element) const {
+unsigned MatrixFragment::firstIndexOf(unsigned element) const {
     const unsigned tile = element / m_run;
     const unsigned tilesAlong = m_length / (4 * m_run);
     const unsigned stack = tile / m_stackedTiles;
@@ -23,7 +23,7 @@ unsigned Fragment::firstIndexOf(unsigned element) const {
     return line * m_length + stack % tilesAlong * 4 * m_run + element % m_run;
 }
 
-void Fragment::read(const Warp& warp, std::span<const Operand> registers, Elements& elements) const {
+void MatrixFragment::read(const Warp& warp, std::span<const Operand> registers, Elements& elements) const {
     const unsigned width = widthOf(m_number);
     const unsigned parts = elementsPerRegister();
     const auto readRegister = [&](unsigned index, const auto& values) {
@@ -41,7 +41,7 @@ void Fragment::read(const Warp& warp, std::span<const Operand> registers, Elemen
     }
 }
 
-void Fragment::write(Warp& warp, std::span<const Operand> registers, const Elements& elements) const {
+void MatrixFragment::write(Warp& warp, std::span<const Operand> registers, const Elements& elements) const {
     const unsigned width = widthOf(m_number);
     const unsigned parts = elementsPerRegister();
     const auto writeRegister = [&]<typename T>(unsigned index, Lanes<T> values) {
@@ -60,21 +60,21 @@ void Fragment::write(Warp& warp, std::span<const Operand> registers, const Eleme
     }
 }
 
-ptx::Type Fragment::registerType(const Decoder& decoder, std::size_t index, unsigned count) const {
+ptx::Type MatrixFragment::registerType(const Decoder& decoder, std::size_t index, unsigned count) const {
     refuseUnless(count > 0 && decoder.elements(index).size() == count);
     if (m_number == Number::F32 || m_number == Number::F64)
         return {ptx::TypeKind::Float, widthOf(m_number)};
     return b32Type;
 }
 
-void Fragment::decodeSources(Decoder& decoder, std::size_t index, unsigned count,
-                             std::vector<Operand>& operands) const {
+void MatrixFragment::decodeSources(Decoder& decoder, std::size_t index, unsigned count,
+                                   std::vector<Operand>& operands) const {
     const ptx::Type type = registerType(decoder, index, count);
     for (const ptx::Operand& element : decoder.elements(index))
         operands.push_back(decoder.source(element, type));
 }
 
-void Fragment::decodeDestinations(Decoder& decoder, unsigned count, std::vector<Operand>& operands) const {
+void MatrixFragment::decodeDestinations(Decoder& decoder, unsigned count, std::vector<Operand>& operands) const {
     const ptx::Type type = registerType(decoder, 0, count);
     for (const ptx::Operand& element : decoder.elements(0))
         operands.push_back(decoder.destination(element, type));
@@ -110,7 +110,7 @@ ptx::Space takeMatrixSpace(Decoder& decoder) {
     return decoder.accept("global") ? ptx::Space::Global : ptx::Space::Generic;
 }
 
-unsigned declaredWmmaRegisters(const Fragment& fragment, Role role) {
+unsigned declaredWmmaRegisters(const MatrixFragment& fragment, Role role) {
     return role != Role::Sum && fragment.number() == Number::F16 ? 8 : fragment.registerCount();
 }
 

@@ -39,9 +39,9 @@ enum class Role : std::uint8_t { A, B, Sum };
 
 /// A matrix as lines: the rows of A and the columns of B. It is cut into tiles of 8 lines, in which four neighbouring
 /// lanes share a line and each holds a run of its elements.
-class Fragment {
+class MatrixFragment {
 public:
-    Fragment(const Shape& shape, Role role, Number number);
+    MatrixFragment(const Shape& shape, Role role, Number number);
 
     Number number() const { return m_number; }
     unsigned lines() const { return m_lines; }
@@ -85,7 +85,7 @@ bool takeIsRowMajor(Decoder& decoder);
 ptx::Space takeMatrixSpace(Decoder& decoder);
 
 /// wmma declares eight registers for every A and B of f16, however few the hardware needs.
-unsigned declaredWmmaRegisters(const Fragment& fragment, Role role);
+unsigned declaredWmmaRegisters(const MatrixFragment& fragment, Role role);
 
 enum class Interface : std::uint8_t { Mma, Wmma };
 

@@ -37,10 +37,10 @@ struct ProductForm {
 };
 
 struct Fragments {
-    Fragment d;
-    Fragment a;
-    Fragment b;
-    Fragment c;
+    MatrixFragment d;
+    MatrixFragment a;
+    MatrixFragment b;
+    MatrixFragment c;
     std::array<unsigned, 4> counts; ///< Of the registers of each.
 
     explicit Fragments(const ProductForm& form)

@@ -21,7 +21,7 @@ public:
           m_strips(m_hasLinesAsStrips ? m_fragment.lines() : m_fragment.length()),
           m_stripLength(m_hasLinesAsStrips ? m_fragment.length() : m_fragment.lines()) {}
 
-    const Fragment& fragment() const { return m_fragment; }
+    const MatrixFragment& fragment() const { return m_fragment; }
     unsigned stripLength() const { return m_stripLength; }
     bool isSupported() const {
         return m_fragment.hasWholeTiles() && m_strips * stripBytes() <= capacity && stripBytes() % 4 == 0;
@@ -106,7 +106,7 @@ private:
         }
     }
 
-    Fragment m_fragment;
+    MatrixFragment m_fragment;
     unsigned m_width;
     bool m_hasLinesAsStrips;
     unsigned m_strips;

@@ -80,9 +80,11 @@ void gradeOne(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, Grade& gra
         grade.marks = markSource(builds, runs, lesson, source, Deadline(seconds, stop).token());
         grade.problem = replaceAll(grade.marks.firstProblem(), lesson.project.sourcePath.filename().string() + ':',
                                    grade.file.filename().string() + ':');
+    } catch (const GoalError&) {
+        throw;
     } catch (const Error& error) {
         throwIfStopped(stop);
-        if (error.kind() == ErrorKind::Missing || std::string_view(error.what()).starts_with("The goal "))
+        if (error.kind() == ErrorKind::Missing)
             throw;
         grade.problem =
             error.kind() == ErrorKind::Cancelled ? fmt::format("It was not done after {} s.", seconds) : error.what();

@@ -25,6 +25,14 @@ std::string compileProblemOf(const BuildResult& built, const Lesson& lesson) {
     return "";
 }
 
+GoalCounts::Answer answerTo(const NamedText& goal, const GoalCounts& counts) {
+    try {
+        return counts.ask(goal.text);
+    } catch (const Error& error) {
+        throw GoalError(ErrorKind::BadInput, fmt::format("The goal {}: {}", quote(goal.name), error.what()));
+    }
+}
+
 class Marker {
 public:
     Marker(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const std::stop_token& stop)
@@ -42,8 +50,7 @@ public:
         const GoalCounts counts(m_mainRun, m_mainCounts, m_buildIds.size());
         std::size_t place = Marks::basicGoals;
         for (const NamedText& goal : m_lesson.project.lesson.goals) {
-            const auto answer =
-                concerning(fmt::format("The goal {}", quote(goal.name)), [&] { return counts.ask(goal.text); });
+            const auto answer = answerTo(goal, counts);
             m_marks.goals[place++] = {goal.name, answer.isMet ? GoalState::Met : GoalState::Missed, answer.figures};
         }
         return m_marks;

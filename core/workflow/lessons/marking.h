@@ -31,8 +31,14 @@ struct Marks {
     std::string firstProblem() const;
 };
 
+/// A goal cannot be evaluated, which is the mistake of the lesson and not of the source.
+class GoalError : public Error {
+public:
+    using Error::Error;
+};
+
 /// Checks a source on the simulator, so that the marks are the same on every machine. Whatever the source does is a
-/// result. Throws Error for a stop, a missing compiler, and a goal that cannot be evaluated.
+/// result. Throws Error for a stop, a missing compiler, and GoalError.
 Marks markSource(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const std::string& source,
                  const std::stop_token& stop = {});
 
