@@ -55,6 +55,8 @@ def run_clang_tidy(batch: list[Path]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         for name in (name for file in batch for name in quoted_includes(file) if name.endswith(".moc")):
             Path(folder, name).touch()
+        # The library's example includes the header by its installed name.
+        Path(folder, "kernelpad").symlink_to(ROOT / "core/api")
         unit = Path(folder, "batch.cpp")
         includes = [f'#include "{file}" // NOLINT(bugprone-suspicious-include)' for file in batch]
         unit.write_text("\n".join([*flags.precompiled_includes, *includes, ""]), encoding="utf-8")

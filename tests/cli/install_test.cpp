@@ -30,8 +30,9 @@ private Q_SLOTS:
 
     void theLibrarysExampleBuildsAndRuns() {
         const fs::path example = m_prefix / "share/doc/kernelpad/docs/library-example";
+        const std::string flags = "-Wall -Wextra -Werror " KERNELPAD_SANITIZER_FLAGS;
         outputOf({"cmake", "-S", example, "-B", "example", "-GNinja", "-DCMAKE_PREFIX_PATH=" + m_prefix.string(),
-                  "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror " KERNELPAD_SANITIZER_FLAGS});
+                  "-DCMAKE_CXX_FLAGS=" + flags});
         outputOf({"cmake", "--build", "example"});
         fs::copy(example / "squares.cu", m_box.folder());
         QCOMPARE(outputOf({m_box.folder() / "example/squares"}), "2.25 4 9 newly compiled\n");
@@ -42,12 +43,14 @@ private Q_SLOTS:
         const std::string page = outputOf({"zcat", m_prefix / "share/man/man1/kpad.1.gz"});
         KP_CONTAINS(page, ".SS kpad cache purge");
         KP_CONTAINS(page, ".B \\-\\-html FILE");
+        const std::string script = R"sh(
+            . "$0/share/bash-completion/completions/kpad"
+            COMP_WORDS=("$0/bin/kpad" $1)
+            COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+            _kpad "$0/bin/kpad" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+            echo "${COMPREPLY[*]}")sh";
         const auto complete = [&](const std::string& words) {
-            return outputOf(
-                {"bash", "-c",
-                 R"(. "$0/share/bash-completion/completions/kpad"; COMP_WORDS=("$0/bin/kpad" $1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); )"
-                 R"(_kpad "$0/bin/kpad" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}")",
-                 m_prefix, words});
+            return outputOf({"bash", "-c", script, m_prefix, words});
         };
         QCOMPARE(complete("gr"), "grade\n");
         QCOMPARE(complete("cache pur"), "purge\n");

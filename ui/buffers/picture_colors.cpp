@@ -19,7 +19,7 @@ QRgb pixelOf(std::span<const double> lanes, const Shades& shades) {
             return std::isnan(value) ? nanColor : infinityColor;
         const double place =
             shades.white > shades.black ? (value / 2 - shades.black / 2) / (shades.white / 2 - shades.black / 2) : 0;
-        channels[channel] = static_cast<int>(std::clamp(place, 0.0, 1.0) * 255 + 0.5);
+        channels[channel] = static_cast<int>(std::lround(std::clamp(place, 0.0, 1.0) * 255));
     }
     return qRgb(channels[0], channels[1], channels[2]);
 }

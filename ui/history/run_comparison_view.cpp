@@ -38,7 +38,7 @@ void RunComparisonView::display(std::int64_t left, std::int64_t right, RunCompar
     }
     m_facts->setText(facts.isEmpty() ? tr("The same launch, verdict and resources") : facts.join("  ·  "));
     m_texts = std::move(comparison.texts);
-    std::ranges::stable_partition(m_texts, &Difference::differs);
+    std::stable_partition(m_texts.begin(), m_texts.end(), [](const Difference& text) { return text.differs(); });
     m_chooser->clear();
     for (const Difference& text : m_texts)
         m_chooser->addItem((text.differs() ? "%1" : tr("%1 (the same)")).arg(toQt(text.name)));

@@ -36,7 +36,7 @@ QRgb ColorMap::colorOf(double value) const {
         return std::isnan(value) ? nanColor : infinityColor;
     const Table& table = !m_diverges ? rising : (theme().isDark ? onDark : onLight);
     const double place = m_highest > m_lowest ? (value / 2 - m_lowest / 2) / (m_highest / 2 - m_lowest / 2) : 0.5;
-    return table[static_cast<std::size_t>(std::clamp(place, 0.0, 1.0) * (table.size() - 1) + 0.5)];
+    return table[static_cast<std::size_t>(std::lround(std::clamp(place, 0.0, 1.0) * (table.size() - 1)))];
 }
 
 QColor inkOn(QRgb background) {

@@ -19,7 +19,7 @@ std::string_view builtIn(const std::string& id, const fs::path& file) {
 
 } // namespace
 
-Course::Course(fs::path folder) : m_folder(absolutePath(folder)) {
+Course::Course(const fs::path& folder) : m_folder(absolutePath(folder)) {
     for (const EmbeddedFile& file : embeddedFiles()) {
         if (!file.path.starts_with(builtInFolder) || !isProjectFile(file.path))
             continue;

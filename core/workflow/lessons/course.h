@@ -14,7 +14,7 @@ struct LessonProgress {
 /// The built-in lessons, with the learner's copies of them and progress in a folder.
 class Course {
 public:
-    explicit Course(fs::path folder);
+    explicit Course(const fs::path& folder);
 
     /// In order, and as they are built in, whatever has become of the copies. Their paths are those of the copies.
     const std::vector<Lesson>& lessons() const { return m_lessons; }

@@ -4,6 +4,8 @@
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
 
+#include <fmt/format.h>
+
 #include <random>
 
 using namespace kp;
@@ -29,7 +31,7 @@ private Q_SLOTS:
             const bool quotes = mark == separator || chance();
             const auto line = [&](std::vector<std::string> cells) {
                 for (std::string& cell : cells)
-                    cell = quotes && !cell.empty() ? '"' + cell + '"' : cell;
+                    cell = quotes && !cell.empty() ? fmt::format("\"{}\"", cell) : cell;
                 return join(cells, separator) + '\n';
             };
             std::string text = chance() ? line({"Readings for 2026", "", ""}) + line({"", "", ""}) : "";
@@ -43,7 +45,7 @@ private Q_SLOTS:
                                              Encoding::Utf16Big, Encoding::Windows1252}
                                       .at(random() % 5);
             const std::string values = read(encodeText(text, {encoding}));
-            QVERIFY2(values == "2x3: 1.5 -2 3 4 0.25 650", (values + " from\n" + text).c_str());
+            QVERIFY2(values == "2x3: 1.5 -2 3 4 0.25 650", fmt::format("{} from\n{}", values, text).c_str());
         }
     }
 
