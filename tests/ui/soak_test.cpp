@@ -3,6 +3,7 @@
 #include "tests/ui/window_driver.h"
 
 #include <QRegularExpression>
+#include <QThreadPool>
 
 #include <random>
 
@@ -32,6 +33,21 @@ Holdings holdingsOf(const fs::path& process) {
     };
     return {static_cast<std::size_t>(std::ranges::count_if(listFolder(process / "fd"), counts)),
             listFolder(process / "task").size(), 1, fieldOf(process, "VmRSS") / 1024};
+}
+
+/// Qt paints on a pool of up to a thread a core, each with a descriptor. Those are ended first.
+Holdings holdingsOfWindow() {
+    QThreadPool::globalInstance()->waitForDone();
+    return holdingsOf("/proc/self");
+}
+
+std::string openFiles() {
+    std::vector<std::string> targets;
+    for (const fs::directory_entry& link : listFolder("/proc/self/fd")) {
+        std::error_code gone;
+        targets.emplace_back(fs::read_symlink(link, gone));
+    }
+    return join(targets, " ");
 }
 
 /// Zombies count too.
@@ -89,7 +105,7 @@ private Q_SLOTS:
                 play(user, round, ++number);
             user.waitUntilSettled();
             QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-            const auto held = std::pair(holdingsOf("/proc/self"), holdingsOfWorkers());
+            const auto held = std::pair(holdingsOfWindow(), holdingsOfWorkers());
             qInfo("After %d rounds: %.0f MB, %zu descriptors, %zu threads; %zu workers with %.0f MB, %zu descriptors",
                   number, held.first.megabytes, held.first.descriptors, held.first.threads, held.second.processes,
                   held.second.megabytes, held.second.descriptors);
@@ -103,7 +119,8 @@ private Q_SLOTS:
                 settle();
         }
         settle();
-        QTRY_VERIFY(holdingsOf("/proc/self").descriptors <= before.first.descriptors);
+        QTRY_VERIFY2(holdingsOfWindow().descriptors <= before.first.descriptors, openFiles().c_str());
+        QTRY_VERIFY(holdingsOfWindow().threads <= before.first.threads);
         QTRY_VERIFY(holdingsOfWorkers().processes <= before.second.processes);
     }
 };
