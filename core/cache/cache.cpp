@@ -153,6 +153,8 @@ void Cache::remember(Resident resident) {
     if (footprint(*resident.entry) > m_memoryBudget) // It would push out all the others, and then itself.
         return;
     m_residents.push_front(std::move(resident));
+    if (m_residents.size() > mostEntriesInMemory)
+        m_residents.pop_back();
     std::size_t total = 0;
     const auto overBudget = std::find_if(m_residents.begin(), m_residents.end(), [&](const Resident& each) {
         total += footprint(*each.entry);

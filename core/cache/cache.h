@@ -23,6 +23,8 @@ std::vector<std::string> describeChanges(std::span<const Dependency> dependencie
 class Cache {
 public:
     static constexpr std::size_t defaultMemoryBytes = 64U << 20U;
+    /// Without this, a long spell of editing would fill the budget with small builds that nobody asks for again.
+    static constexpr std::size_t mostEntriesInMemory = 64;
 
     explicit Cache(fs::path root, std::size_t memoryBytes = defaultMemoryBytes)
         : m_root(std::move(root)), m_memoryBudget(memoryBytes) {}

@@ -153,6 +153,15 @@ private slots:
         QCOMPARE(levelOf(cache, "b"), "miss");
     }
 
+    void smallEntriesDoNotPileUpInMemory() {
+        const Sandbox sandbox;
+        Cache cache(sandbox.folder());
+        for (std::size_t number = 0; number <= Cache::mostEntriesInMemory; ++number)
+            cache.store(entryNamed(std::to_string(number), 1));
+        QCOMPARE(levelOf(cache, "1"), "memory");
+        QCOMPARE(levelOf(cache, "0"), "disk");
+    }
+
     void callsAnEntryStaleWhileItsFilesDiffer() {
         Workbench bench(markedSource("#include \"a.h\""));
         bench.sandbox.write("main.cu", bench.request.source);
