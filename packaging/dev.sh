@@ -70,7 +70,7 @@ test)
     configure "$@"
     build
     cd "$root"
-    QT_QPA_PLATFORM=offscreen exec ctest --test-dir build --output-on-failure --no-tests=error
+    QT_QPA_PLATFORM=offscreen exec ctest --test-dir build --parallel 2 --output-on-failure --no-tests=error
     ;;
 package)
     set_up dpkg-dev file

@@ -12,9 +12,10 @@ ROOT = Path(__file__).resolve().parents[2]
 
 QUOTED_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 # Namespaces are not indented, so a definition at namespace level starts in the first column.
+# A function's first parameter counts as part of its name, which tells most overloads apart.
 DEFINITION = re.compile(
     r"^(?:(?:class|struct|union|enum class|enum|using|#define) (?!namespace)(\w+)\b(?!::)"
-    r"|[A-Za-z](?:[\w:,&* ]|<.*?>)*?[ &*](\w+)(?:[({\[;]| =))",
+    r"|[A-Za-z](?:[\w:,&* ]|<.*?>)*?[ &*](\w+(?:\([^,)]*(?=[ )])|(?=[({\[;]| =))))",
     re.MULTILINE,
 )
 NOT_DEFINITIONS = ("namespace ", "using namespace ")

@@ -16,9 +16,10 @@ from pathlib import Path
 from sources import ROOT, Flags, cache_folder, files_reached, flags_of, names_defined, quoted_includes, text_of
 
 CLANG_TIDY = "clang-tidy-14"
-LARGEST_BATCH = 24
+LARGEST_BATCH = 72
 FINDING = re.compile(r"^(.+?):\d+:\d+: (?:error|warning): .*$", re.MULTILINE)
 COMPILE_ERROR = "[clang-diagnostic-error]"
+ONLY_PARSE = "--checks=-*,misc-misplaced-const"  # It refuses to run with no check at all.
 
 
 @functools.cache
@@ -49,7 +50,7 @@ def batches_of(files: list[Path]) -> list[list[Path]]:
     return sorted((batch for alike in batches.values() for batch in alike), key=len, reverse=True)
 
 
-def run_clang_tidy(batch: list[Path]) -> str:
+def run_clang_tidy(batch: list[Path], *options: str) -> str:
     """Returns the findings, or nothing when there are none."""
     flags = flags_of(batch[0])
     with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +61,7 @@ def run_clang_tidy(batch: list[Path]) -> str:
         unit = Path(folder, "batch.cpp")
         includes = [f'#include "{file}" // NOLINT(bugprone-suspicious-include)' for file in batch]
         unit.write_text("\n".join([*flags.precompiled_includes, *includes, ""]), encoding="utf-8")
-        command = [CLANG_TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(unit)]
+        command = [CLANG_TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", *options, str(unit)]
         # Compiler warnings are the build's business.
         command += ["--", *flags.options, f"-I{folder}", "-w", "-ferror-limit=0"]
         result = subprocess.run(command, capture_output=True, text=True, errors="replace")
@@ -69,16 +70,28 @@ def run_clang_tidy(batch: list[Path]) -> str:
     return result.stdout or f"{CLANG_TIDY} ended with status {result.returncode}:\n{result.stderr}"
 
 
-def check(batch: list[Path]) -> bool:
-    findings = run_clang_tidy(batch)
-    if COMPILE_ERROR in findings and len(batch) > 1:
-        # Sources that compile apart may clash together, so only an error in a single file is believed.
-        errors = [match for match in FINDING.finditer(findings) if COMPILE_ERROR in match[0]]
-        broken = [file for file in batch if any(Path(error[1]) == file for error in errors)]
-        if len(broken) in (0, len(batch)):
-            broken = batch[len(batch) // 2 :]
-        return all([check([file for file in batch if file not in broken]), check(broken)])
+def clashing_in(batch: list[Path]) -> list[Path]:
+    """Sources that compile apart may clash together. Finds some to take out, in a fraction of the checks' time."""
+    if len(batch) == 1:
+        return []
+    errors = FINDING.finditer(run_clang_tidy(batch, ONLY_PARSE))
+    places = {Path(error[1]) for error in errors if COMPILE_ERROR in error[0]}
+    if not places:
+        return []
+    blamed = [file for file in batch if file in places] or [file for file in batch if places & files_reached(file)]
+    return blamed if 0 < len(blamed) < len(batch) else batch[len(batch) // 2 :]
 
+
+def check(batch: list[Path]) -> bool:
+    apart: list[Path] = []
+    while clashing := clashing_in(batch):
+        apart += clashing
+        batch = [file for file in batch if file not in clashing]
+    return all([check_together(batch), not apart or check(apart)])
+
+
+def check_together(batch: list[Path]) -> bool:
+    findings = run_clang_tidy(batch)
     print(findings, end="", flush=True)
     faulty = {Path(match[1]).resolve() for match in FINDING.finditer(findings)}
     is_accounted_for = bool(faulty) and faulty <= {path for file in batch for path in files_reached(file)}
