@@ -24,17 +24,32 @@ std::optional<std::uint64_t> appendToFile(const fs::path& path, ByteView bytes) 
     return end < 0 ? std::nullopt : std::optional<std::uint64_t>(end);
 }
 
-std::string readFileEnd(const fs::path& path, std::uint64_t limitBytes) {
-    const FileDescriptor file(::open(path.c_str(), O_RDONLY | cautiously));
-    if (!file)
-        return {};
+FileWindow::FileWindow(const fs::path& path) : m_file(::open(path.c_str(), O_RDONLY | cautiously)) {
     try {
-        const std::uint64_t size = file.fileSize();
-        const std::uint64_t count = std::min(size, limitBytes);
-        return file.readAt(size - count, count);
+        m_fileSize = m_file ? m_file.fileSize() : 0;
     } catch (const std::system_error&) {
-        return {};
+        m_fileSize = 0;
     }
+}
+
+ByteView FileWindow::bytesAt(std::uint64_t offset, std::size_t count) {
+    constexpr std::size_t leastRead = 64U << 10U;
+    if (offset >= m_fileSize)
+        return {};
+    const std::uint64_t rest = m_fileSize - offset;
+    if (offset < m_start || offset + std::min(count, rest) > m_start + m_stretch.size()) {
+        const std::size_t wanted = std::min(std::max(count, leastRead), rest);
+        m_start = offset;
+        try {
+            m_stretch = m_file.readAt(offset, wanted);
+        } catch (const std::system_error&) {
+            m_stretch.clear();
+        }
+        if (m_stretch.size() < wanted)
+            m_fileSize = offset + m_stretch.size();
+    }
+    const ByteView held = asBytes(m_stretch).subspan(offset - m_start);
+    return held.first(std::min(count, held.size()));
 }
 
 std::optional<FileStamp> regularFileStamp(const fs::path& path) {

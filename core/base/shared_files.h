@@ -8,8 +8,22 @@ namespace kp {
 /// Adds the bytes in one write, creating the file but no folder. Gives the file's new size, or nothing on failure.
 std::optional<std::uint64_t> appendToFile(const fs::path& path, ByteView bytes);
 
-/// At most the last `limitBytes`; empty where there is no readable file.
-std::string readFileEnd(const fs::path& path, std::uint64_t limitBytes);
+/// Holds one stretch of a file at a time, so that going through a long file takes little memory. The file is seen
+/// with the size that it had when opened, and as empty if it cannot be read.
+class FileWindow {
+public:
+    explicit FileWindow(const fs::path& path);
+
+    std::uint64_t fileSize() const { return m_fileSize; }
+    /// Fewer bytes where the file ends or fails. They last until the next call.
+    ByteView bytesAt(std::uint64_t offset, std::size_t count);
+
+private:
+    FileDescriptor m_file;
+    std::uint64_t m_fileSize = 0;
+    std::uint64_t m_start = 0;
+    std::string m_stretch;
+};
 
 struct FileStamp {
     std::uint64_t bytes = 0;

@@ -19,15 +19,16 @@ std::uint32_t checksumOf(ByteView body) {
     return static_cast<std::uint32_t>(hashCode(body));
 }
 
-std::optional<ByteView> bodyAt(ByteView rest) {
-    if (rest.size() < sizeof(RecordHead))
+std::optional<ByteView> bodyAt(FileWindow& file, std::uint64_t offset) {
+    const ByteView start = file.bytesAt(offset, sizeof(RecordHead));
+    if (start.size() < sizeof(RecordHead))
         return std::nullopt;
-    const auto head = loadRaw<RecordHead>(rest.data());
+    const auto head = loadRaw<RecordHead>(start.data());
     constexpr std::uint32_t longest = 1U << 20U;
-    if (head.mark != mark || head.length > std::min<std::size_t>(longest, rest.size() - sizeof head))
+    if (head.mark != mark || head.length > longest)
         return std::nullopt;
-    const ByteView body = rest.subspan(sizeof head, head.length);
-    return checksumOf(body) == head.checksum ? std::optional(body) : std::nullopt;
+    const ByteView body = file.bytesAt(offset + sizeof head, head.length);
+    return body.size() == head.length && checksumOf(body) == head.checksum ? std::optional(body) : std::nullopt;
 }
 
 } // namespace
@@ -51,16 +52,18 @@ bool Journal::append(ByteView body, std::uint64_t stepBytes) const {
 }
 
 bool Journal::read(const std::function<void(ByteView)>& visit) const {
-    const std::string text = readFileEnd(m_file, readLimitBytes);
-    const std::string_view start(mark.data(), mark.size());
+    FileWindow file(m_file);
+    std::uint64_t at = file.fileSize() - std::min(file.fileSize(), readLimitBytes);
+    bool isInCutRecord = at > 0;
     bool isSound = true;
-    for (std::size_t at = text.size() == readLimitBytes ? text.find(start) : 0; at < text.size();) {
-        if (const auto body = bodyAt(asBytes(text).subspan(at))) {
+    while (at < file.fileSize()) {
+        if (const auto body = bodyAt(file, at)) {
             visit(*body);
             at += sizeof(RecordHead) + body->size();
+            isInCutRecord = false;
         } else {
-            isSound = false;
-            at = text.find(start, at + 1);
+            isSound = isSound && isInCutRecord;
+            ++at;
         }
     }
     return isSound;

@@ -5,7 +5,7 @@
 #include "core/cache/layout.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace kp {
 namespace {
@@ -16,20 +16,6 @@ constexpr std::string_view allIndexed = "z";
 std::vector<fs::path> sorted(std::vector<fs::path> paths) {
     std::sort(paths.begin(), paths.end());
     return paths;
-}
-
-std::vector<BuildInputs> latestOfEach(std::vector<BuildInputs> builds) {
-    std::vector<BuildInputs> kept;
-    kept.reserve(builds.size());
-    std::unordered_map<std::string, std::size_t> places;
-    for (BuildInputs& build : builds) {
-        const auto [place, isNew] = places.try_emplace(build.entryFileName, kept.size());
-        if (isNew)
-            kept.push_back(std::move(build));
-        else if (build.builtAt > kept[place->second].builtAt)
-            kept[place->second] = std::move(build);
-    }
-    return kept;
 }
 
 } // namespace
@@ -57,22 +43,31 @@ void BuildHistory::add(const BuildInputs& inputs) const {
 }
 
 void BuildHistory::shorten(const Journal& journal) const {
-    constexpr std::size_t latestAlwaysKept = 100;
-    const std::vector<BuildInputs> builds = read(journal, "");
+    std::unordered_map<std::uint64_t, std::chrono::nanoseconds> latestOfEntry;
+    const auto latestOf = [&](const BuildInputs& build) -> std::chrono::nanoseconds& {
+        return latestOfEntry[hashCode(asBytes(build.entryFileName))];
+    };
+    std::int64_t later = 0;
+    read(journal, "", [&](const BuildInputs& build) {
+        latestOf(build) = std::max(latestOf(build), build.builtAt);
+        ++later;
+    });
+    constexpr std::int64_t latestAlwaysKept = 100;
     std::vector<Bytes> kept;
-    std::size_t later = builds.size();
-    for (const BuildInputs& build : builds) {
-        if (--later < latestAlwaysKept || regularFileStatus(entryFileOf(build)))
-            kept.push_back(encodeInputs(build));
-    }
+    read(journal, "", [&](const BuildInputs& build) {
+        const bool isRecent = --later < latestAlwaysKept;
+        if (build.builtAt < latestOf(build) || !(isRecent || regularFileStatus(entryFileOf(build))))
+            return;
+        kept.push_back(encodeInputs(build));
+        latestOf(build) = std::chrono::nanoseconds::max(); // An entry that was indexed again comes with the same time.
+    });
     journal.rewrite(kept);
 }
 
-std::vector<BuildInputs> BuildHistory::read(const Journal& journal, std::string_view mentioning) const {
-    std::vector<BuildInputs> builds;
+void BuildHistory::read(const Journal& journal, std::string_view mentioning, const Visitor& visit) const {
     const bool isSound = journal.read([&](ByteView record) {
         if (auto inputs = contains(asText(record), mentioning) ? decodeInputs(record) : std::nullopt)
-            builds.push_back(std::move(*inputs));
+            visit(std::move(*inputs));
     });
     if (!isSound) {
         std::vector<Bytes> sound;
@@ -80,7 +75,6 @@ std::vector<BuildInputs> BuildHistory::read(const Journal& journal, std::string_
         journal.rewrite(sound);
         progress().remove();
     }
-    return latestOfEach(std::move(builds));
 }
 
 bool BuildHistory::catchUp() const {
@@ -130,21 +124,22 @@ std::uint64_t BuildHistory::index(const fs::path& entryFile) const {
     }
 }
 
-std::vector<BuildInputs> BuildHistory::buildsOf(const std::string& sourcePath) const {
-    std::vector<BuildInputs> builds = read(journalFor("path", sourcePath), sourcePath);
-    std::erase_if(builds, [&](const BuildInputs& each) { return each.sourcePath != sourcePath; });
-    return builds;
+void BuildHistory::visitBuildsOf(const std::string& sourcePath, const Visitor& visit) const {
+    read(journalFor("path", sourcePath), sourcePath, [&](BuildInputs build) {
+        if (build.sourcePath == sourcePath)
+            visit(std::move(build));
+    });
 }
 
-std::vector<std::string> BuildHistory::pathsOf(const std::string& sourceHash) const {
-    std::vector<BuildInputs> builds = read(journalFor("text", sourceHash), sourceHash);
-    std::reverse(builds.begin(), builds.end());
+std::vector<std::string> BuildHistory::pathsOf(const std::string& sourceHash, std::size_t most) const {
     std::vector<std::string> paths;
-    std::unordered_set<std::string_view> seen;
-    for (const BuildInputs& build : builds) {
-        if (build.sourceHash == sourceHash && seen.insert(build.sourcePath).second)
-            paths.push_back(build.sourcePath);
-    }
+    read(journalFor("text", sourceHash), sourceHash, [&](BuildInputs build) {
+        if (build.sourceHash != sourceHash)
+            return;
+        std::erase(paths, build.sourcePath);
+        paths.insert(paths.begin(), std::move(build.sourcePath));
+        paths.resize(std::min(paths.size(), most));
+    });
     return paths;
 }
 

@@ -12,6 +12,8 @@ namespace kp {
 /// them; without it, they are read again.
 class BuildHistory {
 public:
+    using Visitor = std::function<void(BuildInputs)>;
+
     explicit BuildHistory(fs::path cacheRoot) : m_root(std::move(cacheRoot)) {}
 
     void add(const BuildInputs& inputs) const;
@@ -20,17 +22,18 @@ public:
     /// bounded, so a large cache takes many. Returns false where there was nothing to do.
     bool catchUp() const;
 
-    /// Each entry once, in the order in which they were first added.
-    std::vector<BuildInputs> buildsOf(const std::string& sourcePath) const;
+    /// In the order in which they were added, so an entry that was built twice can come twice. A file that is edited
+    /// for long has thousands.
+    void visitBuildsOf(const std::string& sourcePath, const Visitor& visit) const;
     /// The paths under which this text was built, the latest first.
-    std::vector<std::string> pathsOf(const std::string& sourceHash) const;
+    std::vector<std::string> pathsOf(const std::string& sourceHash, std::size_t most) const;
 
     fs::path entryFileOf(const BuildInputs& inputs) const;
 
 private:
     Journal journalFor(std::string_view kind, std::string_view text) const;
     Journal progress() const;
-    std::vector<BuildInputs> read(const Journal& journal, std::string_view mentioning) const;
+    void read(const Journal& journal, std::string_view mentioning, const Visitor& visit) const;
     /// Gives the bytes that it read.
     std::uint64_t index(const fs::path& entryFile) const;
     void shorten(const Journal& journal) const;

@@ -9,22 +9,31 @@
 #include "core/compile/build_history.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace kp {
 namespace {
 
 using Phrases = std::vector<std::string>;
 
+/// Reading an entry can only add differences, so no more builds than this need be remembered to find the nearest.
+constexpr std::size_t mostEntriesRead = 16;
+
 struct Candidate {
     BuildInputs inputs;
     Phrases settings;
     Phrases headers;
-    std::optional<std::chrono::nanoseconds> lastUsedAt; ///< Looked up only for those that could be the nearest.
+    std::chrono::nanoseconds lastUsedAt{};
     bool isPresent = false;
     bool hasAllHeaders = false;
 
     std::size_t distance() const { return settings.size() + headers.size(); }
 };
+
+bool isNearer(const Candidate& left, const Candidate& right) {
+    return std::tuple(left.distance(), right.lastUsedAt, right.inputs.builtAt) <
+           std::tuple(right.distance(), left.lastUsedAt, left.inputs.builtAt);
+}
 
 class Explanation {
 public:
@@ -32,39 +41,64 @@ public:
         : m_root(root), m_history(root), m_request(request), m_files(files) {}
 
     Phrases find() {
-        std::vector<BuildInputs> builds = m_history.buildsOf(m_request.sourcePath);
+        bool isTextKnownHere = addBuildsOfPath();
         if (m_history.catchUp())
-            builds = m_history.buildsOf(m_request.sourcePath);
-        const bool isTextKnownHere = std::any_of(
-            builds.begin(), builds.end(), [&](const auto& each) { return each.sourceHash == m_request.sourceHash; });
+            isTextKnownHere = addBuildsOfPath();
         if (!isTextKnownHere)
             addOriginals();
-        m_candidates.reserve(m_candidates.size() + builds.size());
-        for (BuildInputs& build : builds) {
-            Phrases settings = describeDifferences(build, m_request);
-            Phrases headers = describeChanges(build.headers, m_files);
-            m_candidates.push_back({std::move(build), std::move(settings), std::move(headers)});
-        }
         return m_candidates.empty() ? Phrases() : describe(nearest());
     }
 
 private:
+    /// Keeps the candidate if it is among the nearest, and the latest build of its entry.
+    void consider(Candidate candidate) {
+        if (m_candidates.size() == mostEntriesRead && candidate.distance() > m_candidates.back().distance())
+            return;
+        const auto stamp = regularFileStamp(m_history.entryFileOf(candidate.inputs));
+        candidate.isPresent = stamp.has_value();
+        // A file's time lags the clock by up to a tick, so it alone could put a later build first.
+        candidate.lastUsedAt = std::max(stamp.value_or(FileStamp()).modifiedAt, candidate.inputs.builtAt);
+        const auto same = std::find_if(m_candidates.begin(), m_candidates.end(), [&](const Candidate& each) {
+            return each.inputs.entryFileName == candidate.inputs.entryFileName;
+        });
+        if (same != m_candidates.end()) {
+            if (same->inputs.builtAt >= candidate.inputs.builtAt)
+                return;
+            m_candidates.erase(same);
+        }
+        const auto place = std::lower_bound(m_candidates.begin(), m_candidates.end(), candidate, isNearer);
+        m_candidates.insert(place, std::move(candidate));
+        if (m_candidates.size() > mostEntriesRead)
+            m_candidates.pop_back();
+    }
+
+    /// Returns whether one of them is of the request's text.
+    bool addBuildsOfPath() {
+        bool isTextKnown = false;
+        m_history.visitBuildsOf(m_request.sourcePath, [&](BuildInputs build) {
+            isTextKnown = isTextKnown || build.sourceHash == m_request.sourceHash;
+            Phrases settings = describeDifferences(build, m_request);
+            Phrases headers = describeChanges(build.headers, m_files);
+            consider({std::move(build), std::move(settings), std::move(headers)});
+        });
+        return isTextKnown;
+    }
+
     /// The builds of this same text under other paths.
     void addOriginals() {
         constexpr std::size_t mostPaths = 4;
-        std::vector<std::string> paths = m_history.pathsOf(m_request.sourceHash);
+        std::vector<std::string> paths = m_history.pathsOf(m_request.sourceHash, mostPaths);
         std::erase(paths, m_request.sourcePath);
-        paths.resize(std::min(paths.size(), mostPaths));
         for (const std::string& path : paths) {
             const std::string origin = describeOrigin(path);
-            for (BuildInputs& build : m_history.buildsOf(path)) {
+            m_history.visitBuildsOf(path, [&](BuildInputs build) {
                 if (build.sourceHash != m_request.sourceHash)
-                    continue;
+                    return;
                 Phrases settings = describeDifferences(build, m_request);
                 settings.insert(settings.begin(), origin);
                 Phrases headers = describeChanges(headersAfterMove(build), m_files);
-                m_candidates.push_back({std::move(build), std::move(settings), std::move(headers)});
-            }
+                consider({std::move(build), std::move(settings), std::move(headers)});
+            });
         }
     }
 
@@ -91,33 +125,11 @@ private:
         return headers;
     }
 
-    Candidate& nearestSoFar() {
-        const auto isNearer = [](const Candidate& left, const Candidate& right) {
-            return left.distance() < right.distance();
-        };
-        const std::size_t least = std::min_element(m_candidates.begin(), m_candidates.end(), isNearer)->distance();
-        Candidate* latest = nullptr;
-        for (Candidate& candidate : m_candidates) {
-            if (candidate.distance() != least)
-                continue;
-            if (!candidate.lastUsedAt) {
-                const auto stamp = regularFileStamp(m_history.entryFileOf(candidate.inputs));
-                candidate.isPresent = stamp.has_value();
-                // A file's time lags the clock by up to a tick, so it alone could put a later build first.
-                candidate.lastUsedAt = std::max(stamp.value_or(FileStamp()).modifiedAt, candidate.inputs.builtAt);
-            }
-            if (latest == nullptr || candidate.lastUsedAt >= latest->lastUsedAt)
-                latest = &candidate;
-        }
-        return *latest;
-    }
-
     /// The history holds only the user's headers. The entry also knows the toolkit's, and where none was found, so
     /// reading it can only add differences.
     Candidate& nearest() {
-        constexpr int mostEntriesRead = 16;
-        for (int read = 1;; ++read) {
-            Candidate& candidate = nearestSoFar();
+        for (std::size_t read = 1;; ++read) {
+            Candidate& candidate = *std::min_element(m_candidates.begin(), m_candidates.end(), isNearer);
             // Another compiler has other headers, and another path looks in other places.
             if (candidate.hasAllHeaders || !candidate.isPresent || candidate.inputs.compiler != m_request.compiler ||
                 candidate.inputs.sourcePath != m_request.sourcePath)
@@ -169,7 +181,7 @@ private:
     BuildHistory m_history;
     const BuildInputs& m_request;
     SourceFiles& m_files;
-    std::vector<Candidate> m_candidates;
+    std::deque<Candidate> m_candidates; ///< The nearest first, until entries are read.
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/cache/cache.h"
 #include "core/cache/scan.h"
+#include "core/compile/build_history.h"
 
 /// Entries that no compiler made, for tests of the store alone.
 namespace kp::test {
@@ -20,6 +21,12 @@ inline std::string levelOf(Cache& cache, const std::string& name) {
 
 inline std::vector<CacheItem> ownItems(const fs::path& root) {
     return listItems({{root, Tool::Kernelpad}});
+}
+
+inline std::vector<BuildInputs> buildsOf(const BuildHistory& history, const std::string& sourcePath) {
+    std::vector<BuildInputs> builds;
+    history.visitBuildsOf(sourcePath, [&](BuildInputs build) { builds.push_back(std::move(build)); });
+    return builds;
 }
 
 } // namespace kp::test

@@ -12,6 +12,7 @@
 
 #include <sys/stat.h>
 
+#include <random>
 #include <thread>
 
 namespace kp::test {
@@ -207,6 +208,23 @@ private slots:
         }
     }
 
+    void readsTheEndOfALongJournalWhateverItsRecordsLengths() {
+        const Journal journal(m_root / "journal");
+        std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded so as to repeat.
+        std::vector<Bytes> written;
+        for (std::uint64_t bytes = 0; bytes < Journal::readLimitBytes * 5 / 4; bytes += written.back().size())
+            written.emplace_back(random() % (1U << (random() % 19)), static_cast<std::uint8_t>(written.size()));
+        QVERIFY(journal.rewrite(written));
+        std::size_t first = written.size();
+        for (std::uint64_t bytes = 0; (bytes += Journal::frame(written[first - 1]).size()) <= Journal::readLimitBytes;)
+            --first;
+        std::vector<Bytes> found;
+        QVERIFY(journal.read([&](ByteView body) { found.emplace_back(body.begin(), body.end()); }));
+        QVERIFY(std::ranges::equal(found, std::span(written).subspan(first)));
+        fs::resize_file(m_root / "journal", fs::file_size(m_root / "journal") - 1);
+        QVERIFY(!journal.read([](ByteView /*body*/) {}));
+    }
+
     void admitsWhenItHasForgottenAnEviction() {
         std::vector<std::string> ids;
         ids.reserve(30'000);
@@ -256,11 +274,11 @@ private slots:
         QCOMPARE(Journal(upkeepFolder(m_root) / "ledger").readAll<std::uint64_t>().at(0), 2U);
 
         const BuildHistory history(m_root);
-        const std::vector<BuildInputs> builds = history.buildsOf("/tmp/sample/fill.cu");
+        const std::vector<BuildInputs> builds = buildsOf(history, "/tmp/sample/fill.cu");
         QCOMPARE(builds.size(), 3U);
         QCOMPARE(join(describeDifferences(builds[0], builds[2]), "; "), "BLOCK 64 -> 256; fast math on");
         QCOMPARE(builds[0].headers.at(0).path, "/tmp/sample/common.cuh");
-        QVERIFY(history.pathsOf(builds[0].sourceHash) == std::vector{builds[0].sourcePath});
+        QVERIFY(history.pathsOf(builds[0].sourceHash, 4) == std::vector{builds[0].sourcePath});
         const auto idOf = [](const BuildInputs& build) { return EntryName::parse(build.entryFileName).value().id; };
         QVERIFY(readPins(m_root) == std::vector{idOf(builds[0])});
         QVERIFY(removalOf(m_root, idOf(builds[1]), builds[1].builtAt) == Removal::Evicted);

@@ -28,7 +28,7 @@ class MissReasonsTest : public QObject {
     }
 
     BuildInputs firstBuild() const {
-        return BuildHistory(m_bench->cacheRoot).buildsOf(m_bench->request.sourcePath).at(0);
+        return buildsOf(BuildHistory(m_bench->cacheRoot), m_bench->request.sourcePath).at(0);
     }
 
     std::string explain(const BuildInputs& request) const {
@@ -136,7 +136,7 @@ private slots:
         define("BLOCK=64");
         QCOMPARE(why(), "hit");
         const BuildHistory history(m_bench->cacheRoot);
-        for (const BuildInputs& build : history.buildsOf(m_bench->request.sourcePath)) {
+        for (const BuildInputs& build : buildsOf(history, m_bench->request.sourcePath)) {
             const fs::path file = history.entryFileOf(build);
             if (build.defines == std::vector<std::string>{"BLOCK=64"}) // Beyond the tick of the file system's clock.
                 fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(1));
@@ -190,9 +190,9 @@ private slots:
             m_bench->sandbox.write(entryPath(m_bench->cacheRoot, entry.head), asText(encodeEntry(entry)));
         }
         const BuildHistory history(m_bench->cacheRoot);
-        QVERIFY(history.catchUp() && history.buildsOf("/many.cu").size() < 700);
+        QVERIFY(history.catchUp() && buildsOf(history, "/many.cu").size() < 700);
         QVERIFY(history.catchUp() && !history.catchUp());
-        QCOMPARE(history.buildsOf("/many.cu").size(), 700U);
+        QCOMPARE(buildsOf(history, "/many.cu").size(), 700U);
     }
 
     void findsAnOldEntryBehindThousandsAndForgetsThoseThatAreGone() {
@@ -205,9 +205,40 @@ private slots:
             later.builtAt += std::chrono::seconds(1);
             history.add(later);
         }
-        QVERIFY(history.buildsOf(later.sourcePath).size() < 1000);
+        QVERIFY(buildsOf(history, later.sourcePath).size() < 1000);
         m_bench->request.target = {80};
         QCOMPARE(why(), "sm_90 -> sm_80");
+    }
+
+    void findsTheNearestWhereverItStandsAmongMany() {
+        const BuildInputs first = firstBuild();
+        const BuildHistory history(m_bench->cacheRoot);
+        constexpr int count = 60;
+        for (int nearest = 0; nearest < count; nearest += 7) {
+            BuildInputs build = first;
+            build.sourcePath = build.sourceHash = fmt::format("/{}.cu", nearest);
+            BuildInputs request = build;
+            request.defines = {"N=new"};
+            for (int index = 0; index < count; ++index) {
+                build.entryFileName = fmt::format("00000000-{:032x}.kpe", index);
+                build.defines = {fmt::format("N={}", index)};
+                build.fastMath = index > nearest && index % 2 == 0 ? "on" : "off";
+                build.builtAt = std::chrono::seconds(index > nearest && index % 2 == 1 ? 1 : index + 2);
+                history.add(build);
+            }
+            QCOMPARE(explain(request), fmt::format("N {} -> new", nearest));
+        }
+    }
+
+    void keepsOneRecordOfAnEntryThatIsBuiltOverAndOver() {
+        const BuildHistory history(m_bench->cacheRoot);
+        BuildInputs again = firstBuild();
+        for (int index = 0; index < 3000; ++index) {
+            again.builtAt += std::chrono::seconds(index % 3 == 0 ? 1 : 0);
+            history.add(again);
+        }
+        const std::vector<BuildInputs> builds = buildsOf(history, again.sourcePath);
+        QVERIFY(builds.size() < 1000 && builds.back().builtAt == again.builtAt);
     }
 
     void recordsRegistersAndTheCodesHash() {
