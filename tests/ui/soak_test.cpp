@@ -5,6 +5,8 @@
 #include <QRegularExpression>
 #include <QThreadPool>
 
+#include <malloc.h>
+
 #include <random>
 
 using namespace kp;
@@ -39,6 +41,12 @@ Holdings holdingsOf(const fs::path& process) {
 Holdings holdingsOfWindow() {
     QThreadPool::globalInstance()->waitForDone();
     return holdingsOf("/proc/self");
+}
+
+/// Tells a leak from pages that the allocator keeps.
+double heapMegabytes() {
+    const auto heap = mallinfo2();
+    return static_cast<double>(heap.uordblks + heap.hblkhd) / (1U << 20U);
 }
 
 std::string openFiles() {
@@ -106,9 +114,10 @@ private Q_SLOTS:
             user.waitUntilSettled();
             QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
             const auto held = std::pair(holdingsOfWindow(), holdingsOfWorkers());
-            qInfo("After %d rounds: %.0f MB, %zu descriptors, %zu threads; %zu workers with %.0f MB, %zu descriptors",
-                  number, held.first.megabytes, held.first.descriptors, held.first.threads, held.second.processes,
-                  held.second.megabytes, held.second.descriptors);
+            qInfo("After %d rounds: %.1f MB, %.2f MB of heap in use, %zu descriptors, %zu threads; "
+                  "%zu workers with %.0f MB, %zu descriptors",
+                  number, held.first.megabytes, heapMegabytes(), held.first.descriptors, held.first.threads,
+                  held.second.processes, held.second.megabytes, held.second.descriptors);
             return held;
         };
         const auto before = settle();

@@ -4,6 +4,8 @@
 #include "core/cache/scan.h"
 #include "core/compile/build_history.h"
 
+#include <algorithm>
+
 /// Entries that no compiler made, for tests of the store alone.
 namespace kp::test {
 
@@ -23,9 +25,16 @@ inline std::vector<CacheItem> ownItems(const fs::path& root) {
     return listItems({{root, Tool::Kernelpad}});
 }
 
+/// The latest of each entry, in the order in which the entries were first added.
 inline std::vector<BuildInputs> buildsOf(const BuildHistory& history, const std::string& sourcePath) {
     std::vector<BuildInputs> builds;
-    history.visitBuildsOf(sourcePath, [&](BuildInputs build) { builds.push_back(std::move(build)); });
+    history.visitBuildsOf(sourcePath, [&](BuildInputs build) {
+        const auto same = std::ranges::find(builds, build.entryFileName, &BuildInputs::entryFileName);
+        if (same == builds.end())
+            builds.push_back(std::move(build));
+        else if (build.builtAt > same->builtAt)
+            *same = std::move(build);
+    });
     return builds;
 }
 

@@ -209,7 +209,7 @@ private slots:
     }
 
     void readsTheEndOfALongJournalWhateverItsRecordsLengths() {
-        const Journal journal(m_root / "journal");
+        const Journal journal(m_sandbox->write(m_root / "journal", ""));
         std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded so as to repeat.
         std::vector<Bytes> written;
         for (std::uint64_t bytes = 0; bytes < Journal::readLimitBytes * 5 / 4; bytes += written.back().size())

@@ -237,8 +237,10 @@ private slots:
             again.builtAt += std::chrono::seconds(index % 3 == 0 ? 1 : 0);
             history.add(again);
         }
-        const std::vector<BuildInputs> builds = buildsOf(history, again.sourcePath);
-        QVERIFY(builds.size() < 1000 && builds.back().builtAt == again.builtAt);
+        int records = 0;
+        history.visitBuildsOf(again.sourcePath, [&](const BuildInputs& /*build*/) { ++records; });
+        QVERIFY(records < 1000);
+        QVERIFY(buildsOf(history, again.sourcePath).at(0).builtAt == again.builtAt);
     }
 
     void recordsRegistersAndTheCodesHash() {
