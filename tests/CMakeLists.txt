@@ -8,7 +8,7 @@ target_compile_definitions(test_support PRIVATE KERNELPAD_SOURCE_DIR="${PROJECT_
 # One executable for each folder, because linking and start-up cost more than a test does.
 function(kernelpad_test folder main)
     kernelpad_sources(sources ${folder})
-    add_executable(test_${folder} ${sources} ${main})
+    add_executable(test_${folder} ${sources} ${main} thread_sanitizer_hooks.cpp)
     set_target_properties(test_${folder} PROPERTIES AUTOMOC ON)
     # Without this, CMake 3.25 does not run moc on a test that is added to an existing build.
     set_property(TARGET test_${folder} PROPERTY AUTOGEN_TARGET_DEPENDS ${sources})
@@ -17,7 +17,13 @@ function(kernelpad_test folder main)
     target_precompile_headers(test_${folder} PRIVATE <QTest> <filesystem> <fmt/format.h>)
     add_dependencies(test_${folder} kpad)
     add_test(NAME ${folder} COMMAND test_${folder})
-    set_tests_properties(${folder} PROPERTIES TIMEOUT 1200)
+    if(KERNELPAD_SANITIZE STREQUAL "thread")
+        set(options "TSAN_OPTIONS=string_append::suppressions='${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer.supp'")
+        set_tests_properties(${folder} PROPERTIES TIMEOUT 7200 ENVIRONMENT QTEST_FUNCTION_TIMEOUT=3600000
+                                                  ENVIRONMENT_MODIFICATION "${options}")
+    else()
+        set_tests_properties(${folder} PROPERTIES TIMEOUT 1200)
+    endif()
 endfunction()
 
 # Outside bin/, so that no program finds it by accident.

@@ -47,7 +47,9 @@ private Q_SLOTS:
     void placesKernelsUnderMeasuredCeilings() {
         const json busy = run("slow", {"--flops", "8000 * n", "--roofline"})["roofline"];
         QVERIFY2(busy["bound"] == "FP32" && busy["share"] > 0.3 && busy["share"] < 1.1, busy.dump().c_str());
-        const json streaming = run("once", {"--arg", "n=1<<26", "--flops", "2 * n", "--roofline"})["roofline"];
+        // The buffer is both read and written, and would by default be counted once.
+        const json streaming =
+            run("once", {"--arg", "n=1<<26", "--bytes", "8 * n", "--flops", "2 * n", "--roofline"})["roofline"];
         QVERIFY2(streaming["bound"] == "memory" && streaming["share"] > 0.3 && streaming["share"] < 1.1,
                  streaming.dump().c_str());
         QVERIFY(streaming["ceilings"] == busy["ceilings"]);

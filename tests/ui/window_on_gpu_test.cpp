@@ -111,7 +111,8 @@ private Q_SLOTS:
         user.keys("Alt+2");
         user.fill("Go to index", "5000000");
         user.keys("Return");
-        QTRY_COMPARE(user.widget<QTableView>("Buffer values").currentIndex().data().toDouble(), 9'999'999.0);
+        QTRY_COMPARE_WITH_TIMEOUT(user.widget<QTableView>("Buffer values").currentIndex().data().toDouble(),
+                                  9'999'999.0, patienceMilliseconds);
         saveScreenshots(user, "buffers");
         answerDialogs({QString::fromStdString(sandbox.folder() / "y.bin")});
         press(user.window(), "Save…");

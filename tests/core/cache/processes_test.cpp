@@ -98,6 +98,9 @@ class CacheProcessesTest : public QObject {
 
 private slots:
     void sixteenShareACacheWhileSomeAreKilled() {
+#ifdef __SANITIZE_THREAD__
+        QSKIP("ThreadSanitizer removes a file as it starts, which is the sign for the kill.");
+#endif
         constexpr int valueCount = 4;
         const Sandbox sandbox;
         sandbox.write("main.cu", markedSource(""));

@@ -1,5 +1,5 @@
 // An installed Qt is not built for ThreadSanitizer, which therefore cannot see that a queued call is ordered after the
-// code that queued it. This tells it so. It cannot be a suppression, which would also hide races in the calls.
+// code that queued it. This file tells it so, since a suppression would also hide races in the calls.
 #ifdef __SANITIZE_THREAD__
 
 #include <QCoreApplication>
@@ -8,6 +8,9 @@
 
 #include <dlfcn.h>
 #include <sanitizer/tsan_interface.h>
+#include <sched.h>
+
+#include <cstdarg>
 
 namespace {
 
@@ -52,6 +55,18 @@ bool QMetaObject::invokeMethodImpl(QObject* receiver, QtPrivate::QSlotObjectBase
 
 void QThreadPool::start(std::function<void()> call, int priority) {
     start(new PooledCall(std::move(call)), priority);
+}
+
+// QProcess starts a child that shares the parent's memory. The sanitizer's own clone() takes that for a fork, and stops
+// watching the calling thread. Qt passes the address for the child's descriptor, and no later argument that matters.
+extern "C" int __clone(int (*body)(void*), void* stack, int flags, void* argument, ...);
+
+int clone(int (*body)(void*), void* stack, int flags, void* argument, ...) noexcept {
+    std::va_list rest;
+    va_start(rest, argument);
+    int* const descriptor = va_arg(rest, int*);
+    va_end(rest);
+    return __clone(body, stack, flags, argument, descriptor, nullptr, nullptr);
 }
 
 #endif
