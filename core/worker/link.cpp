@@ -13,6 +13,11 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t longestLine = 200;
 
+/// What `srun --label` puts before each line, such as "0: ".
+bool isTaskLabel(std::string_view text) {
+    return text.size() > 2 && text.ends_with(": ") && text.find_first_not_of(" 0123456789") == text.size() - 2;
+}
+
 } // namespace
 
 WorkerLink::WorkerLink(const WorkerAddress& address) : m_address(address), m_process(address.command) {}
@@ -114,6 +119,11 @@ void WorkerLink::awaitGreeting(const std::stop_token& stop) {
                 line.erase(0, longestLine);
             line += static_cast<char>(byte);
         } else if (const std::size_t start = line.find(protocol::greetingStart); start != std::string::npos) {
+            if (tells && isTaskLabel(std::string_view(line).substr(0, start))) {
+                throw missing("The command of {} numbers the worker's lines, which garbles its data. Leave out srun's "
+                              "--label or -l.",
+                              m_address.remoteName);
+            }
             requireThisVersion(std::string_view(line).substr(start));
             break;
         } else {

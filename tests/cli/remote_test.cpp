@@ -102,11 +102,13 @@ private Q_SLOTS:
         QCOMPARE(m_box->read("left"), "cancelled\n");
     }
 
-    void anotherVersionOrATerminalIsNamed() {
+    void anotherVersionOrAGarblingCommandIsNamed() {
         addScripted("old", "echo 'kernelpad worker protocol 1'; exec cat");
         KP_CONTAINS(kpad({"device", "test", "old"}, 3)["error"], "old has another version of kpad");
         addScripted("tty", fmt::format("printf 'kernelpad worker protocol {}\\r\\n'; exec cat", protocol::version));
         KP_CONTAINS(kpad({"device", "test", "tty"}, 3)["error"], "gives the worker a terminal");
+        addScripted("labelled", fmt::format("echo '0: kernelpad worker protocol {}'; exec cat", protocol::version));
+        KP_CONTAINS(kpad({"device", "test", "labelled"}, 3)["error"], "Leave out srun's --label");
     }
 
     void aSweepSpreadsAndJudgesAsOneDeviceDoes() {
