@@ -21,6 +21,8 @@ if(KERNELPAD_SANITIZE)
     set(sanitizerFlag -fsanitize=${KERNELPAD_SANITIZE})
     add_compile_options(${sanitizerFlag} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(${sanitizerFlag})
+    # The simulator's fences order a kernel's memory, which tests/thread_sanitizer.supp leaves out.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 find_program(CCACHE ccache)
