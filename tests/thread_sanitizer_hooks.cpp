@@ -47,8 +47,9 @@ Q_COREAPP_STARTUP_FUNCTION(watchQueuedCalls)
 
 bool QMetaObject::invokeMethodImpl(QObject* receiver, QtPrivate::QSlotObjectBase* call, Qt::ConnectionType type,
                                    void* result) {
-    static const auto original = reinterpret_cast<decltype(&invokeMethodImpl)>(dlsym(
-        RTLD_NEXT, "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv"));
+    static const auto original = reinterpret_cast<decltype(&invokeMethodImpl)>(
+        dlsym(RTLD_NEXT,
+              "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv"));
     __tsan_release(receiver);
     return original(receiver, call, type, result);
 }
