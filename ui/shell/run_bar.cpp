@@ -78,7 +78,8 @@ RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, c
 }
 
 void RunBar::showTitle() {
-    m_title->setText(pathText(m_workspace.mainFile().filename()) + (m_workspace.isModified() ? " •" : ""));
+    // A small screen has little room here, and the window's title has the ending.
+    m_title->setText(pathText(m_workspace.mainFile().stem()) + (m_workspace.isModified() ? " •" : ""));
     m_title->setToolTip(plainToolTip(pathText(m_workspace.mainFile())));
 }
 
