@@ -276,7 +276,8 @@ private Q_SLOTS:
         QApplication::sendEvent(&user.window(), &enter);
         QApplication::sendEvent(&user.window(), &drop);
         QTRY_COMPARE(user.workspace().mainFile(), file);
-        KP_CONTAINS(visibleText(user.window()), "<i>é&.cu");
+        KP_CONTAINS(visibleText(user.window()), "<i>é&\n");
+        QCOMPARE(user.window().windowTitle(), QString("<i>é&.cu – Kernelpad"));
     }
 };
 
