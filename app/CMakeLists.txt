@@ -1,7 +1,8 @@
 kernelpad_sources(commandSources kpad)
 add_executable(kpad ${commandSources})
 target_link_libraries(kpad PRIVATE kernelpad_core CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_precompile_headers(kpad PRIVATE <filesystem> <fmt/format.h> <nlohmann/json.hpp>)
+kernelpad_group_sources(kpad)
+target_compile_options(kpad PRIVATE ${lightOptimisation})
 
 if(KERNELPAD_WINDOW)
     kernelpad_sources(windowSources kernelpad)

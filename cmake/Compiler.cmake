@@ -6,12 +6,16 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+# For code whose speed no user can notice. It takes a quarter less time to compile.
+set(lightOptimisation $<$<CONFIG:Release>:-O1>)
 
 # Designated initialisers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 reports overlaps and unset values inside std::string and std::optional that cannot occur.
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+    # It otherwise spends a tenth of its time collecting its own garbage. The size is in kilobytes.
+    add_compile_options(--param=ggc-min-heapsize=1000000)
 endif()
 if(KERNELPAD_WERROR)
     add_compile_options(-Werror)

@@ -6,6 +6,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 pkg_check_modules(Elfutils REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(Cbor REQUIRED IMPORTED_TARGET libcbor)
 
 # Only SHA-256 is used, and loading the shared library would cost a cache hit over a millisecond.
 set(OPENSSL_USE_STATIC_LIBS ON)

@@ -1,20 +1,32 @@
-kernelpad_sources(sources .)
-kernelpad_sources(simulatorSources sim)
-list(FILTER sources EXCLUDE REGEX "/core/(\\./)?sim/")
+add_library(core_settings INTERFACE)
+target_include_directories(core_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(core_settings INTERFACE KERNELPAD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(core_settings INTERFACE fmt::fmt Threads::Threads)
 
-function(kernelpad_core_settings target)
-    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
-    target_precompile_headers(${target} PRIVATE
-        <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <stop_token> <string>
-        <unordered_map> <vector> <fmt/format.h>)
-endfunction()
+set(libraries CudaHeaders DataLibraries Decompressors nlohmann_json::nlohmann_json OpenSSL::Crypto
+              PkgConfig::Cbor PkgConfig::Elfutils spdlog::spdlog tomlplusplus::tomlplusplus ${IbertyLibrary} ${CMAKE_DL_LIBS})
+set(standardHeaders <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <functional> <future> <map> <memory> <mutex>
+                    <optional> <set> <span> <stop_token> <string> <thread> <unordered_map> <variant> <vector>
+                    <fmt/format.h>)
+
+set(layers "")
+foreach(folder IN ITEMS base types expr toolkit source ptx binary cache compile data device gpu sim worker setup project
+                        remote machine analysis run report tune lessons api)
+    kernelpad_layer(${folder} ${libraries})
+    # These go through every byte of a source, a buffer or a cache. The others mostly pass values along.
+    if(folder MATCHES "^(base|expr|source|ptx|cache|data)$")
+        kernelpad_share_headers(core_${folder} core_base ${standardHeaders})
+    elseif(NOT folder STREQUAL sim)
+        kernelpad_share_headers(core_${folder} core_types ${standardHeaders})
+        target_compile_options(core_${folder} PRIVATE ${lightOptimisation})
+    endif()
+endforeach()
+set(layers ${layers} PARENT_SCOPE)
 
 # The simulator's results must not depend on what the host compiler fuses, its loops over lanes must be vectorised,
 # and its registers are read as whatever type an instruction names.
-add_library(kernelpad_sim OBJECT ${simulatorSources})
-kernelpad_core_settings(kernelpad_sim)
-target_link_libraries(kernelpad_sim PRIVATE fmt::fmt Threads::Threads)
-target_compile_options(kernelpad_sim PRIVATE -O2 -ftree-vectorize -ffp-contract=off -fno-math-errno -fno-trapping-math
+target_precompile_headers(core_sim PRIVATE ${standardHeaders})
+target_compile_options(core_sim PRIVATE -O2 -ftree-vectorize -ffp-contract=off -fno-math-errno -fno-trapping-math
                        -fno-strict-aliasing "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/packaging/dev/*.sh
@@ -26,10 +38,5 @@ add_custom_command(OUTPUT ${embeddedSource} DEPENDS ${embeddedPaths} ${PROJECT_S
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DOUTPUT=${embeddedSource}
             -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
-add_library(kernelpad_core STATIC ${sources} ${embeddedSource} $<TARGET_OBJECTS:kernelpad_sim>)
-kernelpad_core_settings(kernelpad_core)
-target_compile_definitions(kernelpad_core PUBLIC KERNELPAD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(kernelpad_core
-    PUBLIC fmt::fmt Threads::Threads
-    PRIVATE CudaHeaders DataLibraries Decompressors nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::Elfutils
-            spdlog::spdlog tomlplusplus::tomlplusplus ${IbertyLibrary} ${CMAKE_DL_LIBS})
+add_library(kernelpad_core STATIC ${embeddedSource})
+target_link_libraries(kernelpad_core PUBLIC core_settings PRIVATE ${layers} ${libraries})

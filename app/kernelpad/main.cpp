@@ -1,9 +1,9 @@
 #include "core/base/log.h"
 #include "core/base/this_process.h"
 #include "core/base/user_folders.h"
-#include "ui/common/qt_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/model/workspace/settings.h"
 #include "ui/shell/main_window.h"
-#include "ui/workspace/settings.h"
 
 #include <QApplication>
 #include <QCommandLineParser>

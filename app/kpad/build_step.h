@@ -2,7 +2,7 @@
 
 #include "app/kpad/arguments.h"
 #include "app/kpad/report.h"
-#include "core/workflow/build_flow.h"
+#include "core/machine/build_flow.h"
 
 /// What `compile` and `run` share.
 namespace kp::cli {

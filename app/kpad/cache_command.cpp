@@ -1,12 +1,12 @@
 #include "app/kpad/build_step.h"
 #include "app/kpad/cache_report.h"
 #include "app/kpad/commands.h"
+#include "core/analysis/inspect/inspection.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
 #include "core/base/units.h"
 #include "core/base/user_folders.h"
 #include "core/cache/scan.h"
-#include "core/workflow/inspection.h"
 
 #include <iostream>
 #include <unordered_set>

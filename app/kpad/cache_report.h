@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/kpad/report.h"
+#include "core/cache/query.h"
 #include "core/cache/upkeep.h"
-#include "core/workflow/cache_selection.h"
-#include "core/workflow/environment.h"
+#include "core/worker/environment.h"
 
 /// How `kpad cache` shows items.
 namespace kp::cli {

@@ -2,7 +2,7 @@
 
 #include "app/kpad/arguments.h"
 #include "app/kpad/report.h"
-#include "core/workflow/environment.h"
+#include "core/worker/environment.h"
 
 namespace kp::cli {
 

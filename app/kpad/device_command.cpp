@@ -1,8 +1,8 @@
 #include "app/kpad/commands.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
-#include "core/workflow/device_choice.h"
-#include "core/workflow/remote/portable.h"
+#include "core/machine/device_choice.h"
+#include "core/remote/portable.h"
 
 namespace kp::cli {
 

@@ -1,10 +1,10 @@
 #include "app/kpad/commands.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
+#include "core/machine/build_flow.h"
+#include "core/machine/doctor.h"
+#include "core/machine/run_flow.h"
 #include "core/toolkit/fetch.h"
-#include "core/workflow/build_flow.h"
-#include "core/workflow/doctor.h"
-#include "core/workflow/run_flow.h"
 
 namespace kp::cli {
 

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/project/project_file.h"
-#include "core/workflow/run_history.h"
+#include "core/run/run_history.h"
 
 namespace kp::cli {
 

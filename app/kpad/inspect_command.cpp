@@ -2,9 +2,9 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/inspect_report.h"
 #include "core/base/text.h"
+#include "core/cache/query.h"
 #include "core/cache/scan.h"
 #include "core/compile/kernel_list.h"
-#include "core/workflow/cache_selection.h"
 
 namespace kp::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/kpad/report.h"
-#include "core/workflow/inspection.h"
+#include "core/analysis/inspect/inspection.h"
 
 namespace kp::cli {
 

@@ -6,8 +6,8 @@
 #include "core/base/text.h"
 #include "core/data/files/data_file.h"
 #include "core/expr/expression.h"
-#include "core/launch/argument_slots.h"
-#include "core/launch/variable_buffers.h"
+#include "core/setup/argument_slots.h"
+#include "core/setup/variable_buffers.h"
 
 namespace kp::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/kpad/arguments.h"
-#include "core/launch/device.h"
+#include "core/device/device.h"
 #include "core/project/project.h"
 
 namespace kp::cli {

@@ -5,10 +5,10 @@
 #include "app/kpad/launch_arguments.h"
 #include "app/kpad/run_report.h"
 #include "core/base/text.h"
+#include "core/cache/binary_file.h"
 #include "core/data/buffer_file.h"
-#include "core/workflow/binary_build.h"
-#include "core/workflow/binary_file.h"
-#include "core/workflow/device_choice.h"
+#include "core/machine/binary_build.h"
+#include "core/machine/device_choice.h"
 #include <algorithm>
 
 namespace kp::cli {

@@ -2,7 +2,7 @@
 
 #include "app/kpad/arguments.h"
 #include "app/kpad/report.h"
-#include "core/workflow/checked_run.h"
+#include "core/run/checked_run.h"
 
 namespace kp::cli {
 

@@ -4,10 +4,10 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
+#include "core/lessons/course.h"
+#include "core/lessons/grading.h"
+#include "core/machine/device_choice.h"
 #include "core/source/text_file.h"
-#include "core/workflow/device_choice.h"
-#include "core/workflow/lessons/course.h"
-#include "core/workflow/lessons/grading.h"
 
 namespace kp::cli {
 

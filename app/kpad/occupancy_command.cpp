@@ -4,8 +4,8 @@
 #include "app/kpad/occupancy_report.h"
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
-#include "core/workflow/binary_build.h"
-#include "core/workflow/precompile.h"
+#include "core/machine/binary_build.h"
+#include "core/machine/precompile.h"
 
 namespace kp::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "app/kpad/occupancy_report.h"
 
+#include "core/analysis/occupancy/occupancy_advice.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/binary/occupancy_advice.h"
 
 namespace kp::cli {
 namespace {

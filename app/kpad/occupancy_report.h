@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/kpad/report.h"
-#include "core/workflow/target_table.h"
+#include "core/analysis/occupancy/target_table.h"
 
 namespace kp::cli {
 

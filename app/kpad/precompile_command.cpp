@@ -1,8 +1,8 @@
 #include "app/kpad/commands.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/workflow/precompile.h"
-#include "core/workflow/run_flow.h"
+#include "core/machine/precompile.h"
+#include "core/machine/run_flow.h"
 
 namespace kp::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include "app/kpad/simulation_report.h"
 #include "app/kpad/verdict_report.h"
 #include "core/compile/kernel_list.h"
-#include "core/workflow/binary_build.h"
-#include "core/workflow/page/run_page.h"
-#include "core/workflow/run_history.h"
+#include "core/machine/binary_build.h"
+#include "core/report/run_page.h"
+#include "core/run/run_history.h"
 #include <algorithm>
 
 namespace kp::cli {

@@ -3,7 +3,7 @@
 #include "app/kpad/build_step.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/launch/statistics.h"
+#include "core/device/statistics.h"
 
 namespace kp::cli {
 namespace {
@@ -24,18 +24,18 @@ std::string sparkline(std::span<const double> samples) {
 
 Json reportSteps(const PlannedLaunch& planned, const Report& report) {
     Json steps = Json::array();
-    for (const KernelCall* call : planned.plan.calls()) {
-        if (call->step != steps.size())
+    for (const KernelCall& call : planned.plan.calls) {
+        if (call.step != steps.size())
             continue;
-        const PlannedStep& step = planned.steps.at(call->step);
+        const PlannedStep& step = planned.steps.at(call.step);
         steps.push_back({{"kernel", step.kernel},
-                         {"grid", dimensionsJson(call->grid)},
-                         {"block", dimensionsJson(call->block)},
+                         {"grid", dimensionsJson(call.grid)},
+                         {"block", dimensionsJson(call.block)},
                          {"launches", step.launches}});
         if (planned.plan.launchCount() > 1)
-            narrate(report, fmt::format("  Step {}: {}<<<({}), ({}), {}>>>, {}", steps.size(), step.kernel,
-                                        toString(call->grid), toString(call->block), call->sharedBytes,
-                                        counted(step.launches, "launch", "launches")));
+            narrate(report,
+                    fmt::format("  Step {}: {}<<<({}), ({}), {}>>>, {}", steps.size(), step.kernel, toString(call.grid),
+                                toString(call.block), call.sharedBytes, counted(step.launches, "launch", "launches")));
     }
     return steps;
 }
@@ -84,9 +84,11 @@ void startRunReport(Report& report) {
 
 void reportPlan(const Kernel& kernel, const LaunchSetup& setup, const PlannedLaunch& planned, Report& report) {
     const LaunchPlan& plan = planned.plan;
-    narrate(report, fmt::format("{}<<<({}), ({}), {}>>>{}", kernel.name, toString(plan.grid), toString(plan.block),
-                                plan.sharedBytes,
-                                plan.cluster ? fmt::format(" in clusters of ({})", toString(*plan.cluster)) : ""));
+    narrate(
+        report,
+        fmt::format("{}<<<({}), ({}), {}>>>{}", kernel.name, toString(plan.first().grid), toString(plan.first().block),
+                    plan.first().sharedBytes,
+                    plan.first().cluster ? fmt::format(" in clusters of ({})", toString(*plan.first().cluster)) : ""));
     const auto describe = [&](const std::vector<NamedText>& list) {
         Json object = Json::object();
         for (const NamedText& item : list) {
@@ -107,10 +109,10 @@ void reportPlan(const Kernel& kernel, const LaunchSetup& setup, const PlannedLau
         buffers.push_back(
             {{"name", buffer.name}, {"type", buffer.element.name}, {"shape", buffer.shape}, {"bytes", buffer.bytes()}});
     report["launch"] = {{"kernel", kernel.name},
-                        {"grid", dimensionsJson(plan.grid)},
-                        {"block", dimensionsJson(plan.block)},
-                        {"cluster", plan.cluster ? dimensionsJson(*plan.cluster) : Json()},
-                        {"shared_bytes", plan.sharedBytes},
+                        {"grid", dimensionsJson(plan.first().grid)},
+                        {"block", dimensionsJson(plan.first().block)},
+                        {"cluster", plan.first().cluster ? dimensionsJson(*plan.first().cluster) : Json()},
+                        {"shared_bytes", plan.first().sharedBytes},
                         {"variables", describe(setup.variables)},
                         {"arguments", describe(setup.arguments)},
                         {"values", values},

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/kpad/report.h"
-#include "core/workflow/run_flow.h"
+#include "core/machine/run_flow.h"
 
 /// The parts of `kpad run`'s report. Standard output is the kernel's own, so the text goes to standard error.
 namespace kp::cli {

@@ -1,10 +1,10 @@
 #include "app/kpad/simulation_report.h"
 
 #include "app/kpad/run_report.h"
+#include "core/analysis/access/access_explanation.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/launch/access_explanation.h"
 #include "core/source/text_file.h"
 
 namespace kp::cli {

@@ -2,7 +2,7 @@
 
 #include "app/kpad/report.h"
 #include "core/compile/build.h"
-#include "core/launch/run_result.h"
+#include "core/device/run_result.h"
 
 namespace kp::cli {
 

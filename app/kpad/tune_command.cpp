@@ -9,9 +9,9 @@
 #include "core/base/this_process.h"
 #include "core/compile/kernel_list.h"
 #include "core/project/project_file.h"
-#include "core/workflow/tune/tune_export.h"
-#include "core/workflow/tune/tune_table.h"
-#include "core/workflow/tune/tuner.h"
+#include "core/tune/tune_export.h"
+#include "core/tune/tune_table.h"
+#include "core/tune/tuner.h"
 
 namespace kp::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/kpad/report.h"
-#include "core/workflow/roofline.h"
+#include "core/run/roofline.h"
 
 namespace kp::cli {
 

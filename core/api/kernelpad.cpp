@@ -3,9 +3,9 @@
 #include "core/base/parallel.h"
 #include "core/base/scratch_folder.h"
 #include "core/compile/kernel_list.h"
+#include "core/machine/device_choice.h"
 #include "core/project/project_file.h"
-#include "core/workflow/checked_run.h"
-#include "core/workflow/device_choice.h"
+#include "core/run/checked_run.h"
 
 namespace kernelpad {
 

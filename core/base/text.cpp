@@ -38,6 +38,13 @@ bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
+bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
+    // The first characters mostly differ, and comparing them spares a call.
+    return std::ranges::any_of(words, [word](std::string_view each) {
+        return each.size() == word.size() && (word.empty() || (each.front() == word.front() && each == word));
+    });
+}
+
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {
     std::string result;
     for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {

@@ -9,10 +9,13 @@
 
 namespace kp {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 std::string_view trim(std::string_view text);
 std::string toLower(std::string_view text);
 std::string withoutSpaces(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
+bool isAmong(std::string_view word, std::initializer_list<std::string_view> words);
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
 
 /// Lines without their ends. A final line end does not start another line.

@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/binary/kernel_names.h"
-#include "core/binary/ptx_lexer.h"
+#include "core/ptx/lexer.h"
 #include "core/types/target.h"
 
 #include <algorithm>

@@ -1,9 +1,8 @@
 #include "core/cache/entry.h"
 
+#include "core/base/codec.h"
 #include "core/base/limits.h"
 #include "core/base/sha256.h"
-#include "core/cache/codec.h"
-#include "core/cache/head_reader.h"
 
 namespace kp {
 namespace {
@@ -49,7 +48,7 @@ CacheEntry decodeEntry(ByteView file) {
     const ByteView payload = body.subspan(preamble.headBytes);
     if (sha256(head) != preamble.headHash || sha256(payload) != preamble.payloadHash)
         throw badInput("The file does not match its checksum.");
-    return {decodeHead(head), Bytes(payload.begin(), payload.end())};
+    return {decode<EntryHead>(head), Bytes(payload.begin(), payload.end())};
 }
 
 CacheEntry readEntry(const fs::path& file) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/source/source_files.h"
 
 namespace kp {
@@ -11,6 +12,7 @@ struct KeyField {
 
     bool operator==(const KeyField&) const = default;
 };
+KP_MEMBERS(KeyField, label, value)
 
 using CacheKey = std::vector<KeyField>;
 
@@ -24,12 +26,14 @@ struct EntrySummary {
     std::uint32_t registers = 0; ///< The most that any kernel has; 0 for PTX and in older entries.
     std::uint64_t codeHash = 0;  ///< hashCode() of the CUBIN, or else of the PTX; 0 in older entries.
 };
+KP_MEMBERS(EntrySummary, source, target, kernels, compileMilliseconds, createdAt, registers, codeHash)
 
 struct EntryHead {
     CacheKey key;
     std::vector<Dependency> dependencies; ///< In the order in which the compiler met them.
     EntrySummary summary;
 };
+KP_MEMBERS(EntryHead, key, dependencies, summary)
 
 struct CacheEntry {
     EntryHead head;

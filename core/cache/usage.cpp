@@ -98,7 +98,7 @@ void noteEvictions(const fs::path& root, std::span<const std::string> ids) {
     journal.rewrite(kept);
 }
 
-Removal removalOf(const fs::path& root, std::string_view id, std::chrono::nanoseconds storedAt) {
+RemovalCause removalOf(const fs::path& root, std::string_view id, std::chrono::nanoseconds storedAt) {
     bool wasEvicted = false;
     bool mayBeForgotten = false;
     const bool isSound = evictionJournal(root).read([&](ByteView body) {
@@ -107,8 +107,8 @@ Removal removalOf(const fs::path& root, std::string_view id, std::chrono::nanose
         mayBeForgotten = mayBeForgotten || (eviction.at >= storedAt && eviction.idStart == startOf(""));
     });
     if (wasEvicted)
-        return Removal::Evicted;
-    return isSound && !mayBeForgotten ? Removal::Purged : Removal::Unknown;
+        return RemovalCause::Evicted;
+    return isSound && !mayBeForgotten ? RemovalCause::Purged : RemovalCause::Unknown;
 }
 
 CacheUsage readUsage(const fs::path& root) {

@@ -9,9 +9,9 @@ void countHit(const fs::path& root, double millisecondsSaved);
 void countMiss(const fs::path& root);
 void noteEvictions(const fs::path& root, std::span<const std::string> ids);
 
-enum class Removal { Evicted, Purged, Unknown };
+enum class RemovalCause { Evicted, Purged, Unknown };
 
 /// What became of an entry that was stored at that time since the epoch, and is no longer there.
-Removal removalOf(const fs::path& root, std::string_view id, std::chrono::nanoseconds storedAt);
+RemovalCause removalOf(const fs::path& root, std::string_view id, std::chrono::nanoseconds storedAt);
 
 } // namespace kp

@@ -1,8 +1,8 @@
 #include "core/compile/build.h"
 
+#include "core/base/codec.h"
 #include "core/base/sha256.h"
 #include "core/base/units.h"
-#include "core/compile/codec.h"
 
 namespace kp {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/cache/entry.h"
 #include "core/compile/compiler.h"
 
@@ -22,6 +23,8 @@ struct Build {
     double compileMilliseconds = 0;
     SourceReport report;
 };
+KP_MEMBERS(Build, id, target, compiler, sourcePath, source, options, cubin, ptx, log, diagnostics, kernels, headers,
+           compileMilliseconds, report)
 
 CacheEntry toCacheEntry(const Build& build, CacheKey key, std::vector<Dependency> dependencies);
 /// Throws Error when the payload is not a build.

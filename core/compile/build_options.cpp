@@ -10,10 +10,6 @@ namespace {
 
 using Names = std::initializer_list<std::string_view>;
 
-bool isAmong(std::string_view name, Names names) {
-    return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 struct SplitOption {
     std::string_view name; ///< Without its dashes.
     std::string_view value;

@@ -2,6 +2,7 @@
 
 #include "core/base/enum_names.h"
 #include "core/base/files.h"
+#include "core/base/members.h"
 
 namespace kp {
 
@@ -14,6 +15,7 @@ struct Define {
     std::string toString() const { return value ? name + '=' + *value : name; }
     bool operator==(const Define&) const = default;
 };
+KP_MEMBERS(Define, name, value)
 
 enum class CppStandard { Cpp11, Cpp14, Cpp17, Cpp20 };
 
@@ -44,6 +46,8 @@ struct BuildOptions {
 
     bool operator==(const BuildOptions&) const = default;
 };
+KP_MEMBERS(BuildOptions, defines, includeFolders, standard, isDebug, usesFastMath, maxRegisters, extraOptions,
+           instances, compiler)
 
 /// Whether a free option has one of the names, which are without dashes.
 bool hasOption(const BuildOptions& options, std::initializer_list<std::string_view> names);

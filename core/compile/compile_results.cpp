@@ -1,9 +1,9 @@
 #include "core/compile/compile_results.h"
 
 #include "core/base/text.h"
-#include "core/binary/ptx_outline.h"
 #include "core/compile/kernel_list.h"
 #include "core/compile/nvrtc_options.h"
+#include "core/ptx/outline.h"
 
 #include <fmt/format.h>
 

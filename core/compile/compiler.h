@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/compile/build_options.h"
 #include "core/compile/diagnostics.h"
 #include "core/compile/source_report.h"
@@ -24,6 +25,8 @@ struct CompileRequest {
     /// One of a sweep, where no core is idle: the compile that names parameters then leaves the kernels' bodies out.
     bool isOneOfMany = false;
 };
+KP_MEMBERS(CompileRequest, sourcePath, source, target, options, workingFolder, unsavedHeaders, expectsEdits,
+           skipsInstances, isOneOfMany)
 
 struct CompileOutput {
     bool succeeded = false;
@@ -42,6 +45,8 @@ struct CompileOutput {
     SourceReport report;
     bool usedPrecompiledHeaders = false;
 };
+KP_MEMBERS(CompileOutput, succeeded, log, diagnostics, cubin, ptx, kernels, hasNamedParameters, dependencies,
+           libraryFolders, uncacheableBecause, report, usedPrecompiledHeaders)
 
 /// A reason not to cache that another compile is likely to cure.
 inline constexpr std::string_view headerWasSaved = "a header changed while it was being compiled";

@@ -11,7 +11,6 @@
 namespace kp {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view excerptIndent = "  ";
 constexpr std::size_t longestExcerpt = 400;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/enum_names.h"
+#include "core/base/members.h"
 #include "core/types/kernel.h"
 
 #include <map>
@@ -25,6 +26,7 @@ struct Diagnostic {
 
     bool operator==(const Diagnostic&) const = default;
 };
+KP_MEMBERS(Diagnostic, severity, file, line, column, message, details, excerpt)
 
 /// The file that ptxas's messages about a line of its input are given, until that line is traced to the source.
 inline constexpr std::string_view ptxInputName = "generated PTX";

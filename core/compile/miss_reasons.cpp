@@ -155,11 +155,11 @@ private:
             return "another process was storing the same build";
         const std::string id = EntryName::parse(twin.inputs.entryFileName).value_or(EntryName()).id;
         switch (removalOf(m_root, id, twin.inputs.builtAt)) {
-        case Removal::Evicted:
+        case RemovalCause::Evicted:
             return "the entry was evicted to keep the cache within its budget";
-        case Removal::Purged:
+        case RemovalCause::Purged:
             return "the entry was purged";
-        case Removal::Unknown:
+        case RemovalCause::Unknown:
             break;
         }
         return "the entry was evicted or purged";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/enum_names.h"
+#include "core/base/members.h"
 
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ struct HostLines {
 
     bool operator==(const HostLines&) const = default;
 };
+KP_MEMBERS(HostLines, file, first, last)
 
 enum class OpenFieldKind {
     TemplateArguments, ///< Filled by adding "NAME<...>" to BuildOptions::instances.
@@ -36,6 +38,7 @@ struct OpenField {
 
     bool operator==(const OpenField&) const = default;
 };
+KP_MEMBERS(OpenField, kind, name, parameters, file, line)
 
 /// What was done to a source so that it would compile, and what it still lacks.
 struct SourceReport {
@@ -43,5 +46,6 @@ struct SourceReport {
     std::vector<OpenField> openFields;
     bool needsNvcc = false; ///< The compile failed on something that nvcc has and NVRTC lacks.
 };
+KP_MEMBERS(SourceReport, hostLines, openFields, needsNvcc)
 
 } // namespace kp

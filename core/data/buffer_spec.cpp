@@ -1,5 +1,9 @@
 #include "core/data/buffer_spec.h"
 
+#include "core/base/codec.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -36,6 +40,25 @@ std::vector<std::uint64_t> indicesOf(std::uint64_t element, std::span<const std:
         element /= size;
     }
     return indices;
+}
+
+void writeValue(CborWriter& writer, const DataLink& value) {
+    writer.text(value.id);
+}
+
+void readValue(CborReader& reader, DataLink& value) {
+    value.id = reader.text();
+}
+
+std::size_t findBuffer(std::span<const BufferSpec> buffers, std::string_view name) {
+    std::vector<std::string> names;
+    for (const BufferSpec& buffer : buffers) {
+        if (buffer.name == name)
+            return names.size();
+        names.push_back(buffer.name);
+    }
+    throw badInput("There is no buffer {}. The buffers are: {}.", quote(name),
+                   names.empty() ? "none" : join(names, ", "));
 }
 
 } // namespace kp

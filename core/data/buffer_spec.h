@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/bytes.h"
+#include "core/base/members.h"
 #include "core/data/element_type.h"
 #include "core/expr/expression.h"
 
@@ -37,6 +38,7 @@ struct Binding {
 
     bool operator==(const Binding&) const = default;
 };
+KP_MEMBERS(Binding, name, value)
 
 /// An element as a function of its indices, with the value of every other name that it uses.
 struct FormulaSpec {
@@ -47,6 +49,7 @@ struct FormulaSpec {
 
     bool operator==(const FormulaSpec&) const = default;
 };
+KP_MEMBERS(FormulaSpec, texts, indexNames, bindings, buffers)
 
 /// Fills `target` with whole elements, from element `first` on. Throws Error.
 using ElementSource = std::function<void(std::uint64_t first, std::span<std::uint8_t> target)>;
@@ -59,6 +62,9 @@ struct DataLink {
 
     bool operator==(const DataLink& other) const { return id == other.id; }
 };
+
+void writeValue(CborWriter& writer, const DataLink& value);
+void readValue(CborReader& reader, DataLink& value);
 
 /// All that it takes to make a buffer's contents, on any machine.
 struct BufferSpec {
@@ -84,6 +90,10 @@ struct BufferSpec {
     bool isLaidOutLike(const BufferSpec& other) const;
     bool operator==(const BufferSpec&) const = default;
 };
+KP_MEMBERS(BufferSpec, name, element, shape, fill, first, second, seed, values, formula, data, symbol)
+
+/// The index of the buffer, or Error listing the names.
+std::size_t findBuffer(std::span<const BufferSpec> buffers, std::string_view name);
 
 /// Of a flat, row-major index: one for each axis.
 std::vector<std::uint64_t> indicesOf(std::uint64_t element, std::span<const std::uint64_t> shape);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/data/value_source.h"
 
 #include <stop_token>
@@ -11,6 +12,7 @@ struct Tolerance {
     std::optional<double> relative;
     std::optional<double> absolute;
 };
+KP_MEMBERS(Tolerance, relative, absolute)
 
 /// What one lane of a buffer is held to.
 struct Allowance {
@@ -22,6 +24,7 @@ struct Allowance {
     /// Two NaNs agree, and so do two infinities of one sign.
     bool accepts(double actual, double expected) const;
 };
+KP_MEMBERS(Allowance, relative, absolute, wholeBelow)
 
 struct Mismatch {
     std::uint64_t element = 0;
@@ -30,6 +33,7 @@ struct Mismatch {
     std::string expected;
     double error = 0;
 };
+KP_MEMBERS(Mismatch, element, place, actual, expected, error)
 
 struct BufferCheck {
     std::size_t buffer = 0;
@@ -49,6 +53,8 @@ struct BufferCheck {
     /// One or two sentences.
     std::string describe() const;
 };
+KP_MEMBERS(BufferCheck, buffer, name, against, elements, differing, untouched, wasWritten, first, worst, largestError,
+           allowances, problem)
 
 /// Fills all but `buffer`, `against` and `wasWritten`. Throws Error when asked to stop.
 BufferCheck compareBuffer(const BufferSpec& spec, const ByteReader& actual, const ByteReader& before, ByteView expected,

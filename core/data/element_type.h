@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/types/type.h"
 
 namespace kp {
@@ -12,6 +13,7 @@ struct Lane {
 
     bool operator==(const Lane&) const = default;
 };
+KP_MEMBERS(Lane, name, offset, scalar)
 
 /// What a buffer holds, flattened: a float has one lane and a float4 four. Other bytes are padding, and zero.
 struct ElementType {
@@ -35,5 +37,6 @@ struct ElementType {
     bool isUniform() const;
     bool operator==(const ElementType&) const = default;
 };
+KP_MEMBERS(ElementType, name, size, lanes)
 
 } // namespace kp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/data/buffer_spec.h"
 
 namespace kp {
@@ -21,6 +22,7 @@ struct PictureLayout {
 
     bool operator==(const PictureLayout&) const = default;
 };
+KP_MEMBERS(PictureLayout, columns, cells, cellBytes, lanes)
 
 /// The values that are black and white: 0 to 1 for fractions, 0 to 255 where they fit, and else their own range.
 struct Shades {

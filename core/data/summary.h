@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/data/value_source.h"
 
 #include <stop_token>
@@ -10,6 +11,7 @@ struct CellLane {
     std::uint64_t cell = 0;
     std::size_t lane = 0;
 };
+KP_MEMBERS(CellLane, cell, lane)
 
 struct ValueSummary {
     std::uint64_t finite = 0;
@@ -25,6 +27,8 @@ struct ValueSummary {
     double binStart = 0;
     double binWidth = 0;
 };
+KP_MEMBERS(ValueSummary, finite, nans, infinities, lowest, highest, mean, firstNaN, firstInfinity, bins, binStart,
+           binWidth)
 
 /// Of all the layout's lanes together, with at most `mostBins` bins. Throws Error when asked to stop.
 ValueSummary summarizeValues(ValueSource& source, std::size_t mostBins, const std::stop_token& stop);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/data/value_source.h"
 
 #include <stop_token>
@@ -23,6 +24,7 @@ struct Viewport {
     bool isLarge(std::uint64_t cellBytes) const { return width * height * cellBytes > (32U << 20U); }
     bool operator==(const Viewport&) const = default;
 };
+KP_MEMBERS(Viewport, left, top, width, height, pixelsAcross, pixelsDown, isExact, wantsRange)
 
 /// Row by row, the mean of each lane over each pixel's cells. One NaN or infinity among them makes the pixel so.
 /// A pixel past the buffer's end has `noValue`. Throws Error for a rectangle outside the layout, and for a stop.

@@ -7,7 +7,7 @@ namespace kp {
 namespace {
 
 constexpr unsigned threads = 256;
-constexpr unsigned blocksPerMultiprocessor = 8;
+constexpr unsigned probeBlocksPerMultiprocessor = 8;
 /// Independent chains in each thread, which hide an instruction's latency.
 constexpr unsigned chains = 8;
 constexpr unsigned unrolling = 16;
@@ -60,7 +60,7 @@ std::string repeated(unsigned count, const Line& line) {
 class Probe {
 public:
     Probe(const DeviceInfo& device, std::string_view target, std::string_view type, const std::string& body)
-        : m_blocks(device.multiprocessors * blocksPerMultiprocessor) {
+        : m_blocks(device.multiprocessors * probeBlocksPerMultiprocessor) {
         const std::string start =
             repeated(32, [](unsigned at) { return fmt::format("add.TYPE v{0}, factor, {0}.0;\n", at); });
         const std::string finish = repeated(

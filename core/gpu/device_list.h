@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/device.h"
+#include "core/device/device.h"
 
 namespace kp {
 

@@ -7,7 +7,6 @@ namespace {
 
 /// The driver prints "FILE:LINE: FUNCTION: block: [0,0,0], thread: [5,0,0] Assertion `i < n` failed."
 Finding describeAssert(std::string_view driverOutput) {
-    constexpr auto npos = std::string_view::npos;
     for (const std::string_view line : splitLines(driverOutput)) {
         const auto block = line.rfind(": block: [", line.find(" Assertion `"));
         const auto assertion = line.find(" Assertion `", block);

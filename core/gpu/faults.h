@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/run_result.h"
+#include "core/device/run_result.h"
 #include "core/toolkit/driver_api.h"
 
 namespace kp {

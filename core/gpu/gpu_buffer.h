@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/device/device.h"
+#include "core/device/guard_zones.h"
 #include "core/gpu/snapshot.h"
-#include "core/launch/device.h"
-#include "core/launch/guard_zones.h"
 
 #include <stop_token>
 

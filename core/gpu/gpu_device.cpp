@@ -3,13 +3,13 @@
 #include "core/base/limits.h"
 #include "core/base/this_process.h"
 #include "core/base/units.h"
+#include "core/device/launch_limits.h"
 #include "core/gpu/ceilings.h"
 #include "core/gpu/device_list.h"
 #include "core/gpu/faults.h"
 #include "core/gpu/gpu_timer.h"
 #include "core/gpu/module_cache.h"
 #include "core/gpu/printf_count.h"
-#include "core/launch/launch_limits.h"
 
 #include <algorithm>
 
@@ -49,8 +49,7 @@ public:
 
         const Stopwatch watch;
         RunResult result = launchOnce(*job, control);
-        const bool prints =
-            std::ranges::any_of(plan.calls(), [](const KernelCall* call) { return call->traits.prints; });
+        const bool prints = std::ranges::any_of(plan.calls, [](const KernelCall& call) { return call.traits.prints; });
         const bool mayHaveLostOutput =
             prints && !former && !result.isOutputCut && couldFillPrintfRing(watch.milliseconds());
         result.moduleLoad = job->module()->load;
@@ -110,7 +109,7 @@ private:
 
     std::unique_ptr<GpuJob> load(const LaunchPlan& plan) {
         checkTarget(plan.module.target, m_info);
-        return std::make_unique<GpuJob>(plan, m_modules.acquire(plan.module, plan.symbol), m_info);
+        return std::make_unique<GpuJob>(plan, m_modules.acquire(plan.module, plan.first().symbol), m_info);
     }
 
     /// Throws the error again where no kernel caused it.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/files.h"
-#include "core/launch/device.h"
+#include "core/device/device.h"
 
 #include <memory>
 

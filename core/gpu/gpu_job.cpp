@@ -1,20 +1,11 @@
 #include "core/gpu/gpu_job.h"
 
-#include "core/launch/launch_setup.h"
-
 namespace kp {
 
 GpuJob::GpuJob(LaunchPlan plan, std::shared_ptr<const LoadedModule> module, const DeviceInfo& device)
     : m_plan(std::move(plan)), m_module(std::move(module)), m_startingHolders(m_plan.buffers.size()) {
-    for (const KernelCall* call : m_plan.calls()) {
-        try {
-            m_launches.emplace_back(m_module->handle.get(), *call, device);
-        } catch (const SetupError& mistake) {
-            if (call->step == 0)
-                throw;
-            throw SetupError(SetupField::Step, std::to_string(call->step + 1), mistake.what());
-        }
-    }
+    for (const KernelCall& call : m_plan.calls)
+        m_launches.emplace_back(m_module->handle.get(), call, device);
 }
 
 void GpuJob::attach(BufferSet& buffers, ServiceKernels& services, const std::stop_token& stop, const GpuJob* former) {
@@ -28,9 +19,9 @@ void GpuJob::attach(BufferSet& buffers, ServiceKernels& services, const std::sto
     }
     if (former != nullptr)
         m_startingHolders = former->m_holders;
-    for (const KernelCall* call : m_plan.calls()) {
-        for (const TexelBinding& binding : call->textures)
-            mirrorOf(*call, binding);
+    for (const KernelCall& call : m_plan.calls) {
+        for (const TexelBinding& binding : call.textures)
+            mirrorOf(call, binding);
     }
 }
 
@@ -58,10 +49,10 @@ TexelMirror& GpuJob::mirrorOf(const KernelCall& call, const TexelBinding& bindin
 
 void GpuJob::enqueue(const Wrapper& wrap) {
     m_holders = m_startingHolders;
-    const std::vector<const KernelCall*> calls = m_plan.calls();
+    const std::vector<KernelCall>& calls = m_plan.calls;
     const auto addressOf = [&](const PointerPatch& place) { return m_buffers[m_holders[place.buffer]]->address(); };
     forEachLaunch(m_plan, m_holders, [&](std::size_t index) {
-        const KernelCall& call = *calls[index];
+        const KernelCall& call = calls[index];
         KernelLaunch& launch = m_launches[index];
         for (const PointerPatch& patch : call.patches)
             launch.bind(patch, addressOf(patch));

@@ -1,8 +1,8 @@
 #include "core/gpu/gpu_timer.h"
 
 #include "core/base/this_process.h"
-#include "core/launch/sampling.h"
-#include "core/launch/statistics.h"
+#include "core/device/sampling.h"
+#include "core/device/statistics.h"
 
 #include <numeric>
 
@@ -94,8 +94,8 @@ private:
 CuptiTracer::Mode tracingFor(std::span<GpuJob* const> jobs, const DeviceInfo& device) {
     constexpr std::uint64_t blocksPerMultiprocessor = 256;
     for (const GpuJob* job : jobs) {
-        for (const KernelCall* call : job->plan().calls()) {
-            if (call->grid.volume() > blocksPerMultiprocessor * device.multiprocessors)
+        for (const KernelCall& call : job->plan().calls) {
+            if (call.grid.volume() > blocksPerMultiprocessor * device.multiprocessors)
                 return CuptiTracer::Mode::Serial;
         }
     }

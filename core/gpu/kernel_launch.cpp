@@ -1,7 +1,6 @@
 #include "core/gpu/kernel_launch.h"
 
-#include "core/launch/launch_limits.h"
-#include "core/launch/launch_setup.h"
+#include "core/device/launch_limits.h"
 
 namespace kp {
 
@@ -21,7 +20,7 @@ KernelLaunch::KernelLaunch(CUmodule module, const KernelCall& call, const Device
 
     m_config = {call.grid.x, call.grid.y, call.grid.z, call.block.x, call.block.y, call.block.z, call.sharedBytes};
     if (call.cluster)
-        allowCluster(*call.cluster, device);
+        allowCluster(call, device);
     if (call.traits.syncsGrid)
         allowGridSync(call, device);
     m_config.attrs = m_attributes.data();
@@ -36,14 +35,14 @@ std::uint32_t KernelLaunch::attribute(CUfunction_attribute which) const {
     return static_cast<std::uint32_t>(value);
 }
 
-void KernelLaunch::allowCluster(const Dim3& cluster, const DeviceInfo& device) {
+void KernelLaunch::allowCluster(const KernelCall& call, const DeviceInfo& device) {
+    const Dim3& cluster = call.cluster.value();
     KP_CUDA(cuFuncSetAttribute, m_function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     int largest = 0;
     KP_CUDA(cuOccupancyMaxPotentialClusterSize, &largest, m_function, &m_config);
     if (cluster.volume() > static_cast<std::uint64_t>(largest)) {
-        throw SetupError(SetupField::Cluster, "",
-                         fmt::format("It has {} blocks, but the limit for this kernel on the {} is {}.",
-                                     cluster.volume(), device.name, largest));
+        throw refusal(call, LaunchPart::Cluster, "It has {} blocks, but the limit for this kernel on the {} is {}.",
+                      cluster.volume(), device.name, largest);
     }
     CUlaunchAttribute& size = m_attributes.emplace_back();
     size.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
@@ -56,10 +55,10 @@ void KernelLaunch::allowGridSync(const KernelCall& call, const DeviceInfo& devic
             static_cast<int>(call.block.volume()), call.sharedBytes);
     const std::uint64_t resident = std::uint64_t{device.multiprocessors} * perMultiprocessor;
     if (call.grid.volume() > resident) {
-        throw SetupError(SetupField::Grid, "",
-                         fmt::format("It has {} blocks, but a kernel that synchronises its grid has a limit of the {} "
-                                     "that fit on the {} at once.",
-                                     call.grid.volume(), resident, device.name));
+        throw refusal(call, LaunchPart::Grid,
+                      "It has {} blocks, but a kernel that synchronises its grid has a limit of the {} "
+                      "that fit on the {} at once.",
+                      call.grid.volume(), resident, device.name);
     }
     CUlaunchAttribute& cooperative = m_attributes.emplace_back();
     cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/device/device.h"
 #include "core/gpu/handles.h"
-#include "core/launch/device.h"
 
 namespace kp {
 
@@ -22,7 +22,7 @@ public:
 
 private:
     std::uint32_t attribute(CUfunction_attribute which) const;
-    void allowCluster(const Dim3& cluster, const DeviceInfo& device);
+    void allowCluster(const KernelCall& call, const DeviceInfo& device);
     void allowGridSync(const KernelCall& call, const DeviceInfo& device);
 
     CUfunction m_function = nullptr;

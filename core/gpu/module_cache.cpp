@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/binary/ptx_outline.h"
+#include "core/ptx/outline.h"
 
 #include <algorithm>
 

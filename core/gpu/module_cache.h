@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/device/launch_plan.h"
+#include "core/device/run_result.h"
 #include "core/gpu/snapshot.h"
-#include "core/launch/launch_plan.h"
-#include "core/launch/run_result.h"
 
 #include <list>
 

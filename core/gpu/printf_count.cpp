@@ -49,8 +49,7 @@ std::optional<std::uint64_t> countPrintfCalls(const GpuJob& job, const DeviceInf
     if (!ptx)
         return std::nullopt;
     LaunchPlan copy = job.plan();
-    copy.symbol = replaceAll(copy.symbol, "vprintf", standInName);
-    for (KernelCall& call : copy.later)
+    for (KernelCall& call : copy.calls)
         call.symbol = replaceAll(call.symbol, "vprintf", standInName);
     const auto module = std::make_shared<LoadedModule>();
     std::optional<GpuJob> counting;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/device/launch_plan.h"
 #include "core/gpu/handles.h"
-#include "core/launch/launch_plan.h"
 
 namespace kp {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/compile/build_options.h"
-#include "core/launch/launch_plan.h"
-#include "core/launch/launch_setup.h"
-#include "core/launch/timing.h"
+#include "core/device/launch_plan.h"
+#include "core/device/timing.h"
+#include "core/setup/launch_setup.h"
 
 #include <map>
 

@@ -2,7 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/launch/launch_setup.h"
+#include "core/setup/launch_setup.h"
 
 #include <toml++/toml.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/text.h"
-#include "core/launch/launch_setup.h"
+#include "core/setup/launch_setup.h"
 
 namespace kp {
 

@@ -4,8 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/this_process.h"
 #include "core/base/units.h"
-#include "core/launch/launch_limits.h"
-#include "core/launch/launch_setup.h"
+#include "core/device/launch_limits.h"
 #include "core/sim/checks/checks.h"
 #include "core/sim/checks/profiler.h"
 #include "core/sim/checks/race_check.h"
@@ -19,13 +18,7 @@ void requireFit(const KernelCall& call, const Program& program) {
     KernelLimits limits{.maxThreadsPerBlock = device.maxThreadsPerBlock};
     for (const SharedArray& array : program.sharedArrays)
         limits.staticSharedBytes += array.kind == SharedArray::Kind::Static ? array.bytes : 0;
-    try {
-        checkLaunchLimits(call, device, limits);
-    } catch (const SetupError& mistake) {
-        if (call.step == 0)
-            throw;
-        throw SetupError(SetupField::Step, std::to_string(call.step + 1), mistake.what());
-    }
+    checkLaunchLimits(call, device, limits);
     if (call.grid.volume() == 0 || call.block.volume() == 0)
         throw badInput("The grid and the block must not be empty.");
 }
@@ -46,8 +39,8 @@ public:
         : m_options(plan.simulation.options), m_timeoutSeconds(plan.simulation.timeoutSeconds),
           m_launches(plan.launchCount()), m_memory(memory), m_control(control) {
         m_pass.result.simulation = SimulationResult{.wasChecked = m_options.checks};
-        for (const KernelCall* call : plan.calls())
-            simulation().blocksInGrid += call->grid.volume() * call->repeats * plan.cycles;
+        for (const KernelCall& call : plan.calls)
+            simulation().blocksInGrid += call.grid.volume() * call.repeats * plan.cycles;
     }
 
     /// False where it did not complete.
@@ -173,11 +166,11 @@ ChainPrograms::ChainPrograms(const ptx::Module& module, const LaunchPlan& plan, 
     // Each kernel may reach variables that the ones before did not. Those are then decoded again, with all of them.
     for (bool isSettled = false; !isSettled;) {
         m_programs.clear();
-        for (const KernelCall* call : plan.calls()) {
-            if (m_programs.contains(call->symbol))
+        for (const KernelCall& call : plan.calls) {
+            if (m_programs.contains(call.symbol))
                 continue;
             options.firstVariables = symbols;
-            const Program& program = m_programs[call->symbol] = decodeProgram(module, call->symbol, options);
+            const Program& program = m_programs[call.symbol] = decodeProgram(module, call.symbol, options);
             symbols.clear();
             for (const ModuleVariable& variable : program.variables)
                 symbols.push_back(variable.symbol);
@@ -185,16 +178,16 @@ ChainPrograms::ChainPrograms(const ptx::Module& module, const LaunchPlan& plan, 
         isSettled = std::ranges::all_of(
             m_programs, [&](const auto& each) { return each.second.variables.size() == symbols.size(); });
     }
-    for (const KernelCall* call : plan.calls())
-        requireFit(*call, of(*call));
+    for (const KernelCall& call : plan.calls)
+        requireFit(call, of(call));
 }
 
 Pass runChain(const ChainPrograms& programs, const LaunchPlan& plan, GlobalMemory& memory, const RunControl& control) {
-    const std::vector<const KernelCall*> calls = plan.calls();
+    const std::vector<KernelCall>& calls = plan.calls;
     control.onKernel(true);
     ChainRunner runner(plan, memory, control);
     forEachLaunch(plan, memory.holders(),
-                  [&](std::size_t index) { return runner.run(programs.of(*calls[index]), *calls[index]); });
+                  [&](std::size_t index) { return runner.run(programs.of(calls[index]), calls[index]); });
     Pass pass = runner.finish();
     control.onKernel(false);
     return pass;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/device.h"
+#include "core/device/device.h"
 #include "core/sim/decode/program_builder.h"
 #include "core/sim/exec/memory.h"
 

@@ -1,7 +1,7 @@
 #include "core/sim/simulator.h"
 
 #include "core/base/error.h"
-#include "core/binary/ptx_module.h"
+#include "core/ptx/module.h"
 #include "core/sim/chain_runner.h"
 #include "core/sim/checks/reconciling.h"
 
@@ -40,8 +40,7 @@ LaunchPlan planOfTwin(LaunchPlan plan) {
         if (const auto known = twin.symbols.find(symbol); known != twin.symbols.end())
             symbol = known->second;
     };
-    translate(plan.symbol);
-    for (KernelCall& call : plan.later)
+    for (KernelCall& call : plan.calls)
         translate(call.symbol);
     for (BufferSpec& buffer : plan.buffers)
         translate(buffer.symbol);

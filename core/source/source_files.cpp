@@ -1,5 +1,6 @@
 #include "core/source/source_files.h"
 
+#include "core/base/codec.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/sha256.h"
@@ -58,6 +59,19 @@ Dependency SourceFiles::observe(const std::string& path) {
         }
     }
     return {path, hash->second};
+}
+
+void writeValue(CborWriter& writer, const Dependency& value) {
+    writer.beginList(2);
+    writer.text(value.path);
+    writer.text(value.hash);
+}
+
+void readValue(CborReader& reader, Dependency& value) {
+    reader.beginListOf(2);
+    value.path = reader.text();
+    value.hash = reader.text();
+    reader.end();
 }
 
 } // namespace kp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/files.h"
+#include "core/base/members.h"
 
 #include <unordered_map>
 
@@ -11,6 +12,7 @@ struct UnsavedFile {
     fs::path path;
     std::string text;
 };
+KP_MEMBERS(UnsavedFile, path, text)
 
 /// One thing that a compile learned from the file system.
 struct Dependency {
@@ -20,6 +22,10 @@ struct Dependency {
     bool isAbsent() const { return hash.empty(); }
     bool operator==(const Dependency&) const = default;
 };
+
+// A pair, not a map: an entry of a CUB kernel holds two thousand of these, and a hit reads them all.
+void writeValue(CborWriter& writer, const Dependency& value);
+void readValue(CborReader& reader, Dependency& value);
 
 /// Source files as one compile, or one cache look-up, sees them. Each is read once and then stays as it was read,
 /// so a save in the meantime cannot make a hash disagree with the text that was compiled.

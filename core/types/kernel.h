@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/types/type.h"
 
 #include <optional>
@@ -18,6 +19,7 @@ struct Dim3 {
     std::uint32_t operator[](std::size_t axis) const { return std::array{x, y, z}.at(axis); }
     bool operator==(const Dim3&) const = default;
 };
+KP_MEMBERS(Dim3, x, y, z)
 
 /// "256", "16, 16" or "8, 8, 4".
 std::string toString(const Dim3& size);
@@ -26,6 +28,7 @@ struct Parameter {
     std::string name; ///< "arg2" for an unnamed third parameter.
     Type type;
 };
+KP_MEMBERS(Parameter, name, type)
 
 struct KernelResources {
     std::uint32_t registers = 0;
@@ -37,12 +40,14 @@ struct KernelResources {
 
     bool operator==(const KernelResources&) const = default;
 };
+KP_MEMBERS(KernelResources, registers, sharedBytes, localBytes, spillStoreBytes, spillLoadBytes, barriers)
 
 /// How far a block moves along one axis of the data: `count` places, or `count` times its own size.
 struct BlockSpan {
     std::uint32_t count = 0; ///< 0 when unknown.
     bool isTimesBlockSize = false;
 };
+KP_MEMBERS(BlockSpan, count, isTimesBlockSize)
 
 /// Whose index is multiplied by a size parameter, as in `a[i * n + j]`.
 enum class RowOwner { None, Thread, Block };
@@ -59,6 +64,7 @@ struct IndexPattern {
     /// For each pointer parameter, how far neighbouring threads' accesses lie apart; 0 when unknown.
     std::vector<std::uint32_t> bytesPerIndex;
 };
+KP_MEMBERS(IndexPattern, blockSpans, rows, boundStep, bytesPerIndex)
 
 /// How a kernel uses its textures, or its surfaces. Of several that differ, the one with the most dimensions counts.
 struct TexelUse {
@@ -67,6 +73,7 @@ struct TexelUse {
     bool isByIndex = false; ///< With tex1Dfetch.
     bool gathers = false;
 };
+KP_MEMBERS(TexelUse, dimensions, type, isByIndex, gathers)
 
 /// What a kernel's code says about how it must be launched.
 struct KernelTraits {
@@ -82,12 +89,15 @@ struct KernelTraits {
     TexelUse textures;
     TexelUse surfaces;
 };
+KP_MEMBERS(KernelTraits, dimensions, usesDynamicShared, prints, syncsGrid, maxBlock, requiredBlock, requiredCluster,
+           smallestSharedArray, indexing, textures, surfaces)
 
 /// What the host code passes for one parameter, as far as that is constant.
 struct SiteArgument {
     std::string value;             ///< Of a scalar, as a number; empty when unknown.
     std::uint64_t bufferBytes = 0; ///< What was allocated for a pointer; 0 when unknown.
 };
+KP_MEMBERS(SiteArgument, value, bufferBytes)
 
 /// How the source's own host code launches a kernel. Whatever is not constant there is left out.
 struct LaunchSite {
@@ -98,6 +108,7 @@ struct LaunchSite {
     std::optional<std::uint64_t> sharedBytes;
     std::vector<SiteArgument> arguments; ///< In the order of the parameters; there may be fewer.
 };
+KP_MEMBERS(LaunchSite, file, line, grid, block, sharedBytes, arguments)
 
 /// A __device__ or __constant__ variable.
 struct DeviceVariable {
@@ -105,6 +116,7 @@ struct DeviceVariable {
     std::string symbol;
     Type type;
 };
+KP_MEMBERS(DeviceVariable, name, symbol, type)
 
 struct Kernel {
     /// Unique in its build: "ns::scale<float, 4>", with the parameter types added where it is overloaded.
@@ -117,6 +129,7 @@ struct Kernel {
     std::optional<LaunchSite> site;
     std::vector<DeviceVariable> variables; ///< The user's own in its module, whichever kernel uses them.
 };
+KP_MEMBERS(Kernel, name, symbol, instanceNames, parameters, resources, traits, site, variables)
 
 /// "saxpy(int n, const float* x)".
 std::string signatureOf(const Kernel& kernel);

@@ -1,5 +1,7 @@
 #include "core/types/number.h"
 
+#include "core/base/codec.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -16,6 +18,25 @@ std::optional<Int128> Number::toWhole() const {
 
 std::string Number::toString() const {
     return m_isInteger ? fmt::format("{}", m_integer) : fmt::format("{}", m_real);
+}
+
+void writeValue(CborWriter& writer, const Number& value) {
+    if (!value.isInteger())
+        return writer.real(value.toDouble());
+    Bytes raw;
+    appendRaw(raw, value.toWhole().value_or(0));
+    writer.bytes(raw);
+}
+
+void readValue(CborReader& reader, Number& value) {
+    if (!reader.isAtBytes()) {
+        value = Number::real(reader.real());
+        return;
+    }
+    const ByteView raw = reader.bytes();
+    if (raw.size() != sizeof(Int128))
+        CborReader::refuse("an integer of the wrong size");
+    value = Number::integer(loadRaw<Int128>(raw.data()));
 }
 
 } // namespace kp

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/members.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -31,5 +33,8 @@ private:
     Int128 m_integer = 0;
     double m_real = 0;
 };
+
+void writeValue(CborWriter& writer, const Number& value);
+void readValue(CborReader& reader, Number& value);
 
 } // namespace kp

@@ -1,5 +1,6 @@
 #include "core/types/target.h"
 
+#include "core/base/codec.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -36,6 +37,14 @@ bool Target::runsOn(int deviceCapability) const {
         return deviceCapability == capability;
     const bool isSameFamily = deviceCapability / 10 == capability / 10;
     return deviceCapability >= capability && (isSameFamily || (isPtx && variant != 'f'));
+}
+
+void writeValue(CborWriter& writer, const Target& value) {
+    writer.text(value.name());
+}
+
+void readValue(CborReader& reader, Target& value) {
+    value = Target::parse(reader.text());
 }
 
 } // namespace kp

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/members.h"
+
 #include <string>
 #include <string_view>
 
@@ -18,5 +20,8 @@ struct Target {
 
     bool operator==(const Target&) const = default;
 };
+
+void writeValue(CborWriter& writer, const Target& value);
+void readValue(CborReader& reader, Target& value);
 
 } // namespace kp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/types/scalar.h"
 
 #include <string>
@@ -29,6 +30,7 @@ struct Enumerator {
     std::string name;
     std::int64_t value = 0;
 };
+KP_MEMBERS(Enumerator, name, value)
 
 struct Member;
 
@@ -51,6 +53,7 @@ struct Type {
     static Type pointerTo(Type element);
     static Type arrayOf(Type element, std::uint64_t count);
 };
+KP_MEMBERS(Type, kind, name, size, isConst, scalar, enumerators, members, count)
 
 struct Member {
     std::string name;
@@ -59,5 +62,6 @@ struct Member {
     unsigned bitOffset = 0; ///< Of a bit-field, from the lowest bit of the byte at `offset`.
     unsigned bitWidth = 0;  ///< 0 unless it is a bit-field.
 };
+KP_MEMBERS(Member, name, type, offset, bitOffset, bitWidth)
 
 } // namespace kp

@@ -2,26 +2,26 @@
 
 #include "core/base/error.h"
 #include "core/base/file_descriptor.h"
+#include "core/base/members.h"
 #include "core/compile/compiler.h"
-#include "core/launch/device.h"
-#include "core/launch/launch_setup.h"
-#include "core/launch/result_keeper.h"
+#include "core/device/device.h"
+#include "core/device/launch_limits.h"
+#include "core/device/result_keeper.h"
 
 #include <variant>
 
 /// What a worker and its client say to each other, on the worker's standard input and output.
 ///
 /// The worker first writes its greeting, one line. After that each message is a little-endian u32 length and that
-/// many bytes of CBOR: [id, index of the body's type, body]. The client sends one request at a time, and may follow
+/// many bytes of CBOR: [id, [index of the body's type, body]]. The client sends one request at a time, and may follow
 /// it with a Cancel. The worker answers with any number of KernelStates and Progresses and then one other reply, all
 /// under the request's id. It exits when its input ends, whatever it is doing.
 ///
-/// Bulk data follows its message raw: that of a Bytes reply, whose body is only its length, and that of a DataPart.
-/// A worker that needs a file's contents sends NeedData, and the client answers with DataParts.
+/// A worker that needs a file's contents sends NeedData. The client answers with DataParts, each followed by its bytes.
 namespace kp::protocol {
 
 /// Raise it with any change to the messages.
-inline constexpr int version = 4;
+inline constexpr int version = 5;
 inline constexpr std::string_view greetingStart = "kernelpad worker protocol ";
 
 struct Cancel {};
@@ -31,6 +31,7 @@ struct Restart {};
 struct KeepAlive {
     unsigned seconds = 0;
 };
+KP_MEMBERS(KeepAlive, seconds)
 struct ListCapabilities {};
 struct ListDevices {};
 
@@ -40,6 +41,7 @@ struct OpenDevice {
 
     bool operator==(const OpenDevice&) const = default;
 };
+KP_MEMBERS(OpenDevice, kind, index)
 
 struct ReadBuffer {
     std::size_t buffer = 0;
@@ -47,30 +49,36 @@ struct ReadBuffer {
     std::uint64_t offset = 0;
     std::uint64_t count = 0;
 };
+KP_MEMBERS(ReadBuffer, buffer, layer, offset, count)
 
 struct Summarize {
     BufferView view;
     std::size_t mostBins = 0;
 };
+KP_MEMBERS(Summarize, view, mostBins)
 
 /// Answered with the Bytes of its doubles.
 struct MakeThumbnail {
     BufferView view;
     Viewport viewport;
 };
+KP_MEMBERS(MakeThumbnail, view, viewport)
 
 struct KeepResults {
     std::string id;
 };
+KP_MEMBERS(KeepResults, id)
 
 struct FindResults {
     std::string id;
 };
+KP_MEMBERS(FindResults, id)
 
 struct Race {
     std::vector<LaunchPlan> rivals;
     TimingOptions options;
 };
+KP_MEMBERS(Race, rivals, options)
 
 struct MeasureCeilings {};
 
@@ -79,6 +87,7 @@ struct DataPart {
     std::uint64_t bytes = 0;
     std::optional<std::string> problem;
 };
+KP_MEMBERS(DataPart, bytes, problem)
 
 using RequestBody = std::variant<Cancel, ListCapabilities, CompileRequest, ListDevices, OpenDevice, LaunchPlan,
                                  TimingOptions, ReadBuffer, Summarize, MakeThumbnail, CheckPlan, KeepResults,
@@ -89,10 +98,12 @@ struct Done {};
 struct KernelState {
     bool isRunning = false;
 };
+KP_MEMBERS(KernelState, isRunning)
 
 struct Progress {
     double fraction = 0;
 };
+KP_MEMBERS(Progress, fraction)
 
 struct NeedData {
     std::string id; ///< Of a DataLink.
@@ -100,20 +111,23 @@ struct NeedData {
     std::uint64_t elementBytes = 1;
     std::uint64_t count = 0;
 };
+KP_MEMBERS(NeedData, id, firstElement, elementBytes, count)
 
 struct Found {
     bool isThere = false;
 };
+KP_MEMBERS(Found, isThere)
 
 /// An Error, on its way to the client.
 struct Failure {
     ErrorKind kind = ErrorKind::System;
     std::string message;
-    std::optional<int> setupField; ///< Set for a SetupError, whose problem the message then is.
+    std::optional<RefusedPart> refused; ///< Of a LaunchRefused.
 
     static Failure of(const std::exception& exception);
     [[noreturn]] void raise() const;
 };
+KP_MEMBERS(Failure, kind, message, refused)
 
 using ReplyBody =
     std::variant<Done, KernelState, Progress, Failure, std::vector<int>, CompileOutput, DeviceList, RunResult,

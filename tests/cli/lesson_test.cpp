@@ -1,5 +1,5 @@
+#include "core/lessons/course.h"
 #include "core/project/project_file.h"
-#include "core/workflow/lessons/course.h"
 #include "tests/cli/kpad_report.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"

@@ -1,5 +1,5 @@
+#include "core/remote/remote_devices.h"
 #include "core/worker/connection.h"
-#include "core/workflow/remote/remote_devices.h"
 #include "tests/cli/kpad_report.h"
 #include "tests/cli/ssh_host.h"
 #include "tests/support/checks.h"

@@ -3,7 +3,7 @@
 #include "core/base/sha256.h"
 #include "core/compile/kernel_list.h"
 #include "core/worker/compiler_client.h"
-#include "core/workflow/environment.h"
+#include "core/worker/environment.h"
 
 namespace kp::test {
 namespace {
@@ -71,19 +71,19 @@ void ModuleStore::prepare(const KernelFile& file) {
 
 LaunchPlan planOf(const Build& build, const KernelCase& kernel, const Arguments& arguments) {
     const Kernel& compiled = findKernel(build.kernels, kernel.name);
-    LaunchPlan plan{{.symbol = compiled.symbol,
-                     .traits = compiled.traits,
-                     .grid = kernel.size("grid"),
-                     .block = kernel.size("block"),
-                     .sharedBytes = kernel.number("shared", 0),
-                     .parameters = {Bytes(sizeof(void*)), Bytes(sizeof(void*)), {}}},
-                    {build.id, build.target, build.cubin, build.ptx, {}}};
-    appendRaw(plan.parameters.back(), arguments.number);
+    LaunchPlan plan{{build.id, build.target, build.cubin, build.ptx, {}}};
+    plan.calls = {{.symbol = compiled.symbol,
+                   .traits = compiled.traits,
+                   .grid = kernel.size("grid"),
+                   .block = kernel.size("block"),
+                   .sharedBytes = kernel.number("shared", 0),
+                   .parameters = {Bytes(sizeof(void*)), Bytes(sizeof(void*)), {}}}};
+    appendRaw(plan.calls.front().parameters.back(), arguments.number);
     for (std::size_t index = 0; index < arguments.bufferWords.size(); ++index) {
         plan.buffers.push_back({.name = arguments.bufferNames.at(index),
                                 .element = {"unsigned", 4, {{.scalar = Scalar::U32}}},
                                 .shape = {arguments.bufferWords.at(index)}});
-        plan.patches.push_back({.parameter = index, .buffer = index});
+        plan.calls.front().patches.push_back({.parameter = index, .buffer = index});
     }
     return plan;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/compile/build.h"
-#include "core/launch/launch_plan.h"
+#include "core/device/launch_plan.h"
 #include "tests/conformance/kernel_file.h"
 
 #include <functional>

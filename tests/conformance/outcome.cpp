@@ -1,7 +1,7 @@
 #include "tests/conformance/outcome.h"
 
 #include "core/base/sha256.h"
-#include "core/workflow/run_flow.h"
+#include "core/machine/run_flow.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/device.h"
+#include "core/device/device.h"
 #include "tests/conformance/module_store.h"
 
 namespace kp::test {
@@ -9,8 +9,8 @@ namespace kp::test {
 struct Slot {
     std::uint32_t width = 0; ///< Of one value, in bytes.
     bool isFloat = false;
-    Bytes values;           ///< One for each thread.
-    std::uint32_t line = 0; ///< Not recorded.
+    Bytes values; ///< One for each thread.
+    std::uint32_t line = 0;
 
     std::uint64_t at(std::size_t thread) const;
 };

@@ -1,6 +1,6 @@
 #include "tests/conformance/recorder.h"
 
-#include "core/workflow/run_flow.h"
+#include "core/machine/run_flow.h"
 #include "tests/conformance/random_kernels.h"
 #include "tests/conformance/recording.h"
 

@@ -6,10 +6,10 @@
 
 namespace kp::test {
 
-KP_CODEC(Slot, width, isFloat, values)
-KP_CODEC(Outcome, problem, results, printed)
-KP_CODEC(RecordedKernel, optimized, debug)
-KP_CODEC(Recording, version, device, codeHash, kernels, digests)
+KP_MEMBERS(Slot, width, isFloat, values, line)
+KP_MEMBERS(Outcome, problem, results, printed)
+KP_MEMBERS(RecordedKernel, optimized, debug)
+KP_MEMBERS(Recording, version, device, codeHash, kernels, digests)
 
 namespace {
 

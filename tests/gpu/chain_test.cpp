@@ -1,4 +1,4 @@
-#include "tests/gpu/either_device.h"
+#include "tests/gpu/either_device_test.h"
 
 using namespace kp;
 using namespace kp::test;
@@ -6,7 +6,7 @@ using nlohmann::json;
 
 namespace {
 
-constexpr std::string_view source = R"(
+constexpr std::string_view chainSource = R"(
 __global__ void shift(int add, const int* in, int* out) { out[threadIdx.x] = in[(threadIdx.x + 3) % 4] + add; }
 __global__ void total(const int* in, int* sum) { atomicAdd(sum, in[threadIdx.x]); }
 )";
@@ -39,7 +39,7 @@ class ChainTest : public EitherDeviceTest {
 
 private Q_SLOTS:
     void repeatsAndSwaps() {
-        setSource(source);
+        setSource(chainSource);
         QCOMPARE(resultOf("in", with(shifting, {"--repeat", "2"})), "22 23 20 21");
         QCOMPARE(resultOf("in", with(shifting, {"--repeat", "3"})), "31 32 33 30");
         QCOMPARE(resultOf("out", with(shifting, {"--repeat", "3"})), "22 23 20 21");
@@ -49,7 +49,7 @@ private Q_SLOTS:
     }
 
     void stepsShareBuffers() {
-        setSource(source);
+        setSource(chainSource);
         box().write("k.kpad", project);
         QCOMPARE(resultOf("sum", {}, "k.kpad"), "48");
         QVERIFY(run({}, 0, "k.kpad")["launch"]["steps"].size() == 2);
@@ -58,7 +58,7 @@ private Q_SLOTS:
     }
 
     void aFaultInALaterStepEndsTheRun() {
-        setSource(replaceAll(source, "atomicAdd(sum,", "atomicAdd(sum + (1ll << 36),"));
+        setSource(replaceAll(chainSource, "atomicAdd(sum,", "atomicAdd(sum + (1ll << 36),"));
         box().write("k.kpad", project);
         QVERIFY(run({}, 1, "k.kpad")["findings"].at(0)["kind"] == "out-of-bounds");
     }
@@ -66,7 +66,7 @@ private Q_SLOTS:
     void timesEachStepAndStillSavesOneRun() {
         if (isSimulated())
             QSKIP("The simulator gives no times.");
-        setSource(source);
+        setSource(chainSource);
         box().write("k.kpad", project);
         for (const char* timer : {"cupti", "events"}) {
             const json timing = report("run", "k.kpad", {"--timer", timer, "--expect", "sum=48"}, 0)["timing"];

@@ -1,4 +1,4 @@
-#include "tests/gpu/either_device.h"
+#include "tests/gpu/either_device_test.h"
 
 using namespace kp;
 using namespace kp::test;

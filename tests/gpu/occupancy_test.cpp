@@ -1,7 +1,7 @@
+#include "core/analysis/occupancy/target_table.h"
 #include "core/binary/binary.h"
 #include "core/gpu/device_list.h"
 #include "core/gpu/handles.h"
-#include "core/workflow/target_table.h"
 #include "tests/support/checks.h"
 #include "tests/support/occupancy_recording.h"
 #include "tests/support/sandbox.h"

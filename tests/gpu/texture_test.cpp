@@ -1,4 +1,4 @@
-#include "tests/gpu/either_device.h"
+#include "tests/gpu/either_device_test.h"
 #include "tests/support/run_rig.h"
 
 using namespace kp;

@@ -1,4 +1,4 @@
-#include "core/launch/statistics.h"
+#include "core/device/statistics.h"
 #include "tests/support/checks.h"
 #include "tests/support/run_rig.h"
 #include "tests/support/test_registry.h"

@@ -193,9 +193,9 @@ private slots:
                                             static_cast<int>(random.below(360)) - 220);
             for (const Rounding rounding : hostRoundings) {
                 KP_SAME_BITS(encodeFloat(f32Format, value, rounding), wordOf(castOnHost<float>(value, rounding)), bits);
-                KP_SAME_BITS((Conversion{Number::F32, Number::S64, rounding}(bits)),
+                KP_SAME_BITS((Conversion{NumberType::F32, NumberType::S64, rounding}(bits)),
                              wordOf(castOnHost<float>(static_cast<std::int64_t>(bits), rounding)), bits);
-                KP_SAME_BITS((Conversion{Number::F64, Number::U64, rounding}(bits)),
+                KP_SAME_BITS((Conversion{NumberType::F64, NumberType::U64, rounding}(bits)),
                              std::bit_cast<uint64_t>(castOnHost<double>(static_cast<long double>(bits), rounding)),
                              bits);
             }
@@ -247,7 +247,7 @@ private slots:
             const auto asUnsigned = static_cast<uint32_t>(std::clamp(number, 0.0, 0x1p32 - 1));
             KP_SAME_BITS(truncatedTo<std::int32_t>(value), asSigned, bits);
             KP_SAME_BITS(truncatedTo<uint32_t>(value), asUnsigned, bits);
-            KP_SAME_BITS((Conversion{Number::S32, Number::F32, Rounding::TowardZero, true}(bits)),
+            KP_SAME_BITS((Conversion{NumberType::S32, NumberType::F32, Rounding::TowardZero, true}(bits)),
                          static_cast<uint32_t>(asSigned), bits);
         }
     }

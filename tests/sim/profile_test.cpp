@@ -7,7 +7,7 @@ using namespace kp::test;
 
 namespace {
 
-constexpr const char* source = R"(__global__ void k(const float* in, float* out) {
+constexpr const char* profiledSource = R"(__global__ void k(const float* in, float* out) {
     __shared__ float tile[32][32];
     const int x = threadIdx.x, y = threadIdx.y;
     tile[y][x] = in[y * 32 + x];
@@ -37,7 +37,7 @@ class ProfileTest : public QObject {
         m_rig.simulation = options;
         const LaunchSetup setup{
             .grid = grid, .block = "32, 32", .arguments = {{"in", "ones(1024)"}, {"out", "zeros(1024)"}}};
-        return m_rig.launch(source, setup).simulation.value().profile.value();
+        return m_rig.launch(profiledSource, setup).simulation.value().profile.value();
     }
 
 private Q_SLOTS:

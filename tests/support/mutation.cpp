@@ -1,6 +1,6 @@
 #include "tests/support/mutation.h"
 
-#include "core/binary/ptx_lexer.h"
+#include "core/ptx/lexer.h"
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/binary/occupancy.h"
+#include "core/analysis/occupancy/occupancy.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/workflow/build_flow.h"
-#include "core/workflow/run_flow.h"
+#include "core/machine/build_flow.h"
+#include "core/machine/run_flow.h"
 #include "tests/support/sandbox.h"
 
 #include <cstring>

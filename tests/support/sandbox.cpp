@@ -1,7 +1,7 @@
 #include "tests/support/sandbox.h"
 
 #include "core/base/user_folders.h"
-#include "core/workflow/run_flow.h"
+#include "core/machine/run_flow.h"
 
 #include <QProcess>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workflow/environment.h"
+#include "core/worker/environment.h"
 
 #include <QTemporaryDir>
 

@@ -1,6 +1,6 @@
 #include "tests/ui/window_driver.h"
-#include "ui/editor/source_editor.h"
-#include "ui/widgets/expression_field.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/widgets/expression_field.h"
 
 using namespace kp;
 using namespace kp::test;

@@ -1,8 +1,8 @@
 #include "core/project/project_file.h"
 #include "tests/ui/window_driver.h"
-#include "ui/editor/source_editor.h"
-#include "ui/start/examples.h"
-#include "ui/widgets/expression_field.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/widgets/expression_field.h"
+#include "ui/model/examples.h"
 
 #include <QAbstractItemView>
 #include <QCheckBox>

@@ -1,7 +1,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_driver.h"
-#include "ui/remote/devices_dialog.h"
+#include "ui/shell/devices_dialog.h"
 
 #include <QAbstractButton>
 #include <QAccessible>

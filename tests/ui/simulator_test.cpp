@@ -1,6 +1,6 @@
 #include "tests/ui/window_driver.h"
-#include "ui/editor/source_editor.h"
-#include "ui/start/examples.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/model/examples.h"
 
 #include <QAbstractItemView>
 #include <QComboBox>

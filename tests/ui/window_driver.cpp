@@ -1,7 +1,7 @@
 #include "tests/ui/window_driver.h"
 
-#include "ui/editor/source_editor.h"
-#include "ui/widgets/banner.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/widgets/banner.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemModelTester>

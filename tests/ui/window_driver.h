@@ -3,9 +3,9 @@
 #include "tests/support/checks.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test_registry.h"
-#include "ui/editor/source_editor.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/model/workspace/settings.h"
 #include "ui/shell/main_window.h"
-#include "ui/workspace/settings.h"
 
 #include <stdexcept>
 

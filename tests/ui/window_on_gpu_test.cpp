@@ -1,9 +1,9 @@
 #include "core/base/units.h"
 #include "core/base/user_folders.h"
-#include "core/launch/statistics.h"
+#include "core/device/statistics.h"
 #include "tests/ui/inspect/inspector_driver.h"
-#include "ui/editor/source_editor.h"
-#include "ui/start/examples.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/model/examples.h"
 
 #include <QComboBox>
 #include <QTableView>

@@ -4,10 +4,10 @@
 #include "core/base/units.h"
 #include "ui/cache/cache_library.h"
 #include "ui/cache/cache_text.h"
-#include "ui/common/qt_text.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/form_row.h"
-#include "ui/widgets/label.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/form_row.h"
+#include "ui/kit/widgets/label.h"
 
 #include <QBoxLayout>
 #include <QLineEdit>

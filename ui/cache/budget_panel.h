@@ -2,7 +2,7 @@
 
 #include "core/cache/upkeep.h"
 #include "ui/cache/side_panel.h"
-#include "ui/common/task_queue.h"
+#include "ui/kit/task_queue.h"
 
 class QLineEdit;
 class QPushButton;

@@ -2,8 +2,8 @@
 
 #include "ui/cache/cache_model.h"
 #include "ui/cache/cache_text.h"
-#include "ui/theme/flat_style.h"
-#include "ui/theme/icons.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/theme/icons.h"
 
 #include <QAbstractItemView>
 #include <QPainter>

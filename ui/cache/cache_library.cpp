@@ -1,7 +1,7 @@
 #include "ui/cache/cache_library.h"
 
 #include "core/base/units.h"
-#include "ui/workspace/settings.h"
+#include "ui/model/workspace/settings.h"
 
 #include <algorithm>
 

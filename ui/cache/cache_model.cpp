@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "ui/cache/cache_text.h"
-#include "ui/common/qt_text.h"
+#include "ui/kit/qt_text.h"
 
 namespace kp::ui {
 namespace {
@@ -189,7 +189,7 @@ void CacheModel::arrange() {
         [this, snapshot = m_snapshot, query = m_query] {
             return m_arranger.arrange(snapshot, query, secondsSinceEpoch());
         },
-        [this](Listing listing) {
+        [this](CacheListing listing) {
             m_isArranging = false;
             if (listing.snapshot != m_snapshot || listing.query != m_query)
                 arrange();

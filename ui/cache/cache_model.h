@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/cache/listing.h"
-#include "ui/common/task_queue.h"
+#include "ui/kit/task_queue.h"
 
 #include <QAbstractTableModel>
 
@@ -24,7 +24,7 @@ public:
     const CacheQuery& query() const { return m_query; }
     void changeQuery(const std::function<void(CacheQuery&)>& change);
 
-    const Listing& listing() const { return m_listing; }
+    const CacheListing& listing() const { return m_listing; }
     bool isArranging() const { return m_isArranging; }
     /// Each is null for a row of the other kind.
     const CacheItem* itemAt(int row) const;
@@ -43,7 +43,7 @@ private:
     void arrange();
     QVariant groupData(const ItemGroup& group, CacheColumn column, int role) const;
 
-    Listing m_listing;
+    CacheListing m_listing;
     std::shared_ptr<const CacheSnapshot> m_snapshot = m_listing.snapshot;
     CacheQuery m_query;
     bool m_isArranging = false;

@@ -12,11 +12,11 @@
 #include "ui/cache/selection_panel.h"
 #include "ui/cache/space_overview.h"
 #include "ui/inspect/inspector_view.h"
-#include "ui/session/machine.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/banner.h"
-#include "ui/widgets/label.h"
-#include "ui/widgets/placeholder.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/kit/widgets/placeholder.h"
+#include "ui/model/session/machine.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -245,7 +245,7 @@ void CachePage::followSelection() {
 }
 
 void CachePage::showEmptiness() {
-    const Listing& listing = m_model->listing();
+    const CacheListing& listing = m_model->listing();
     if (!listing.rows.empty())
         return m_placeholder->showContent();
     if (!m_isComplete)
@@ -301,7 +301,7 @@ void CachePage::setEnlarged(bool isEnlarged) {
 }
 
 PurgeOffer CachePage::purgeOffer() const {
-    const Listing& listing = m_model->listing();
+    const CacheListing& listing = m_model->listing();
     return {m_table->selectedItems(), {listing.snapshot, listing.shown}, m_isComplete};
 }
 

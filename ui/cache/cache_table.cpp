@@ -2,8 +2,8 @@
 
 #include "ui/cache/cache_delegate.h"
 #include "ui/cache/cache_model.h"
-#include "ui/theme/theme.h"
-#include "ui/widgets/controls.h"
+#include "ui/kit/theme/theme.h"
+#include "ui/kit/widgets/controls.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>
@@ -54,7 +54,7 @@ CacheTable::CacheTable(CacheModel& model) : m_model(model) {
 }
 
 ItemSet CacheTable::selectedItems() const {
-    const Listing& listing = m_model.listing();
+    const CacheListing& listing = m_model.listing();
     ItemSet items{.snapshot = listing.snapshot, .how = m_isFromSelectAll ? Chosen::InBulk : Chosen::OneByOne};
     if (!selectionModel()->hasSelection())
         return items;
@@ -144,7 +144,7 @@ void CacheTable::selectionChanged(const QItemSelection& selected, const QItemSel
 }
 
 CacheTable::RowKey CacheTable::keyOf(int row) const {
-    const Listing& listing = m_model.listing();
+    const CacheListing& listing = m_model.listing();
     const ListingRow& found = listing.rows[static_cast<std::size_t>(row)];
     return {found.isGroup, found.isGroup ? listing.groups[found.index].key : found.index};
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "ui/common/qt_text.h"
+#include "ui/kit/qt_text.h"
 
 namespace kp::ui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/cache/listing.h"
-#include "ui/theme/theme.h"
+#include "ui/kit/theme/theme.h"
 
 namespace kp::ui {
 

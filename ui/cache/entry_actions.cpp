@@ -4,8 +4,8 @@
 #include "ui/cache/cache_model.h"
 #include "ui/cache/cache_table.h"
 #include "ui/cache/cache_text.h"
-#include "ui/common/qt_text.h"
-#include "ui/theme/icons.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/icons.h"
 
 #include <QClipboard>
 #include <QDesktopServices>

@@ -2,11 +2,11 @@
 
 #include "ui/cache/cache_model.h"
 #include "ui/cache/cache_text.h"
-#include "ui/common/qt_text.h"
-#include "ui/theme/flat_style.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/label.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/label.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -142,7 +142,7 @@ void FilterBar::showQuery() {
 }
 
 void FilterBar::showAmount() {
-    const Listing& listing = m_model.listing();
+    const CacheListing& listing = m_model.listing();
     QString text = amountText(listing.amount);
     if (listing.query.grouping == Grouping::Duplicates)
         text = tr("%1, of which %2 wasted").arg(text, sizeText(listing.wastedBytes));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/cache/listing.h"
-#include "ui/widgets/surface.h"
+#include "ui/kit/widgets/surface.h"
 
 class QComboBox;
 class QLineEdit;

@@ -2,11 +2,11 @@
 
 #include "ui/cache/cache_library.h"
 #include "ui/cache/cache_text.h"
-#include "ui/common/qt_text.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/file_dialogs.h"
-#include "ui/widgets/label.h"
-#include "ui/workspace/settings.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/file_dialogs.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/model/workspace/settings.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

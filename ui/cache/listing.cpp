@@ -50,7 +50,7 @@ std::size_t ageBandOf(std::int64_t lastUsedAt, std::int64_t now) {
 }
 
 /// Fills in the charts, and gives by slot whether the item passes.
-std::vector<bool> applyFilter(Listing& listing, std::int64_t now) {
+std::vector<bool> applyFilter(CacheListing& listing, std::int64_t now) {
     const CacheSnapshot& snapshot = *listing.snapshot;
     const CacheFilter& filter = listing.query.filter;
     const WordMatcher words(filter.text);
@@ -131,7 +131,7 @@ std::vector<Slot> sortedSlots(const CacheSnapshot& snapshot, CacheColumn column,
     });
 }
 
-void addRows(Listing& listing) {
+void addRows(CacheListing& listing) {
     const auto addItems = [&](std::span<const Slot> slots) {
         for (const Slot slot : slots)
             listing.rows.push_back({slot, false});
@@ -150,8 +150,8 @@ void addRows(Listing& listing) {
 
 } // namespace
 
-Listing Arranger::arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
-                          std::int64_t now) {
+CacheListing Arranger::arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
+                               std::int64_t now) {
     const bool isNew = m_snapshot.lock() != snapshot;
     if (isNew || query.sortColumn != m_query.sortColumn || query.isDescending != m_query.isDescending)
         m_order = sortedSlots(*snapshot, query.sortColumn, query.isDescending);
@@ -160,7 +160,7 @@ Listing Arranger::arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, 
     m_snapshot = snapshot;
     m_query = query;
 
-    Listing listing{.snapshot = snapshot, .query = query};
+    CacheListing listing{.snapshot = snapshot, .query = query};
     std::vector<bool> passes = applyFilter(listing, now);
     listing.shown.reserve(m_order.size());
     std::ranges::copy_if(m_order, std::back_inserter(listing.shown), [&](Slot slot) { return passes[slot]; });
@@ -199,7 +199,7 @@ void Arranger::findGroups(const CacheSnapshot& snapshot, Grouping grouping) {
     }
 }
 
-void Arranger::group(Listing& listing) const {
+void Arranger::group(CacheListing& listing) const {
     const CacheQuery& query = listing.query;
     const bool isDuplicates = query.grouping == Grouping::Duplicates;
     std::vector<ItemGroup> groups(m_groupKeys.size());

@@ -51,7 +51,7 @@ struct Slice {
 
 struct ItemGroup {
     std::uint64_t key = 0; ///< The same in every listing.
-    std::size_t first = 0; ///< Its members start here in Listing::shown.
+    std::size_t first = 0; ///< Its members start here in CacheListing::shown.
     Amount amount;
     std::int64_t lastUsedAt = 0;
     std::uint64_t wastedBytes = 0; ///< Of duplicates: all but the most recently used.
@@ -59,12 +59,12 @@ struct ItemGroup {
 };
 
 struct ListingRow {
-    std::uint32_t index = 0; ///< A slot, or an index into Listing::groups.
+    std::uint32_t index = 0; ///< A slot, or an index into CacheListing::groups.
     bool isGroup = false;
 };
 
 /// A snapshot as a query shows it.
-struct Listing {
+struct CacheListing {
     std::shared_ptr<const CacheSnapshot> snapshot = std::make_shared<CacheSnapshot>();
     CacheQuery query;
     std::vector<Slot> shown; ///< In order, with the members of closed groups.
@@ -93,11 +93,12 @@ struct ItemSet {
 /// Makes listings. It keeps the order and the groups of the last, so that a new filter costs one pass.
 class Arranger {
 public:
-    Listing arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query, std::int64_t now);
+    CacheListing arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
+                         std::int64_t now);
 
 private:
     void findGroups(const CacheSnapshot& snapshot, Grouping grouping);
-    void group(Listing& listing) const;
+    void group(CacheListing& listing) const;
 
     std::weak_ptr<const CacheSnapshot> m_snapshot;
     CacheQuery m_query;

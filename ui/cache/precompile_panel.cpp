@@ -1,12 +1,12 @@
 #include "ui/cache/precompile_panel.h"
 
 #include "core/base/units.h"
-#include "ui/common/qt_text.h"
-#include "ui/session/machine.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/file_dialogs.h"
-#include "ui/widgets/label.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/file_dialogs.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/model/session/machine.h"
 
 #include <QCheckBox>
 #include <QDir>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/workflow/precompile.h"
+#include "core/machine/precompile.h"
 #include "ui/cache/side_panel.h"
-#include "ui/common/task_queue.h"
+#include "ui/kit/task_queue.h"
 
 class QCheckBox;
 class QGridLayout;

@@ -3,12 +3,12 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "ui/cache/cache_text.h"
-#include "ui/common/qt_text.h"
-#include "ui/session/machine.h"
-#include "ui/theme/flat_style.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/form_row.h"
-#include "ui/widgets/label.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/form_row.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/model/session/machine.h"
 
 #include <QButtonGroup>
 #include <QComboBox>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/cache/purge_preview.h"
-#include "ui/common/task_queue.h"
+#include "ui/kit/task_queue.h"
 
 #include <QTimer>
 

@@ -1,8 +1,8 @@
 #include "ui/cache/selection_panel.h"
 
 #include "ui/cache/cache_text.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/label.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/label.h"
 
 #include <QBoxLayout>
 #include <QToolButton>

@@ -1,11 +1,11 @@
 #include "ui/cache/side_panel.h"
 
 #include "ui/cache/cache_text.h"
-#include "ui/common/qt_text.h"
-#include "ui/theme/flat_style.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/label.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/label.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>

@@ -1,7 +1,7 @@
 #include "ui/cache/snapshot.h"
 
 #include "core/base/text.h"
-#include "ui/common/qt_text.h"
+#include "ui/kit/qt_text.h"
 
 #include <algorithm>
 

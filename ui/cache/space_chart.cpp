@@ -1,10 +1,10 @@
 #include "ui/cache/space_chart.h"
 
 #include "ui/cache/cache_text.h"
-#include "ui/common/qt_text.h"
-#include "ui/theme/flat_style.h"
-#include "ui/widgets/label.h"
-#include "ui/widgets/surface.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/kit/widgets/surface.h"
 
 #include <QAbstractButton>
 #include <QBoxLayout>

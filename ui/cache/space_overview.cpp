@@ -6,9 +6,9 @@
 #include "ui/cache/cache_model.h"
 #include "ui/cache/cache_text.h"
 #include "ui/cache/space_chart.h"
-#include "ui/common/qt_text.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/label.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/label.h"
 
 #include <QGridLayout>
 #include <QToolButton>
@@ -119,7 +119,7 @@ QLayout* SpaceOverview::makeFigure(Figure& figure, const QString& name, QWidget*
 }
 
 void SpaceOverview::showFigures() {
-    const Listing& listing = m_model.listing();
+    const CacheListing& listing = m_model.listing();
     const CacheSnapshot& snapshot = *listing.snapshot;
     m_total.show(sizeText(snapshot.all.bytes), entriesText(snapshot.all.entries));
     m_waste.show(sizeText(snapshot.extraCopies.bytes),
@@ -151,7 +151,7 @@ void SpaceOverview::showFigures() {
 }
 
 void SpaceOverview::showCharts() {
-    const Listing& listing = m_model.listing();
+    const CacheListing& listing = m_model.listing();
     std::vector<ChartBar> tools;
     for (std::size_t index = 0; index < toolCount; ++index) {
         const auto tool = static_cast<Tool>(index);

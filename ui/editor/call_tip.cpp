@@ -3,10 +3,10 @@
 #include "ui/editor/editor_pane.h"
 #include "ui/editor/name_card.h"
 #include "ui/editor/name_index.h"
-#include "ui/editor/source_editor.h"
-#include "ui/palette/floating_panel.h"
-#include "ui/widgets/surface.h"
-#include "ui/workspace/document.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/picker/floating_panel.h"
+#include "ui/kit/widgets/surface.h"
+#include "ui/model/workspace/document.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>

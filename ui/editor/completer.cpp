@@ -1,16 +1,16 @@
 #include "ui/editor/completer.h"
 
 #include "core/base/text.h"
-#include "ui/common/qt_text.h"
 #include "ui/editor/editor_pane.h"
 #include "ui/editor/name_card.h"
 #include "ui/editor/name_index.h"
-#include "ui/editor/source_editor.h"
-#include "ui/palette/floating_panel.h"
-#include "ui/palette/fuzzy.h"
-#include "ui/palette/row_list.h"
-#include "ui/widgets/surface.h"
-#include "ui/workspace/document.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/picker/floating_panel.h"
+#include "ui/kit/picker/fuzzy.h"
+#include "ui/kit/picker/row_list.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/surface.h"
+#include "ui/model/workspace/document.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>

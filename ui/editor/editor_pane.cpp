@@ -1,19 +1,19 @@
 #include "ui/editor/editor_pane.h"
 
 #include "core/base/log.h"
-#include "ui/common/qt_text.h"
 #include "ui/editor/call_tip.h"
 #include "ui/editor/completer.h"
-#include "ui/editor/find_bar.h"
-#include "ui/editor/heat_margin.h"
 #include "ui/editor/name_index.h"
 #include "ui/editor/navigator.h"
 #include "ui/editor/outline_button.h"
-#include "ui/editor/source_editor.h"
-#include "ui/editor/tint_layer.h"
-#include "ui/widgets/banner.h"
-#include "ui/widgets/tab_pane.h"
-#include "ui/workspace/workspace.h"
+#include "ui/kit/code/find_bar.h"
+#include "ui/kit/code/heat_margin.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/code/tint_layer.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/tab_pane.h"
+#include "ui/model/workspace/workspace.h"
 
 #include <QBoxLayout>
 #include <QRegularExpression>

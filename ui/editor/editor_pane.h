@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/compile/source_report.h"
-#include "ui/common/line_heat.h"
-#include "ui/common/problem.h"
 #include "ui/editor/jump_history.h"
-#include "ui/editor/line_tint.h"
+#include "ui/kit/code/line_tint.h"
+#include "ui/kit/line_heat.h"
+#include "ui/kit/problem.h"
 
 #include <QWidget>
 

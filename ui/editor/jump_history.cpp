@@ -1,7 +1,7 @@
 #include "ui/editor/jump_history.h"
 
-#include "ui/editor/source_editor.h"
-#include "ui/workspace/document.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/model/workspace/document.h"
 
 namespace kp::ui {
 

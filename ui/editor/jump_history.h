@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/common/source_lines.h"
+#include "ui/kit/source_lines.h"
 
 #include <QPointer>
 

@@ -1,8 +1,8 @@
 #include "ui/editor/name_card.h"
 
-#include "ui/common/qt_text.h"
 #include "ui/editor/language/cursor_context.h"
-#include "ui/theme/theme.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/theme.h"
 
 #include <QLabel>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/editor/language/name.h"
+#include "ui/kit/picker/name.h"
 
 #include <span>
 

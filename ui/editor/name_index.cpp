@@ -1,10 +1,10 @@
 #include "ui/editor/name_index.h"
 
 #include "core/base/limits.h"
-#include "ui/common/qt_text.h"
 #include "ui/editor/language/builtins.h"
-#include "ui/editor/source_editor.h"
-#include "ui/workspace/workspace.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/qt_text.h"
+#include "ui/model/workspace/workspace.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/common/task_queue.h"
 #include "ui/editor/language/lookup.h"
+#include "ui/kit/task_queue.h"
 
 #include <QTimer>
 

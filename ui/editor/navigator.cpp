@@ -1,10 +1,10 @@
 #include "ui/editor/navigator.h"
 
-#include "ui/common/qt_text.h"
 #include "ui/editor/editor_pane.h"
 #include "ui/editor/name_card.h"
 #include "ui/editor/name_index.h"
-#include "ui/workspace/document.h"
+#include "ui/kit/qt_text.h"
+#include "ui/model/workspace/document.h"
 
 #include <QHelpEvent>
 #include <QToolTip>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/editor/source_editor.h"
-#include "ui/theme/theme.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/theme/theme.h"
 
 class QHelpEvent;
 class QMouseEvent;

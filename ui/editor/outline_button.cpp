@@ -1,14 +1,14 @@
 #include "ui/editor/outline_button.h"
 
-#include "ui/common/qt_text.h"
 #include "ui/editor/editor_pane.h"
 #include "ui/editor/name_index.h"
-#include "ui/editor/source_editor.h"
-#include "ui/palette/picker.h"
-#include "ui/palette/row_search.h"
-#include "ui/theme/flat_style.h"
-#include "ui/theme/icons.h"
-#include "ui/workspace/document.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/picker/picker.h"
+#include "ui/kit/picker/row_search.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/model/workspace/document.h"
 
 #include <QPainter>
 #include <QSet>

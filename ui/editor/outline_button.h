@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/palette/row_list.h"
+#include "ui/kit/picker/row_list.h"
 
 #include <QAbstractButton>
 

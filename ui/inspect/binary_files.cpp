@@ -4,8 +4,8 @@
 #include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/base/user_folders.h"
-#include "core/workflow/binary_build.h"
-#include "ui/common/qt_text.h"
+#include "core/machine/binary_build.h"
+#include "ui/kit/qt_text.h"
 
 #include <QFile>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workflow/inspection.h"
+#include "core/analysis/inspect/inspection.h"
 
 /// The files that an inspected binary is exported to and launched from.
 namespace kp::ui {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/editor/code_view.h"
 #include "ui/inspect/text_diff.h"
+#include "ui/kit/code/code_view.h"
 
 namespace kp::ui {
 

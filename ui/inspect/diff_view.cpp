@@ -1,11 +1,11 @@
 #include "ui/inspect/diff_view.h"
 
 #include "core/base/text.h"
-#include "ui/common/qt_text.h"
 #include "ui/inspect/diff_side.h"
 #include "ui/inspect/parts.h"
 #include "ui/inspect/sass_view.h"
-#include "ui/widgets/placeholder.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/placeholder.h"
 
 #include <QBoxLayout>
 #include <QPainter>

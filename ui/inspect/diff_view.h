@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/common/task_queue.h"
-#include "ui/editor/code_view.h"
 #include "ui/inspect/text_diff.h"
+#include "ui/kit/code/code_view.h"
+#include "ui/kit/task_queue.h"
 
 class QToolButton;
 

@@ -1,9 +1,9 @@
 #include "ui/inspect/difference_table.h"
 
 #include "core/base/text.h"
-#include "ui/common/qt_text.h"
 #include "ui/inspect/parts.h"
-#include "ui/widgets/controls.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/controls.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>

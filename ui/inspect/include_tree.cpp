@@ -1,8 +1,8 @@
 #include "ui/inspect/include_tree.h"
 
-#include "ui/common/qt_text.h"
 #include "ui/inspect/parts.h"
-#include "ui/theme/icons.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/icons.h"
 
 #include <QPainter>
 #include <QStyledItemDelegate>

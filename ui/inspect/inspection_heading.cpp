@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "ui/common/qt_text.h"
 #include "ui/inspect/parts.h"
+#include "ui/kit/qt_text.h"
 
 #include <QBoxLayout>
 

@@ -1,9 +1,6 @@
 #include "ui/inspect/inspection_page.h"
 
 #include "core/base/text.h"
-#include "ui/common/qt_text.h"
-#include "ui/editor/code_view.h"
-#include "ui/editor/find_bar.h"
 #include "ui/inspect/binary_files.h"
 #include "ui/inspect/include_tree.h"
 #include "ui/inspect/inspection_heading.h"
@@ -11,8 +8,11 @@
 #include "ui/inspect/parts.h"
 #include "ui/inspect/sass_view.h"
 #include "ui/inspect/section_table.h"
-#include "ui/widgets/banner.h"
-#include "ui/widgets/file_dialogs.h"
+#include "ui/kit/code/code_view.h"
+#include "ui/kit/code/find_bar.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/file_dialogs.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

@@ -1,12 +1,12 @@
 #include "ui/inspect/inspector_view.h"
 
-#include "ui/common/qt_text.h"
 #include "ui/inspect/comparison_page.h"
 #include "ui/inspect/inspection_page.h"
-#include "ui/session/machine.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/placeholder.h"
-#include "ui/widgets/surface.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/placeholder.h"
+#include "ui/kit/widgets/surface.h"
+#include "ui/model/session/machine.h"
 
 #include <QBoxLayout>
 

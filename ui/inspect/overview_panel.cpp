@@ -2,11 +2,11 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "ui/common/qt_text.h"
 #include "ui/inspect/parts.h"
-#include "ui/theme/flat_style.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/form_row.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/form_row.h"
 
 #include <QBoxLayout>
 #include <QPainter>

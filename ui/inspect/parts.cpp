@@ -1,7 +1,7 @@
 #include "ui/inspect/parts.h"
 
-#include "ui/common/qt_text.h"
-#include "ui/theme/flat_style.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
 
 #include <QApplication>
 #include <QBoxLayout>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/widgets/label.h"
-#include "ui/widgets/tab_pane.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/kit/widgets/tab_pane.h"
 
 class QBoxLayout;
 

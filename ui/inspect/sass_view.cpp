@@ -1,9 +1,9 @@
 #include "ui/inspect/sass_view.h"
 
-#include "ui/editor/code_view.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/placeholder.h"
-#include "ui/widgets/surface.h"
+#include "ui/kit/code/code_view.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/placeholder.h"
+#include "ui/kit/widgets/surface.h"
 
 #include <QBoxLayout>
 

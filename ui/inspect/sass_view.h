@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/workflow/inspection.h"
-#include "ui/common/task_queue.h"
+#include "core/analysis/inspect/inspection.h"
+#include "ui/kit/task_queue.h"
 
 #include <QWidget>
 

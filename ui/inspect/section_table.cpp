@@ -1,10 +1,10 @@
 #include "ui/inspect/section_table.h"
 
 #include "core/base/units.h"
-#include "ui/common/qt_text.h"
-#include "ui/theme/flat_style.h"
-#include "ui/theme/theme.h"
-#include "ui/widgets/controls.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/theme/theme.h"
+#include "ui/kit/widgets/controls.h"
 
 #include <QHeaderView>
 #include <QPainter>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workflow/inspection.h"
+#include "core/analysis/inspect/inspection.h"
 
 namespace kp::ui {
 

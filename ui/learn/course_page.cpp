@@ -1,13 +1,13 @@
 #include "ui/learn/course_page.h"
 
-#include "ui/common/qt_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/kit/widgets/surface.h"
+#include "ui/learn/start/cards.h"
 #include "ui/learn/tutor.h"
-#include "ui/start/cards.h"
-#include "ui/theme/flat_style.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/label.h"
-#include "ui/widgets/surface.h"
 
 #include <QGridLayout>
 #include <QPainter>
@@ -18,7 +18,7 @@ namespace kp::ui {
 
 namespace {
 
-constexpr int columns = 3;
+constexpr int lessonColumns = 3;
 constexpr int badgeSize = 28;
 
 class LessonCard : public Card {
@@ -75,8 +75,8 @@ CoursePage::CoursePage(const Tutor& tutor)
     for (int number = 0; const Lesson& lesson : tutor.course().lessons()) {
         auto* card = new LessonCard(tutor, lesson, number + 1);
         connect(card, &Card::clicked, this, [this, &lesson] { Q_EMIT lessonChosen(lesson); });
-        cards->addWidget(card, number / columns, number % columns);
-        cards->setColumnStretch(number++ % columns, 1);
+        cards->addWidget(card, number / lessonColumns, number % lessonColumns);
+        cards->setColumnStretch(number++ % lessonColumns, 1);
     }
 
     auto* content = new QWidget;

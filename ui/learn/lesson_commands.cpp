@@ -1,12 +1,12 @@
 #include "ui/learn/lesson_commands.h"
 
 #include "ui/editor/editor_pane.h"
-#include "ui/editor/source_editor.h"
+#include "ui/kit/actions.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/widgets/banner.h"
 #include "ui/learn/tutor.h"
-#include "ui/shell/actions.h"
-#include "ui/shell/file_commands.h"
-#include "ui/widgets/banner.h"
-#include "ui/workspace/workspace.h"
+#include "ui/model/file_commands.h"
+#include "ui/model/workspace/workspace.h"
 
 #include <QAction>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workflow/lessons/lesson.h"
+#include "core/lessons/lesson.h"
 
 #include <QObject>
 

@@ -1,12 +1,12 @@
 #include "ui/learn/lesson_pane.h"
 
-#include "ui/common/qt_text.h"
+#include "ui/kit/actions.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/kit/widgets/markdown_view.h"
 #include "ui/learn/tutor.h"
-#include "ui/shell/actions.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/controls.h"
-#include "ui/widgets/label.h"
-#include "ui/widgets/markdown_view.h"
 
 #include <QBoxLayout>
 #include <QMenu>

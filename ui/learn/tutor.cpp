@@ -1,9 +1,9 @@
 #include "ui/learn/tutor.h"
 
-#include "ui/common/qt_text.h"
-#include "ui/session/machine.h"
-#include "ui/session/session.h"
-#include "ui/workspace/workspace.h"
+#include "ui/kit/qt_text.h"
+#include "ui/model/session/machine.h"
+#include "ui/model/session/session.h"
+#include "ui/model/workspace/workspace.h"
 
 #include <QTimer>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/workflow/lessons/course.h"
-#include "core/workflow/lessons/marking.h"
-#include "ui/common/task_queue.h"
+#include "core/lessons/course.h"
+#include "core/lessons/marking.h"
+#include "ui/kit/task_queue.h"
 
 namespace kp::ui {
 

@@ -1,7 +1,7 @@
 #include "ui/shell/compiler_offer.h"
 
 #include "core/toolkit/fetch.h"
-#include "ui/common/qt_text.h"
+#include "ui/kit/qt_text.h"
 
 namespace kp::ui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/common/task_queue.h"
-#include "ui/widgets/banner.h"
+#include "ui/kit/task_queue.h"
+#include "ui/kit/widgets/banner.h"
 
 namespace kp::ui {
 

@@ -1,18 +1,18 @@
 #pragma once
 
+#include "ui/kit/actions.h"
 #include "ui/learn/lesson_commands.h"
 #include "ui/learn/tutor.h"
-#include "ui/remote/remote_links.h"
-#include "ui/session/live_mode.h"
-#include "ui/session/machine.h"
-#include "ui/session/session.h"
-#include "ui/shell/actions.h"
-#include "ui/shell/file_commands.h"
+#include "ui/model/file_commands.h"
+#include "ui/model/session/live_mode.h"
+#include "ui/model/session/machine.h"
+#include "ui/model/session/session.h"
+#include "ui/model/workspace/disk_watch.h"
+#include "ui/model/workspace/recovery.h"
+#include "ui/model/workspace/workspace.h"
+#include "ui/playground/run_commands.h"
 #include "ui/shell/mode_rail.h"
-#include "ui/shell/run_commands.h"
-#include "ui/workspace/disk_watch.h"
-#include "ui/workspace/recovery.h"
-#include "ui/workspace/workspace.h"
+#include "ui/shell/remote_links.h"
 
 #include <QMainWindow>
 

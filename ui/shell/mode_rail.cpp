@@ -1,9 +1,9 @@
 #include "ui/shell/mode_rail.h"
 
-#include "ui/shell/actions.h"
-#include "ui/theme/flat_style.h"
-#include "ui/theme/icons.h"
-#include "ui/widgets/controls.h"
+#include "ui/kit/actions.h"
+#include "ui/kit/theme/flat_style.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/controls.h"
 
 #include <QBoxLayout>
 #include <QMenu>

@@ -1,8 +1,8 @@
 #include "ui/shell/presentation.h"
 
 #include "ui/editor/editor_pane.h"
-#include "ui/shell/actions.h"
-#include "ui/theme/theme.h"
+#include "ui/kit/actions.h"
+#include "ui/kit/theme/theme.h"
 
 #include <QAction>
 

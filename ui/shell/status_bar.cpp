@@ -2,12 +2,12 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/workflow/binary_build.h"
-#include "ui/common/problem.h"
-#include "ui/common/qt_text.h"
-#include "ui/session/live_mode.h"
-#include "ui/session/machine.h"
-#include "ui/widgets/label.h"
+#include "core/machine/binary_build.h"
+#include "ui/kit/problem.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/model/session/live_mode.h"
+#include "ui/model/session/machine.h"
 
 #include <QBoxLayout>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/widgets/surface.h"
+#include "ui/kit/widgets/surface.h"
 
 namespace kp::ui {
 

@@ -1,10 +1,10 @@
 #include "ui/shell/workspace_notices.h"
 
 #include "core/base/text.h"
-#include "ui/common/qt_text.h"
-#include "ui/widgets/banner.h"
-#include "ui/widgets/surface.h"
-#include "ui/workspace/workspace.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/banner.h"
+#include "ui/kit/widgets/surface.h"
+#include "ui/model/workspace/workspace.h"
 
 #include <QBoxLayout>
 

@@ -4,13 +4,13 @@
 namespace kp::foreign {
 namespace {
 
-constexpr std::string_view prefix = "kernel.";
+constexpr std::string_view kernelPrefix = "kernel.";
 
 /// kernel.NAME.HASH
 std::optional<std::string_view> kernelOf(std::string_view name) {
-    if (!name.starts_with(prefix))
+    if (!name.starts_with(kernelPrefix))
         return std::nullopt;
-    NameEnd end(name.substr(prefix.size()));
+    NameEnd end(name.substr(kernelPrefix.size()));
     return (end.dropHex(32) || end.dropHex(12)) && end.drop(".") ? std::optional(end.rest()) : std::nullopt;
 }
 

@@ -5,7 +5,7 @@ namespace kp::foreign {
 namespace {
 
 /// KERNEL_arch9.0_nvrtc12.8_sass_LENGTH_HASH
-std::optional<std::string_view> kernelOf(std::string_view name) {
+std::optional<std::string_view> jitKernelOf(std::string_view name) {
     NameEnd end(name);
     const bool fits = end.dropHex(40) && end.drop("_") && end.dropNumberAfter("_") &&
                       end.dropOneOf({"_sass", "_ptx"}) && end.dropNumberAfter(".") && end.dropNumberAfter("_nvrtc") &&
@@ -24,13 +24,13 @@ public:
     Role roleOf(const Folder& /*cache*/, Shelves /*shelves*/, const FolderChild& child) const override {
         NameEnd end(child.name);
         const bool isTemporary = end.dropNumberAfter("_tmp_");
-        if (!child.isFile() || !kernelOf(end.rest()))
+        if (!child.isFile() || !jitKernelOf(end.rest()))
             return Role::Stranger;
         return isTemporary ? Role::Furniture : Role::Entry;
     }
 
     void read(const EntryFiles& entry, Reading& reading) const override {
-        reading.item.sourceName = kernelOf(entry.name()).value_or("");
+        reading.item.sourceName = jitKernelOf(entry.name()).value_or("");
         reading.addBareBinary(entry.mainFile());
     }
 };

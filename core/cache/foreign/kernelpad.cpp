@@ -11,12 +11,7 @@ struct StoredCode {
     std::string ptx;
     std::string source;
 };
-
-void from_json(const nlohmann::json& node, StoredCode& value) {
-    KP_CODEC_READ(cubin)
-    KP_CODEC_READ(ptx)
-    KP_CODEC_READ(source)
-}
+KP_MEMBERS(StoredCode, cubin, ptx, source)
 
 void addContents(const CacheEntry& stored, Reading& reading) {
     for (const KeyField& field : stored.head.key)

@@ -4,7 +4,7 @@
 namespace kp::foreign {
 namespace {
 
-constexpr std::string_view prefix = "wp_";
+constexpr std::string_view modulePrefix = "wp_";
 
 /// STEM of STEM.sm90.ptx or STEM.sm90a.cubin.
 std::optional<std::string_view> stemOfBinary(std::string_view name) {
@@ -97,7 +97,7 @@ public:
     std::vector<fs::path> places() const override { return placesWith("WARP_CACHE_PATH", userCacheFolder() / "warp"); }
 
     Role roleOf(const Folder& /*cache*/, Shelves shelves, const FolderChild& child) const override {
-        const bool isWarps = child.name.starts_with(prefix);
+        const bool isWarps = child.name.starts_with(modulePrefix);
         if (!shelves.empty()) {
             const bool fits = shelves.front() == "bin" ? isWarps && stemOfBinary(child.name) : isLtoName(child.name);
             return child.isFile() && fits ? Role::Entry : Role::Stranger;
@@ -128,12 +128,12 @@ public:
 
     void read(const EntryFiles& entry, Reading& reading) const override {
         if (entry.ownFolder()) {
-            NameEnd end(std::string_view(entry.name()).substr(prefix.size()));
+            NameEnd end(std::string_view(entry.name()).substr(modulePrefix.size()));
             const std::string_view whole = end.rest();
             reading.item.sourceName = end.dropHex(7) && end.drop("_") ? end.rest() : whole;
             readModule(entry, reading);
         } else if (const auto stem = stemOfBinary(entry.name())) {
-            reading.item.sourceName = stem->substr(std::min(prefix.size(), stem->size()));
+            reading.item.sourceName = stem->substr(std::min(modulePrefix.size(), stem->size()));
             reading.addBareBinary(entry.mainFile());
             const FolderChild binary{entry.name(), NodeKind::File};
             EntryFiles shared(entry.shelf(), binary);

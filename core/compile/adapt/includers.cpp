@@ -47,8 +47,7 @@ bool takeUses(const ScannedSource& program, ScannedSource& header) {
 
 std::vector<Diagnostic> takeUsesFromIncluders(ScannedSource& header, const Toolkit& toolkit) {
     const fs::path& path = header.request.sourcePath;
-    if (header.kernels.openTemplates.empty() ||
-        !scan::isAmong(path.extension().native(), {".cuh", ".h", ".hpp", ".inl"}))
+    if (header.kernels.openTemplates.empty() || !isAmong(path.extension().native(), {".cuh", ".h", ".hpp", ".inl"}))
         return {};
     CompileRequest request = header.request;
     request.unsavedHeaders.insert(request.unsavedHeaders.begin(), {path, request.source});

@@ -5,8 +5,6 @@
 namespace kp::adapt {
 namespace {
 
-using scan::isAmong;
-
 bool startsWithAny(std::string_view name, std::initializer_list<std::string_view> starts) {
     return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return name.starts_with(start); });
 }

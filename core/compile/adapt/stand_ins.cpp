@@ -105,11 +105,11 @@ std::string defineOf(const StandIn& macro) {
 std::string_view toolkitHeaderOf(std::string_view name) {
     if (contains(name, "bfloat16") && (name.starts_with("__") || name.starts_with("nv_")))
         return "cuda_bf16.h";
-    if (scan::isAmong(name, {"half", "half2", "__half", "__half2", "__float2half", "__half2float"}))
+    if (isAmong(name, {"half", "half2", "__half", "__half2", "__float2half", "__half2float"}))
         return "cuda_fp16.h";
     if (name.starts_with("__nv_fp8"))
         return "cuda_fp8.h";
-    if (scan::isAmong(name, {"cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex", "cufftDoubleComplex"}))
+    if (isAmong(name, {"cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex", "cufftDoubleComplex"}))
         return "cuComplex.h";
     if (name.starts_with("cudaGraph"))
         return "cuda_device_runtime_api.h";
@@ -125,7 +125,7 @@ std::string declarationOf(std::string_view name) {
         if (const StandIn* macro = findIn(macros, name))
             return defineOf(*macro);
     }
-    if (scan::isAmong(name, {"cufftComplex", "cufftDoubleComplex", "cufftReal", "cufftDoubleReal"}))
+    if (isAmong(name, {"cufftComplex", "cufftDoubleComplex", "cufftReal", "cufftDoubleReal"}))
         return typedefOf(
             {name, fmt::format("{}{}", contains(name, "Double") ? "double" : "float", name.ends_with('x') ? "2" : "")});
     return "";

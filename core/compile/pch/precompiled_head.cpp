@@ -7,8 +7,6 @@
 namespace kp {
 namespace {
 
-constexpr auto npos = std::string::npos;
-
 /// A template that the head uses is then instantiated where it would be anyway, with all the tail's declarations seen.
 constexpr const char* instantiateLate = "--instantiate-templates-in-pch=false";
 
@@ -27,7 +25,7 @@ std::vector<fs::path> filesReadOnceIn(const SourceCut& cut) {
     return paths;
 }
 
-bool isAmong(std::span<const fs::path> files, const fs::path& path) {
+bool isAmongFiles(std::span<const fs::path> files, const fs::path& path) {
     return std::any_of(files.begin(), files.end(), [&](const fs::path& file) {
         std::error_code absent;
         return fs::equivalent(file, path, absent) || file == path.lexically_normal();
@@ -81,7 +79,7 @@ PrecompiledHead precompileHead(const NvrtcApi& api, const HeadJob& job, const st
         }
         // NVRTC does not know that a file's head is that file, so `#pragma once` would not keep them apart.
         const std::string* text = includes.provide(path);
-        readsFileTwice = readsFileTwice || (text != nullptr && isAmong(job.filesReadOnce, path));
+        readsFileTwice = readsFileTwice || (text != nullptr && isAmongFiles(job.filesReadOnce, path));
         return text;
     };
     FileDescriptor file = FileGate::namelessFile();
@@ -112,7 +110,7 @@ std::optional<TailRun> compileTail(const NvrtcApi& api, const CompileRequest& re
                 return &part->text;
         }
         const std::string* text = includes.provide(path);
-        return text != nullptr && isAmong(filesReadOnce, path) ? &nothing : text;
+        return text != nullptr && isAmongFiles(filesReadOnce, path) ? &nothing : text;
     };
     options.insert(options.end(), {instantiateLate, fmt::format("--use-pch={}", FileGate::precompiledPath)});
     NvrtcRun run = runNvrtc(api, {request, split.wholeProgram, std::move(options), provide, &head.file}, stop);

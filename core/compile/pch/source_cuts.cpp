@@ -11,8 +11,6 @@
 namespace kp {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// "include" and "\"a.h\"" from `# include "a.h" // b`.
 struct Directive {
     explicit Directive(const Token& token) {

@@ -8,8 +8,6 @@
 namespace kp {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool isBlank(char each, char separator) {
     return each == '\r' || each == ' ' || (each == '\t' && separator != '\t');
 }

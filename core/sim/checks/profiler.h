@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/profile.h"
+#include "core/device/profile.h"
 #include "core/sim/exec/observer.h"
 
 #include <deque>

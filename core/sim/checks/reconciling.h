@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/run_result.h"
+#include "core/device/run_result.h"
 
 /// Making one report out of the findings of an optimised build and of its -G twin. The optimiser deletes some faulty
 /// reads, but it also hoists loads out of their conditions and merges the accesses of different lines.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/binary/ptx_outline.h"
+#include "core/ptx/outline.h"
 #include "core/sim/exec/instruction.h"
 
 namespace kp::sim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/warp_access.h"
+#include "core/device/warp_access.h"
 
 namespace kp::sim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/binary/ptx_module.h"
+#include "core/ptx/module.h"
 
 namespace kp::sim {
 

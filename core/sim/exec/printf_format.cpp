@@ -13,10 +13,10 @@ namespace {
 constexpr int widestField = static_cast<int>(limits::printfBytes);
 
 /// `%[flags][width][.precision][length]letter`.
-class Conversion {
+class FormatSpecifier {
 public:
     /// `rest` starts after the percent sign, and moves past the conversion.
-    Conversion(std::string_view& rest, PrintfSource& source) : m_rest(rest), m_source(source) {
+    FormatSpecifier(std::string_view& rest, PrintfSource& source) : m_rest(rest), m_source(source) {
         m_flags = takeAnyOf("-+ #0");
         m_width = takeNumber();
         if (!takeAnyOf(".").empty())
@@ -104,7 +104,7 @@ int formatPrintf(std::string_view format, PrintfSource& source, std::string& out
         if (start.empty())
             break;
         format = start.substr(1);
-        Conversion conversion(format, source);
+        FormatSpecifier conversion(format, source);
         const auto text = conversion.print();
         output += text ? *text : start.substr(0, start.size() - format.size());
         arguments += conversion.arguments();

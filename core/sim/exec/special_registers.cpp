@@ -6,29 +6,29 @@
 namespace kp::sim {
 namespace {
 
-using Word = std::uint32_t;
+using RegisterValue = std::uint32_t;
 using Place = const WarpPlace&;
 
 /// As many as an H100 has, for code that indexes a table by %smid.
-constexpr Word multiprocessors = 132;
+constexpr RegisterValue multiprocessors = 132;
 
-template <Word (*Value)(Place, unsigned axis)>
-void uniform(Place place, unsigned axis, Lanes<Word>& values) {
+template <RegisterValue (*Value)(Place, unsigned axis)>
+void uniform(Place place, unsigned axis, Lanes<RegisterValue>& values) {
     values.fill(Value(place, axis));
 }
 
-template <Word (*Value)(unsigned lane)>
-void byLane(Place /*place*/, unsigned /*axis*/, Lanes<Word>& values) {
+template <RegisterValue (*Value)(unsigned lane)>
+void byLane(Place /*place*/, unsigned /*axis*/, Lanes<RegisterValue>& values) {
     for (unsigned lane = 0; lane < warpLanes; ++lane)
         values[lane] = Value(lane);
 }
 
-template <Word Value>
-void fixed(Place /*place*/, unsigned /*axis*/, Lanes<Word>& values) {
+template <RegisterValue Value>
+void fixed(Place /*place*/, unsigned /*axis*/, Lanes<RegisterValue>& values) {
     values.fill(Value);
 }
 
-void threadIndex(Place place, unsigned axis, Lanes<Word>& values) {
+void threadIndex(Place place, unsigned axis, Lanes<RegisterValue>& values) {
     const auto member = std::array{&Dim3::x, &Dim3::y, &Dim3::z}.at(axis);
     for (unsigned lane = 0; lane < warpLanes; ++lane)
         values[lane] = place.threads[lane].*member;
@@ -37,26 +37,26 @@ void threadIndex(Place place, unsigned axis, Lanes<Word>& values) {
 // clang-format off
 Dim3 clusterOf(Place place) { return place.geometry.cluster.value_or(Dim3()); }
 
-Word blockSize(Place place, unsigned axis) { return place.geometry.block[axis]; }
-Word blockIndex(Place place, unsigned axis) { return place.block[axis]; }
-Word gridSize(Place place, unsigned axis) { return place.geometry.grid[axis]; }
-Word clusterSize(Place place, unsigned axis) { return clusterOf(place)[axis]; }
-Word clusterIndex(Place place, unsigned axis) { return place.block[axis] / clusterOf(place)[axis]; }
-Word clusterCount(Place place, unsigned axis) { return place.geometry.grid[axis] / clusterOf(place)[axis]; }
-Word indexInCluster(Place place, unsigned axis) { return place.block[axis] % clusterOf(place)[axis]; }
-Word clusterVolume(Place place, unsigned /*axis*/) { return static_cast<Word>(clusterOf(place).volume()); }
-Word warpIndex(Place place, unsigned /*axis*/) { return place.warp; }
-Word multiprocessor(Place place, unsigned /*axis*/) { return place.block.x % multiprocessors; }
-Word dynamicSharedBytes(Place place, unsigned /*axis*/) { return place.geometry.dynamicSharedBytes; }
+RegisterValue blockSize(Place place, unsigned axis) { return place.geometry.block[axis]; }
+RegisterValue blockIndex(Place place, unsigned axis) { return place.block[axis]; }
+RegisterValue gridSize(Place place, unsigned axis) { return place.geometry.grid[axis]; }
+RegisterValue clusterSize(Place place, unsigned axis) { return clusterOf(place)[axis]; }
+RegisterValue clusterIndex(Place place, unsigned axis) { return place.block[axis] / clusterOf(place)[axis]; }
+RegisterValue clusterCount(Place place, unsigned axis) { return place.geometry.grid[axis] / clusterOf(place)[axis]; }
+RegisterValue indexInCluster(Place place, unsigned axis) { return place.block[axis] % clusterOf(place)[axis]; }
+RegisterValue clusterVolume(Place place, unsigned /*axis*/) { return static_cast<RegisterValue>(clusterOf(place).volume()); }
+RegisterValue warpIndex(Place place, unsigned /*axis*/) { return place.warp; }
+RegisterValue multiprocessor(Place place, unsigned /*axis*/) { return place.block.x % multiprocessors; }
+RegisterValue dynamicSharedBytes(Place place, unsigned /*axis*/) { return place.geometry.dynamicSharedBytes; }
 
-Word laneIndex(unsigned lane) { return lane; }
-Word lanesBelow(unsigned lane) { return laneBit(lane) - 1; }
-Word lanesUpTo(unsigned lane) { return lanesBelow(lane) | laneBit(lane); }
-Word lanesAbove(unsigned lane) { return ~lanesUpTo(lane); }
-Word lanesFrom(unsigned lane) { return ~lanesBelow(lane); }
+RegisterValue laneIndex(unsigned lane) { return lane; }
+RegisterValue lanesBelow(unsigned lane) { return laneBit(lane) - 1; }
+RegisterValue lanesUpTo(unsigned lane) { return lanesBelow(lane) | laneBit(lane); }
+RegisterValue lanesAbove(unsigned lane) { return ~lanesUpTo(lane); }
+RegisterValue lanesFrom(unsigned lane) { return ~lanesBelow(lane); }
 // clang-format on
 
-Word rankInCluster(Place place, unsigned /*axis*/) {
+RegisterValue rankInCluster(Place place, unsigned /*axis*/) {
     const Dim3 size = clusterOf(place);
     return (indexInCluster(place, 2) * size.y + indexInCluster(place, 1)) * size.x + indexInCluster(place, 0);
 }
@@ -94,8 +94,8 @@ constexpr std::array entries{
     Entry{"%gridid", fixed<1>},
     Entry{"%dynamic_smem_size", uniform<dynamicSharedBytes>},
     Entry{"%envreg0", fixed<0>},
-    Entry{"%envreg1", fixed<static_cast<Word>(gridWorkspace >> 32U)>},
-    Entry{"%envreg2", fixed<static_cast<Word>(gridWorkspace)>},
+    Entry{"%envreg1", fixed<static_cast<RegisterValue>(gridWorkspace >> 32U)>},
+    Entry{"%envreg2", fixed<static_cast<RegisterValue>(gridWorkspace)>},
 };
 
 } // namespace

@@ -223,7 +223,7 @@ void decodeSelectBySign(Decoder& decoder) {
 }
 
 /// In the order of their modifiers in decodeTestClass().
-enum class FloatClass : uint32_t { Finite, Infinite, Number, NotANumber, Normal, Subnormal };
+enum class FloatClass : uint32_t { Finite, Infinite, NumberType, NotANumber, Normal, Subnormal };
 
 template <typename T>
 bool isInClass(T value, Mode mode) {
@@ -232,7 +232,7 @@ bool isInClass(T value, Mode mode) {
         return std::isfinite(value);
     case FloatClass::Infinite:
         return std::isinf(value);
-    case FloatClass::Number:
+    case FloatClass::NumberType:
         return !std::isnan(value);
     case FloatClass::NotANumber:
         return std::isnan(value);

@@ -62,7 +62,7 @@ Routine integralRoutine(Rounding rounding) {
 }
 
 template <typename Choose>
-Routine forInteger(Number number, const Choose& choose) {
+Routine forInteger(NumberType number, const Choose& choose) {
     if (widthOf(number) == 8)
         return isSignedInteger(number) ? choose(std::int8_t()) : choose(std::uint8_t());
     return forIntegerType({isSignedInteger(number) ? ptx::TypeKind::Signed : ptx::TypeKind::Unsigned, widthOf(number)},
@@ -70,45 +70,46 @@ Routine forInteger(Number number, const Choose& choose) {
 }
 
 std::optional<Routine> quickFromInteger(const Conversion& conversion) {
-    const Number to = conversion.to;
+    const NumberType to = conversion.to;
     const bool isNearest = conversion.rounding == Rounding::NearestEven;
-    if (conversion.saturates || (isFloat(to) && !(isNearest && (to == Number::F32 || to == Number::F64))))
+    if (conversion.saturates || (isFloat(to) && !(isNearest && (to == NumberType::F32 || to == NumberType::F64))))
         return std::nullopt;
     if (widthOf(to) < 32) {
         if (widthOf(conversion.from) < widthOf(to))
-            return conversion.from == Number::U8 ? std::optional(lanewise<cast<uint32_t, std::uint8_t>>) : std::nullopt;
+            return conversion.from == NumberType::U8 ? std::optional(lanewise<cast<uint32_t, std::uint8_t>>)
+                                                     : std::nullopt;
         return forInteger(to, [&]<typename To>(To) {
             return widthOf(conversion.from) == 64 ? lanewise<cast<To, uint64_t>> : lanewise<cast<To, uint32_t>>;
         });
     }
     return forInteger(conversion.from, [&]<typename From>(From) {
         if (isFloat(to))
-            return to == Number::F32 ? lanewise<cast<float, From>> : lanewiseScalar<cast<double, From>>;
+            return to == NumberType::F32 ? lanewise<cast<float, From>> : lanewiseScalar<cast<double, From>>;
         return widthOf(to) == 64 ? lanewise<cast<uint64_t, From>> : lanewise<cast<uint32_t, From>>;
     });
 }
 
 /// A vectorised routine, where the conversion is a common one.
 std::optional<Routine> quickRoutine(const Conversion& conversion) {
-    const Number to = conversion.to;
+    const NumberType to = conversion.to;
     if (!isFloat(conversion.from))
         return quickFromInteger(conversion);
     if (conversion.flushes || conversion.rectifies || conversion.staysFinite)
         return std::nullopt;
-    if (conversion.from == Number::F32 && to == Number::F32 && conversion.saturates != conversion.isIntegral)
+    if (conversion.from == NumberType::F32 && to == NumberType::F32 && conversion.saturates != conversion.isIntegral)
         return conversion.saturates ? lanewise<saturated<float>> : integralRoutine(conversion.rounding);
     if (conversion.saturates || conversion.isIntegral || conversion.rounding != Rounding::NearestEven)
         return std::nullopt;
     if (conversion.from == to && widthOf(to) >= 32)
-        return to == Number::F64 ? lanewise<cast<uint64_t, uint64_t>> : lanewise<cast<uint32_t, uint32_t>>;
-    if (conversion.from == Number::F32 && to == Number::F64)
+        return to == NumberType::F64 ? lanewise<cast<uint64_t, uint64_t>> : lanewise<cast<uint32_t, uint32_t>>;
+    if (conversion.from == NumberType::F32 && to == NumberType::F64)
         return lanewise<cast<double, float>>;
-    if (conversion.from == Number::F64 && to == Number::F32)
+    if (conversion.from == NumberType::F64 && to == NumberType::F32)
         return lanewise<cast<float, double>>;
-    if (conversion.from == Number::F32 && (to == Number::F16 || to == Number::BF16))
-        return to == Number::F16 ? lanewise<Half::narrow> : lanewise<BFloat::narrow>;
-    if (to == Number::F32 && (conversion.from == Number::F16 || conversion.from == Number::BF16))
-        return conversion.from == Number::F16 ? lanewise<widenHalf> : lanewise<BFloat::widen>;
+    if (conversion.from == NumberType::F32 && (to == NumberType::F16 || to == NumberType::BF16))
+        return to == NumberType::F16 ? lanewise<Half::narrow> : lanewise<BFloat::narrow>;
+    if (to == NumberType::F32 && (conversion.from == NumberType::F16 || conversion.from == NumberType::BF16))
+        return conversion.from == NumberType::F16 ? lanewise<widenHalf> : lanewise<BFloat::widen>;
     return std::nullopt;
 }
 
@@ -120,36 +121,36 @@ Routine generalRoutine(ptx::Type to, ptx::Type from) {
 
 /// One of cvt's two types.
 struct Side {
-    Number number;
+    NumberType number;
     bool isPair;
 
     /// As the decoder needs it, to convert a literal or extend a result.
     ptx::Type type() const {
         const unsigned bits = widthOf(number) * (isPair ? 2 : 1);
-        if (isPair || number >= Number::TF32)
+        if (isPair || number >= NumberType::TF32)
             return {ptx::TypeKind::Bits, bits};
         if (isFloat(number))
-            return {number == Number::BF16 ? ptx::TypeKind::BFloat : ptx::TypeKind::Float, bits};
+            return {number == NumberType::BF16 ? ptx::TypeKind::BFloat : ptx::TypeKind::Float, bits};
         return {isSignedInteger(number) ? ptx::TypeKind::Signed : ptx::TypeKind::Unsigned, bits};
     }
 };
 
 Side takeSide(Decoder& decoder) {
-    constexpr std::array pairs{Number::F16,  Number::BF16, Number::E4M3, Number::E5M2,
-                               Number::E2M3, Number::E3M2, Number::E2M1};
-    constexpr unsigned singles = static_cast<unsigned>(Number::TF32) + 1;
+    constexpr std::array pairs{NumberType::F16,  NumberType::BF16, NumberType::E4M3, NumberType::E5M2,
+                               NumberType::E2M3, NumberType::E3M2, NumberType::E2M1};
+    constexpr unsigned singles = static_cast<unsigned>(NumberType::TF32) + 1;
     const unsigned index =
         decoder.takeOneOf({"u8",  "u16", "u32",  "u64",   "s8",     "s16",    "s32",    "s64",    "f16",    "bf16",
                            "f32", "f64", "tf32", "f16x2", "bf16x2", "e4m3x2", "e5m2x2", "e2m3x2", "e3m2x2", "e2m1x2"});
-    return index < singles ? Side{static_cast<Number>(index), false} : Side{pairs[index - singles], true};
+    return index < singles ? Side{static_cast<NumberType>(index), false} : Side{pairs[index - singles], true};
 }
 
-Conversion takeConversion(Decoder& decoder, Number to, Number from) {
+Conversion takeConversion(Decoder& decoder, NumberType to, NumberType from) {
     Conversion conversion{.to = to, .from = from};
     if (const std::optional<unsigned> whole = decoder.acceptOneOf({"rni", "rzi", "rmi", "rpi"})) {
         conversion.rounding = static_cast<Rounding>(*whole);
         conversion.isIntegral = true;
-    } else if (to == Number::TF32 && decoder.accept("rna")) {
+    } else if (to == NumberType::TF32 && decoder.accept("rna")) {
         conversion.rounding = Rounding::NearestAway;
     } else {
         conversion.rounding = acceptRounding(decoder).value_or(Rounding::NearestEven);
@@ -176,12 +177,12 @@ void emitFloatToWord(Decoder& decoder, const Conversion& conversion, ptx::Type t
 }
 
 Routine packingRoutine(const Conversion& conversion) {
-    const auto isPlainTo = [&](Number to) {
-        return packMode(conversion) == packMode(Conversion{.to = to, .from = Number::F32});
+    const auto isPlainTo = [&](NumberType to) {
+        return packMode(conversion) == packMode(Conversion{.to = to, .from = NumberType::F32});
     };
-    if (isPlainTo(Number::F16))
+    if (isPlainTo(NumberType::F16))
         return lanewise<narrowTwo<Half>>;
-    return isPlainTo(Number::BF16) ? lanewise<narrowTwo<BFloat>> : lanewiseScalar<convertTwo>;
+    return isPlainTo(NumberType::BF16) ? lanewise<narrowTwo<BFloat>> : lanewiseScalar<convertTwo>;
 }
 
 struct Packing {
@@ -220,9 +221,9 @@ void decodeConvert(Decoder& decoder) {
         refuseUnless(to.isPair);
         decoder.emitOperation(lanewiseScalar<convertPair>, {to.type(), from.type()}, mode);
     } else if (to.isPair) {
-        refuseUnless(from.number == Number::F32);
+        refuseUnless(from.number == NumberType::F32);
         decoder.emitOperation(packingRoutine(conversion), {to.type(), f32Type, f32Type}, mode);
-    } else if (from.number == Number::F32 && (to.number == Number::S32 || to.number == Number::U32)) {
+    } else if (from.number == NumberType::F32 && (to.number == NumberType::S32 || to.number == NumberType::U32)) {
         emitFloatToWord(decoder, conversion, to.type());
     } else {
         decoder.emitOperation(quickRoutine(conversion).value_or(generalRoutine(to.type(), from.type())),

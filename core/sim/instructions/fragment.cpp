@@ -2,7 +2,7 @@
 
 namespace kp::sim {
 
-MatrixFragment::MatrixFragment(const Shape& shape, Role role, Number number) : m_number(number) {
+MatrixFragment::MatrixFragment(const Shape& shape, Role role, NumberType number) : m_number(number) {
     const bool isTransposed = shape.n > shape.m;
     m_hasRowsAsLines = role == Role::Sum ? !isTransposed : role == Role::A;
     m_lines = m_hasRowsAsLines ? shape.m : shape.n;
@@ -62,7 +62,7 @@ void MatrixFragment::write(Warp& warp, std::span<const Operand> registers, const
 
 ptx::Type MatrixFragment::registerType(const Decoder& decoder, std::size_t index, unsigned count) const {
     refuseUnless(count > 0 && decoder.elements(index).size() == count);
-    if (m_number == Number::F32 || m_number == Number::F64)
+    if (m_number == NumberType::F32 || m_number == NumberType::F64)
         return {ptx::TypeKind::Float, widthOf(m_number)};
     return b32Type;
 }
@@ -92,10 +92,10 @@ std::uint8_t takeShape(Decoder& decoder) {
     return static_cast<std::uint8_t>(found - shapes.begin());
 }
 
-Number takeElementType(Decoder& decoder) {
-    constexpr std::array numbers{Number::F16,  Number::BF16, Number::TF32, Number::F32, Number::F64,
-                                 Number::E4M3, Number::E5M2, Number::S32,  Number::S8,  Number::U8,
-                                 Number::S4,   Number::U4,   Number::B1};
+NumberType takeElementType(Decoder& decoder) {
+    constexpr std::array numbers{NumberType::F16,  NumberType::BF16, NumberType::TF32, NumberType::F32, NumberType::F64,
+                                 NumberType::E4M3, NumberType::E5M2, NumberType::S32,  NumberType::S8,  NumberType::U8,
+                                 NumberType::S4,   NumberType::U4,   NumberType::B1};
     return numbers[decoder.takeOneOf(
         {"f16", "bf16", "tf32", "f32", "f64", "e4m3", "e5m2", "s32", "s8", "u8", "s4", "u4", "b1"})];
 }
@@ -111,7 +111,7 @@ ptx::Space takeMatrixSpace(Decoder& decoder) {
 }
 
 unsigned declaredWmmaRegisters(const MatrixFragment& fragment, Role role) {
-    return role != Role::Sum && fragment.number() == Number::F16 ? 8 : fragment.registerCount();
+    return role != Role::Sum && fragment.number() == NumberType::F16 ? 8 : fragment.registerCount();
 }
 
 } // namespace kp::sim

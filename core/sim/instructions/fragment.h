@@ -41,9 +41,9 @@ enum class Role : std::uint8_t { A, B, Sum };
 /// lanes share a line and each holds a run of its elements.
 class MatrixFragment {
 public:
-    MatrixFragment(const Shape& shape, Role role, Number number);
+    MatrixFragment(const Shape& shape, Role role, NumberType number);
 
-    Number number() const { return m_number; }
+    NumberType number() const { return m_number; }
     unsigned lines() const { return m_lines; }
     unsigned length() const { return m_length; }
     /// The sums' lines are rows, except in m8n32k16, which the hardware computes transposed.
@@ -68,7 +68,7 @@ private:
     unsigned elementsPerRegister() const { return std::max(32 / widthOf(m_number), 1U); }
     ptx::Type registerType(const Decoder& decoder, std::size_t index, unsigned count) const;
 
-    Number m_number;
+    NumberType m_number;
     bool m_hasRowsAsLines;
     unsigned m_lines;
     unsigned m_length;
@@ -79,7 +79,7 @@ private:
 /// Takes .sync and .aligned, and emits the wait for the whole warp.
 void takeWarpwide(Decoder& decoder);
 std::uint8_t takeShape(Decoder& decoder);
-Number takeElementType(Decoder& decoder);
+NumberType takeElementType(Decoder& decoder);
 bool takeIsRowMajor(Decoder& decoder);
 /// The generic space if none is named.
 ptx::Space takeMatrixSpace(Decoder& decoder);

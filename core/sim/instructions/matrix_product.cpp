@@ -9,8 +9,8 @@ namespace {
 struct ProductForm {
     std::uint8_t shape : 5 = 0;
     Rounding rounding : 3 = Rounding::NearestEven;
-    Number a = Number::F16;
-    Number b = Number::F16;
+    NumberType a = NumberType::F16;
+    NumberType b = NumberType::F16;
     Interface interface : 2 = Interface::Mma;
     bool isCHalf : 1 = false;
     bool isDHalf : 1 = false;
@@ -19,18 +19,18 @@ struct ProductForm {
     bool saturates : 1 = false;
     bool countsDifferences : 1 = false;
 
-    Number sumType(bool isHalf) const {
+    NumberType sumType(bool isHalf) const {
         if (!isFloat(a))
-            return Number::S32;
-        return a == Number::F64 ? a : isHalf ? Number::F16 : Number::F32;
+            return NumberType::S32;
+        return a == NumberType::F64 ? a : isHalf ? NumberType::F16 : NumberType::F32;
     }
 
     /// Volta's m8n8k4 of f16, in which a warp computes four products.
-    bool isQuadruple() const { return a == Number::F16 && shapes[shape].k == 4; }
+    bool isQuadruple() const { return a == NumberType::F16 && shapes[shape].k == 4; }
 
     MatrixProduct product() const {
         const Shape& size = shapes[shape];
-        const unsigned blockLength = interface == Interface::Wmma && a == Number::TF32 ? 4 : 16;
+        const unsigned blockLength = interface == Interface::Wmma && a == NumberType::TF32 ? 4 : 16;
         return {size.m,   size.n,    size.k,           a, b, sumType(isCHalf), sumType(isDHalf), blockLength,
                 rounding, saturates, countsDifferences};
     }
@@ -129,16 +129,16 @@ void multiplyQuadruple(Warp& warp, const Instruction& step) {
 }
 
 void takeTypes(Decoder& decoder, ProductForm& form) {
-    const Number d = takeElementType(decoder);
-    Number c = takeElementType(decoder);
+    const NumberType d = takeElementType(decoder);
+    NumberType c = takeElementType(decoder);
     // For f16 factors, wmma names only the types of D and C.
-    if (form.interface == Interface::Mma || (c != Number::F16 && c != Number::F32)) {
+    if (form.interface == Interface::Mma || (c != NumberType::F16 && c != NumberType::F32)) {
         form.a = c;
         form.b = takeElementType(decoder);
         c = takeElementType(decoder);
     }
-    form.isCHalf = c == Number::F16;
-    form.isDHalf = d == Number::F16;
+    form.isCHalf = c == NumberType::F16;
+    form.isDHalf = d == NumberType::F16;
     refuseUnless(c == form.sumType(form.isCHalf) && d == form.sumType(form.isDHalf));
     refuseUnless(widthOf(form.a) == widthOf(form.b) && isFloat(form.a) == isFloat(form.b));
     refuseUnless(!isFloat(form.a) || shapes[form.shape].k <= (widthOf(form.a) == 8 ? 32 : 16));
@@ -149,9 +149,9 @@ ProductForm takeProductForm(Decoder& decoder, Interface interface) {
     form.isARowMajor = takeIsRowMajor(decoder);
     form.isBRowMajor = takeIsRowMajor(decoder);
     takeTypes(decoder, form);
-    if (form.a == Number::F64) {
+    if (form.a == NumberType::F64) {
         form.rounding = acceptRounding(decoder).value_or(Rounding::NearestEven);
-    } else if (form.a == Number::B1) {
+    } else if (form.a == NumberType::B1) {
         form.countsDifferences = decoder.takeOneOf({"and", "xor"}) == 1;
         decoder.takeOneOf({"popc"});
     } else if (!isFloat(form.a)) {

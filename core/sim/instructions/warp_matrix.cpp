@@ -8,7 +8,7 @@ namespace {
 struct TransferForm {
     std::uint8_t shape;
     Role role;
-    Number number;
+    NumberType number;
     bool isRowMajor;
 };
 

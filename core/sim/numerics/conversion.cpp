@@ -31,7 +31,7 @@ std::uint64_t fromInteger(const Conversion& conversion, std::uint64_t bits) {
 std::uint64_t floatToInteger(const Conversion& conversion, double value) {
     const unsigned width = widthOf(conversion.to);
     if (std::isnan(value))
-        return conversion.from == Number::F64 || width == 64 ? std::uint64_t{1} << (width - 1) : 0;
+        return conversion.from == NumberType::F64 || width == 64 ? std::uint64_t{1} << (width - 1) : 0;
     const double whole = std::clamp(roundToIntegral(value, conversion.rounding), -0x1p64, 0x1p64);
     const Int128 exact = std::fabs(whole) < 0x1p63 ? static_cast<std::int64_t>(whole) : static_cast<Int128>(whole);
     return saturate(exact, width, isSignedInteger(conversion.to));
@@ -40,7 +40,7 @@ std::uint64_t floatToInteger(const Conversion& conversion, double value) {
 /// Conversions from and to doubles keep a NaN's sign and as much of its payload as fits.
 std::uint64_t convertNan(const Conversion& conversion, double nan) {
     const FloatFormat& format = formatOf(conversion.to);
-    if (conversion.from != Number::F64 && conversion.to != Number::F64)
+    if (conversion.from != NumberType::F64 && conversion.to != NumberType::F64)
         return format.canonicalNan();
     const auto bits = std::bit_cast<std::uint64_t>(quieted(nan));
     const std::uint64_t payload =
@@ -61,7 +61,7 @@ std::uint64_t floatToFloat(const Conversion& conversion, double value) {
         encodeFloat(format, conversion.rectifies ? rectified(value) : value, conversion.rounding);
     const std::uint64_t sign = bits & format.signBit();
     // As in flushedResult(), what counts is the value rounded to full precision.
-    if (conversion.flushes && conversion.to == Number::F32 &&
+    if (conversion.flushes && conversion.to == NumberType::F32 &&
         decodeFloat(format, encodeFloat(format, 2 * value, conversion.rounding) ^ sign) < 2 * smallestNormalFloat)
         return sign;
     return conversion.staysFinite ? sign | std::min(bits ^ sign, format.largest()) : bits;
@@ -77,29 +77,29 @@ std::uint64_t roundAwayToTf32(std::uint32_t bits, bool staysFinite) {
 
 } // namespace
 
-const FloatFormat& formatOf(Number number) {
+const FloatFormat& formatOf(NumberType number) {
     static constexpr std::array formats{f16Format,  bf16Format, f32Format,  f64Format,  tf32Format,
                                         e4m3Format, e5m2Format, e2m3Format, e3m2Format, e2m1Format};
-    return formats[static_cast<unsigned>(number) - static_cast<unsigned>(Number::F16)];
+    return formats[static_cast<unsigned>(number) - static_cast<unsigned>(NumberType::F16)];
 }
 
-double valueOf(Number number, std::uint64_t bits) {
-    return decodeFloat(formatOf(number), number == Number::TF32 ? bits >> tf32Padding : bits);
+double valueOf(NumberType number, std::uint64_t bits) {
+    return decodeFloat(formatOf(number), number == NumberType::TF32 ? bits >> tf32Padding : bits);
 }
 
 std::uint64_t Conversion::operator()(std::uint64_t bits) const {
     const std::uint64_t mask = lowBits(widthOf(to));
     if (!isFloat(from))
         return fromInteger(*this, bits) & mask;
-    if (to == Number::TF32 && rounding == Rounding::NearestAway)
+    if (to == NumberType::TF32 && rounding == Rounding::NearestAway)
         return roundAwayToTf32(static_cast<std::uint32_t>(bits), staysFinite);
     double value = valueOf(from, bits);
     // The hardware ignores .ftz on the way to an f16.
-    if (flushes && from == Number::F32 && to != Number::F16)
+    if (flushes && from == NumberType::F32 && to != NumberType::F16)
         value = flushedAsFloat(value);
     if (!isFloat(to))
         return floatToInteger(*this, value) & mask;
-    return floatToFloat(*this, value) << (to == Number::TF32 ? tf32Padding : 0);
+    return floatToFloat(*this, value) << (to == NumberType::TF32 ? tf32Padding : 0);
 }
 
 } // namespace kp::sim

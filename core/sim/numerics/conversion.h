@@ -5,7 +5,7 @@
 namespace kp::sim {
 
 /// The kinds of number that PTX converts and multiplies as matrices.
-enum class Number : std::uint8_t {
+enum class NumberType : std::uint8_t {
     U8,
     U16,
     U32,
@@ -29,29 +29,29 @@ enum class Number : std::uint8_t {
     B1,
 };
 
-constexpr bool isFloat(Number number) {
-    return number >= Number::F16 && number <= Number::E2M1;
+constexpr bool isFloat(NumberType number) {
+    return number >= NumberType::F16 && number <= NumberType::E2M1;
 }
 
-constexpr bool isSignedInteger(Number number) {
-    return (number >= Number::S8 && number <= Number::S64) || number == Number::S4;
+constexpr bool isSignedInteger(NumberType number) {
+    return (number >= NumberType::S8 && number <= NumberType::S64) || number == NumberType::S4;
 }
 
 /// The bits that one takes up in a register.
-constexpr unsigned widthOf(Number number) {
+constexpr unsigned widthOf(NumberType number) {
     constexpr std::uint8_t widths[] = {8, 16, 32, 64, 8, 16, 32, 64, 16, 16, 32, 64, 32, 8, 8, 8, 8, 4, 4, 4, 1};
     return widths[static_cast<unsigned>(number)];
 }
 
 /// Of a float.
-const FloatFormat& formatOf(Number number);
+const FloatFormat& formatOf(NumberType number);
 /// Of a float, from the low widthOf() bits.
-double valueOf(Number number, std::uint64_t bits);
+double valueOf(NumberType number, std::uint64_t bits);
 
 /// One of cvt's conversions, for a single value.
 struct Conversion {
-    Number to = Number::U32;
-    Number from = Number::U32;
+    NumberType to = NumberType::U32;
+    NumberType from = NumberType::U32;
     Rounding rounding = Rounding::NearestEven;
     bool isIntegral : 1 = false; ///< Whether the rounding is to a whole number.
     bool flushes : 1 = false;

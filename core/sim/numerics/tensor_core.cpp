@@ -35,18 +35,18 @@ Term termOf(float value, int lowestExponent) {
 }
 
 /// The 8-bit floats are widened to f16 before they are multiplied.
-Term termOf(Number number, uint64_t bits) {
+Term termOf(NumberType number, uint64_t bits) {
     const auto word = static_cast<std::uint32_t>(bits);
     switch (number) {
-    case Number::F16:
+    case NumberType::F16:
         return termOf(Half::widen(word), f16Format.lowestExponent());
-    case Number::BF16:
+    case NumberType::BF16:
         return termOf(BFloat::widen(word), f32Format.lowestExponent());
-    case Number::F32:
+    case NumberType::F32:
         return termOf(std::bit_cast<float>(word), f32Format.lowestExponent());
     default:
         return termOf(static_cast<float>(valueOf(number, bits)),
-                      (number == Number::TF32 ? f32Format : f16Format).lowestExponent());
+                      (number == NumberType::TF32 ? f32Format : f16Format).lowestExponent());
     }
 }
 
@@ -59,7 +59,7 @@ struct Block {
 
 /// `indexOf` gives the place in `line` of each of the block's factors.
 template <typename IndexOf>
-Block blockOf(Number number, std::span<const uint64_t> line, unsigned length, const IndexOf& indexOf) {
+Block blockOf(NumberType number, std::span<const uint64_t> line, unsigned length, const IndexOf& indexOf) {
     Block block{.isFinite = true};
     block.exponents.fill(exponentOfZero);
     for (unsigned index = 0; index < length; ++index) {
@@ -98,16 +98,16 @@ double fusedSum(const Block& a, const Block& b, Term addend) {
 }
 
 /// An f16 is rounded to nearest. An f32 is truncated, yet overflows to infinity. A zero is positive.
-uint64_t roundSum(Number number, double sum) {
+uint64_t roundSum(NumberType number, double sum) {
     const FloatFormat& format = formatOf(number);
-    const bool truncates = number == Number::F32 && std::fabs(sum) < 0x1p128;
+    const bool truncates = number == NumberType::F32 && std::fabs(sum) < 0x1p128;
     const uint64_t bits = encodeFloat(format, sum, truncates ? Rounding::TowardZero : Rounding::NearestEven);
     return bits == format.signBit() ? 0 : bits;
 }
 
 template <typename IndexOf>
 void addBlocks(const MatrixProduct& product, std::span<const uint64_t> a, std::span<const uint64_t> b,
-               std::span<uint64_t> sums, Number sumType, const IndexOf& indexOf) {
+               std::span<uint64_t> sums, NumberType sumType, const IndexOf& indexOf) {
     const unsigned length = std::min(product.blockLength, product.k);
     std::array<Block, longestSide> columns;
     for (unsigned column = 0; column < product.n; ++column)
@@ -121,14 +121,14 @@ void addBlocks(const MatrixProduct& product, std::span<const uint64_t> a, std::s
     }
 }
 
-void convertAll(std::span<uint64_t> values, Number to, Number from) {
+void convertAll(std::span<uint64_t> values, NumberType to, NumberType from) {
     if (to != from)
         std::ranges::transform(values, values.begin(), Conversion{.to = to, .from = from});
 }
 
 void multiplyFloats(const MatrixProduct& product, std::span<const uint64_t> a, std::span<const uint64_t> b,
                     std::span<uint64_t> sums) {
-    const Number sumType = product.c == product.d ? product.d : Number::F32;
+    const NumberType sumType = product.c == product.d ? product.d : NumberType::F32;
     convertAll(sums, sumType, product.c);
     for (unsigned first = 0; first < product.k; first += product.blockLength)
         addBlocks(product, a, b, sums, sumType, [&](unsigned index) { return first + index; });
@@ -197,12 +197,12 @@ void multiplyAccumulate(const MatrixProduct& product, std::span<const uint64_t> 
     sums = sums.first(product.m * product.n);
     if (!isFloat(product.a)) {
         multiplyByDots<dotOfIntegers>(product, a, b, sums);
-    } else if (product.a == Number::F64) {
+    } else if (product.a == NumberType::F64) {
         const ScopedRounding rounding(product.rounding);
         multiplyByDots<dotOfDoubles>(product, a, b, sums);
     } else if (widthOf(product.a) == 8) {
         multiplyByteFloats(product, a, b, sums);
-    } else if (product.a == Number::F16 && product.k == 4) {
+    } else if (product.a == NumberType::F16 && product.k == 4) {
         multiplyByDots<dotOfVolta>(product, a, b, sums);
     } else {
         multiplyFloats(product, a, b, sums);

@@ -12,10 +12,10 @@ struct MatrixProduct {
     unsigned m = 16;
     unsigned n = 8;
     unsigned k = 16;
-    Number a = Number::F16;
-    Number b = Number::F16;
-    Number c = Number::F32;
-    Number d = Number::F32;
+    NumberType a = NumberType::F16;
+    NumberType b = NumberType::F16;
+    NumberType c = NumberType::F32;
+    NumberType d = NumberType::F32;
     /// How many products of f16, bf16 or tf32 the hardware sums at once.
     unsigned blockLength = 16;
     Rounding rounding = Rounding::NearestEven; ///< For f64.

@@ -10,7 +10,7 @@
 namespace kp::scan {
 namespace {
 
-using Value = std::optional<Number>;
+using Value = std::optional<Constant>;
 using Integer = std::int64_t;
 
 Value parseNumber(std::string_view spelled) {
@@ -85,7 +85,7 @@ Value combineIntegers(std::string_view sign, Integer left, Integer right) {
     return sign == "^" ? left ^ right : compare(sign, left, right);
 }
 
-Value combine(std::string_view sign, const Number& left, const Number& right) {
+Value combine(std::string_view sign, const Constant& left, const Constant& right) {
     if (std::holds_alternative<Integer>(left) && std::holds_alternative<Integer>(right))
         return combineIntegers(sign, std::get<Integer>(left), std::get<Integer>(right));
     return combineReals(sign, toReal(left), toReal(right));
@@ -222,11 +222,11 @@ std::optional<ArithmeticType> fixedWidthType(std::string_view name) {
 
 } // namespace
 
-double toReal(const Number& number) {
+double toReal(const Constant& number) {
     return std::visit([](auto value) { return static_cast<double>(value); }, number);
 }
 
-std::optional<Integer> toInteger(const Number& number) {
+std::optional<Integer> toInteger(const Constant& number) {
     if (const auto* integer = std::get_if<Integer>(&number))
         return *integer;
     constexpr double largest = 9e18;
@@ -255,7 +255,7 @@ std::optional<ArithmeticType> ArithmeticType::named(Lexemes words) {
     return type.bytes > 0 ? std::optional(type) : std::nullopt;
 }
 
-Value ArithmeticType::convert(const Number& number) const {
+Value ArithmeticType::convert(const Constant& number) const {
     if (isReal)
         return toReal(number);
     const auto integer = toInteger(number);

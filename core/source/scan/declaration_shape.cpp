@@ -5,8 +5,6 @@
 namespace kp::scan {
 namespace {
 
-using enum DeclarationKind;
-
 class ShapeReader {
 public:
     ShapeReader(const Code& code, Range within, std::string_view className)
@@ -22,7 +20,7 @@ public:
         }
         m_result.range.end = std::clamp(m_at, m_result.range.begin + 1, m_end);
         if (isMacroCall)
-            m_result.kind = MacroCall;
+            m_result.kind = DeclarationKind::MacroCall;
         else
             classify();
         return std::move(m_result);
@@ -151,7 +149,7 @@ private:
         const Range statement{m_start, m_code.text(end - 1) == ";" ? end - 1 : end};
         const std::string_view first = m_code.text(m_start);
         if (first == "static_assert")
-            m_result.kind = Assertion;
+            m_result.kind = DeclarationKind::Assertion;
         else if (first == "using" || first == "namespace" || first == "concept")
             classifyUsing(statement);
         else if (m_hasClassBody || (m_classKey == m_start && m_code.afterQualifiedName(m_start + 1) == statement.end))
@@ -171,7 +169,7 @@ private:
 
     void classifyUsing(Range statement) {
         const bool isDirective = m_code.text(m_start + 1) == "namespace";
-        m_result.kind = isDirective ? UsingNamespace : Alias;
+        m_result.kind = isDirective ? DeclarationKind::UsingNamespace : DeclarationKind::Alias;
         if (isDirective)
             m_result.nameAt = m_start + (m_code.text(m_start + 2) == "::" ? 3 : 2);
         else
@@ -179,7 +177,7 @@ private:
     }
 
     void classifyType(Range statement) {
-        m_result.kind = Type;
+        m_result.kind = DeclarationKind::Type;
         const Index headEnd = m_hasClassBody ? m_result.body.begin : statement.end;
         std::optional<Index> name;
         for (Index at = *m_classKey; at < headEnd && m_code.text(at) != ":"; at = m_code.after(at)) {
@@ -213,7 +211,7 @@ private:
     }
 
     void classifyFunction() {
-        m_result.kind = Function;
+        m_result.kind = DeclarationKind::Function;
         const Index name = m_result.nameAt;
         addName(name);
         const bool isDestructor = m_code.text(name - 1) == "~";
@@ -231,7 +229,7 @@ private:
         const std::vector<Declarator> declarators = readDeclarators(m_code, statement);
         if (declarators.empty())
             return;
-        m_result.kind = m_isTypedef ? Alias : Variable;
+        m_result.kind = m_isTypedef ? DeclarationKind::Alias : DeclarationKind::Variable;
         m_result.isConstant = true;
         for (const Declarator& declarator : declarators) {
             addName(declarator.nameAt);

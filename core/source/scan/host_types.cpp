@@ -5,7 +5,7 @@
 namespace kp::scan {
 namespace {
 
-constexpr int deepest = 40;
+constexpr int deepestType = 40;
 constexpr std::size_t longestText = 2'000;
 
 std::string typeOfNumber(std::string_view spelled) {
@@ -54,7 +54,7 @@ std::optional<std::string> HostTypes::givenArgument(const FramePointer& frame, s
 
 std::optional<std::string> HostTypes::resolve(const Expression& expression, int depth) const {
     const Range range = expression.range;
-    if (depth > deepest || range.empty() || !m_scope.spend(range.size()))
+    if (depth > deepestType || range.empty() || !m_scope.spend(range.size()))
         return std::nullopt;
     std::string text;
     for (Index at = range.begin; at < range.end && text.size() < longestText; ++at) {
@@ -176,7 +176,7 @@ std::optional<HostTypes::Type> HostTypes::typeOfVariable(const Variable& variabl
 
 std::optional<HostTypes::Type> HostTypes::typeOf(const Expression& value, int depth) const {
     const auto [begin, end] = value.range;
-    if (depth > deepest || value.range.empty() || !m_scope.spend())
+    if (depth > deepestType || value.range.empty() || !m_scope.spend())
         return std::nullopt;
     const std::string_view first = m_code.text(begin);
     if (m_code[begin].kind == LexemeKind::Number)

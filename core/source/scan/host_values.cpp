@@ -9,7 +9,7 @@ namespace {
 
 constexpr int deepest = 40;
 
-std::optional<std::uint32_t> toSide(const std::optional<Number>& number) {
+std::optional<std::uint32_t> toSide(const std::optional<Constant>& number) {
     const auto integer = number ? toInteger(*number) : std::nullopt;
     return integer && *integer > 0 && *integer <= UINT32_MAX ? std::optional<std::uint32_t>(*integer) : std::nullopt;
 }
@@ -18,7 +18,7 @@ std::uint32_t* sideNamed(Dim3& extent, std::string_view name) {
     return name == "x" ? &extent.x : (name == "y" ? &extent.y : (name == "z" ? &extent.z : nullptr));
 }
 
-std::optional<Number> applyLibraryFunction(std::string_view name, std::span<const Number> arguments) {
+std::optional<Constant> applyLibraryFunction(std::string_view name, std::span<const Constant> arguments) {
     if (arguments.size() == 2 && (name == "min" || name == "max"))
         return (toReal(arguments[0]) < toReal(arguments[1])) == (name == "min") ? arguments[0] : arguments[1];
     if (arguments.size() == 2 && name == "pow")
@@ -30,7 +30,7 @@ std::optional<Number> applyLibraryFunction(std::string_view name, std::span<cons
 
 } // namespace
 
-std::optional<Number> HostValues::valueOf(const Expression& expression, int depth) const {
+std::optional<Constant> HostValues::valueOf(const Expression& expression, int depth) const {
     const Range range = expression.range;
     if (depth > deepest || !m_scope.spend(range.size()))
         return std::nullopt;
@@ -44,7 +44,7 @@ std::optional<Number> HostValues::valueOf(const Expression& expression, int dept
     return m_scope.spend() ? value : std::nullopt;
 }
 
-std::optional<Number> HostValues::operandAt(Index& at, const FramePointer& frame, int depth) const {
+std::optional<Constant> HostValues::operandAt(Index& at, const FramePointer& frame, int depth) const {
     while (m_code.text(at + 1) == "::" && m_code.isName(at + 2))
         at += 2;
     const Index name = at++;
@@ -59,7 +59,7 @@ std::optional<Number> HostValues::operandAt(Index& at, const FramePointer& frame
         at += 2;
         auto extent = variable ? extentOfVariable(*variable, name, depth) : std::nullopt;
         const std::uint32_t* side = extent ? sideNamed(*extent, m_code.text(name + 2)) : nullptr;
-        return side != nullptr ? std::optional<Number>(std::int64_t{*side}) : std::nullopt;
+        return side != nullptr ? std::optional<Constant>(std::int64_t{*side}) : std::nullopt;
     }
     const auto parameters = frame->declaration != nullptr ? frame->declaration->templateParameters : Range();
     if (variable && (variable->isLocal || !m_code.has(parameters, m_code.text(name))))
@@ -74,13 +74,13 @@ std::optional<Number> HostValues::operandAt(Index& at, const FramePointer& frame
 }
 
 /// Of a function such as min, or of one of the user's that is a single return statement.
-std::optional<Number> HostValues::resultOf(const Call& call, const FramePointer& frame, int depth) const {
+std::optional<Constant> HostValues::resultOf(const Call& call, const FramePointer& frame, int depth) const {
     const std::string_view name = m_code.text(call.nameAt);
     const auto declared = m_scope.declarations().named(name);
     if (!call.arguments)
         return std::nullopt;
     if (declared.empty()) {
-        std::vector<Number> arguments;
+        std::vector<Constant> arguments;
         for (const Range argument : *call.arguments) {
             const auto value = valueOf({argument, frame}, depth);
             if (!value)
@@ -115,7 +115,7 @@ std::optional<ArithmeticType> HostValues::arithmeticType(const Expression& type)
     return std::nullopt;
 }
 
-std::optional<Number> HostValues::sizeOf(const Expression& type) const {
+std::optional<Constant> HostValues::sizeOf(const Expression& type) const {
     if (const auto arithmetic = arithmeticType(type))
         return std::int64_t{arithmetic->bytes};
     const std::string name = m_types.resolve(type).value_or("");
@@ -124,7 +124,7 @@ std::optional<Number> HostValues::sizeOf(const Expression& type) const {
     const bool isVector = name.size() > 1 && name.back() >= '1' && name.back() <= '4';
     const auto element =
         isVector ? ArithmeticType::named(lex(std::string_view(name).substr(0, name.size() - 1))) : std::nullopt;
-    return element ? std::optional<Number>(std::int64_t{element->bytes} * (name.back() - '0')) : std::nullopt;
+    return element ? std::optional<Constant>(std::int64_t{element->bytes} * (name.back() - '0')) : std::nullopt;
 }
 
 /// The value after an '=' that starts a statement of the variable's own block, before the use: one that always runs.
@@ -143,7 +143,7 @@ std::optional<Range> HostValues::assignedAt(Index equals, const Variable& variab
     return at < usedAt ? std::optional(Range{equals + 1, at}) : std::nullopt;
 }
 
-std::optional<Number> HostValues::valueOfVariable(const Variable& variable, Index usedAt, int depth) const {
+std::optional<Constant> HostValues::valueOfVariable(const Variable& variable, Index usedAt, int depth) const {
     const Declarator& declarator = variable.declarator;
     const std::vector<Index> changes = m_scope.changesOf(variable);
     std::optional<Expression> source = variable.passed;

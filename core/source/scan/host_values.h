@@ -12,17 +12,17 @@ class HostValues {
 public:
     explicit HostValues(const HostScope& scope) : m_scope(scope), m_code(scope.code()), m_types(scope) {}
 
-    std::optional<Number> valueOf(const Expression& expression, int depth = 0) const;
+    std::optional<Constant> valueOf(const Expression& expression, int depth = 0) const;
     /// Of a dim3, or of a number that stands for one.
     std::optional<Dim3> extentOf(const Expression& expression, int depth = 0) const;
     /// What cudaMalloc, or one of its kin, allocated for the pointer.
     std::optional<std::uint64_t> bytesBehind(const Expression& pointer, int depth = 0) const;
 
 private:
-    std::optional<Number> operandAt(Index& at, const FramePointer& frame, int depth) const;
-    std::optional<Number> resultOf(const Call& call, const FramePointer& frame, int depth) const;
-    std::optional<Number> valueOfVariable(const Variable& variable, Index usedAt, int depth) const;
-    std::optional<Number> sizeOf(const Expression& type) const;
+    std::optional<Constant> operandAt(Index& at, const FramePointer& frame, int depth) const;
+    std::optional<Constant> resultOf(const Call& call, const FramePointer& frame, int depth) const;
+    std::optional<Constant> valueOfVariable(const Variable& variable, Index usedAt, int depth) const;
+    std::optional<Constant> sizeOf(const Expression& type) const;
     std::optional<Dim3> extentOfVariable(const Variable& variable, Index usedAt, int depth) const;
     std::optional<Dim3> extentOfList(const Expression& list, int depth) const;
     std::optional<Range> assignedAt(Index equals, const Variable& variable, Index usedAt) const;

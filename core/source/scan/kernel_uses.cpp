@@ -154,7 +154,7 @@ private:
         LaunchSite site{.grid = m_values.extentOf({configuration[0], frame}),
                         .block = m_values.extentOf({configuration[1], frame})};
         const auto shared =
-            configuration.size() > 2 ? m_values.valueOf({configuration[2], frame}) : Number(std::int64_t{0});
+            configuration.size() > 2 ? m_values.valueOf({configuration[2], frame}) : Constant(std::int64_t{0});
         if (const auto bytes = shared ? toInteger(*shared) : std::nullopt; bytes && *bytes >= 0)
             site.sharedBytes = *bytes;
         for (const Range argument : *launch.arguments) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/text.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <span>
@@ -39,15 +41,6 @@ std::vector<Lexeme> lexDirective(const Lexeme& directive);
 
 /// On one line, with a space wherever the source had any.
 std::string spell(Lexemes lexemes);
-
-inline bool isAmong(std::string_view text, std::initializer_list<std::string_view> choices) {
-    // The first characters mostly differ, and comparing them spares a call.
-    for (const std::string_view choice : choices) {
-        if (choice.size() == text.size() && (text.empty() || (choice.front() == text.front() && choice == text)))
-            return true;
-    }
-    return false;
-}
 
 /// With capitals and no small letters, as macros are spelled.
 bool isInCapitals(std::string_view name);

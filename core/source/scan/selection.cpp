@@ -5,8 +5,6 @@
 namespace kp::scan {
 namespace {
 
-using enum DeclarationKind;
-
 class Selector {
 public:
     Selector(const Code& code, const Declarations& declarations, const Demotions& demotions)
@@ -33,7 +31,9 @@ public:
         for (const std::string_view name : m_shadowedNames)
             reach(name);
         wantEach([&](const Declaration& each) { return isDeviceCode(each) || isForEveryKernel(each); });
-        wantEach([&](const Declaration& each) { return each.kind == Assertion && concernsDeviceCode(each); });
+        wantEach([&](const Declaration& each) {
+            return each.kind == DeclarationKind::Assertion && concernsDeviceCode(each);
+        });
         for (std::size_t index = 0; index < m_verdicts.size(); ++index) {
             if (isKept(index) && isUncalledVirtual(m_declarations[index]))
                 m_verdicts[index].fate = Fate::Hollow;
@@ -84,9 +84,9 @@ private:
 
     bool isForEveryKernel(const Declaration& declaration) const {
         const std::string_view name = m_code.text(declaration.nameAt);
-        if (declaration.kind == Unknown) // Most likely a mistake, which must not pass for host code.
+        if (declaration.kind == DeclarationKind::Unknown) // Most likely a mistake, which must not pass for host code.
             return !declaration.parent && !findHostCode(m_code, declaration.range);
-        if (declaration.kind != UsingNamespace)
+        if (declaration.kind != DeclarationKind::UsingNamespace)
             return false;
         return isAmong(name, {"std", "cuda", "cooperative_groups", "nvcuda", "wmma", "cub"}) ||
                (name == "thrust" && m_reached.contains("thrust")) || m_declarations.isNamespace(name) ||
@@ -150,16 +150,18 @@ private:
     bool isBuiltOnHostLibrary(std::size_t index) const {
         const Declaration& type = m_declarations[index];
         const auto members = m_declarations.all().subspan(index + 1, type.end - index - 1);
-        return type.kind == Type && (findNameForNvcc(m_code, {type.range.begin, type.body.begin}) ||
-                                     std::any_of(members.begin(), members.end(), [this](const Declaration& each) {
-                                         return each.kind == Variable && findNameForNvcc(m_code, each.range);
-                                     }));
+        return type.kind == DeclarationKind::Type &&
+               (findNameForNvcc(m_code, {type.range.begin, type.body.begin}) ||
+                std::any_of(members.begin(), members.end(), [this](const Declaration& each) {
+                    return each.kind == DeclarationKind::Variable && findNameForNvcc(m_code, each.range);
+                }));
     }
 
     Fate fateOf(std::size_t index) const {
         const Declaration& declaration = m_declarations[index];
         Fate fate = declaration.isFunction() ? fateOfFunction(declaration) : Fate::Kept;
-        const bool isOptional = declaration.kind == Alias && (!m_isNeeding || !m_reached.contains(declaration.name()));
+        const bool isOptional =
+            declaration.kind == DeclarationKind::Alias && (!m_isNeeding || !m_reached.contains(declaration.name()));
         if (isHostState(declaration) || (!m_isNeeding && isBuiltOnHostLibrary(index)) ||
             (isOptional && findHostCode(m_code, declaration.range)))
             fate = Fate::SetAside;
@@ -185,7 +187,7 @@ private:
         reachFrom({declaration.range.begin,
                    isWhole || declaration.body.empty() ? declaration.range.end : declaration.body.begin},
                   declaration);
-        if (declaration.kind == Type)
+        if (declaration.kind == DeclarationKind::Type)
             considerMembersOf(index);
     }
 
@@ -259,8 +261,8 @@ private:
 } // namespace
 
 bool isHostState(const Declaration& declaration) {
-    return declaration.kind == Variable && declaration.space <= Space::Host && !declaration.isConstant &&
-           (!declaration.parent || declaration.isStatic);
+    return declaration.kind == DeclarationKind::Variable && declaration.space <= Space::Host &&
+           !declaration.isConstant && (!declaration.parent || declaration.isStatic);
 }
 
 std::vector<Verdict> selectDeviceCode(const Code& code, const Declarations& declarations, Lexemes outsideNames,

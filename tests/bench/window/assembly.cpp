@@ -1,6 +1,6 @@
 #include "tests/bench/window/measuring.h"
-#include "ui/assembly/listing_page.h"
-#include "ui/assembly/listing_view.h"
+#include "ui/playground/assembly/listing_page.h"
+#include "ui/playground/assembly/listing_view.h"
 
 namespace kp::bench {
 namespace {

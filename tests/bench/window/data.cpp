@@ -2,7 +2,7 @@
 #include "tests/bench/window/measuring.h"
 #include "tests/core/data/data_folder.h"
 #include "tests/support/test_registry.h"
-#include "ui/buffers/buffer_page.h"
+#include "ui/playground/buffers/buffer_page.h"
 
 #include <QComboBox>
 

@@ -3,11 +3,11 @@
 #include "core/compile/adapt/adaptation.h"
 #include "core/compile/nvrtc_options.h"
 #include "core/compile/nvrtc_program.h"
-#include "core/workflow/build_flow.h"
+#include "core/machine/build_flow.h"
 #include "tests/bench/window/measuring.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test_registry.h"
-#include "ui/editor/source_editor.h"
+#include "ui/kit/code/source_editor.h"
 
 #include <QTest>
 

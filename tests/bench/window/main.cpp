@@ -10,8 +10,8 @@
 #include "tests/bench/window/measuring.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test_registry.h"
-#include "ui/editor/source_editor.h"
-#include "ui/start/examples.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/model/examples.h"
 
 #include <QApplication>
 #include <QProcess>

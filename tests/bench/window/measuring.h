@@ -2,9 +2,9 @@
 
 #include "core/base/units.h"
 #include "core/base/user_folders.h"
-#include "core/launch/statistics.h"
+#include "core/device/statistics.h"
+#include "ui/model/workspace/settings.h"
 #include "ui/shell/main_window.h"
-#include "ui/workspace/settings.h"
 
 #include <QApplication>
 #include <QWindow>

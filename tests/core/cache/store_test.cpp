@@ -3,7 +3,7 @@
 #include "core/base/units.h"
 #include "core/cache/layout.h"
 #include "core/cache/purge.h"
-#include "core/workflow/cache_selection.h"
+#include "core/cache/query.h"
 #include "tests/core/cache/plain_entries.h"
 #include "tests/core/compile/workbench.h"
 #include "tests/support/checks.h"

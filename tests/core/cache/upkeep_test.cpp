@@ -231,9 +231,9 @@ private slots:
         for (int index = 0; index < 30'000; ++index)
             ids.push_back(fmt::format("{:016x}{:016x}", index, 0));
         noteEvictions(m_root, ids);
-        QVERIFY(removalOf(m_root, ids.back(), {}) == Removal::Evicted);
-        QVERIFY(removalOf(m_root, ids.front(), {}) == Removal::Unknown);
-        QVERIFY(removalOf(m_root, ids.back(), std::chrono::seconds(secondsSinceEpoch() + 1)) == Removal::Purged);
+        QVERIFY(removalOf(m_root, ids.back(), {}) == RemovalCause::Evicted);
+        QVERIFY(removalOf(m_root, ids.front(), {}) == RemovalCause::Unknown);
+        QVERIFY(removalOf(m_root, ids.back(), std::chrono::seconds(secondsSinceEpoch() + 1)) == RemovalCause::Purged);
     }
 
     void sweepsOnlyAbandonedTemporaryFiles() {
@@ -281,7 +281,7 @@ private slots:
         QVERIFY(history.pathsOf(builds[0].sourceHash, 4) == std::vector{builds[0].sourcePath});
         const auto idOf = [](const BuildInputs& build) { return EntryName::parse(build.entryFileName).value().id; };
         QVERIFY(readPins(m_root) == std::vector{idOf(builds[0])});
-        QVERIFY(removalOf(m_root, idOf(builds[1]), builds[1].builtAt) == Removal::Evicted);
+        QVERIFY(removalOf(m_root, idOf(builds[1]), builds[1].builtAt) == RemovalCause::Evicted);
     }
 };
 

@@ -71,14 +71,14 @@ struct Term {
     std::int64_t value = 0;
 };
 
-Term randomTerm(std::mt19937& random, int depth) {
+Term randomHostTerm(std::mt19937& random, int depth) {
     if (depth == 0) {
         const std::int64_t value = random() % 20;
         return {random() % 2 == 0 ? fmt::format("{}u", value) : fmt::format("0x{:x}", value), value};
     }
-    const Term a = randomTerm(random, depth - 1);
-    const Term b = randomTerm(random, depth - 1);
-    const Term c = randomTerm(random, 0);
+    const Term a = randomHostTerm(random, depth - 1);
+    const Term b = randomHostTerm(random, depth - 1);
+    const Term c = randomHostTerm(random, 0);
     const std::array<Term, 6> choices{
         {{"({} + {} * {})", a.value + b.value * c.value},
          {"({} - {} - {})", a.value - b.value - c.value},
@@ -90,7 +90,7 @@ Term randomTerm(std::mt19937& random, int depth) {
     return {fmt::format(fmt::runtime(chosen.text), a.text, b.text, c.text), chosen.value};
 }
 
-std::string mutated(std::string text, std::mt19937& random) {
+std::string mutatedSource(std::string text, std::mt19937& random) {
     constexpr std::array pieces{
         "{",      "}",   "(",  ")",    "<",          ">",          "<<<",          ">>>",
         ";",      ",",   "::", "=",    "\n#if ",     "\n#endif\n", "\n#define T ", "##",
@@ -134,8 +134,8 @@ private slots:
         std::mt19937 random(5);
         const NameReader noNames = [](std::size_t& at) { return ++at, std::nullopt; };
         for (int round = 0; round < 500; ++round) {
-            const Term term = randomTerm(random, 3);
-            QVERIFY2(evaluate(lex(term.text), noNames) == scan::Number(term.value), term.text.c_str());
+            const Term term = randomHostTerm(random, 3);
+            QVERIFY2(evaluate(lex(term.text), noNames) == scan::Constant(term.value), term.text.c_str());
         }
         for (const char* text : {"1 / 0", "1 << 64", "(1", "1 2", "", "n + 1", "0x7fffffffffffffff + 1", "(int)1e30"})
             QVERIFY2(!evaluate(lex(text), noNames), text);
@@ -226,7 +226,7 @@ private slots:
         int scannedCount = 0;
         const int rounds = std::max(qEnvironmentVariableIntValue("KERNELPAD_FUZZ_ROUNDS"), 3000);
         for (int round = 0; round < rounds; ++round) {
-            const std::string text = mutated(program, random);
+            const std::string text = mutatedSource(program, random);
             const auto lineCount = std::count(text.begin(), text.end(), '\n');
             for (const Symbol& symbol : outlineOf(text))
                 QVERIFY2(symbol.line >= 1 && symbol.line <= lineCount + 1, text.c_str());

@@ -49,7 +49,7 @@ private Q_SLOTS:
         QTest::newRow("claims too much") << "echo 'zzzz'; exec sleep 60"
                                          << "claims a length";
         QTest::newRow("talks nonsense") << R"(printf '\2\0\0\0\377\377'; exec sleep 60)"
-                                        << "malformed";
+                                        << "Malformed data";
     }
 
     void brokenWorkerIsExplained() {
@@ -87,14 +87,14 @@ private Q_SLOTS:
     }
 
     void refusalKeepsItsFieldAndLateAnswersAreDropped() {
-        const auto refusal = protocol::Failure::of(SetupError(SetupField::Block, "", "Too many."));
+        const auto refusal = protocol::Failure::of(LaunchRefused({LaunchPart::Block}, "Too many."));
         WorkerConnection worker(WorkerAddress{replying({{0, DeviceList()}, {1, refusal}})});
         try {
             ask(worker);
             QFAIL("The refusal was not thrown");
-        } catch (const SetupError& error) {
-            QVERIFY(error.field() == SetupField::Block);
-            QCOMPARE(error.what(), "Block: Too many.");
+        } catch (const LaunchRefused& error) {
+            QVERIFY(error.where().part == LaunchPart::Block);
+            QCOMPARE(error.what(), "Too many.");
         }
         QVERIFY(worker.isRunning());
     }
@@ -114,7 +114,7 @@ private Q_SLOTS:
     void realWorkerExitsWhenItsInputEnds() {
         const ProcessOutcome outcome = m_sandbox.kpad({"worker"});
         QCOMPARE(outcome.status, 0);
-        QCOMPARE(outcome.output, "kernelpad worker protocol 4\n");
+        QCOMPARE(outcome.output, fmt::format("kernelpad worker protocol {}\n", protocol::version));
     }
 };
 

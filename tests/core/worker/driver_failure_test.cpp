@@ -1,6 +1,6 @@
 #include "core/compile/kernel_list.h"
-#include "core/workflow/build_flow.h"
-#include "core/workflow/run_flow.h"
+#include "core/machine/build_flow.h"
+#include "core/machine/run_flow.h"
 #include "tests/support/checks.h"
 #include "tests/support/delayed_stop.h"
 #include "tests/support/sandbox.h"

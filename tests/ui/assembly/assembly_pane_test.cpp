@@ -1,10 +1,10 @@
 #include "tests/support/sample_binaries.h"
 #include "tests/ui/window_driver.h"
-#include "ui/assembly/assembly_pane.h"
-#include "ui/assembly/listing_view.h"
 #include "ui/editor/editor_pane.h"
-#include "ui/editor/source_editor.h"
-#include "ui/editor/tint_layer.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/code/tint_layer.h"
+#include "ui/playground/assembly/assembly_pane.h"
+#include "ui/playground/assembly/listing_view.h"
 
 #include <QAbstractButton>
 #include <QComboBox>

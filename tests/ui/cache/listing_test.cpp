@@ -110,7 +110,7 @@ private Q_SLOTS:
     void eachChartLeavesOutItsOwnCondition() {
         Rig rig(mixedItems());
         rig.ask({{.tool = Tool::Triton, .target = "sm_90"}});
-        const Listing& listing = rig.model.listing();
+        const CacheListing& listing = rig.model.listing();
         QCOMPARE(listing.amount.bytes, 150U);
         QCOMPARE(listing.byTool.at(static_cast<std::size_t>(Tool::CuPy)).amount.bytes, 100U);
         QCOMPARE(listing.byTarget.back().amount.bytes, 200U);
@@ -134,7 +134,7 @@ private Q_SLOTS:
         Rig rig(mixedItems());
         rig.ask({.grouping = Grouping::Duplicates});
         QCOMPARE(rig.column(CacheColumn::Tool), "150 B wasted|CuPy|Triton");
-        const Listing& listing = rig.model.listing();
+        const CacheListing& listing = rig.model.listing();
         QCOMPARE(listing.snapshot->extraCopies.bytes, 150U);
         QCOMPARE(previewPurge({listing.snapshot, listing.shown}, {PurgeRule::Kind::ExtraCopies})->amounts.all.bytes,
                  150U);

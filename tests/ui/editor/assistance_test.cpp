@@ -1,9 +1,9 @@
 #include "tests/ui/window_driver.h"
 #include "ui/editor/editor_pane.h"
 #include "ui/editor/name_index.h"
-#include "ui/editor/source_editor.h"
-#include "ui/palette/row_list.h"
-#include "ui/workspace/document.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/kit/picker/row_list.h"
+#include "ui/model/workspace/document.h"
 
 #include <QApplication>
 #include <QLabel>

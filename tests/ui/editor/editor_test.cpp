@@ -1,6 +1,6 @@
 #include "tests/ui/window_driver.h"
-#include "ui/editor/find_bar.h"
-#include "ui/editor/source_editor.h"
+#include "ui/kit/code/find_bar.h"
+#include "ui/kit/code/source_editor.h"
 
 using namespace kp;
 using namespace kp::test;

@@ -1,6 +1,6 @@
 #include "core/base/user_folders.h"
 #include "tests/ui/inspect/inspector_driver.h"
-#include "ui/editor/source_editor.h"
+#include "ui/kit/code/source_editor.h"
 
 #include <QComboBox>
 #include <QDropEvent>

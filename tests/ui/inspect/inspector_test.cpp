@@ -1,8 +1,8 @@
 #include "core/project/project_file.h"
 #include "tests/ui/inspect/inspector_driver.h"
-#include "ui/editor/assembly_lexer.h"
-#include "ui/editor/source_editor.h"
 #include "ui/inspect/include_tree.h"
+#include "ui/kit/code/assembly_lexer.h"
+#include "ui/kit/code/source_editor.h"
 
 #include <QAbstractItemModelTester>
 #include <QLabel>

@@ -1,5 +1,5 @@
 #include "tests/ui/window_driver.h"
-#include "ui/profile/access_view.h"
+#include "ui/playground/profile/access_view.h"
 
 using namespace kp;
 using namespace kp::test;

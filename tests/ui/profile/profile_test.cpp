@@ -1,7 +1,7 @@
 #include "tests/ui/window_driver.h"
-#include "ui/editor/heat_margin.h"
-#include "ui/editor/source_editor.h"
-#include "ui/profile/profile_model.h"
+#include "ui/kit/code/heat_margin.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/playground/profile/profile_model.h"
 
 #include <QClipboard>
 #include <QHeaderView>

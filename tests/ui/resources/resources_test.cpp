@@ -1,9 +1,9 @@
-#include "core/binary/occupancy_advice.h"
-#include "core/workflow/target_table.h"
+#include "core/analysis/occupancy/occupancy_advice.h"
+#include "core/analysis/occupancy/target_table.h"
 #include "tests/support/sample_binaries.h"
 #include "tests/ui/window_driver.h"
-#include "ui/editor/source_editor.h"
-#include "ui/resources/resource_table.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/playground/resources/resource_table.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
@@ -20,7 +20,7 @@ using Column = ui::ResourceModel::Column;
 
 namespace {
 
-constexpr std::string_view tiledSource = R"(#if __CUDA_ARCH__ == 750
+constexpr std::string_view sharedTileSource = R"(#if __CUDA_ARCH__ == 750
 #error no Turing here
 #endif
 __global__ void tiled(float* x, int n) {
@@ -33,10 +33,10 @@ __global__ void plain(float* x) { *x = 1; }
 )";
 
 /// A window with that source open for sm_90, in blocks of 128.
-class Desk {
+class ResourcesDesk {
 public:
-    explicit Desk(const QString& pane) : user(box) {
-        user.open(box.write("tiled.cu", tiledSource));
+    explicit ResourcesDesk(const QString& pane) : user(box) {
+        user.open(box.write("tiled.cu", sharedTileSource));
         user.workspace().editProject([](Project& project) { project.targets = {{90}}; });
         user.keys("Ctrl+B");
         user.fill("Block", "128");
@@ -66,7 +66,7 @@ class ResourcesTest : public QObject {
 
 private Q_SLOTS:
     void followsTheLaunchFormAsItIsTyped() {
-        Desk desk("Alt+0");
+        ResourcesDesk desk("Alt+0");
         QCOMPARE(desk.user.reading("Resource: Shared"), "16 KiB");
         QCOMPARE(desk.user.reading("Occupancy"), "81.2%");
         KP_CONTAINS(desk.label("What limits occupancy"), "Limited by shared memory");
@@ -90,7 +90,7 @@ private Q_SLOTS:
     }
 
     void showsWhatALiveEditChangedAndTakesNoFocus() {
-        Desk desk("Alt+0");
+        ResourcesDesk desk("Alt+0");
         desk.user.keys("Ctrl+E");
         desk.user.edit("4096", "8192");
         KP_BECOMES(desk.user.reading("Resource: Shared"), "32 KiB");
@@ -111,7 +111,7 @@ private Q_SLOTS:
     }
 
     void warnsOfSpills() {
-        Desk desk("Alt+0");
+        ResourcesDesk desk("Alt+0");
         answerDialogs({"Discard"});
         desk.user.open(
             desk.box.write("probes.cu", readFile(repositoryFile("tests/samples/occupancy/probes.cu"), 9999)));
@@ -120,7 +120,7 @@ private Q_SLOTS:
     }
 
     void readsACurveByPointerAndByKeys() {
-        Desk desk("Alt+0");
+        ResourcesDesk desk("Alt+0");
         QWidget& curve = desk.user.widget("Occupancy by block size");
         QCOMPARE(curve.accessibleDescription(), "128: 81.2%, 13 blocks");
         QTest::keyClick(&curve, Qt::Key_Right);
@@ -134,7 +134,7 @@ private Q_SLOTS:
     }
 
     void compilesForAnotherTargetOrSaysThatItEstimates() {
-        Desk desk("Alt+0");
+        ResourcesDesk desk("Alt+0");
         auto& chooser = desk.user.widget<QComboBox>("Target for resources");
         choose(chooser, "sm_86 · RTX 3090");
         QCOMPARE(desk.user.reading("Occupancy"), "41.7%");
@@ -148,7 +148,7 @@ private Q_SLOTS:
     }
 
     void comparesTargetsOnlyWhileShown() {
-        Desk desk("Alt+1");
+        ResourcesDesk desk("Alt+1");
         const QAbstractItemModelTester tester(desk.user.widget<QTableView>("Kernel across targets").model());
         const std::size_t before = desk.cachedBuilds();
         QCOMPARE(desk.rows(), 0);
@@ -172,7 +172,7 @@ private Q_SLOTS:
     }
 
     void remembersWhichTargetsWerePicked() {
-        Desk desk("Alt+5");
+        ResourcesDesk desk("Alt+5");
         QMenu& menu = *desk.user.widget<QPushButton>("Choose targets").menu();
         menu.popup({});
         for (QAction* action : menu.actions()) {
@@ -187,7 +187,7 @@ private Q_SLOTS:
     }
 
     void choosesAKernelFromTheComparison() {
-        Desk desk("Alt+5");
+        ResourcesDesk desk("Alt+5");
         press(desk.user.window(), "Compare: Kernels");
         QCOMPARE(cellText(desk.user.window(), "Kernels", 0, Column::Threads), "128");
         QCOMPARE(cellText(desk.user.window(), "Kernels", 1, Column::Share), "100%");
@@ -197,7 +197,7 @@ private Q_SLOTS:
     }
 
     void saysWhatABinaryDoesNotRecord() {
-        Desk desk("Alt+0");
+        ResourcesDesk desk("Alt+0");
         const auto launch = [&](const char* sample) {
             desk.user.workspace().open(desk.box.write(sample, sampleContents(sample)));
             desk.user.keys("Ctrl+B");

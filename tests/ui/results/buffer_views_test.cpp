@@ -1,8 +1,8 @@
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_driver.h"
-#include "ui/buffers/picture_page.h"
-#include "ui/plots/color_map.h"
+#include "ui/kit/plots/color_map.h"
+#include "ui/playground/buffers/picture_page.h"
 
 #include <QComboBox>
 #include <QLineEdit>

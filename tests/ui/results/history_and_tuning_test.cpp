@@ -1,7 +1,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_driver.h"
-#include "ui/editor/source_editor.h"
+#include "ui/kit/code/source_editor.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>

@@ -1,10 +1,10 @@
 #include "tests/ui/window_driver.h"
-#include "ui/buffers/buffer_model.h"
-#include "ui/buffers/buffers_panel.h"
-#include "ui/common/qt_text.h"
-#include "ui/editor/code_view.h"
-#include "ui/results/output_panel.h"
-#include "ui/results/timing_view.h"
+#include "ui/kit/code/code_view.h"
+#include "ui/kit/qt_text.h"
+#include "ui/playground/buffers/buffer_model.h"
+#include "ui/playground/buffers/buffers_panel.h"
+#include "ui/playground/results/output_panel.h"
+#include "ui/playground/results/timing_view.h"
 
 #include <QAbstractItemModelTester>
 #include <QLabel>

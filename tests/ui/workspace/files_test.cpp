@@ -1,7 +1,7 @@
 #include "core/project/project_file.h"
 #include "tests/ui/window_driver.h"
-#include "ui/editor/source_editor.h"
-#include "ui/start/examples.h"
+#include "ui/kit/code/source_editor.h"
+#include "ui/model/examples.h"
 
 #include <QDropEvent>
 #include <QLineEdit>

@@ -1,8 +1,8 @@
 #include "ui/editor/language/cursor_context.h"
 
 #include "core/base/text.h"
-#include "ui/common/qt_text.h"
 #include "ui/editor/language/declarations.h"
+#include "ui/kit/qt_text.h"
 
 namespace kp::ui {
 namespace {

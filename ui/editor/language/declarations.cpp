@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/source/scan/lexeme.h"
-#include "ui/common/qt_text.h"
+#include "ui/kit/qt_text.h"
 
 #include <algorithm>
 #include <optional>
@@ -13,8 +13,6 @@ namespace {
 
 /// No look ahead goes further, which keeps the time linear.
 constexpr std::size_t mostTokensAhead = 256;
-
-using scan::isAmong;
 
 bool isFundamental(std::string_view word) {
     return isAmong(word, {"void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double",

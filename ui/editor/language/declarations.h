@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/source/tokens.h"
-#include "ui/editor/language/name.h"
+#include "ui/kit/picker/name.h"
 
 #include <span>
 

@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/source/outline.h"
-#include "ui/common/qt_text.h"
 #include "ui/editor/language/builtins.h"
 #include "ui/editor/language/declarations.h"
+#include "ui/kit/qt_text.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/editor/language/includes.h"
-#include "ui/editor/language/name.h"
+#include "ui/kit/picker/name.h"
 
 #include <QStringList>
 

@@ -1,5 +1,5 @@
+#include "core/cache/query.h"
 #include "core/cache/upkeep.h"
-#include "core/workflow/cache_selection.h"
 #include "tests/core/cache/foreign/home_with_caches.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"

@@ -3,7 +3,7 @@
 #include "core/base/checksums.h"
 #include "core/base/text.h"
 #include "core/base/user_folders.h"
-#include "core/workflow/cache_selection.h"
+#include "core/cache/query.h"
 #include "tests/core/cache/plain_entries.h"
 
 namespace kp::test {

@@ -1,0 +1,91 @@
+#include "core/analysis/inspect/include_tree.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace kp {
+namespace {
+
+/// A file that the compiler has not finished reading.
+struct IncludingFile {
+    std::vector<std::string> endings; ///< Of the paths that its remaining #include lines could find.
+    bool mayIncludeAnything = false;  ///< It names a header by a macro, or no longer holds what was compiled.
+};
+
+/// "/sum.cuh" for "../util/../sum.cuh".
+std::string endingOf(std::string_view name) {
+    std::string path = fs::path(name).lexically_normal().relative_path();
+    while (path.starts_with("../"))
+        path.erase(0, 3);
+    return '/' + path;
+}
+
+IncludingFile openFile(std::string_view text) {
+    IncludingFile file;
+    for (std::string_view line : splitLines(text)) {
+        line = trim(line);
+        if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include"))
+            continue;
+        const std::size_t start = line.find_first_of("\"<");
+        if (start == std::string_view::npos)
+            file.mayIncludeAnything = true;
+        else
+            file.endings.push_back(endingOf(line.substr(start + 1, line.find_first_of("\">", start + 1) - start - 1)));
+    }
+    return file;
+}
+
+/// Closes the files that the compiler left before it came to `header`.
+void returnToIncluder(std::vector<IncludingFile>& open, const fs::path& header) {
+    const std::string path = header.lexically_normal();
+    for (std::size_t count = open.size(); count > 0; --count) {
+        std::vector<std::string>& endings = open[count - 1].endings;
+        const auto line =
+            std::find_if(endings.begin(), endings.end(), [&](const std::string& each) { return path.ends_with(each); });
+        if (line != endings.end()) {
+            endings.erase(endings.begin(), line + 1);
+            open.resize(count);
+            return;
+        }
+    }
+    while (open.size() > 1 && !open.back().mayIncludeAnything)
+        open.pop_back();
+}
+
+std::string_view textIfReadable(SourceFiles& files, const std::string& path) {
+    try {
+        const std::string* text = files.text(path);
+        return text != nullptr ? *text : std::string_view();
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+} // namespace
+
+std::vector<IncludedFile> includeTreeOf(const Build& build, const EntryHead& head) {
+    SourceFiles files;
+    const Dependency& source = head.summary.source;
+    std::vector<IncludedFile> tree{
+        {.path = build.sourcePath, .hasChanged = !files.isUnchanged(source), .hash = source.hash}};
+    std::vector<IncludingFile> open{openFile(build.source)};
+    const std::set<fs::path> usersOwn(build.headers.begin(), build.headers.end());
+    std::set<fs::path> listed{build.sourcePath};
+    for (const Dependency& dependency : head.dependencies) {
+        const fs::path path = absolutePath(dependency.path);
+        if (dependency.isAbsent() || !listed.insert(path).second)
+            continue;
+        returnToIncluder(open, dependency.path);
+        const bool hasChanged = !files.isUnchanged(dependency);
+        tree.push_back(
+            {path, static_cast<unsigned>(open.size()), !usersOwn.contains(path), hasChanged, dependency.hash});
+        open.push_back(openFile(textIfReadable(files, dependency.path)));
+        open.back().mayIncludeAnything = open.back().mayIncludeAnything || hasChanged;
+    }
+    return tree;
+}
+
+} // namespace kp

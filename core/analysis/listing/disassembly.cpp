@@ -1,0 +1,97 @@
+#include "core/analysis/inspect/inspection.h"
+#include "core/analysis/listing/build_listing.h"
+#include "core/base/child_process.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/ptx/lexer.h"
+
+#include <algorithm>
+#include <thread>
+
+namespace kp {
+namespace {
+
+std::string runNvdisasm(const std::vector<std::string>& command, ByteView cubin, const std::stop_token& stop) {
+    const FileDescriptor input = FileDescriptor::anonymousFile();
+    input.writeAll(cubin);
+    ChildProcess child(command, input);
+    const auto deadline = std::chrono::steady_clock::now() + limits::disassemblyTime;
+    std::string output;
+    Bytes piece(64U << 10U);
+    bool isOpen = true;
+    while (isOpen || !child.hasSucceeded().has_value()) {
+        if (stop.stop_requested())
+            throw cancelled();
+        if (std::chrono::steady_clock::now() > deadline)
+            throw systemFailure("nvdisasm did not finish within the limit of {} s.", limits::disassemblyTime.count());
+        if (output.size() > limits::disassemblyBytes)
+            throw badInput("The SASS is longer than the limit of {}.", formatBytes(limits::disassemblyBytes));
+        if (!isOpen) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        } else if (child.connection().waitReadable(std::chrono::milliseconds(20))) {
+            const std::size_t count = child.connection().readSome(piece);
+            output += asText(ByteView(piece).first(count));
+            isOpen = count > 0;
+        }
+    }
+    if (child.hasSucceeded() != true)
+        throw badInput("{} cannot read this CUBIN ({}).", command.front(), child.finish());
+    return output;
+}
+
+Listing listSass(const Environment& environment, ByteView cubin, std::vector<std::string> options,
+                 const std::stop_token& stop) {
+    if (!environment.toolkit.nvdisasm) {
+        throw missing("SASS needs nvdisasm, which was not found. Run 'kpad doctor --install' to fetch it, or put a "
+                      "CUDA Toolkit's on the PATH.");
+    }
+    options.insert(options.begin(), {environment.toolkit.nvdisasm->string(), "--print-code"});
+    options.emplace_back("/dev/stdin");
+    try {
+        return readSassListing(runNvdisasm(options, cubin, stop));
+    } catch (const std::system_error& failure) {
+        throw systemFailure("Cannot run nvdisasm: {}.", failure.code().message());
+    }
+}
+
+} // namespace
+
+std::string disassemble(const Environment& environment, const BinaryImage& image, const std::stop_token& stop) {
+    if (image.cubin.empty())
+        throw badInput("This is PTX for {}, which has no SASS until a driver compiles it.", image.target);
+    return listSass(environment, image.cubin, {}, stop).text();
+}
+
+Listing disassembleWithLines(const Environment& environment, ByteView cubin, const std::stop_token& stop) {
+    return listSass(environment, cubin, {"--print-line-info-inline"}, stop);
+}
+
+std::string_view sassOfKernel(std::string_view sass, std::string_view symbol) {
+    const std::string label = fmt::format("\n{}:\n", symbol);
+    const std::size_t at = sass.starts_with(label.substr(1)) ? 0 : sass.find(label);
+    if (at == npos)
+        return {};
+    const std::size_t gap = sass.rfind("\n\n", at);
+    const std::size_t start = gap == npos ? 0 : gap + 2;
+    return sass.substr(start, std::min(sass.find("\n\n", at + 1), sass.size() - 1) + 1 - start);
+}
+
+std::string_view ptxOfKernel(std::string_view ptx, std::string_view symbol) {
+    std::size_t start = npos;
+    int depth = 0;
+    for (ptx::Lexer words(ptx); !words.peek().empty();) {
+        const std::string_view word = words.take();
+        const auto at = static_cast<std::size_t>(word.data() - ptx.data());
+        if (word == ".entry")
+            start = words.peek() == symbol ? ptx.rfind('\n', at) + 1 : npos;
+        else if (word == ";" && depth == 0)
+            start = npos;
+        depth += static_cast<int>(word == "{") - static_cast<int>(word == "}");
+        if (word == "}" && depth == 0 && start != npos)
+            return ptx.substr(start, at + 1 - start);
+    }
+    return {};
+}
+
+} // namespace kp

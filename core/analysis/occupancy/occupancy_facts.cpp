@@ -1,0 +1,57 @@
+#include "core/analysis/occupancy/occupancy_facts.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#include <array>
+
+namespace kp {
+namespace {
+
+constexpr std::uint32_t kib = 1024;
+
+// clang-format off
+constexpr auto architectures = std::to_array<Architecture>({
+    // Capability, example, warps, shared memory, registers of a block.
+    { 50, "GTX 750",     64,  64 * kib},
+    { 52, "GTX 980",     64,  96 * kib},
+    { 53, "Jetson Nano", 64,  64 * kib, 32768},
+    { 60, "P100",        64,  64 * kib},
+    { 61, "GTX 1080",    64,  96 * kib},
+    { 62, "Jetson TX2",  64,  64 * kib, 32768},
+    { 70, "V100",        64,  96 * kib},
+    { 72, "Xavier",      64,  96 * kib},
+    { 75, "T4",          32,  64 * kib},
+    { 80, "A100",        64, 164 * kib},
+    { 86, "RTX 3090",    48, 100 * kib},
+    { 87, "Orin",        48, 164 * kib},
+    { 88, "Ampere",      48, 100 * kib},
+    { 89, "RTX 4090",    48, 100 * kib},
+    { 90, "H100",        64, 228 * kib},
+    {100, "B200",        64, 228 * kib},
+    {101, "Thor",        48, 228 * kib}, // CUDA 13 renamed it sm_110.
+    {103, "B300",        64, 228 * kib},
+    {110, "Thor",        48, 228 * kib},
+    {120, "RTX 5090",    48, 100 * kib},
+    {121, "GB10",        48, 100 * kib},
+});
+// clang-format on
+
+} // namespace
+
+std::span<const Architecture> knownArchitectures() {
+    return architectures;
+}
+
+const Architecture& architectureOf(int capability) {
+    std::vector<std::string> known;
+    for (const Architecture& each : architectures) {
+        if (each.capability == capability)
+            return each;
+        known.push_back(std::to_string(each.capability));
+    }
+    throw badInput("The limits of sm_{} are not known, so neither is its occupancy. Known are sm_{}.", capability,
+                   join(known, ", "));
+}
+
+} // namespace kp

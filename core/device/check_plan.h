@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/members.h"
+#include "core/data/comparison.h"
+#include "core/data/summary.h"
+
+#include <algorithm>
+
+namespace kp {
+
+struct Expectation {
+    std::size_t buffer = 0;
+    BufferSpec contents; ///< With the buffer's element and count.
+    std::string against;
+};
+KP_MEMBERS(Expectation, buffer, contents, against)
+
+/// What a run's buffers are held to, with every expression evaluated.
+struct CheckPlan {
+    std::vector<Expectation> expectations;
+    /// Results that the worker was told to keep under this id stand for the buffers that have no expectation.
+    std::string referenceId;
+    std::string referenceName;
+    std::vector<std::size_t> unchecked;
+    Tolerance tolerance;
+    bool seeksNotFinite = false;
+};
+KP_MEMBERS(CheckPlan, expectations, referenceId, referenceName, unchecked, tolerance, seeksNotFinite)
+
+struct NotFiniteValues {
+    std::size_t buffer = 0;
+    ValueSummary summary;
+};
+KP_MEMBERS(NotFiniteValues, buffer, summary)
+
+struct CheckOutcome {
+    std::vector<BufferCheck> checks;
+    std::vector<NotFiniteValues> notFinite; ///< The written buffers that have more of them than before the run.
+
+    bool isRight() const { return std::ranges::all_of(checks, &BufferCheck::isRight); }
+};
+KP_MEMBERS(CheckOutcome, checks, notFinite)
+
+} // namespace kp

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "core/base/members.h"
+#include "core/data/buffer_spec.h"
+#include "core/device/simulation.h"
+#include "core/device/texture_options.h"
+#include "core/types/target.h"
+
+namespace kp {
+
+/// How the driver compiles a PTX build.
+struct JitOptions {
+    unsigned optimizationLevel = 4; ///< 0 to 4.
+    unsigned maxRegisters = 0;      ///< 0 leaves it to the driver.
+    bool isDebug = false;
+
+    bool operator==(const JitOptions&) const = default;
+};
+KP_MEMBERS(JitOptions, optimizationLevel, maxRegisters, isDebug)
+
+struct ModuleImage {
+    std::string id; ///< Images with one id have the same contents.
+    Target target;
+    Bytes cubin; ///< Without one, the PTX is compiled on loading.
+    std::string ptx;
+    JitOptions jit;
+};
+KP_MEMBERS(ModuleImage, id, target, cubin, ptx, jit)
+
+/// Where a buffer's address goes among the parameters.
+struct PointerPatch {
+    std::size_t parameter = 0;
+    std::uint64_t offset = 0;
+    std::size_t buffer = 0;
+};
+KP_MEMBERS(PointerPatch, parameter, offset, buffer)
+
+/// Where the handle of a texture or a surface goes among the parameters.
+struct TexelBinding {
+    PointerPatch place;
+    TextureOptions options;
+};
+KP_MEMBERS(TexelBinding, place, options)
+
+/// One kernel with its shape and arguments, launched once or several times in a row.
+struct KernelCall {
+    std::string symbol;
+    KernelTraits traits;
+    Dim3 grid;
+    Dim3 block;
+    std::optional<Dim3> cluster;
+    std::uint32_t sharedBytes = 0;
+    std::vector<Bytes> parameters;
+    std::vector<PointerPatch> patches;
+    std::vector<TexelBinding> textures;
+    std::uint64_t repeats = 1;
+    /// After each launch, each buffer of a list takes over the memory of the next, and the last that of the first.
+    std::vector<std::vector<std::size_t>> swaps;
+    std::size_t step = 0; ///< Which of the user's steps it belongs to.
+};
+KP_MEMBERS(KernelCall, symbol, traits, grid, block, cluster, sharedBytes, parameters, patches, textures, repeats, swaps,
+           step)
+
+/// One run with every expression evaluated: calls that follow each other on the same buffers.
+/// It refers to no file, so any machine can run it.
+struct LaunchPlan {
+    ModuleImage module;
+    std::vector<BufferSpec> buffers;
+    std::vector<KernelCall> calls; ///< Never empty.
+    std::uint64_t cycles = 1;      ///< How often all the calls are gone through.
+    /// Goes on from what the last run left, as a frame of an animation does, where that had the same buffers.
+    bool continues = false;
+    SimulationPlan simulation;
+
+    const KernelCall& first() const { return calls.front(); }
+    std::uint64_t launchCount() const;
+    std::size_t stepCount() const { return calls.back().step + 1; }
+    bool syncsGrid() const;
+    /// Whether this can go on from a run of that.
+    bool canContinue(const LaunchPlan& former) const;
+};
+KP_MEMBERS(LaunchPlan, module, buffers, calls, cycles, continues, simulation)
+
+/// For each of a plan's buffers, which one's memory it has at present.
+class BufferHolders {
+public:
+    explicit BufferHolders(std::size_t count = 0);
+
+    /// Throws Error for a buffer that the plan does not have.
+    std::size_t operator[](std::size_t buffer) const;
+    void swapAfter(const KernelCall& call);
+
+private:
+    std::vector<std::size_t> m_holders;
+};
+
+/// Calls `launch(index of the call)` for each launch in turn, until that returns false, and swaps after each.
+void forEachLaunch(const LaunchPlan& plan, BufferHolders& holders, const std::function<bool(std::size_t)>& launch);
+
+} // namespace kp

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/base/members.h"
+#include "core/device/simulation.h"
+
+namespace kp {
+
+enum class FindingKind {
+    OutOfBounds,
+    Misaligned,
+    Assert,
+    Fault,
+    TimedOut,
+    Race,
+    Uninitialized,
+    Barrier,
+    WarpMask,
+    Deadlock,
+    NotFinite,
+    Unsupported, ///< No fault of the kernel's: the simulator met an instruction that it lacks.
+};
+
+constexpr auto enumNames(FindingKind /*tag*/) {
+    using enum FindingKind;
+    return EnumNames<FindingKind, 12>{{{OutOfBounds, "out-of-bounds"},
+                                       {Misaligned, "misaligned"},
+                                       {Assert, "assert"},
+                                       {Fault, "fault"},
+                                       {TimedOut, "timeout"},
+                                       {Race, "race"},
+                                       {Uninitialized, "uninitialized"},
+                                       {Barrier, "barrier"},
+                                       {WarpMask, "warp-mask"},
+                                       {Deadlock, "deadlock"},
+                                       {NotFinite, "not-finite"},
+                                       {Unsupported, "unsupported"}}};
+}
+
+/// Something that the kernel did wrong.
+struct Finding {
+    FindingKind kind = FindingKind::Fault;
+    std::string message; ///< One or more whole sentences.
+    std::string file;    ///< Empty when the place is unknown.
+    int line = 0;
+    /// The other access of a race, or the other place where threads wait.
+    std::string otherFile;
+    int otherLine = 0;
+    std::uint64_t count = 1; ///< How often the simulator saw this on the line; the message tells of the first time.
+};
+KP_MEMBERS(Finding, kind, message, file, line, otherFile, otherLine, count)
+
+struct ModuleLoad {
+    bool wasReused = false;
+    double milliseconds = 0; ///< Of the load, whenever that was.
+    std::string jitLog;      ///< The driver's, for a PTX build.
+};
+KP_MEMBERS(ModuleLoad, wasReused, milliseconds, jitLog)
+
+/// The outcome of exactly one launch on fresh inputs.
+struct RunResult {
+    /// False after a fault or a time-out, which a finding then describes. Only a completed launch has buffers to
+    /// read. It can still have findings: a write into a guard zone, or anything that the simulator went on from.
+    bool isCompleted = false;
+    std::vector<Finding> findings;
+    std::string output; ///< From printf.
+    bool isOutputCut = false;
+    std::string assertOutput; ///< The driver's line for each thread that failed an assert.
+    ModuleLoad moduleLoad;
+    KernelResources resources;                  ///< As the driver reports them, without spills.
+    std::vector<bool> isBufferWritten;          ///< For each of the plan's buffers: whether the launch changed it.
+    std::optional<SimulationResult> simulation; ///< From the simulator, which reports no load time or resources.
+};
+KP_MEMBERS(RunResult, isCompleted, findings, output, isOutputCut, assertOutput, moduleLoad, resources, isBufferWritten,
+           simulation)
+
+/// What to tell the user where `isOutputCut` is set.
+std::string describeCutOutput();
+
+} // namespace kp

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/base/members.h"
+#include "core/device/profile.h"
+
+#include <map>
+
+namespace kp {
+
+/// What the user asks of the simulator. A GPU takes no notice of it.
+struct SimulationOptions {
+    /// Races, uninitialised reads, barriers and warp masks. Bounds, alignment and deadlock are always checked.
+    bool checks = false;
+    bool profiles = false;
+    unsigned threads = 0; ///< 0 for one on each core.
+    /// Runs only this many blocks, spread over the grid from its first to its last; 0 runs them all.
+    std::uint64_t sampleBlocks = 0;
+    bool tracesNotFinite = false; ///< Notes where the first NaN and the first infinity are made.
+};
+KP_MEMBERS(SimulationOptions, checks, profiles, threads, sampleBlocks, tracesNotFinite)
+
+/// The same kernel built with -G, in which the faulty reads that the optimiser deletes are still there.
+struct DebugTwin {
+    std::string ptx;
+    std::map<std::string, std::string> symbols; ///< Its kernels and variables, by the symbols of the plan.
+};
+KP_MEMBERS(DebugTwin, ptx, symbols)
+
+/// What the simulator needs beyond a GPU's plan.
+struct SimulationPlan {
+    SimulationOptions options;
+    /// The source and the user's own headers, as the PTX names them. Code from any other file is library code.
+    std::vector<std::string> userFiles;
+    std::optional<DebugTwin> debugTwin;
+    bool isDebug = false; ///< Of the plan's own build.
+    /// The lines of the source, the first of `userFiles`, on which a thread may return early. In a -G build the checks
+    /// can then tell a thread that returned before a barrier from one that skipped it.
+    std::optional<std::vector<int>> returnLines;
+    /// The simulator keeps its own time-out, so that it can say how far it came and where it was.
+    double timeoutSeconds = 10;
+};
+KP_MEMBERS(SimulationPlan, options, userFiles, debugTwin, isDebug, returnLines, timeoutSeconds)
+
+/// Where a value was made.
+struct Origin {
+    std::string file;
+    int line = 0;
+    std::string deed; ///< "thread (5,0,0) of block (3,0,0) computed 0 / 0".
+};
+KP_MEMBERS(Origin, file, line, deed)
+
+struct SimulationResult {
+    double milliseconds = 0; ///< Of executing alone. It says nothing about the time on a GPU.
+    bool wasChecked = false;
+    std::uint64_t blocksRun = 0; ///< To their end.
+    std::uint64_t blocksInGrid = 0;
+    bool isSampled = false; ///< The buffers then hold only those blocks' part of the result.
+    std::optional<Profile> profile;
+    std::optional<Origin> firstNaN;
+    std::optional<Origin> firstInfinity;
+};
+KP_MEMBERS(SimulationResult, milliseconds, wasChecked, blocksRun, blocksInGrid, isSampled, profile, firstNaN,
+           firstInfinity)
+
+} // namespace kp

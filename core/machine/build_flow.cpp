@@ -1,0 +1,118 @@
+#include "core/machine/build_flow.h"
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/device/launch_limits.h"
+#include "core/machine/binary_build.h"
+#include "core/source/text_file.h"
+#include "core/worker/compiler_client.h"
+
+#include <algorithm>
+#include <future>
+
+namespace kp {
+namespace {
+
+void requireConsent(const BuildInput& input) {
+    for (const std::string& option : optionsNeedingConsent(input.project)) {
+        if (std::find(input.trustedOptions.begin(), input.trustedOptions.end(), option) == input.trustedOptions.end()) {
+            throw badInput("The project asks for the compiler option {}, which is not known to be harmless. If you "
+                           "trust the project, allow it (--trust-options).",
+                           quote(option));
+        }
+    }
+}
+
+CompileRequest requestFor(const BuildInput& input, const Target& target) {
+    const Project& project = input.project;
+    CompileRequest request{.sourcePath = project.sourcePath,
+                           .target = target,
+                           .options = project.build,
+                           .workingFolder = project.folder,
+                           .unsavedHeaders = input.unsavedFiles,
+                           .isOneOfMany = input.isOneOfMany};
+    const auto unsaved = std::find_if(input.unsavedFiles.begin(), input.unsavedFiles.end(),
+                                      [&](const UnsavedFile& file) { return file.path == project.sourcePath; });
+    request.source = unsaved != input.unsavedFiles.end() ? unsaved->text
+                                                         : readTextFile(project.sourcePath, limits::sourceBytes).text;
+    return request;
+}
+
+} // namespace
+
+std::vector<Target> targetsFor(const Project& project, const std::optional<DeviceInfo>& device) {
+    if (!project.targets.empty())
+        return project.targets;
+    return {device ? Target{device->capability} : Target{90}};
+}
+
+Target targetToRun(const Project& project, const std::optional<DeviceInfo>& device) {
+    const std::vector<Target> targets = targetsFor(project, device);
+    const auto runnable = std::find_if(targets.begin(), targets.end(),
+                                       [&](const Target& target) { return !device || device->runs(target); });
+    if (runnable == targets.end())
+        checkTarget(targets.front(), *device);
+    return *runnable;
+}
+
+std::string firstErrorOf(const BuildResult& result) {
+    const auto error = std::find_if(result.diagnostics.begin(), result.diagnostics.end(),
+                                    [](const Diagnostic& each) { return each.severity == Severity::Error; });
+    const std::string text = error != result.diagnostics.end() ? formatDiagnostic(*error) : "It did not compile.";
+    return text.substr(0, text.find('\n'));
+}
+
+struct BuildFlow::Parts {
+    explicit Parts(const Environment& environment)
+        : compiler(environment.commandFor(WorkerRole::Compile)),
+          namingCompiler(environment.commandFor(WorkerRole::Compile)),
+          builder(environment.toolkit.required(), environment.cacheRoot, compiler, namingCompiler) {}
+
+    CompilerClient compiler;
+    CompilerClient namingCompiler;
+    Builder builder;
+};
+
+BuildFlow::BuildFlow(Environment environment) : m_environment(std::move(environment)) {}
+
+BuildFlow::~BuildFlow() = default;
+
+BuildFlow::Parts& BuildFlow::parts() {
+    if (!m_parts)
+        m_parts = std::make_unique<Parts>(m_environment);
+    return *m_parts;
+}
+
+void BuildFlow::warmUp() {
+    Parts& ready = parts();
+    auto naming = std::async(std::launch::async, [&] { ready.namingCompiler.supportedCapabilities(); });
+    ready.compiler.supportedCapabilities();
+    naming.get();
+}
+
+BuildResult BuildFlow::build(const BuildInput& input, const Target& target, const std::stop_token& stop) {
+    if (isBinaryFile(input.project.sourcePath))
+        return buildFromBinary(input, target);
+    requireConsent(input);
+    CompileRequest request = requestFor(input, target);
+    request.expectsEdits = m_expectsEdits;
+    const CachePolicy whenUsed = input.isDraft ? CachePolicy::Draft : CachePolicy::On;
+    return parts().builder.build(request, input.usesCache ? whenUsed : CachePolicy::Off, stop);
+}
+
+std::shared_ptr<const Build> BuildFlow::buildDebugTwin(BuildInput input, const Build& original,
+                                                       const std::stop_token& stop) {
+    if (original.options.isDebug || isBinaryBuild(original))
+        return nullptr;
+    input.project.build.isDebug = true;
+    return build(input, original.target, stop).build;
+}
+
+std::vector<Target> BuildFlow::supportedTargets() {
+    std::vector<Target> targets;
+    for (const int capability : parts().compiler.supportedCapabilities())
+        targets.push_back({capability});
+    return targets;
+}
+
+} // namespace kp

@@ -1,0 +1,112 @@
+#include "core/machine/doctor.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+
+#include <algorithm>
+
+namespace kp {
+namespace {
+
+constexpr const char* fetchAdvice = "Run 'kpad doctor --install', or set KERNELPAD_CUDA to a full CUDA Toolkit.";
+
+MachineCheck checkCompiler(const ToolkitSearch& search, std::span<const Target> targets) {
+    if (!search.found) {
+        return {"Compiler", Health::Missing, "No NVRTC",
+                fmt::format("NVRTC {} or later was not found, so nothing can be compiled. {}", oldestNvrtc.toString(),
+                            join(search.passedOver, " ")),
+                fetchAdvice};
+    }
+    const std::string name = "NVRTC " + search.found->version.toString();
+    if (targets.empty())
+        return {"Compiler", Health::Missing, name + " does not load", search.found->nvrtc.string(), fetchAdvice};
+    return {"Compiler", Health::Good, name,
+            fmt::format("{} to {}, in {}", targets.front().name(), targets.back().name(), search.found->root.string())};
+}
+
+MachineCheck checkHeaders(const Toolkit& toolkit) {
+    std::vector<std::string> absent;
+    for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cub/block/block_reduce.cuh"}) {
+        const auto hasIt = [&](const fs::path& folder) {
+            std::error_code ignored;
+            return fs::exists(folder / header, ignored);
+        };
+        if (std::none_of(toolkit.includeFolders.begin(), toolkit.includeFolders.end(), hasIt))
+            absent.emplace_back(header);
+    }
+    if (absent.empty())
+        return {"Headers", Health::Good, "CUDA runtime and CCCL", toolkit.includeFolders.front().string()};
+    return {"Headers", Health::Limited, "Incomplete", fmt::format("The toolkit lacks {}.", join(absent, ", ")),
+            fetchAdvice};
+}
+
+MachineCheck checkGpu(const DeviceInfo& gpu, const DeviceList& devices, const ToolkitSearch& search,
+                      std::span<const Target> targets) {
+    const Target own{gpu.capability};
+    MachineCheck check{"GPU", Health::Good, gpu.name,
+                       fmt::format("gpu:{}, {}, {}, driver for CUDA {}", gpu.index, own.name(),
+                                   formatBytes(gpu.memoryBytes), devices.driverVersion)};
+    if (!search.found || targets.empty())
+        return check;
+    const std::string_view version = devices.driverVersion;
+    const auto driverMajor = static_cast<int>(parseUnsigned(version.substr(0, version.find('.'))).value_or(0));
+    if (std::find(targets.begin(), targets.end(), own) == targets.end())
+        check.advice = fmt::format("This NVRTC cannot build for {}.", own.name());
+    else if (driverMajor < search.found->version.major)
+        check.advice = "The driver is too old to load this NVRTC's binaries.";
+    if (!check.advice.empty()) {
+        check.health = Health::Limited;
+        check.advice += " Run 'kpad doctor --install' to fetch one that suits.";
+    }
+    return check;
+}
+
+MachineCheck checkSimulator() {
+    return {"Simulator", Health::Good, "On this CPU", "Runs, checks and profiles kernels without a GPU."};
+}
+
+MachineCheck checkTimer(const Toolkit& toolkit) {
+    if (toolkit.cupti)
+        return {"Timer", Health::Good, "CUPTI", toolkit.cupti->string()};
+    return {"Timer", Health::Limited, "Events only", "Without CUPTI, times read a few µs too long.", fetchAdvice};
+}
+
+MachineCheck checkCache(const fs::path& root) {
+    try {
+        std::error_code ignored; // The attempt to write gives the better message.
+        fs::create_directories(root, ignored);
+        const AtomicFile neverCommitted(root / "probe", FileRole::Disposable);
+        return {"Cache", Health::Good, "Writable", root.string()};
+    } catch (const Error&) {
+        return {"Cache", Health::Limited, "Not writable", root.string(),
+                "Builds will not be kept. Set KERNELPAD_CACHE_DIR to a folder that you can write."};
+    }
+}
+
+} // namespace
+
+std::vector<MachineCheck> checkMachine(const Environment& environment, std::span<const Target> targets,
+                                       const DeviceList& devices) {
+    const std::optional<Toolkit>& toolkit = environment.toolkit.found;
+    std::vector<MachineCheck> checks{checkCompiler(environment.toolkit, targets)};
+    if (toolkit)
+        checks.push_back(checkHeaders(*toolkit));
+    for (const DeviceInfo& gpu : devices.gpus)
+        checks.push_back(checkGpu(gpu, devices, environment.toolkit, targets));
+    if (devices.gpus.empty()) {
+        checks.push_back({"GPU", Health::Limited, "No GPU", devices.problem,
+                          "Kernels run on the CPU simulator. Only timing them needs an NVIDIA GPU and its driver."});
+    }
+    checks.push_back(checkSimulator());
+    if (toolkit)
+        checks.push_back(checkTimer(*toolkit));
+    if (!environment.toolkit.nvdisasm)
+        checks.push_back({"SASS", Health::Limited, "No nvdisasm", "Machine code cannot be shown.", fetchAdvice});
+    if (toolkit && toolkit->nvcc)
+        checks.push_back({"nvcc", Health::Good, "nvcc", toolkit->nvcc->string()});
+    checks.push_back(checkCache(environment.cacheRoot));
+    return checks;
+}
+
+} // namespace kp

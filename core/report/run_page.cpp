@@ -1,0 +1,189 @@
+#include "core/report/run_page.h"
+
+#include "core/base/embedded.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/machine/device_choice.h"
+#include "core/project/project_file.h"
+#include "core/report/figures.h"
+#include "core/source/source_files.h"
+
+#include <set>
+
+namespace kp {
+
+namespace {
+
+constexpr std::size_t mostFigures = 12;
+
+constexpr std::string_view frame = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{0} · Kernelpad</title>
+<style>{1}</style></head>
+<body><h1>{0}</h1>
+{2}
+<footer>Made with Kernelpad {3}</footer></body></html>
+)";
+
+std::string shapeOf(const Dim3& size) {
+    return fmt::format("{} × {} × {}", size.x, size.y, size.z);
+}
+
+Html section(const char* title, const Html& contents) {
+    return contents.isEmpty() ? Html() : Html::of("<h2>{}</h2>\n{}\n", title, contents);
+}
+
+Html verdicts(const FinishedRun& finished, const std::optional<BaselineComparison>& baseline) {
+    Html html;
+    if (finished.timing && finished.timing->timing) {
+        const Statistics times = summarize(finished.timing->timing->samplesUs);
+        html.add(R"(<p class="time"><b>{}</b> median, ± {:.1f}%</p>)", formatMicroseconds(times.median),
+                 100 * times.relativeSpread());
+        const std::vector<double>& stepsUs = finished.timing->timing->stepsUs;
+        Html rows;
+        for (std::size_t step = 0; stepsUs.size() > 1 && step < stepsUs.size(); ++step)
+            rows.add("<tr><th>{}</th><td>{}</td></tr>", finished.run.planned->steps.at(step).kernel,
+                     formatMicroseconds(stepsUs[step]));
+        if (!rows.isEmpty())
+            html.add(R"(<table class="counts">{}</table>)", rows);
+    } else if (finished.run.device.isSimulator()) {
+        html.add("<p>Simulated on the CPU, so there is no GPU time.</p>");
+    }
+    if (baseline)
+        html.add("<p>Against {}: <b>{}</b> ({})</p>", baseline->name, baseline->speedup.headline(),
+                 baseline->speedup.interval());
+    for (const BufferCheck& check : finished.outcome.checks)
+        html.add(R"(<p class="{}">{}</p>)", check.isRight() ? "good" : "bad", check.describe());
+    for (const std::string& warning : finished.outcome.warnings)
+        html.add(R"(<p class="warning">{}</p>)", warning);
+    return html;
+}
+
+Html findingsOf(const FinishedRun& finished) {
+    std::vector<Finding> findings = finished.outcome.result.findings;
+    if (finished.timing && finished.timing->failure)
+        findings.push_back(*finished.timing->failure);
+    Html html;
+    for (const Finding& finding : findings) {
+        const fs::path file = finding.file;
+        Html place;
+        if (finding.line != 0 && file == finished.run.build->sourcePath)
+            place = Html::of(R"( at <a href="#line{0}">line {0}</a>)", finding.line);
+        else if (finding.line != 0)
+            place = Html::of(" at {}:{}", file.filename().string(), finding.line);
+        html.add(R"(<p class="bad"><b>{}</b>{}: {}</p>)", nameOf(finding.kind), place, finding.message);
+    }
+    return html;
+}
+
+Html factsOf(const PreparedRun& run) {
+    const LaunchPlan& plan = run.planned->plan;
+    const KernelResources used = run.kernel.resources.value_or(KernelResources());
+    std::vector<NamedText> facts{
+        {"Device", describeDevice(run.device)},
+        {"Compiler", fmt::format("{} for {}", run.build->compiler, run.build->target.name())},
+        {"Resources",
+         fmt::format("{}, {} shared, {} local", counted(used.registers, "register"),
+                     formatBytes(used.sharedBytes + plan.first().sharedBytes), formatBytes(used.localBytes))},
+        {"Grid", shapeOf(plan.first().grid)},
+        {"Block", shapeOf(plan.first().block)}};
+    std::ranges::copy(launchSetupFor(run.input.project, run.kernel).arguments, std::back_inserter(facts));
+    Html rows;
+    for (const NamedText& fact : facts)
+        rows.add("<tr><th>{}</th><td>{}</td></tr>", fact.name, fact.text);
+    return Html::of("<table>{}</table><details><summary>As a project file</summary><pre>{}</pre></details>", rows,
+                    formatProject(run.input.project, run.input.project.folder / "page.kpad"));
+}
+
+Html countsOf(const RunResult& result) {
+    Html rows;
+    if (!result.simulation || !result.simulation->profile)
+        return rows;
+    for (const LineProfile& line : result.simulation->profile->lines) {
+        const Traffic global = line.counts.traffic(MemorySpace::Global);
+        const Traffic shared = line.counts.traffic(MemorySpace::Shared);
+        rows.add("<tr><th>{}:{}</th><td>{}</td><td>{} ({})</td><td>{} ({})</td></tr>",
+                 fs::path(line.file).filename().string(), line.line, groupDigits(line.counts.instructions),
+                 groupDigits(global.actual), groupDigits(global.ideal), groupDigits(shared.actual),
+                 groupDigits(shared.ideal));
+    }
+    return Html::of(
+        R"(<table class="counts"><tr><th>Line</th><th>Instructions</th><th>Sectors (ideal)</th><th>Wavefronts (ideal)</th></tr>{}</table>)",
+        rows);
+}
+
+Html listing(const fs::path& file, std::string_view text, const RunResult& result, bool isSource) {
+    std::set<int> marked;
+    for (const Finding& finding : result.findings) {
+        marked.insert(finding.file == file ? finding.line : 0);
+        marked.insert(finding.otherFile == file ? finding.otherLine : 0);
+    }
+    Html lines;
+    int number = 0;
+    for (const std::string_view line : splitLines(text)) {
+        ++number;
+        lines.add("<span{}{}>{}\n</span>", isSource ? Html::of(R"( id="line{}")", number) : Html(),
+                  Html::of(marked.contains(number) ? R"( class="bad")" : ""), line);
+    }
+    return Html::of(R"(<details{}><summary>{}</summary><pre class="code">{}</pre></details>)", isSource ? " open" : "",
+                    file.filename().string(), lines);
+}
+
+Html sourcesOf(const FinishedRun& finished) {
+    const Build& build = *finished.run.build;
+    Html html = build.source.empty() ? Html() : listing(build.sourcePath, build.source, finished.outcome.result, true);
+    SourceFiles files(finished.run.input.unsavedFiles);
+    for (const fs::path& header : build.headers) {
+        if (const std::string* text = files.text(header))
+            html.add("{}", listing(header, *text, finished.outcome.result, false));
+    }
+    return html;
+}
+
+Html figuresOf(RunFlow& flow, const FinishedRun& finished, const std::stop_token& stop) {
+    const RunResult& result = finished.outcome.result;
+    const std::vector<BufferSpec>& buffers = finished.run.planned->plan.buffers;
+    Html html;
+    std::size_t shown = 0;
+    const bool hasBuffers = result.isCompleted && !(finished.timing && finished.timing->failure);
+    for (const bool isWritten : {true, false}) {
+        for (std::size_t index = 0; hasBuffers && index < buffers.size() && shown < mostFigures; ++index) {
+            if (result.isBufferWritten.at(index) == isWritten) {
+                html.add("{}", bufferFigure(flow, buffers[index], index, stop));
+                ++shown;
+            }
+        }
+    }
+    if (finished.timing && finished.timing->timing)
+        html.add("{}", timesFigure(finished.timing->timing->samplesUs));
+    return html.isEmpty() ? html : Html::of(R"(<div class="figures">{}</div>)", html);
+}
+
+} // namespace
+
+void requirePageName(const fs::path& file) {
+    const std::string ending = toLower(file.extension().native());
+    if (ending != ".html" && ending != ".htm")
+        throw badInput("{} must end in .html.", quote(file.string()));
+    if (std::error_code ignored; !fs::is_directory(absolutePath(file).parent_path(), ignored))
+        throw badInput("The folder of {} does not exist.", quote(file.string()));
+}
+
+void exportRunPage(RunFlow& flow, const FinishedRun& finished, const std::optional<BaselineComparison>& baseline,
+                   const fs::path& file, const std::stop_token& stop) {
+    requirePageName(file);
+    const RunResult& result = finished.outcome.result;
+    Html body = verdicts(finished, baseline);
+    for (const Html& part :
+         {section("Findings", findingsOf(finished)), section("Results", figuresOf(flow, finished, stop)),
+          section("Output", result.output.empty() ? Html() : Html::of("<pre>{}</pre>", result.output)),
+          section("Source", sourcesOf(finished)), section("Counts", countsOf(result)),
+          section("Settings", factsOf(finished.run))})
+        body.add("{}", part);
+    const Html style = Html::of(replaceAll(replaceAll(embeddedText("resources/page.css"), "{", "{{"), "}", "}}"));
+    writeFileAtomically(file,
+                        asBytes(Html::of(frame, finished.run.kernel.name, style, body, KERNELPAD_VERSION).markup()));
+}
+
+} // namespace kp

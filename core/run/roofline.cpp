@@ -1,0 +1,80 @@
+#include "core/run/roofline.h"
+
+#include "core/analysis/inspect/inspection.h"
+#include "core/base/codec.h"
+#include "core/base/text.h"
+#include "core/project/measurement_cache.h"
+
+namespace kp {
+
+namespace {
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+    std::size_t count = 0;
+    for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1))
+        ++count;
+    return count;
+}
+
+Roof computeRoof(const Ceilings& ceilings, const PreparedRun& run) {
+    const std::string_view ptx = ptxOfKernel(run.build->ptx, run.kernel.symbol);
+    if (ceilings.tensorFlops > 0 && (contains(ptx, "mma.sync") || contains(ptx, "mma_async")))
+        return {"tensor", ceilings.tensorFlops};
+    if (occurrences(ptx, ".f64") > occurrences(ptx, ".f32"))
+        return {"FP64", ceilings.doubleFlops};
+    return {"FP32", ceilings.singleFlops};
+}
+
+} // namespace
+
+Ceilings ceilingsOf(RunFlow& flow, const DeviceInfo& device, bool measuresAgain, const std::stop_token& stop) {
+    const std::string key = fmt::format("ceilings 1 {} {} {} {}", device.name, device.multiprocessors,
+                                        device.boostClockMHz, device.memoryBytes);
+    MemoBook memos(flow.environment());
+    if (const auto known = measuresAgain ? std::nullopt : memos.recall(key))
+        return decode<Ceilings>(*known);
+    const Ceilings ceilings = flow.measureCeilings(device, stop);
+    memos.remember(key, encode(ceilings));
+    return ceilings;
+}
+
+std::optional<double> Roofline::intensity() const {
+    return flopsPerSecond ? std::optional(*flopsPerSecond / bytesPerSecond) : std::nullopt;
+}
+
+bool Roofline::isBoundByCompute() const {
+    return flopsPerSecond.value_or(0) / compute.rate > bytesPerSecond / bandwidth.rate;
+}
+
+double Roofline::share() const {
+    return std::max(flopsPerSecond.value_or(0) / compute.rate, bytesPerSecond / bandwidth.rate);
+}
+
+std::string Roofline::describe() const {
+    const Roof& roof = isBoundByCompute() ? compute : bandwidth;
+    std::string text = fmt::format("{:.{}f}% of the {} ceiling of {}", 100 * share(), share() < 0.1 ? 1 : 0, roof.name,
+                                   rateQuantity(roof.rate, isBoundByCompute() ? "FLOP/s" : "B/s").text());
+    text += flopsPerSecond ? fmt::format(", at {:.3g} FLOP a byte.", *flopsPerSecond / bytesPerSecond)
+                           : ". A formula for the FLOPs would add the other ceiling.";
+    constexpr double beyondDoubt = 1.05;
+    if (share() > beyondDoubt)
+        text +=
+            " Above 100%, the formula counts more than the kernel does, or a cache or another unit does part of it.";
+    return text;
+}
+
+std::optional<Roofline> placeOnRoofline(const Ceilings& ceilings, const PreparedRun& run, const Work& work,
+                                        const Timing& timing) {
+    const double seconds = summarize(timing.samplesUs).median * 1e-6;
+    if (work.bytes.value_or(0) <= 0 || seconds <= 0)
+        return std::nullopt;
+    std::uint64_t footprint = 0;
+    for (const BufferSpec& buffer : run.planned->plan.buffers)
+        footprint += buffer.bytes();
+    const bool staysInL2 = timing.l2 == L2State::Warm && footprint <= run.device.l2Bytes;
+    return Roofline{ceilings, staysInL2 ? Roof{"L2", ceilings.l2Bytes} : Roof{"memory", ceilings.memoryBytes},
+                    computeRoof(ceilings, run), work.bytes.value_or(0) / seconds,
+                    work.flops.value_or(0) > 0 ? std::optional(work.flops.value_or(0) / seconds) : std::nullopt};
+}
+
+} // namespace kp

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/analysis/inspect/inspection.h"
+#include "core/project/history.h"
+#include "core/run/checked_run.h"
+
+namespace kp {
+
+struct FinishedRun {
+    const PreparedRun& run;
+    const CheckedRun& outcome;
+    std::optional<TimingResult> timing;
+    bool isLive = false;
+};
+
+/// Adds the run to the history, and gives its id. Throws Error where the history cannot be written.
+std::int64_t recordRun(const Environment& environment, const FinishedRun& finished);
+
+struct RunComparison {
+    std::vector<Difference> facts; ///< Kernel, device, shape, verdict, time and resources.
+    /// The source, each header and the settings, with the whole text of each side.
+    std::vector<Difference> texts;
+};
+
+RunComparison compareRuns(History& history, std::int64_t left, std::int64_t right);
+
+/// Writes the source, the headers and a project into a folder that is new or empty, and gives the project's path.
+/// Throws Error otherwise.
+fs::path restoreRun(RunInputs inputs, const fs::path& folder);
+
+} // namespace kp

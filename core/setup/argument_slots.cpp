@@ -1,0 +1,106 @@
+#include "core/setup/argument_slots.h"
+
+#include "core/base/text.h"
+#include "core/expr/expression.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+namespace kp {
+namespace {
+
+bool isArrayOfNumbers(const Type& type) {
+    return type.kind == TypeKind::Array && (type.element().isNumeric() || isArrayOfNumbers(type.element()));
+}
+
+bool isLeaf(const Type& type) {
+    return type.isNumeric() || type.kind == TypeKind::Pointer || isArrayOfNumbers(type);
+}
+
+/// The fields of a struct, or the elements of an array that is not a slot itself.
+std::vector<ArgumentSlot> partsOf(const ArgumentSlot& whole) {
+    std::vector<ArgumentSlot> parts;
+    if (whole.type.kind == TypeKind::Struct) {
+        for (const Member& member : whole.type.members) {
+            parts.push_back({whole.path + '.' + member.name, member.type, whole.parameter, whole.offset + member.offset,
+                             member.bitOffset, member.bitWidth});
+        }
+    } else if (whole.type.kind == TypeKind::Array && !isLeaf(whole.type)) {
+        const Type& element = whole.type.element();
+        for (std::uint64_t index = 0; index < whole.type.count; ++index)
+            parts.push_back({fmt::format("{}[{}]", whole.path, index), element, whole.parameter,
+                             whole.offset + index * element.size});
+    }
+    return parts;
+}
+
+void visitAll(const ArgumentSlot& slot, const std::function<void(const ArgumentSlot&)>& visit) {
+    visit(slot);
+    for (const ArgumentSlot& part : partsOf(slot))
+        visitAll(part, visit);
+}
+
+/// Every parameter and every part of one, each before its own parts.
+void visitAll(const Kernel& kernel, const std::function<void(const ArgumentSlot&)>& visit) {
+    for (std::size_t index = 0; index < kernel.parameters.size(); ++index)
+        visitAll({kernel.parameters[index].name, kernel.parameters[index].type, index}, visit);
+}
+
+std::map<std::string, ArgumentSlot> everyPathOf(const Kernel& kernel) {
+    std::map<std::string, ArgumentSlot> paths;
+    visitAll(kernel, [&](const ArgumentSlot& slot) { paths.emplace(slot.path, slot); });
+    return paths;
+}
+
+void spread(const ArgumentSlot& slot, std::string_view text, std::vector<NamedText>& result) {
+    if (isLeaf(slot.type))
+        return setText(result, slot.path, std::string(text));
+    const std::vector<ArgumentSlot> parts = partsOf(slot);
+    const auto values = splitList(insideBrackets(text, '{').value_or(text));
+    if (values.size() != parts.size() && values.size() != 1 && parts.size() != 1) {
+        throw SetupError(
+            SetupField::Argument, slot.path,
+            fmt::format("{} has {}, but {} are given.", slot.type.name, counted(parts.size(), "part"), values.size()));
+    }
+    for (std::size_t index = 0; index < parts.size(); ++index)
+        spread(parts[index], values.size() == parts.size() ? values[index] : text, result);
+}
+
+} // namespace
+
+std::vector<ArgumentSlot> argumentSlots(const Kernel& kernel) {
+    std::vector<ArgumentSlot> leaves;
+    visitAll(kernel, [&](const ArgumentSlot& slot) {
+        if (isLeaf(slot.type))
+            leaves.push_back(slot);
+    });
+    return leaves;
+}
+
+std::vector<NamedText> spreadOverSlots(const Kernel& kernel, const std::vector<NamedText>& arguments) {
+    const auto paths = everyPathOf(kernel);
+    // A field that is given by itself wins over its struct's list, whichever came first.
+    std::vector<NamedText> ordered = arguments;
+    std::stable_sort(ordered.begin(), ordered.end(), [](const NamedText& left, const NamedText& right) {
+        return left.name.size() < right.name.size();
+    });
+    std::vector<NamedText> result;
+    for (const NamedText& argument : ordered) {
+        const auto slot = paths.find(argument.name);
+        if (slot == paths.end())
+            throw SetupError(SetupField::Argument, argument.name,
+                             fmt::format("There is none in {}.", signatureOf(kernel)));
+        if (!trim(argument.text).empty())
+            spread(slot->second, argument.text, result);
+    }
+    return result;
+}
+
+std::vector<NamedText> withoutStaleArguments(const Kernel& kernel, std::vector<NamedText> arguments) {
+    const auto paths = everyPathOf(kernel);
+    std::erase_if(arguments, [&](const NamedText& argument) { return !paths.contains(argument.name); });
+    return arguments;
+}
+
+} // namespace kp

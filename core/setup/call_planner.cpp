@@ -1,0 +1,118 @@
+#include "core/setup/call_planner.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kp {
+namespace {
+
+void storeBitField(const ArgumentSlot& slot, const Number& value, std::uint8_t* target) {
+    const auto bits = static_cast<UInt128>(value.toWhole().value_or(0));
+    for (unsigned bit = 0; bit < slot.bitWidth; ++bit) {
+        const unsigned position = slot.bitOffset + bit;
+        target[position / 8] |= static_cast<std::uint8_t>(((bits >> bit) & 1U) << (position % 8));
+    }
+}
+
+void flattenList(std::string_view text, std::vector<std::string_view>& items, int levelsLeft) {
+    for (const std::string_view item : splitList(text)) {
+        if (const auto inner = levelsLeft > 0 ? insideBrackets(item, '{') : std::nullopt)
+            flattenList(*inner, items, levelsLeft - 1);
+        else
+            items.push_back(item);
+    }
+}
+
+void storeArray(LaunchScope& scope, const ArgumentSlot& slot, std::uint8_t* target) {
+    const Type* element = &slot.type;
+    int rank = 0;
+    for (; element->kind == TypeKind::Array; ++rank)
+        element = &element->element();
+    const std::uint64_t count = slot.type.size / element->size;
+    std::vector<std::string_view> items;
+    flattenList(scope.textOf(slot), items, rank);
+    if (items.size() != count && items.size() != 1) {
+        throw SetupError(SetupField::Argument, slot.path,
+                         fmt::format("Give {}, or one for all, not {}.", counted(count, "value"), items.size()));
+    }
+    Number value;
+    for (std::uint64_t index = 0; index < count; ++index) {
+        if (index < items.size())
+            value = scope.argument(slot, *element, items[index]);
+        storeScalar(element->scalar, value, target + index * element->size);
+    }
+}
+
+std::optional<PointerPatch> patchFor(LaunchScope& scope, const ArgumentSlot& slot, std::vector<BufferSpec>& buffers) {
+    const ArgumentSlot* owner = scope.bufferOwner(slot);
+    if (owner == nullptr)
+        return std::nullopt;
+    const BufferSpec& spec = scope.buffer(*owner);
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(buffers, spec.name, &BufferSpec::name) - buffers.begin());
+    if (index == buffers.size())
+        buffers.push_back(spec);
+    return PointerPatch{slot.parameter, slot.offset, index};
+}
+
+void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call, std::vector<BufferSpec>& buffers) {
+    Bytes& parameter = call.parameters.at(slot.parameter);
+    const std::uint64_t size = slot.bitWidth != 0 ? (slot.bitOffset + slot.bitWidth + 7) / 8 : slot.type.size;
+    if (slot.offset + size > parameter.size())
+        throw SetupError(SetupField::Argument, slot.path, "The compiler placed this field outside its struct.");
+    std::uint8_t* target = parameter.data() + slot.offset;
+    const auto texture = scope.textureOf(slot);
+    const auto patch = texture || slot.type.kind == TypeKind::Pointer ? patchFor(scope, slot, buffers) : std::nullopt;
+    if (patch && texture) {
+        call.textures.push_back({*patch, LaunchScope::inField(SetupField::Argument, slot.path, [&] {
+                                     return textureOptionsFor(*texture, buffers[patch->buffer], call.traits);
+                                 })});
+    } else if (patch) {
+        call.patches.push_back(*patch);
+    }
+    if (texture || slot.type.kind == TypeKind::Pointer)
+        return;
+    if (slot.type.kind == TypeKind::Array)
+        storeArray(scope, slot, target);
+    else if (slot.bitWidth != 0)
+        storeBitField(slot, scope.argument(slot, slot.type, scope.textOf(slot)), target);
+    else
+        storeScalar(slot.type.scalar, scope.argument(slot, slot.type, scope.textOf(slot)), target);
+}
+
+std::uint32_t sharedBytesOf(LaunchScope& scope, const std::string& text) {
+    return LaunchScope::inField(SetupField::SharedBytes, "", [&] {
+        const Number bytes = scope.evaluate(text);
+        requireRepresentable(Scalar::U32, bytes);
+        return static_cast<std::uint32_t>(bytes.toDouble());
+    });
+}
+
+} // namespace
+
+KernelCall planCall(LaunchScope& scope, const Kernel& kernel, const LaunchSetup& setup,
+                    std::vector<BufferSpec>& buffers, std::vector<NamedText>& values) {
+    for (const NamedText& variable : setup.variables)
+        setText(values, variable.name, scope.variable(variable).toString());
+
+    KernelCall call{.symbol = kernel.symbol, .traits = kernel.traits};
+    for (const Parameter& parameter : kernel.parameters)
+        call.parameters.emplace_back(parameter.type.size);
+    for (const ArgumentSlot& slot : argumentSlots(kernel)) {
+        addArgument(scope, slot, call, buffers);
+        if (slot.type.kind == TypeKind::Scalar && slot.bitWidth == 0 && !scope.textureOf(slot))
+            setText(values, slot.path,
+                    formatScalar(slot.type.scalar, call.parameters[slot.parameter].data() + slot.offset));
+    }
+
+    call.block = scope.dimensions(SetupField::Block);
+    call.grid = scope.dimensions(SetupField::Grid);
+    if (!trim(setup.cluster).empty())
+        call.cluster = scope.dimensions(SetupField::Cluster);
+    call.sharedBytes = sharedBytesOf(scope, setup.sharedBytes);
+    return call;
+}
+
+} // namespace kp

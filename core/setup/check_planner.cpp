@@ -1,0 +1,64 @@
+#include "core/setup/check_planner.h"
+
+#include "core/base/text.h"
+#include "core/data/files/data_file.h"
+#include "core/data/formula_fill.h"
+#include "core/setup/launch_scope.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kp {
+namespace {
+
+Expectation expectationFor(std::size_t index, std::string_view text, std::span<const BufferSpec> buffers,
+                           const BufferContext& context) {
+    const BufferSpec& buffer = buffers[index];
+    if (!describesBuffer(text)) {
+        BufferSpec contents{.name = buffer.name, .element = buffer.element, .shape = buffer.shape};
+        setFormula(contents, text, {}, context.lookup, buffers);
+        return {index, std::move(contents), "the formula"};
+    }
+    const auto file = parseDataFile(text, context.folder, context.lookup);
+    Expectation expectation{index, parseBufferSpec(buffer.name, buffer.element, text, context),
+                            file ? file->path.filename().string() : std::string(text)};
+    if (expectation.contents.elementCount() != buffer.elementCount()) {
+        throw badInput("{} has {}, but {} has {}.", expectation.against,
+                       counted(expectation.contents.elementCount(), "element"), buffer.name,
+                       groupDigits(buffer.elementCount()));
+    }
+    return expectation;
+}
+
+std::optional<double> toleranceIn(SetupField field, const std::string& text, const NameLookup& lookup) {
+    if (trim(text).empty())
+        return std::nullopt;
+    return LaunchScope::inField(field, "", [&] {
+        const double value = Expression(text).evaluate(lookup).toDouble();
+        if (!std::isfinite(value) || value < 0)
+            throw badInput("It must be a number from 0, but is {}.", value);
+        return value;
+    });
+}
+
+} // namespace
+
+CheckPlan planChecks(const CheckSetup& setup, std::span<const BufferSpec> buffers, const BufferContext& context) {
+    CheckPlan plan{.tolerance = {toleranceIn(SetupField::RelativeTolerance, setup.relativeTolerance, context.lookup),
+                                 toleranceIn(SetupField::AbsoluteTolerance, setup.absoluteTolerance, context.lookup)}};
+    for (const NamedText& expected : setup.expected) {
+        const std::string_view text = trim(expected.text);
+        if (text.empty())
+            continue;
+        LaunchScope::inField(SetupField::Expected, expected.name, [&] {
+            const std::size_t index = findBuffer(buffers, expected.name);
+            if (text == "any")
+                plan.unchecked.push_back(index);
+            else
+                plan.expectations.push_back(expectationFor(index, text, buffers, context));
+        });
+    }
+    return plan;
+}
+
+} // namespace kp

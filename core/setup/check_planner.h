@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/data/buffer_text.h"
+#include "core/device/check_plan.h"
+#include "core/setup/launch_setup.h"
+
+namespace kp {
+
+/// The expectations and the tolerance; the reference is the caller's to add. Throws SetupError.
+CheckPlan planChecks(const CheckSetup& setup, std::span<const BufferSpec> buffers, const BufferContext& context);
+
+} // namespace kp

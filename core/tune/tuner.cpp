@@ -1,0 +1,317 @@
+#include "core/tune/tuner.h"
+
+#include "core/base/units.h"
+#include "core/compile/kernel_list.h"
+#include "core/device/statistics.h"
+#include "core/machine/device_choice.h"
+#include "core/tune/budgeted_search.h"
+#include "core/tune/compile_pool.h"
+#include "core/tune/judge.h"
+#include "core/tune/problem_sizes.h"
+#include <algorithm>
+
+namespace kp {
+
+namespace {
+
+/// Bounds the builds that wait in memory for the device.
+constexpr std::size_t mostBuildsAhead = 256;
+constexpr std::size_t mostFinalists = 8;
+constexpr double finalistMargin = 1.1;
+
+std::vector<NamedText> namesForRestrictions(const TuneSubject& subject) {
+    const Project& project = subject.input.project;
+    const LaunchSetup setup = launchSetupFor(project, subject.kernel);
+    std::vector<NamedText> names = setup.variables;
+    std::ranges::copy_if(setup.arguments, std::back_inserter(names),
+                         [](const NamedText& each) { return each.name != each.text; });
+    for (const Define& define : project.build.defines)
+        names.push_back({define.name, define.value.value_or("1")});
+    return names;
+}
+
+/// A candidate on its way through the compiler.
+struct Entrant {
+    Config config;
+    BuildInput input;
+    std::shared_ptr<const CompilePool::Job> job;
+};
+
+/// A device with the worker that serves it.
+struct Bench {
+    RunFlow* flow = nullptr;
+    DeviceInfo device;
+    bool isLost = false;
+};
+
+/// The candidates of one batch that no device has taken yet.
+struct Queue {
+    std::deque<std::pair<SweepPoint, Entrant>> compiling;
+    std::deque<SweepPoint> waiting;
+    std::exception_ptr failure;
+};
+
+class Tuner {
+public:
+    Tuner(RunFlow& runs, const TuneRequest& request, TuneResult& result, const TuneProgress& onProgress,
+          const std::stop_token& stop)
+        : m_request(request), m_result(result), m_onProgress(onProgress), m_stop(stop), m_memos(runs.environment()),
+          m_pool(runs.environment(), m_memos, {request.subject.built.target, request.jobs, request.simulation.checks},
+                 stop) {
+        m_benches.push_back({&runs, request.device});
+        for (const DeviceInfo& device : request.otherDevices)
+            m_benches.push_back({&m_otherFlows.emplace_back(runs.environment()), device});
+    }
+
+    void solve(const SizeGroup& group) {
+        const Project& project = m_request.subject.input.project;
+        m_result.problems.push_back({group.sizes});
+        m_judge.emplace(m_memos, Judge::Settings{m_request.simulation, m_request.resumes}, m_stop);
+        m_firstTrial = m_result.trials.size();
+        m_own = m_result.configurator.isStatedByProject() ? std::optional(enter(group.sizes)) : std::nullopt;
+        BudgetedSearch search(group.candidates, project.tuning.budget,
+                              launchSetupFor(project, m_request.subject.kernel).seed);
+        for (auto batch = search.nextBatch({}); !batch.empty(); batch = search.nextBatch(fastestChoices()))
+            tryBatch(group, batch);
+        raceFinalists();
+        publish();
+    }
+
+private:
+    Entrant enter(Config config) {
+        BuildInput input = m_request.subject.input;
+        m_result.configurator.applyToBuild(config, input.project);
+        auto job = m_pool.submit(input);
+        return {std::move(config), std::move(input), std::move(job)};
+    }
+
+    /// Throws bad input where it does not compile or cannot be planned.
+    PreparedRun prepare(const Entrant& entrant, const DeviceInfo& device) const {
+        const CompilePool::Outcome& built = entrant.job->outcome();
+        if (!built.build)
+            throw badInput("{}", built.problem);
+        BuildInput input = entrant.input;
+        const Kernel& kernel = findKernel(built.build->kernels, input.project.kernel);
+        m_result.configurator.applyToLaunch(entrant.config, kernel.name, input.project);
+        return prepareRun(std::move(input), built.build, kernel, device);
+    }
+
+    std::optional<PreparedRun> tryToPrepare(const Entrant& entrant, const DeviceInfo& device,
+                                            std::string& problem) const {
+        try {
+            return prepare(entrant, device);
+        } catch (const Error& error) {
+            if (error.kind() != ErrorKind::BadInput)
+                throw;
+            problem = error.what();
+            return std::nullopt;
+        }
+    }
+
+    void tryBatch(const SizeGroup& group, std::span<const std::size_t> batch) {
+        Queue queue;
+        for (const std::size_t candidate : batch)
+            queue.waiting.push_back(group.candidates[candidate]);
+        do { // Again, for what a lost device handed back after the others had finished.
+            {
+                std::vector<std::jthread> others;
+                others.reserve(m_benches.size());
+                for (std::size_t index = 1; index < m_benches.size(); ++index)
+                    others.emplace_back([this, index, &queue] { work(m_benches[index], queue); });
+                work(m_benches.front(), queue);
+            }
+            if (queue.failure)
+                std::rethrow_exception(queue.failure);
+            std::erase_if(m_benches, [](const Bench& bench) { return bench.isLost; });
+        } while (!queue.compiling.empty());
+    }
+
+    void work(Bench& bench, Queue& queue) {
+        std::unique_lock turn(m_turn);
+        try {
+            while (!queue.failure && !bench.isLost) {
+                for (; !queue.waiting.empty() && queue.compiling.size() < mostBuildsAhead; queue.waiting.pop_front())
+                    queue.compiling.emplace_back(queue.waiting.front(),
+                                                 enter(configOf(m_result.sweeps(), queue.waiting.front())));
+                if (queue.compiling.empty())
+                    return;
+                takeNext(bench, queue, turn);
+            }
+        } catch (...) {
+            if (!turn.owns_lock())
+                turn.lock();
+            queue.failure = queue.failure ? queue.failure : std::current_exception();
+        }
+    }
+
+    void takeNext(Bench& bench, Queue& queue, std::unique_lock<std::mutex>& turn) {
+        auto next = std::move(queue.compiling.front());
+        queue.compiling.pop_front();
+        try {
+            turn.unlock();
+            throwIfStopped(m_stop);
+            bench.flow->warmUp(bench.device, m_stop);
+            next.second.job->outcome();
+            turn.lock();
+            tryOne(bench, next.second, next.first, turn);
+            publish();
+        } catch (const Error& error) {
+            if (!turn.owns_lock())
+                turn.lock();
+            if (error.kind() != ErrorKind::Missing || bench.device.host.empty())
+                throw;
+            if (std::ranges::count(m_benches, false, &Bench::isLost) == 1)
+                throw missing("{} What was measured is kept, so the sweep can be resumed.", error.what());
+            bench.isLost = true;
+            bench.flow->environment().onNotice(fmt::format("{} The other devices take over its share.", error.what()));
+            queue.compiling.push_front(std::move(next));
+        }
+    }
+
+    void tryOne(const Bench& bench, const Entrant& entrant, const SweepPoint& choice,
+                std::unique_lock<std::mutex>& turn) {
+        Trial trial{choice, m_result.problems.size() - 1};
+        const auto run = tryToPrepare(entrant, bench.device, trial.note);
+        if (!run)
+            return m_result.trials.push_back(std::move(trial));
+        if (!m_judge->hasStandard()) {
+            std::string ignored;
+            const auto own = m_own ? tryToPrepare(*m_own, bench.device, ignored) : std::nullopt;
+            m_judge->chooseStandard(*bench.flow, own ? *own : *run, own.has_value());
+            m_result.problems.back().heldTo = m_judge->heldTo();
+        }
+        trial.kernel = run->kernel.name;
+        trial.resources = run->kernel.resources;
+        trial.device = choiceTextOf(bench.device);
+        if (m_judge->examine(*bench.flow, *run, entrant.job->outcome().debugTwin, std::move(trial), m_result.trials,
+                             turn))
+            ++m_result.resumed;
+    }
+
+    /// Of the problem in hand, the fastest first.
+    std::vector<std::size_t> fastest(std::size_t most) const {
+        std::vector<std::size_t> timed;
+        for (std::size_t index = m_firstTrial; index < m_result.trials.size(); ++index) {
+            if (m_result.trials[index].medianUs)
+                timed.push_back(index);
+        }
+        const auto end = timed.begin() + static_cast<std::ptrdiff_t>(std::min(most, timed.size()));
+        std::ranges::partial_sort(timed, end, {}, [&](std::size_t index) { return std::pair(timeOf(index), index); });
+        return {timed.begin(), end};
+    }
+
+    double timeOf(std::size_t trial) const { return m_result.trials[trial].medianUs.value_or(0); }
+
+    std::vector<SweepPoint> fastestChoices() const {
+        std::vector<SweepPoint> choices;
+        for (const std::size_t trial : fastest(mostFinalists))
+            choices.push_back(m_result.trials[trial].choice);
+        return choices;
+    }
+
+    /// A few samples at different moments cannot rank close candidates, so those take turns.
+    void raceFinalists() {
+        std::vector<std::size_t> finalists = fastest(mostFinalists);
+        if (finalists.empty())
+            return;
+        const double limitUs = finalistMargin * timeOf(finalists.front());
+        std::erase_if(finalists, [&](std::size_t trial) { return timeOf(trial) > limitUs; });
+        std::vector<LaunchPlan> plans;
+        plans.reserve(finalists.size());
+        for (const std::size_t trial : finalists)
+            plans.push_back(
+                prepare(enter(m_result.configOf(m_result.trials[trial])), m_benches.front().device).planned->plan);
+
+        const Project& project = m_request.subject.input.project;
+        const Bench& bench = m_benches.front();
+        const bool hasStarted =
+            bench.flow->launch(bench.device, plans.front(), project.timeoutSeconds, m_stop).findings.empty();
+        const RaceResult race =
+            hasStarted ? bench.flow->race(std::span(plans).subspan(1), project.timing, m_stop) : RaceResult();
+        if (race.roundsUs.size() != finalists.size())
+            return timeOneByOne(finalists, plans);
+        for (std::size_t place = 0; place < finalists.size(); ++place) {
+            m_result.trials[finalists[place]].medianUs = summarize(race.roundsUs[place]).median;
+            m_result.trials[finalists[place]].wasDropped = false;
+        }
+        const auto winner = std::ranges::min_element(finalists, {}, [&](std::size_t trial) { return timeOf(trial); });
+        for (std::size_t place = 0; place < finalists.size(); ++place) {
+            const Speedup lead = judgeSpeedup(race.roundsUs[winner - finalists.begin()], race.roundsUs[place]);
+            m_result.trials[finalists[place]].isTied =
+                finalists[place] != *winner && lead.verdict == Speedup::Verdict::TooClose;
+        }
+    }
+
+    /// A fault in a race does not tell whose it was.
+    void timeOneByOne(std::span<const std::size_t> finalists, std::span<const LaunchPlan> plans) {
+        const Project& project = m_request.subject.input.project;
+        const Bench& bench = m_benches.front();
+        for (std::size_t place = 0; place < finalists.size(); ++place) {
+            const RunResult result = bench.flow->launch(bench.device, plans[place], project.timeoutSeconds, m_stop);
+            const TimingResult timed = result.findings.empty() ? bench.flow->measure(project.timing, m_stop)
+                                                               : TimingResult{.failure = result.findings.front()};
+            Trial& trial = m_result.trials[finalists[place]];
+            trial.medianUs = timed.timing ? std::optional(summarize(timed.timing->samplesUs).median) : std::nullopt;
+            if (timed.failure) {
+                trial.status = TrialStatus::Failed;
+                trial.note = timed.failure->message;
+            }
+        }
+    }
+
+    void publish() {
+        const std::vector<std::size_t> best = fastest(1);
+        m_result.problems.back().best = best.empty() ? std::nullopt : std::optional(best.front());
+        m_result.compiled = m_pool.compiledCount();
+        m_onProgress(m_result);
+    }
+
+    const TuneRequest& m_request;
+    TuneResult& m_result;
+    const TuneProgress& m_onProgress;
+    const std::stop_token& m_stop;
+    MemoBook m_memos;
+    CompilePool m_pool;
+    std::optional<Judge> m_judge;
+    std::optional<Entrant> m_own;
+    std::size_t m_firstTrial = 0;
+    std::deque<RunFlow> m_otherFlows;
+    std::vector<Bench> m_benches; ///< Never empty.
+    /// Guards all of the above. It is let go only to wait for a compiler or a device.
+    std::mutex m_turn;
+};
+
+} // namespace
+
+TuneResult tune(RunFlow& runs, BuildFlow& builds, const TuneRequest& request, const TuneProgress& onProgress,
+                const std::stop_token& stop) {
+    const Stopwatch watch;
+    const TuneSubject& subject = request.subject;
+    const TuningSetup& setup = subject.input.project.tuning;
+    TuneResult result{Configurator(subject), request.device.name, request.device.isSimulator()};
+    std::vector<SweepPoint> candidates =
+        listCandidates(result.sweeps(), setup.restrictions, namesForRestrictions(subject));
+    result.candidates = candidates.size();
+    findSizes(builds, subject, candidates, result.configurator, stop);
+    const std::vector<SizeGroup> groups = groupBySize(result.sweeps(), std::move(candidates));
+    for (const SizeGroup& group : groups)
+        result.planned +=
+            setup.budget == 0 ? group.candidates.size() : std::min<std::size_t>(setup.budget, group.candidates.size());
+
+    const TuneProgress onTrial = [&](const TuneResult& soFar) {
+        result.milliseconds = watch.milliseconds();
+        onProgress(soFar);
+    };
+    try {
+        Tuner tuner(runs, request, result, onTrial, stop);
+        for (const SizeGroup& group : groups)
+            tuner.solve(group);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Cancelled)
+            throw;
+        result.wasStopped = true;
+    }
+    return result;
+}
+
+} // namespace kp

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "ui/kit/plots/scale.h"
+#include <QColor>
+#include <QWidget>
+#include <optional>
+
+class QCategoryAxis;
+class QChartView;
+
+namespace kp::ui {
+
+struct Trace {
+    enum class Kind { Line, Dashes, Dots, Area };
+
+    Kind kind = Kind::Line;
+    std::function<QColor()> color; ///< Asked again when the theme changes.
+    QList<QPointF> points;
+    QString name;         ///< For the legend; empty to stay out of it.
+    QList<QPointF> floor; ///< The lower edge of an area.
+    double size = 0;      ///< Of the line or the dots; 0 for the usual.
+};
+
+struct Plot {
+    Scale across;
+    Scale up;
+    std::vector<Trace> traces;
+};
+
+/// A chart in the theme's colours. It reports the pointer in the plot's own units.
+class PlotView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit PlotView(const QString& name);
+
+    void display(Plot plot);
+    const Plot& plot() const { return m_plot; }
+    /// Of the area inside the axes.
+    int plotWidth() const;
+    /// Where a point of the plot lies in this widget.
+    QPointF positionOf(QPointF point) const;
+
+Q_SIGNALS:
+    /// Nothing once the pointer has left.
+    void pointed(std::optional<QPointF> point);
+    void clicked(QPointF point);
+    /// By the wheel or by + and -. A factor above 1 asks for a closer look, and 0 for the whole.
+    void zoomed(double around, double factor);
+    /// By a drag or an arrow key, as a share of the width.
+    void panned(double share);
+    void resized();
+
+protected:
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void rebuild();
+    void addTrace(const Trace& trace);
+    QRectF area() const;
+    QPointF pointAt(QPointF position) const;
+
+    Plot m_plot;
+    QChartView* m_view;
+    QCategoryAxis* m_across;
+    QCategoryAxis* m_up;
+    double m_dragFrom = 0;
+};
+
+} // namespace kp::ui

@@ -1,0 +1,86 @@
+#include "ui/kit/problem.h"
+
+#include "core/base/text.h"
+#include "ui/kit/qt_text.h"
+
+namespace kp::ui {
+namespace {
+
+constexpr qsizetype longestMessage = 1000;
+
+QString titleOf(FindingKind kind) {
+    switch (kind) {
+    case FindingKind::OutOfBounds:
+        return QObject::tr("Out of bounds");
+    case FindingKind::Misaligned:
+        return QObject::tr("Misaligned access");
+    case FindingKind::Assert:
+        return QObject::tr("Failed assert");
+    case FindingKind::Fault:
+        break;
+    case FindingKind::TimedOut:
+        return QObject::tr("Time-out");
+    case FindingKind::Race:
+        return QObject::tr("Race");
+    case FindingKind::Uninitialized:
+        return QObject::tr("Uninitialised read");
+    case FindingKind::Barrier:
+        return QObject::tr("Divergent barrier");
+    case FindingKind::WarpMask:
+        return QObject::tr("Wrong warp mask");
+    case FindingKind::Deadlock:
+        return QObject::tr("Deadlock");
+    case FindingKind::NotFinite:
+        return QObject::tr("NaN or infinity");
+    case FindingKind::Unsupported:
+        return QObject::tr("Not simulated");
+    }
+    return QObject::tr("Fault");
+}
+
+Problem sequelOf(const Problem& first, const Finding& finding, const SourceLines& lines) {
+    const SourcePlace place = placeOf(finding.otherFile, finding.otherLine);
+    const QString message = finding.kind == FindingKind::Race ? QObject::tr("This access races with the one at %1.")
+                                                              : QObject::tr("Other threads wait here, not at %1.");
+    return {first.severity, message.arg(placeText(first.place)), lines.at(place), place, {}, {}, true};
+}
+
+} // namespace
+
+Tone Problem::tone() const {
+    if (severity == Severity::Note)
+        return Tone::Info;
+    return severity == Severity::Error ? Tone::Danger : Tone::Warning;
+}
+
+bool blamesKernel(const Finding& finding) {
+    return finding.kind != FindingKind::Unsupported && finding.kind != FindingKind::TimedOut;
+}
+
+std::vector<Problem> problemsOf(std::span<const Diagnostic> diagnostics) {
+    std::vector<Problem> problems;
+    for (const Diagnostic& each : diagnostics) {
+        problems.push_back({each.severity, cutShort(toQt(each.message), longestMessage),
+                            cutShort(toQt(join(each.details, "\n")), longestMessage),
+                            placeOf(each.file, each.line, each.column)});
+    }
+    return problems;
+}
+
+std::vector<Problem> problemsOf(std::span<const Finding> findings, const SourceLines& lines) {
+    std::vector<Problem> problems;
+    for (const Finding& each : findings) {
+        const SourcePlace place = placeOf(each.file, each.line);
+        problems.push_back({.severity = blamesKernel(each) ? Severity::Error : Severity::Warning,
+                            .message = cutShort(toQt(each.message), longestMessage),
+                            .details = lines.at(place),
+                            .place = place,
+                            .kind = titleOf(each.kind),
+                            .frequency = each.count > 1 ? toQt(counted(each.count, "time")) : QString()});
+        if (each.otherLine > 0 && placeOf(each.otherFile, each.otherLine) != place)
+            problems.push_back(sequelOf(problems.back(), each, lines));
+    }
+    return problems;
+}
+
+} // namespace kp::ui

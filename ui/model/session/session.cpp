@@ -1,0 +1,439 @@
+#include "ui/model/session/session.h"
+
+#include "core/compile/kernel_list.h"
+#include "ui/model/session/machine.h"
+#include "ui/model/workspace/workspace.h"
+
+namespace kp::ui {
+namespace {
+
+const Kernel& kernelOrFirst(const Build& build, const Project& project) {
+    try {
+        return findKernel(build.kernels, project.kernel);
+    } catch (const Error&) {
+        if (build.kernels.empty())
+            throw;
+        return build.kernels.front();
+    }
+}
+
+/// Enough blocks to meet the grid's edges and its middle.
+constexpr std::uint64_t usualSample = 64;
+constexpr int frameMilliseconds = 16;
+
+/// 0 for a grid that is hardly larger than a sample, or whose blocks wait for each other.
+std::uint64_t sampleFor(const LaunchPlan& plan) {
+    return plan.first().grid.volume() >= 2 * usualSample && !plan.first().traits.syncsGrid ? usualSample : 0;
+}
+
+std::vector<std::string> kernelsOnlyIn(const Build& build, const Build& other) {
+    std::vector<std::string> names;
+    for (const Kernel& kernel : build.kernels) {
+        if (std::none_of(other.kernels.begin(), other.kernels.end(),
+                         [&](const Kernel& each) { return each.name == kernel.name; }))
+            names.push_back(kernel.name);
+    }
+    return names;
+}
+
+/// Where exactly one kernel has taken the place of another, it inherits the set-up, unless it has one of its own.
+void followRename(Project& project, const Build& before, const Build& after) {
+    const std::vector<std::string> gone = kernelsOnlyIn(before, after);
+    const std::vector<std::string> added = kernelsOnlyIn(after, before);
+    if (gone.size() != 1 || added.size() != 1)
+        return;
+    if (project.kernel == gone.front())
+        project.kernel = added.front();
+    if (project.launches.contains(added.front()))
+        return;
+    if (auto setup = project.launches.extract(gone.front())) {
+        setup.key() = added.front();
+        project.launches.insert(std::move(setup));
+    }
+}
+
+} // namespace
+
+Session::Session(Workspace& workspace, Machine& machine)
+    : m_workspace(workspace), m_machine(machine), m_buffers(machine) {
+    m_nextFrame.setSingleShot(true);
+    m_nextFrame.setTimerType(Qt::PreciseTimer);
+    connect(&m_nextFrame, &QTimer::timeout, this, [this] {
+        try {
+            playNextFrame();
+        } catch (const Error& failure) {
+            fail(failure);
+        }
+    });
+    connect(&workspace, &Workspace::opened, this, &Session::reset);
+    connect(&workspace, &Workspace::projectChanged, this, &Session::kernelChanged);
+    connect(&machine, &Machine::stoppingWorkers, this, [this] {
+        stop();
+        m_buffers.release();
+    });
+    connect(&machine, &Machine::devicesFound, this, [this] {
+        if (m_goalAwaitingDevices)
+            start(*m_goalAwaitingDevices);
+    });
+}
+
+void Session::compile() {
+    start({});
+}
+
+void Session::run() {
+    start({Purpose::Run});
+}
+
+void Session::check() {
+    start({Purpose::Check});
+}
+
+void Session::profile() {
+    start({Purpose::Profile});
+}
+
+void Session::play() {
+    start({Purpose::Play});
+}
+
+std::optional<std::stop_token> Session::beginTuning() {
+    if (!mayStart() || !m_machine.knowsDevices())
+        return std::nullopt;
+    cancel();
+    Q_EMIT requested(Purpose::Tune);
+    m_buffers.release();
+    setActivity(Activity::Tuning);
+    return m_request.renew();
+}
+
+void Session::stop() {
+    if (m_activity == Activity::Idle)
+        return;
+    cancel();
+    setActivity(Activity::Idle);
+    Q_EMIT stopped();
+}
+
+bool Session::canFindLine() const {
+    const std::vector<Finding> all = findings();
+    const std::optional<Run>& run = lastAttempt();
+    return run && !run->device.isSimulator() &&
+           std::any_of(all.begin(), all.end(), [](const Finding& each) { return each.line == 0; });
+}
+
+void Session::findLine() {
+    std::optional<Run> again = lastAttempt();
+    if (!again || !canFindLine())
+        return;
+    again->purpose = Purpose::FindLine;
+    again->device = simulatorInfo();
+    repeat(*again);
+}
+
+std::uint64_t Session::offeredSample() const {
+    if (m_runInHand)
+        return m_runInHand->device.isSimulator() && m_runInHand->sampleBlocks == 0 ? sampleFor(m_runInHand->plan()) : 0;
+    const std::vector<Finding> all = findings();
+    const auto isTimeOut = [](const Finding& each) { return each.kind == FindingKind::TimedOut; };
+    const std::optional<Run>& run = lastAttempt();
+    if (!run || !run->result.simulation || run->plan().first().traits.syncsGrid ||
+        std::none_of(all.begin(), all.end(), isTimeOut))
+        return 0;
+    return std::min(usualSample, run->result.simulation->blocksRun / 2);
+}
+
+void Session::sample() {
+    std::optional<Run> again = m_runInHand ? m_runInHand : lastAttempt();
+    if (!again || offeredSample() == 0)
+        return;
+    again->sampleBlocks = offeredSample();
+    repeat(*again);
+}
+
+const Kernel* Session::kernel() const {
+    return m_build && !m_build->kernels.empty() ? &kernelOrFirst(*m_build, m_workspace.project()) : nullptr;
+}
+
+std::vector<Finding> Session::findings() const {
+    if (m_failedLiveRun)
+        return m_failedLiveRun->result.findings;
+    std::vector<Finding> all = m_run ? m_run->result.findings : std::vector<Finding>();
+    if (m_timing && m_timing->failure)
+        all.push_back(*m_timing->failure);
+    return all;
+}
+
+bool Session::isCurrent(const Run& run) const {
+    return m_lastCompile && m_lastCompile->build && m_lastCompile->build->id == run.build->id;
+}
+
+std::vector<Finding> Session::currentFindings() const {
+    const std::optional<Run>& run = lastAttempt();
+    return run && isCurrent(*run) ? findings() : std::vector<Finding>();
+}
+
+void Session::adoptLiveCompile(BuildResult result, BuildInput input) {
+    keepCompile(std::move(result), std::move(input), true);
+    Q_EMIT compileChanged();
+}
+
+void Session::adoptLiveRun(Run run, std::optional<Measurement> timing) {
+    Q_EMIT runEnded(run, timing);
+    if (!run.result.findings.empty()) {
+        m_failedLiveRun = std::move(run);
+        Q_EMIT runChanged();
+        return;
+    }
+    m_buffers.hold();
+    m_failedLiveRun.reset();
+    m_run = std::move(run);
+    m_timing = std::move(timing);
+    Q_EMIT runChanged();
+    Q_EMIT timingChanged();
+}
+
+bool Session::mayStart() {
+    const bool awaitsConsent = m_workspace.isOpen() && !m_workspace.optionsAwaitingConsent().empty();
+    if (awaitsConsent)
+        Q_EMIT consentNeeded();
+    return m_workspace.isOpen() && !awaitsConsent;
+}
+
+void Session::start(Goal goal) {
+    if (!mayStart())
+        return;
+    cancel();
+    m_isPlaying = goal.launch == Purpose::Play;
+    Q_EMIT requested(goal.launch);
+    const std::stop_token request = m_request.renew();
+    if (m_machine.knowsDevices()) {
+        const BuildInput input = m_workspace.buildInput();
+        m_machine.compile(
+            input, request, [this, input, goal](BuildResult result) { finishCompile(std::move(result), input, goal); },
+            [this](const Error& failure) { fail(failure); });
+    } else { // The target depends on the device.
+        m_goalAwaitingDevices = goal;
+    }
+    setActivity(Activity::Compiling);
+}
+
+void Session::finishCompile(BuildResult result, BuildInput input, Goal goal) {
+    const bool shouldLaunch = goal.launch && result.build;
+    keepCompile(std::move(result), std::move(input), false);
+    try {
+        // Before the views hear of the build, so that they update while the kernel runs.
+        m_sinceFrame.start();
+        if (shouldLaunch && goal.launch == Purpose::Play)
+            playNextFrame();
+        else if (shouldLaunch)
+            launch(prepare(m_builtInput.project, *goal.launch));
+    } catch (const SetupError& mistake) {
+        Q_EMIT compileChanged();
+        setActivity(Activity::Idle);
+        Q_EMIT setupRefused(mistake);
+        return;
+    } catch (const Error& failure) {
+        Q_EMIT compileChanged();
+        return fail(failure);
+    }
+    Q_EMIT compileChanged();
+    if (!shouldLaunch)
+        setActivity(Activity::Idle);
+}
+
+void Session::keepCompile(BuildResult result, BuildInput input, bool isLive) {
+    if (result.build)
+        m_builtInput = std::move(input);
+    const std::shared_ptr<const Build> former = result.build ? std::exchange(m_build, result.build) : nullptr;
+    m_lastCompile = std::move(result);
+    m_isLastCompileLive = isLive;
+    if (!former || former->id == m_build->id)
+        return;
+    m_previousBuild = former;
+    followRename(m_builtInput.project, *former, *m_build);
+    m_workspace.editProject([&](Project& current) { followRename(current, *former, *m_build); });
+}
+
+Run Session::prepare(const Project& project, Purpose purpose, const Frame& frame) const {
+    BuildInput input = m_builtInput;
+    input.project = withoutRateFormulas(project);
+    const bool usesChosenDevice = purpose == Purpose::Run || purpose == Purpose::Play;
+    Run run{prepareRun(std::move(input), m_build, kernelOrFirst(*m_build, project),
+                       usesChosenDevice ? m_machine.device().value() : simulatorInfo(), {.frame = frame})};
+    run.input.project = project;
+    run.purpose = purpose;
+    run.frame = frame;
+    targetToRun(project, run.device); // Throws where the build was for another GPU.
+    if (!usesChosenDevice && m_samplesLargeGrids)
+        run.sampleBlocks = sampleFor(run.plan());
+    return run;
+}
+
+void Session::repeat(Run run) {
+    cancel();
+    Q_EMIT requested(run.purpose);
+    run.isLive = false;
+    m_request.renew();
+    launch(run);
+}
+
+void Session::launch(const Run& run) {
+    m_runInHand = run;
+    m_progress = std::make_shared<std::atomic<double>>();
+    if (run.purpose != Purpose::Check)
+        return sendToDevice(run, nullptr);
+    m_machine.withCompiler(
+        m_request.token(),
+        [input = run.input, build = run.build, request = m_request.token()](BuildFlow& flow) {
+            return flow.buildDebugTwin(input, *build, request);
+        },
+        [this, run](std::shared_ptr<const Build> twin) { sendToDevice(run, std::move(twin)); },
+        [this](const Error& failure) { fail(failure); });
+    setActivity(Activity::Compiling);
+}
+
+void Session::sendToDevice(const Run& run, std::shared_ptr<const Build> debugTwin) {
+    if (!run.plan().continues)
+        m_buffers.release();
+    m_machine.withDevice(
+        m_request.token(),
+        [run, twin = std::move(debugTwin), request = m_request.token(), progress = m_progress](RunFlow& flow) {
+            return perform(run, flow, twin, request, [&](double fraction) { progress->store(fraction); });
+        },
+        [this](Run done) { m_isPlaying ? finishFrame(std::move(done)) : finishLaunch(std::move(done)); },
+        [this](const Error& failure) { fail(failure); });
+    if (!m_isPlaying || m_activity != Activity::Running)
+        setActivity(Activity::Running);
+}
+
+void Session::finishLaunch(Run run) {
+    const bool isFrame = run.purpose == Purpose::Play;
+    const bool shouldMeasure =
+        !isFrame && run.result.isCompleted && run.result.findings.empty() && !run.device.isSimulator();
+    const bool isProfile = run.purpose == Purpose::Profile;
+    if (run.result.isCompleted) {
+        m_buffers.hold();
+    } else {
+        m_buffers.release();
+        m_machine.warmDevice();
+    }
+    if (shouldMeasure)
+        measure(run);
+    else if (!isFrame && !run.isSampled())
+        Q_EMIT runEnded(run, std::nullopt);
+    if (isProfile)
+        m_profiledRun = run;
+    m_run = std::move(run);
+    m_failedLiveRun.reset();
+    m_runInHand.reset();
+    m_timing.reset();
+    setActivity(shouldMeasure ? Activity::Measuring : Activity::Idle);
+    Q_EMIT runChanged();
+    if (isProfile)
+        Q_EMIT profileChanged();
+}
+
+void Session::finishFrame(Run run) {
+    const bool isFirst = !run.plan().continues;
+    if (!run.result.findings.empty())
+        return finishLaunch(std::move(run));
+    if (isFirst)
+        m_buffers.hold();
+    m_run = std::move(run);
+    m_failedLiveRun.reset();
+    m_timing.reset();
+    if (isFirst)
+        Q_EMIT runChanged();
+    else
+        Q_EMIT frameChanged();
+    m_nextFrame.start(static_cast<int>(std::max<qint64>(0, frameMilliseconds - m_sinceFrame.elapsed())));
+}
+
+void Session::playNextFrame() {
+    const bool goesOn = m_run && m_run->purpose == Purpose::Play && hasBuffers();
+    const double seconds = static_cast<double>(m_sinceFrame.restart()) / 1000;
+    try {
+        Run run = prepare(m_workspace.project(), Purpose::Play,
+                          goesOn ? Frame{m_run->frame.number + 1, m_run->frame.seconds + seconds} : Frame());
+        auto continued = std::make_shared<PlannedLaunch>(*run.planned);
+        continued->plan.continues = true;
+        if (goesOn && continued->plan.canContinue(m_run->plan()) && run.device.name == m_run->device.name)
+            run.planned = std::move(continued);
+        sendToDevice(run, nullptr);
+    } catch (const SetupError&) {
+        if (!goesOn || m_activity != Activity::Running)
+            throw;
+        // A field is half typed. The picture stands still until it is right again.
+        m_isPlaying ? m_nextFrame.start(frameMilliseconds) : setActivity(Activity::Idle);
+    }
+}
+
+void Session::measure(const PreparedRun& run) {
+    m_machine.withDevice(
+        m_request.token(),
+        [run, request = m_request.token()](RunFlow& flow) { return ui::measure(run, flow, request); },
+        [this](Measurement result) {
+            if (result.failure)
+                m_machine.warmDevice();
+            m_timing = std::move(result);
+            if (m_run)
+                Q_EMIT runEnded(*m_run, m_timing);
+            setActivity(Activity::Idle);
+            Q_EMIT timingChanged();
+        },
+        [this](const Error& failure) { fail(failure); });
+}
+
+void Session::cancel() {
+    m_request.cancel();
+    m_goalAwaitingDevices.reset();
+    m_runInHand.reset();
+    m_nextFrame.stop();
+    m_isPlaying = false;
+    if (m_activity == Activity::Running || m_activity == Activity::Measuring) // Cut short, they spoil the buffers.
+        m_buffers.release();
+    if (m_activity != Activity::Idle && m_activity != Activity::Compiling)
+        m_machine.warmDevice();
+}
+
+void Session::fail(const Error& failure) {
+    cancel();
+    setActivity(Activity::Idle);
+    Q_EMIT failed(failure);
+}
+
+void Session::reset() {
+    cancel();
+    m_buffers.release();
+    m_lastCompile.reset();
+    m_build.reset();
+    m_builtInput = {};
+    m_previousBuild.reset();
+    m_isLastCompileLive = false;
+    m_run.reset();
+    m_failedLiveRun.reset();
+    m_profiledRun.reset();
+    m_timing.reset();
+    setActivity(Activity::Idle);
+    Q_EMIT compileChanged();
+    Q_EMIT profileChanged();
+    Q_EMIT runChanged();
+    Q_EMIT timingChanged();
+}
+
+void Session::setActivity(Activity activity) {
+    m_activity = activity;
+    m_isPlaying = m_isPlaying && activity != Activity::Idle;
+    Q_EMIT activityChanged();
+}
+
+Project withoutRateFormulas(Project project) {
+    for (auto& [kernel, setup] : project.launches) {
+        setup.bytesMoved.clear();
+        setup.flops.clear();
+    }
+    return project;
+}
+
+} // namespace kp::ui

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/data/thumbnail.h"
+#include "ui/kit/plots/color_map.h"
+#include <QImage>
+#include <variant>
+
+namespace kp::ui {
+
+/// A heat map of one lane, or the lanes as grey, grey and alpha, RGB or RGBA.
+using Coloring = std::variant<ColorMap, Shades>;
+
+/// `values` are a thumbnail's, for this viewport. Alpha is ignored, since many kernels leave it at 0.
+QImage colorize(std::span<const double> values, const Viewport& viewport, const Coloring& coloring);
+
+/// The lowest and the highest finite value so far.
+struct ValueRange {
+    double lowest = std::numeric_limits<double>::infinity();
+    double highest = -std::numeric_limits<double>::infinity();
+
+    void add(std::span<const double> values);
+    bool isEmpty() const { return lowest > highest; }
+};
+
+} // namespace kp::ui

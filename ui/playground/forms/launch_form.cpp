@@ -1,0 +1,256 @@
+#include "ui/playground/forms/launch_form.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/compile/kernel_list.h"
+#include "core/machine/run_flow.h"
+#include "core/run/counterpart.h"
+#include "core/setup/argument_slots.h"
+#include "core/setup/texture_text.h"
+#include "core/setup/variable_buffers.h"
+#include "ui/model/session/session.h"
+
+namespace kp::ui {
+namespace {
+
+std::string textOr(const std::vector<NamedText>& list, std::string_view name) {
+    const std::string* text = findText(list, name);
+    return text != nullptr ? *text : std::string();
+}
+
+std::vector<std::string> choicesFor(const Type& type) {
+    if (type.kind == TypeKind::Scalar && type.scalar == Scalar::Bool)
+        return {"false", "true"};
+    std::vector<std::string> names;
+    for (const Enumerator& each : type.enumerators)
+        names.push_back(each.name);
+    return names;
+}
+
+std::string valueText(const std::vector<NamedText>& values, std::string_view name) {
+    const std::string text = textOr(values, name);
+    const auto count = parseUnsigned(text);
+    return count ? groupDigits(*count) : text;
+}
+
+std::string bufferSizeText(const ArgumentSlot& slot, const LaunchPlan& plan) {
+    for (const PointerPatch& patch : plan.first().patches) {
+        if (patch.parameter == slot.parameter && patch.offset == slot.offset)
+            return formatBytes(plan.buffers.at(patch.buffer).bytes());
+    }
+    return {};
+}
+
+std::string sizeText(const Dim3& size) {
+    return size.volume() == size.x ? groupDigits(size.x) : toString(size);
+}
+
+std::string summarize(const LaunchPlan& plan) {
+    std::uint64_t bytes = 0;
+    for (const BufferSpec& buffer : plan.buffers)
+        bytes += buffer.bytes();
+    return fmt::format("{} of {}{}", counted(plan.first().grid.volume(), "block"),
+                       counted(plan.first().block.volume(), "thread"),
+                       plan.buffers.empty() ? "" : fmt::format(", {} in buffers", formatBytes(bytes)));
+}
+
+bool assignTo(std::initializer_list<std::vector<FormField>*> lists, const SetupError& mistake) {
+    for (std::vector<FormField>* fields : lists) {
+        const auto found = std::ranges::find(*fields, FieldId{mistake.field(), mistake.name()}, &FormField::id);
+        if (found != fields->end()) {
+            found->problem = mistake.problem();
+            return true;
+        }
+    }
+    return false;
+}
+
+void assignProblem(LaunchForm& form, const SetupError& mistake) {
+    if (assignTo({&form.arguments, &form.variables, &form.shape, &form.symbols}, mistake))
+        return;
+    form.problem = mistake.what();
+    assignTo({&form.repetition, &form.cycles, &form.expected, &form.reference}, mistake);
+    if (const std::uint64_t number = parseUnsigned(mistake.name()).value_or(0);
+        mistake.field() == SetupField::Step && number >= 2)
+        form.steps.at(number - 2).problem = mistake.problem();
+}
+
+FormField argumentField(const ArgumentSlot& slot, const std::vector<NamedText>& typed,
+                        const std::vector<NamedText>& completed) {
+    return {.id = {SetupField::Argument, slot.path},
+            .type = slot.type.name,
+            .typed = textOr(typed, slot.path),
+            .guess = textOr(completed, slot.path),
+            .choices = choicesFor(slot.type),
+            .takesFile = slot.type.kind == TypeKind::Pointer || isTextureType(slot.type) || isSurfaceType(slot.type),
+            .isReal = slot.type.kind == TypeKind::Scalar && isFloating(slot.type.scalar)};
+}
+
+std::vector<FormField> repetitionFields(const std::string& repeat, const std::string& swap) {
+    return {{.id = {SetupField::Repeat}, .typed = repeat, .blankMeaning = "once"},
+            {.id = {SetupField::Swap}, .typed = swap, .blankMeaning = "such as in, out"}};
+}
+
+StepForm describeStep(const Build& build, const StepSetup& step, const std::string& kernelBefore,
+                      const LaunchSetup& completed) {
+    StepForm form{step.kernel.empty() ? kernelBefore : step.kernel};
+    try {
+        const Kernel& kernel = findKernel(build.kernels, form.kernel);
+        for (const ArgumentSlot& slot : argumentSlots(kernel))
+            form.fields.push_back(argumentField(slot, argumentsBySlot(kernel, step.arguments), completed.arguments));
+    } catch (const Error& failure) {
+        form.problem = failure.what();
+    }
+    form.fields.push_back({.id = {SetupField::Grid}, .typed = step.grid, .guess = completed.grid});
+    form.fields.push_back({.id = {SetupField::Block}, .typed = step.block, .guess = completed.block});
+    form.fields.push_back({.id = {SetupField::SharedBytes}, .typed = step.sharedBytes, .guess = completed.sharedBytes});
+    std::ranges::move(repetitionFields(step.repeat, step.swap), std::back_inserter(form.fields));
+    return form;
+}
+
+void describeChain(LaunchForm& form, const Build& build, const Kernel& kernel, const LaunchSetup& typed,
+                   const PlannedLaunch* planned) {
+    form.repetition = repetitionFields(typed.repeat, typed.swap);
+    form.cycles = {{.id = {SetupField::Cycles}, .typed = typed.cycles, .blankMeaning = "once"}};
+    for (const StepSetup& step : typed.steps) {
+        const std::size_t number = form.steps.size() + 1;
+        form.steps.push_back(describeStep(build, step, form.steps.empty() ? kernel.name : form.steps.back().kernel,
+                                          planned != nullptr ? planned->steps.at(number).setup : LaunchSetup()));
+    }
+}
+
+void describeChecks(LaunchForm& form, const Build& build, const Kernel& kernel, const CheckSetup& check,
+                    const PlannedLaunch* planned) {
+    const auto add = [&](const std::string& name, const std::string& type) {
+        const FieldId id{SetupField::Expected, name};
+        if (std::ranges::count(form.expected, id, &FormField::id) == 0)
+            form.expected.push_back({.id = id,
+                                     .type = type,
+                                     .typed = textOr(check.expected, name),
+                                     .takesFile = true,
+                                     .blankMeaning = "a formula or a file"});
+    };
+    if (planned != nullptr) {
+        const std::vector<BufferSpec>& buffers = planned->plan.buffers;
+        for (const std::size_t output : planned->outputs)
+            add(buffers[output].name, buffers[output].description());
+        for (const BufferSpec& buffer : buffers)
+            add(buffer.name, buffer.description());
+    }
+    for (const NamedText& expected : check.expected)
+        add(expected.name, "");
+
+    std::vector<std::string> rivals{std::string(pinnedRivalText)};
+    for (const Kernel& other : build.kernels) {
+        if (other.name != kernel.name)
+            rivals.push_back(other.name);
+    }
+    form.reference = {
+        {.id = {SetupField::Reference}, .typed = check.reference, .choices = rivals},
+        {.id = {SetupField::RelativeTolerance}, .typed = check.relativeTolerance, .blankMeaning = "suits the type"},
+        {.id = {SetupField::AbsoluteTolerance}, .typed = check.absoluteTolerance, .blankMeaning = "suits the type"}};
+    form.baseline = {{.id = {SetupField::Baseline}, .typed = check.baseline, .choices = rivals}};
+}
+
+/// So that a half-typed expectation leaves the buffers' rows in place.
+std::optional<PlannedLaunch> planWithoutChecks(Project project, const Build& build, const Kernel& kernel) {
+    project.launches[kernel.name].check = {};
+    try {
+        return planLaunch(project, build, kernel);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+void assignOrigin(LaunchForm& form, const std::string& site) {
+    for (std::vector<FormField>* fields : {&form.arguments, &form.variables, &form.shape}) {
+        for (FormField& field : *fields) {
+            if (std::find(form.fromSite.begin(), form.fromSite.end(), field.id) != form.fromSite.end())
+                field.origin = site;
+        }
+    }
+}
+
+LaunchForm describeTyped(const Project& project, const Build& build, const Kernel& kernel) {
+    const LaunchSetup typed = typedSetup(project, kernel.name);
+    LaunchSetup completed = typed;
+    const Project bare = withoutRateFormulas(project);
+    std::optional<PlannedLaunch> planned;
+    std::optional<SetupError> mistake;
+    LaunchForm form;
+    try {
+        CompletedSetup guessed = completedSetupFor(bare, kernel);
+        completed = std::move(guessed.setup);
+        form.fromSite = std::move(guessed.fromSite);
+        planned = planLaunch(bare, build, kernel);
+    } catch (const SetupError& error) {
+        mistake = error;
+        planned = planWithoutChecks(bare, build, kernel);
+    } catch (const Error& failure) {
+        form.problem = failure.what();
+    }
+
+    const LaunchPlan* plan = planned ? &planned->plan : nullptr;
+    if (planned) {
+        form.values = planned->values;
+        form.summary = summarize(*plan);
+        form.launchCount = plan->launchCount();
+    }
+    const std::vector<NamedText>& values = form.values;
+    const std::vector<NamedText> arguments = argumentsBySlot(kernel, typed.arguments);
+    for (const ArgumentSlot& slot : argumentSlots(kernel)) {
+        FormField& field = form.arguments.emplace_back(argumentField(slot, arguments, completed.arguments));
+        field.value =
+            plan && slot.type.kind == TypeKind::Pointer ? bufferSizeText(slot, *plan) : valueText(values, slot.path);
+    }
+    const std::vector<DeviceVariable> settable = settableVariables(kernel);
+    for (const DeviceVariable& variable : settable)
+        form.symbols.push_back({.id = {SetupField::Symbol, variable.name},
+                                .type = variable.type.name,
+                                .typed = textOr(typed.symbols, variable.name),
+                                .takesFile = true,
+                                .blankMeaning = "as in the source"});
+    for (const NamedText& symbol : typed.symbols) { // One that an edit took away can still be cleared.
+        if (std::ranges::count(settable, symbol.name, &DeviceVariable::name) == 0)
+            form.symbols.push_back({.id = {SetupField::Symbol, symbol.name}, .typed = symbol.text});
+    }
+    for (const auto& [name, text] : completed.variables)
+        form.variables.push_back({.id = {SetupField::Variable, name},
+                                  .typed = textOr(typed.variables, name),
+                                  .guess = text,
+                                  .value = valueText(values, name)});
+
+    const auto addShape = [&](SetupField field, std::string LaunchSetup::*text, std::string value) {
+        form.shape.push_back(
+            {.id = {field}, .typed = typed.*text, .guess = completed.*text, .value = std::move(value)});
+    };
+    addShape(SetupField::Grid, &LaunchSetup::grid, plan ? sizeText(plan->first().grid) : "");
+    addShape(SetupField::Block, &LaunchSetup::block, plan ? sizeText(plan->first().block) : "");
+    addShape(SetupField::Cluster, &LaunchSetup::cluster,
+             plan && plan->first().cluster ? toString(*plan->first().cluster) : "");
+    addShape(SetupField::SharedBytes, &LaunchSetup::sharedBytes,
+             plan && plan->first().sharedBytes > 0 ? formatBytes(plan->first().sharedBytes) : "");
+    describeChain(form, build, kernel, typed, planned ? &*planned : nullptr);
+    describeChecks(form, build, kernel, typed.check, planned ? &*planned : nullptr);
+    if (mistake)
+        assignProblem(form, *mistake);
+    if (kernel.site)
+        assignOrigin(form, describeSite(*kernel.site, build));
+    return form;
+}
+
+} // namespace
+
+LaunchForm describeLaunch(const Project& project, const Build& build, const Kernel& kernel) {
+    try {
+        return describeTyped(project, build, kernelToLaunch(project, kernel));
+    } catch (const SetupError& mistake) {
+        Project guessing = project;
+        guessing.launches[kernel.name].signature.clear();
+        LaunchForm form = describeTyped(guessing, build, kernel);
+        form.signatureProblem = mistake.problem();
+        return form;
+    }
+}
+
+} // namespace kp::ui

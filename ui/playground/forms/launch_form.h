@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/compile/build.h"
+#include "core/project/project.h"
+#include "core/setup/guess/guess.h"
+#include "ui/playground/forms/setup_edits.h"
+
+namespace kp::ui {
+
+/// One field of the launch form.
+struct FormField {
+    FieldId id;
+    std::string type; ///< Of an argument.
+    std::string typed;
+    std::string guess;  ///< What is used while nothing is typed.
+    std::string origin; ///< "the launch on line 84", where the guess starts from that.
+    std::string value;  ///< What it comes to; empty while any field is wrong.
+    std::string problem;
+    std::vector<std::string> choices;
+    bool takesFile = false;
+    bool isReal = false;      ///< Of a floating type.
+    std::string blankMeaning; ///< Where nothing is guessed.
+};
+
+/// A launch that follows the first.
+struct StepForm {
+    std::string kernel;
+    std::vector<FormField> fields;
+    std::string problem;
+};
+
+/// The launch form as plain data.
+struct LaunchForm {
+    std::vector<FormField> arguments;
+    std::vector<FormField> variables;
+    std::vector<FormField> shape; ///< Grid, block, cluster and shared memory.
+    std::vector<FormField> symbols;
+    std::vector<FormField> repetition; ///< Of the first launch: repeat and swap.
+    std::vector<StepForm> steps;
+    std::vector<FormField> cycles;
+    std::vector<FormField> expected;  ///< For each buffer.
+    std::vector<FormField> reference; ///< With the tolerances.
+    std::vector<FormField> baseline;
+    std::vector<NamedText> values; ///< Of the variables and the scalar arguments.
+    std::uint64_t launchCount = 0;
+    std::string summary; ///< The threads and the memory in all.
+    std::string problem; ///< One that belongs to no field of the Launch tab.
+    std::vector<FieldId> fromSite;
+    /// While the signature is wrong, the fields are those of the guessed one.
+    std::string signatureProblem;
+};
+
+/// With the signature that the project gives it, unless that is wrong.
+Kernel typedOrGuessed(const Project& project, const Kernel& kernel);
+
+LaunchForm describeLaunch(const Project& project, const Build& build, const Kernel& kernel);
+
+} // namespace kp::ui

@@ -1,0 +1,126 @@
+#include "ui/playground/results/findings_panel.h"
+
+#include "core/base/text.h"
+#include "core/machine/binary_build.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme/icons.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/kit/widgets/placeholder.h"
+#include "ui/kit/widgets/surface.h"
+#include "ui/model/session/session.h"
+#include "ui/playground/results/problem_list.h"
+
+#include <QBoxLayout>
+
+namespace kp::ui {
+namespace {
+
+bool has(std::span<const Finding> findings, FindingKind kind) {
+    return std::any_of(findings.begin(), findings.end(), [kind](const Finding& each) { return each.kind == kind; });
+}
+
+QString sampleNote(const Run& run) {
+    return run.isSampled() ? FindingsPanel::tr("Sampled: only %1 ran.").arg(run.describeSample()) : QString();
+}
+
+} // namespace
+
+FindingsPanel::FindingsPanel(Session& session)
+    : m_session(session), m_summary(new Label({}, TextRole::Body, Tone::Muted)),
+      m_buttons(makeRow(nullptr, space::small)), m_list(new ProblemList(tr("Findings"))) {
+    auto* bar = new Surface(Layer::Content, Qt::BottomEdge);
+    bar->setMinimumHeight(controlHeight + space::medium + 1);
+    QBoxLayout* row = makeRow(bar, space::medium, {space::large, 6, space::medium, 7});
+    row->addWidget(m_summary->wrapped(), 1);
+    row->addLayout(m_buttons);
+
+    auto* content = new QWidget;
+    QBoxLayout* column = makeColumn(content);
+    column->addWidget(bar);
+    column->addWidget(m_list, 1);
+    m_placeholder = new Placeholder(content, "shield");
+    makeColumn(this)->addWidget(m_placeholder);
+
+    connect(m_list, &ProblemList::placeChosen, this, &FindingsPanel::placeChosen);
+    connect(&session, &Session::runChanged, this, &FindingsPanel::showRun);
+    connect(&session, &Session::timingChanged, this, &FindingsPanel::showRun);
+    showRun();
+}
+
+void FindingsPanel::showRun() {
+    const std::optional<Run>& run = m_session.lastAttempt();
+    const std::vector<Finding> findings = m_session.findings();
+    m_list->setProblems(run ? problemsOf(findings, run->sourceLines) : std::vector<Problem>());
+    if (!run) {
+        m_placeholder->showNote(tr("Nothing checked yet"),
+                                tr("Check runs the kernel on the CPU simulator, and names the line of each bug."));
+        m_placeholder->offer({checkChoice()});
+    } else if (findings.empty()) {
+        showNothingFound(*run);
+    } else {
+        m_summary->setText((summarize(*run, findings) + ' ' + sampleNote(*run)).trimmed());
+        showChoices(*m_buttons, nextSteps(*run), m_summary);
+        m_summary->parentWidget()->setHidden(m_summary->text().isEmpty());
+        m_placeholder->showContent();
+    }
+}
+
+void FindingsPanel::showNothingFound(const Run& run) {
+    const QString unwatched =
+        tr("Check also looks for races, uninitialised reads, divergent barriers and wrong masks.");
+    if (run.purpose == Purpose::Check) {
+        m_placeholder->showNote(tr("Check found nothing in %1").arg(toQt(run.kernel.name)),
+                                tr("No access out of bounds or misaligned, no race in shared or global memory, no "
+                                   "uninitialised read,\nno divergent barrier, no wrong warp mask and no deadlock."));
+        m_placeholder->setIcon(statusIcon(Tone::Good));
+        QString limits = run.isSampled() ? sampleNote(run) : tr("That holds for this launch and these inputs.");
+        if (isBinaryBuild(*run.build))
+            limits += tr(" A binary is checked as it is, without any accesses that its optimiser removed.");
+        else if (!run.sawUnoptimisedCode)
+            limits += tr(" The kernel does not build with -G, so accesses that the optimiser removed went unchecked.");
+        m_placeholder->setAside(limits);
+        return;
+    }
+    if (run.purpose == Purpose::FindLine)
+        m_placeholder->showNote(tr("The simulator did not meet the GPU's fault"),
+                                tr("It may depend on the order in which threads run.\n%1").arg(unwatched));
+    else if (run.device.isSimulator())
+        m_placeholder->showNote(tr("Nothing found in a plain run"),
+                                tr("Only bounds, alignment and deadlock were watched.\n%1").arg(unwatched));
+    else
+        m_placeholder->showNote(tr("The GPU reported nothing"),
+                                tr("It notices only faults, and writes just outside a buffer.\n%1").arg(unwatched));
+    m_placeholder->offer({checkChoice()});
+    m_placeholder->setAside(sampleNote(run));
+}
+
+QString FindingsPanel::summarize(const Run& run, std::span<const Finding> findings) const {
+    if (m_session.canFindLine())
+        return tr("A GPU does not say where. The simulator can repeat this launch and name the line.");
+    if (has(findings, FindingKind::Unsupported))
+        return tr("The simulator lacks an instruction that this kernel uses. That is no bug of yours; a GPU runs it.");
+    if (m_session.offeredSample() > 0)
+        return tr("Not every block ended in time. Sample the grid, or raise the time-out in the Launch form.");
+    const QString found = tr("%1 in %2").arg(toQt(counted(findings.size(), "finding")), toQt(run.kernel.name));
+    if (run.purpose == Purpose::Check)
+        return {};
+    if (run.purpose == Purpose::FindLine)
+        return tr("The simulator repeated the GPU's launch: %1.").arg(found);
+    return run.device.isSimulator() ? tr("%1. Only bounds, alignment and deadlock were watched.").arg(found)
+                                    : tr("%1 on %2.").arg(found, toQt(run.device.name));
+}
+
+std::vector<Choice> FindingsPanel::nextSteps(const Run& run) {
+    if (m_session.canFindLine())
+        return {{tr("Find the line"), [this] { m_session.findLine(); }}};
+    if (const std::uint64_t blocks = m_session.offeredSample(); blocks > 0)
+        return {{tr("Sample %1").arg(toQt(counted(blocks, "block"))), [this] { m_session.sample(); }}};
+    const bool wouldCheckAdd = run.purpose != Purpose::Check && !has(run.result.findings, FindingKind::Unsupported);
+    return wouldCheckAdd ? std::vector{checkChoice()} : std::vector<Choice>();
+}
+
+Choice FindingsPanel::checkChoice() {
+    return {tr("Check this kernel"), [this] { m_session.check(); }};
+}
+
+} // namespace kp::ui

@@ -1,0 +1,113 @@
+#include "ui/playground/results/problem_list.h"
+
+#include "ui/kit/theme/icons.h"
+#include "ui/playground/results/problem_model.h"
+
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+namespace kp::ui {
+namespace {
+
+constexpr int inset = 6;
+constexpr int textLeft = 2 * space::large + space::small;
+constexpr int placeWidth = 170;
+constexpr int messageFlags = int{Qt::TextWordWrap} | int{Qt::AlignLeft};
+
+class ProblemDelegate : public QStyledItemDelegate {
+public:
+    ProblemDelegate(QListView& view, const ProblemModel& model)
+        : QStyledItemDelegate(&view), m_view(view), m_model(model) {}
+
+    QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& index) const override {
+        const Problem& problem = m_model.at(index);
+        const int title = problem.kind.isEmpty() ? 0 : titleHeight();
+        const int details = problem.details.isEmpty() ? 0 : heightOf(problem.details, m_detailFont) + 2;
+        return {textLeft, title + heightOf(problem.message, m_view.font()) + details + 2 * inset};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const Problem& problem = m_model.at(index);
+        painter->save();
+        if (option.state.testFlag(QStyle::State_Selected) || option.state.testFlag(QStyle::State_HasFocus))
+            painter->fillRect(option.rect, theme().selection());
+        else if (option.state.testFlag(QStyle::State_MouseOver))
+            painter->fillRect(option.rect, theme().hover());
+
+        const int top = option.rect.top() + inset;
+        const int lineHeight = m_view.fontMetrics().height();
+        const QIcon icon = problem.isSequel ? themedIcon("sequel", problem.tone()) : statusIcon(problem.tone());
+        icon.paint(painter, space::large, top, space::large, lineHeight);
+        QRect area(textLeft, top, textWidth(), option.rect.height());
+        if (!problem.kind.isEmpty()) {
+            paintTitle(*painter, area, problem);
+            area.setTop(top + titleHeight());
+        }
+        QRect used;
+        painter->setFont(m_view.font());
+        painter->setPen(theme().text);
+        painter->drawText(area, messageFlags, problem.message, &used);
+        area.setTop(used.bottom() + 3);
+        painter->setFont(m_detailFont);
+        painter->setPen(theme().mutedText);
+        painter->drawText(area, messageFlags, problem.details);
+        painter->setPen(problem.place.file.is_absolute() ? theme().accent : theme().mutedText);
+        painter->drawText(
+            QRect(area.right() + space::small, top, placeWidth - space::huge, lineHeight),
+            Qt::AlignRight | Qt::AlignVCenter,
+            painter->fontMetrics().elidedText(placeText(problem.place), Qt::ElideLeft, placeWidth - space::huge));
+        painter->restore();
+    }
+
+private:
+    int textWidth() const { return std::max(placeWidth, m_view.viewport()->width() - textLeft - placeWidth); }
+    int titleHeight() const { return m_view.fontMetrics().height() + 3; }
+
+    void paintTitle(QPainter& painter, const QRect& area, const Problem& problem) const {
+        const QPoint start(area.left(), area.top() + m_view.fontMetrics().ascent());
+        painter.setFont(fontFor(TextRole::Strong));
+        painter.setPen(theme().color(problem.tone()));
+        painter.drawText(start, problem.kind);
+        const int advance = painter.fontMetrics().horizontalAdvance(problem.kind) + space::small;
+        painter.setFont(fontFor(TextRole::Caption));
+        painter.setPen(theme().faintText);
+        painter.drawText(start + QPoint(advance, 0), problem.frequency);
+    }
+
+    int heightOf(const QString& text, const QFont& font) const {
+        return QFontMetrics(font).boundingRect(0, 0, textWidth(), 0, messageFlags, text).height();
+    }
+
+    const QListView& m_view;
+    const ProblemModel& m_model;
+    QFont m_detailFont = fontFor(TextRole::SmallCode);
+};
+
+} // namespace
+
+ProblemList::ProblemList(const QString& name) : m_model(new ProblemModel(this)) {
+    setAccessibleName(name);
+    setFrameShape(QFrame::NoFrame);
+    setModel(m_model);
+    setItemDelegate(new ProblemDelegate(*this, *m_model));
+    setMouseTracking(true);
+    setWordWrap(true);
+    setResizeMode(Adjust);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setVerticalScrollMode(ScrollPerPixel);
+    setLayoutMode(Batched); // Measuring a thousand wrapped messages at once would stall the window.
+    setBatchSize(40);
+
+    const auto choose = [this](const QModelIndex& index) {
+        if (const SourcePlace place = m_model->at(index).place; place.file.is_absolute())
+            Q_EMIT placeChosen(place);
+    };
+    connect(this, &QListView::clicked, this, choose);
+    connect(this, &QListView::activated, this, choose);
+}
+
+void ProblemList::setProblems(std::vector<Problem> problems) {
+    m_model->setProblems(std::move(problems));
+}
+
+} // namespace kp::ui

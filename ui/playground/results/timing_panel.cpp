@@ -1,0 +1,126 @@
+#include "ui/playground/results/timing_panel.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/machine/run_flow.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/placeholder.h"
+#include "ui/model/session/machine.h"
+#include "ui/model/session/session.h"
+#include "ui/model/workspace/workspace.h"
+#include "ui/playground/forms/launch_form.h"
+#include "ui/playground/results/roofline_view.h"
+
+namespace kp::ui {
+namespace {
+
+/// With the sizes that were timed, whatever the form holds by now.
+WorkFormula evaluate(const Run& run, SetupField field, const std::string& typed) {
+    Project project = withoutRateFormulas(run.input.project);
+    setField(project, run.kernel, {field}, typed);
+    WorkFormula formula{.typed = typed};
+    try {
+        const LaunchSetup completed = launchSetupFor(project, run.kernel);
+        formula.guess = field == SetupField::Flops ? completed.flops : completed.bytesMoved;
+        const Work work = planLaunch(project, *run.build, run.kernel).work;
+        formula.amount = field == SetupField::Flops ? work.flops : work.bytes;
+    } catch (const SetupError& mistake) {
+        formula.problem = mistake.problem();
+    } catch (const Error& failure) {
+        formula.problem = failure.what();
+    }
+    return formula;
+}
+
+} // namespace
+
+TimingPanel::TimingPanel(Workspace& workspace, Session& session, Machine& machine)
+    : m_workspace(workspace), m_session(session), m_machine(machine) {
+    connect(this, &TimingView::chartChanged, this, &TimingPanel::showRoofline);
+    connect(&session, &Session::activityChanged, this, &TimingPanel::showState);
+    connect(&session, &Session::runChanged, this, &TimingPanel::showState);
+    connect(&session, &Session::timingChanged, this, [this] {
+        const auto& run = m_session.lastRun();
+        if (const auto& result = m_session.timing(); run && result && result->timing) {
+            QStringList steps;
+            for (const PlannedStep& step : run->planned->steps)
+                steps << toQt(step.launches > 1 ? fmt::format("{} × {}", groupDigits(step.launches), step.kernel)
+                                                : step.kernel);
+            nameSteps(steps);
+            const QString subject = steps.size() > 1 ? tr("%1 steps").arg(steps.size()) : steps.front();
+            showTiming(*result->timing, tr("%1 on %2").arg(subject, toQt(run->device.name)));
+            showFormulas();
+        }
+    });
+    connect(&workspace, &Workspace::projectChanged, this, &TimingPanel::showFormulas);
+    connect(this, &TimingView::formulaEdited, this, [this](SetupField field, const QString& text) {
+        if (const auto& run = m_session.lastRun())
+            m_workspace.editProject(
+                [&](Project& project) { setField(project, run->kernel, {field}, text.toStdString()); });
+    });
+    showState();
+}
+
+void TimingPanel::showState() {
+    const auto& result = m_session.timing();
+    if (result && result->timing)
+        return;
+    const auto& run = m_session.lastRun();
+    if (!run)
+        showNothing(tr("No timing yet"), tr("Press Ctrl+Enter to run the kernel. On a GPU it is timed too."));
+    else if (run->device.isSimulator())
+        showSimulated(*run);
+    else if (m_session.activity() == Activity::Measuring && hasFigures())
+        showOutdated(tr("Timing the new run…"));
+    else if (m_session.activity() == Activity::Measuring)
+        showNothing(tr("Timing…"), tr("The kernel has run, and its buffers are ready."));
+    else if (!m_session.findings().empty())
+        showNothing(tr("Not timed"), tr("The kernel did something wrong. Findings says what."));
+    else
+        showNothing(tr("Not timed"), tr("The timing did not finish. Press Ctrl+Enter to run again."));
+}
+
+void TimingPanel::showSimulated(const Run& run) {
+    Placeholder& note = showNothing(
+        tr("Simulated on the CPU, so there is no GPU time"),
+        tr("A profile counts the work that a GPU would do: instructions and memory traffic, line by line."));
+    note.offer({{tr("Profile this kernel"), [this] { m_session.profile(); }}});
+    if (run.result.simulation)
+        note.setAside(tr("Simulating took %1, which says nothing about a GPU.")
+                          .arg(toQt(formatMilliseconds(run.result.simulation->milliseconds))));
+}
+
+void TimingPanel::showFormulas() {
+    const auto& run = m_session.lastRun();
+    if (!run)
+        return;
+    const LaunchSetup typed = typedSetup(m_workspace.project(), run->kernel.name);
+    const WorkFormula bytes = evaluate(*run, SetupField::BytesMoved, typed.bytesMoved);
+    const WorkFormula flops = evaluate(*run, SetupField::Flops, typed.flops);
+    showFormula(SetupField::BytesMoved, bytes);
+    showFormula(SetupField::Flops, flops);
+    m_work = {bytes.amount, flops.amount};
+    showRoofline();
+}
+
+void TimingPanel::showRoofline() {
+    const auto& run = m_session.lastRun();
+    const auto& result = m_session.timing();
+    if (!showsRoofline() || !run || !result || !result->timing)
+        return;
+    if (const auto known = m_ceilings.find(run->device.name); known != m_ceilings.end()) {
+        const auto placed = placeOnRoofline(known->second, *run, m_work, *result->timing);
+        return placed ? roofline().display(*placed)
+                      : roofline().showNote(tr("A roofline needs the bytes that a launch moves."));
+    }
+    roofline().showNote(tr("Measuring this GPU's ceilings…"));
+    m_machine.withDevice(
+        m_measuring.renew(), [device = run->device](RunFlow& flow) { return ceilingsOf(flow, device, false); },
+        [this, name = run->device.name](const Ceilings& ceilings) {
+            m_ceilings[name] = ceilings;
+            showRoofline();
+        },
+        [this](const Error& failure) { roofline().showNote(failure.what()); });
+}
+
+} // namespace kp::ui

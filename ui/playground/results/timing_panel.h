@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/device/timing.h"
+#include "core/setup/planner.h"
+#include "ui/kit/task_queue.h"
+#include "ui/playground/results/timing_view.h"
+
+namespace kp::ui {
+
+struct Run;
+class Machine;
+class Session;
+class Workspace;
+
+/// The session's timing, with rates from the project's formulas.
+class TimingPanel : public TimingView {
+    Q_OBJECT
+
+public:
+    TimingPanel(Workspace& workspace, Session& session, Machine& machine);
+
+private:
+    void showState();
+    void showSimulated(const Run& run);
+    void showFormulas();
+    void showRoofline();
+
+    Workspace& m_workspace;
+    Session& m_session;
+    Machine& m_machine;
+    Work m_work;
+    std::map<std::string, Ceilings> m_ceilings; ///< By device.
+    LatestRequest m_measuring;
+};
+
+} // namespace kp::ui
