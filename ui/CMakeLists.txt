@@ -5,7 +5,7 @@ target_link_libraries(ui_settings INTERFACE core_settings Qt6::Widgets QScintill
 set(headers
     <chrono> <condition_variable> <deque> <filesystem> <functional> <map> <set> <span> <thread> <fmt/format.h>
     <QApplication> <QBoxLayout> <QComboBox> <QHeaderView> <QKeyEvent> <QLabel> <QLineEdit> <QMenu> <QPainter>
-    <QPushButton> <QStyledItemDelegate> <QTableView> <QTimer> <QToolButton> [["core/run/checked_run.h"]])
+    <QPushButton> <QStyledItemDelegate> <QTableView> <QTimer> <QToolButton> [["core/run/run.h"]])
 
 set(coreLayers ${layers})
 foreach(folder IN ITEMS kit model editor inspect playground cache learn shell)

@@ -29,11 +29,21 @@ void addBuildOptions(CLI::App& app, BuildArguments& build) {
 }
 
 /// The block, and what its expressions can refer to.
-void addBlockOptions(CLI::App& app, LaunchArguments& launch) {
-    addOptional(app, "--block", launch.block, "X[,Y[,Z]]", "Threads of a block");
-    addOptional(app, "--shared", launch.sharedBytes, "BYTES", "Dynamic shared memory of a block");
-    addRepeatable(app, "--var", launch.variables, "NAME=EXPR", "A variable for the other expressions");
-    addRepeatable(app, "--arg", launch.arguments, "NAME=VALUE", "An argument: 'n=1<<20', 'x=rand(n)', 'p.scale=2'");
+void addSetting(CLI::App& app, LaunchArguments& launch, const LaunchSetting& setting) {
+    const std::string name(setting.option.name);
+    const std::string value(setting.option.value);
+    const std::string help(setting.option.help);
+    if (setting.text != nullptr)
+        addOptional(app, name, launch.texts[setting.field], value, help);
+    else
+        addRepeatable(app, name, launch.lists[setting.field], value, help);
+}
+
+void addSettings(CLI::App& app, LaunchArguments& launch, OptionGroup group) {
+    for (const LaunchSetting& setting : launchSettings()) {
+        if (setting.option.group == group)
+            addSetting(app, launch, setting);
+    }
 }
 
 void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
@@ -42,24 +52,14 @@ void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
     app.add_option("--device", run.device,
                    "auto, cpu (the simulator), gpu, gpu:N, part of a GPU's name or a remote device; tune takes a list")
         ->type_name("DEVICE");
-    addOptional(app, "--signature", launch.signature, "TYPES", "Of a binary's kernel: 'int n, const float* x'");
-    addOptional(app, "--grid", launch.grid, "X[,Y[,Z]]", "Blocks, as expressions: 'cdiv(n,256)'");
-    addOptional(app, "--cluster", launch.cluster, "X[,Y[,Z]]", "Blocks of a cluster");
-    addBlockOptions(app, launch);
-    addRepeatable(app, "--symbol", launch.symbols, "NAME=VALUE", "A __constant__ or __device__ variable");
-    addOptional(app, "--repeat", launch.repeat, "EXPR", "Launch this many times in a row");
-    addOptional(app, "--swap", launch.swap, "A,B", "Buffers that change places after each launch");
-    addOptional(app, "--cycles", launch.cycles, "EXPR", "Go through all of a project's steps this many times");
+    addSettings(app, launch, OptionGroup::Launch);
     addRepeatable(app, "--save", run.saves, "NAME=FILE", "Save a buffer as .npy, .csv, .png or .bin");
     addOptional(app, "--seed", launch.seed, "N", "Seed of the random buffers");
     addOptional(app, "--timeout", launch.timeoutSeconds, "SECONDS", "Stop a launch after this long; 10 by default");
     addOptional(app, "--jit-level", launch.jitLevel, "0-4", "The driver's optimisation level for a PTX build");
 
     app.option_defaults()->group("Is it right?");
-    addRepeatable(app, "--expect", launch.expectations, "NAME=FILE", "A file, or a formula: 'y=a*x[i]+y[i]'");
-    addOptional(app, "--reference", launch.reference, "KERNEL", "Gives the right results; or pinned, or run:N");
-    addOptional(app, "--rtol", launch.relativeTolerance, "EXPR", "Relative tolerance; by default it suits the type");
-    addOptional(app, "--atol", launch.absoluteTolerance, "EXPR", "Absolute tolerance");
+    addSettings(app, launch, OptionGroup::Checking);
     app.add_flag("--fail-on-nan", launch.failsOnNotFinite, "Fail a run that produces NaN or infinity");
 
     SimulatorArguments& simulator = run.simulator;
@@ -72,8 +72,7 @@ void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
     app.option_defaults()->group("Timing, on a GPU");
     addOptional(app, "--timer", launch.timer, "METHOD", "cupti (the default) or events");
     addOptional(app, "--l2", launch.l2, "STATE", "warm (the default) or cold");
-    addOptional(app, "--bytes", launch.bytesMoved, "EXPR", "Bytes that a launch moves, for GB/s");
-    addOptional(app, "--flops", launch.flops, "EXPR", "Operations of a launch, for FLOP/s");
+    addSettings(app, launch, OptionGroup::Timing);
 }
 
 const CLI::App& addRun(CLI::App& parent, RunCommand& run) {
@@ -82,7 +81,7 @@ const CLI::App& addRun(CLI::App& parent, RunCommand& run) {
     addBuildOptions(app, run.build);
     addLaunchOptions(app, run);
     CLI::Option* once = app.add_flag("--no-timing", run.skipsTiming, "Launch once only");
-    addOptional(app, "--baseline", run.launch.baseline, "KERNEL", "Time it in turns with this; or pinned, or run:N");
+    addSettings(app, run.launch, OptionGroup::RunOnly);
     app.add_flag("--roofline", run.showsRoofline, "Set the time against this GPU's measured ceilings")->excludes(once);
     app.add_flag("--measure-ceilings", run.measuresCeilings, "The same, with the ceilings measured anew")
         ->excludes(once);
@@ -228,7 +227,9 @@ const CLI::App& addOccupancy(CLI::App& parent, OccupancyCommand& occupancy) {
     app.add_flag("--curves", occupancy.showsCurves, "Also vary the block size, the registers and the shared memory");
     addBuildOptions(app, occupancy.build);
     app.option_defaults()->group("Launch (what is not given is guessed)");
-    addBlockOptions(app, occupancy.launch);
+    for (const SetupField field :
+         {SetupField::Block, SetupField::SharedBytes, SetupField::Variable, SetupField::Argument})
+        addSetting(app, occupancy.launch, settingOf(field));
     return app;
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "core/setup/launch_setup.h"
+
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -34,30 +37,19 @@ struct CompileCommand {
 };
 
 struct LaunchArguments {
-    std::optional<std::string> signature;
-    std::optional<std::string> grid;
-    std::optional<std::string> block;
-    std::optional<std::string> cluster;
-    std::optional<std::string> sharedBytes;
-    std::optional<std::string> bytesMoved;
-    std::optional<std::string> flops;
-    Words variables;
-    Words arguments;
+    std::map<SetupField, std::optional<std::string>> texts;
+    std::map<SetupField, Words> lists;
     std::optional<std::string> seed;
     std::optional<double> timeoutSeconds;
     std::optional<std::string> timer;
     std::optional<std::string> l2;
     std::optional<unsigned> jitLevel;
-    Words symbols;
-    std::optional<std::string> repeat;
-    std::optional<std::string> swap;
-    std::optional<std::string> cycles;
-    Words expectations;
-    std::optional<std::string> reference;
-    std::optional<std::string> baseline;
-    std::optional<std::string> relativeTolerance;
-    std::optional<std::string> absoluteTolerance;
     bool failsOnNotFinite = false;
+
+    std::optional<std::string> text(SetupField field) const {
+        return texts.contains(field) ? texts.at(field) : std::nullopt;
+    }
+    Words list(SetupField field) const { return lists.contains(field) ? lists.at(field) : Words(); }
 };
 
 struct SimulatorArguments {

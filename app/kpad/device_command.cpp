@@ -16,7 +16,7 @@ void list(const Environment& environment, Report& report) {
         rows.push_back({name, description});
     };
     for (const DeviceInfo& gpu : RunFlow(environment).listDevices().gpus)
-        add(choiceTextOf(gpu), "gpu", gpu.name);
+        add(gpu.id.text(), "gpu", gpu.name);
     add("cpu", "cpu", simulatorInfo().name);
     const RemoteDevices remotes(environment.devicesFile);
     for (const RemoteDevice& remote : remotes.all())
@@ -28,11 +28,11 @@ void test(const Environment& environment, const std::string& name, Report& repor
     const DeviceList found = RunFlow(environment).listDevicesOf(name, stop);
     report["gpus"] = Json::array();
     for (const DeviceInfo& gpu : found.gpus) {
-        report["gpus"].push_back({{"device", choiceTextOf(gpu)},
+        report["gpus"].push_back({{"device", gpu.id.text()},
                                   {"name", gpu.name},
                                   {"arch", fmt::format("sm_{}", gpu.capability)},
                                   {"memory_bytes", gpu.memoryBytes}});
-        report.print(fmt::format("{}  {}", choiceTextOf(gpu), singleLine(gpu.name)));
+        report.print(fmt::format("{}  {}", gpu.id.text(), singleLine(gpu.name)));
     }
     if (found.gpus.empty())
         report.print(fmt::format("{0} answers, but has no GPU. {1} {0}:cpu simulates one there.", name,

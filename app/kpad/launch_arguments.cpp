@@ -32,17 +32,6 @@ NamedText parseExpectation(std::string_view text) {
     return expected;
 }
 
-void applyCheckArguments(const LaunchArguments& arguments, const Project& project, CheckSetup& check) {
-    for (const std::string& text : arguments.expectations) {
-        const NamedText expected = withProjectPath(parseExpectation(text), project);
-        setText(check.expected, expected.name, expected.text);
-    }
-    check.reference = arguments.reference.value_or(check.reference);
-    check.baseline = arguments.baseline.value_or(check.baseline);
-    check.relativeTolerance = arguments.relativeTolerance.value_or(check.relativeTolerance);
-    check.absoluteTolerance = arguments.absoluteTolerance.value_or(check.absoluteTolerance);
-}
-
 void requireVariable(const Kernel& kernel, const std::string& name) {
     std::vector<std::string> names;
     std::ranges::transform(settableVariables(kernel), std::back_inserter(names), &DeviceVariable::name);
@@ -76,13 +65,11 @@ NamedText parseAssignment(std::string_view option, std::string_view text) {
 
 void applyLaunchArguments(const LaunchArguments& arguments, const Kernel& kernel, Project& project) {
     LaunchSetup& setup = project.launches[kernel.name];
-    setup.grid = arguments.grid.value_or(setup.grid);
-    setup.block = arguments.block.value_or(setup.block);
-    setup.cluster = arguments.cluster.value_or(setup.cluster);
-    setup.sharedBytes = arguments.sharedBytes.value_or(setup.sharedBytes);
-    setup.bytesMoved = arguments.bytesMoved.value_or(setup.bytesMoved);
-    setup.flops = arguments.flops.value_or(setup.flops);
-    for (const std::string& text : arguments.variables) {
+    for (const auto& [field, given] : arguments.texts) {
+        if (given)
+            *settingOf(field).text(setup) = *given;
+    }
+    for (const std::string& text : arguments.list(SetupField::Variable)) {
         const NamedText variable = parseAssignment("--var", text);
         setText(setup.variables, variable.name, variable.text);
         // Otherwise the project's value would stay in the argument while every expression took the new one.
@@ -90,20 +77,20 @@ void applyLaunchArguments(const LaunchArguments& arguments, const Kernel& kernel
     }
 
     std::vector<NamedText> given;
-    for (const std::string& text : arguments.arguments)
+    for (const std::string& text : arguments.list(SetupField::Argument))
         given.push_back(withProjectPath(parseAssignment("--arg", text), project));
     for (const NamedText& argument : spreadOverSlots(kernel, given))
         setText(setup.arguments, argument.name, argument.text);
 
-    for (const std::string& text : arguments.symbols) {
+    for (const std::string& text : arguments.list(SetupField::Symbol)) {
         const NamedText symbol = withProjectPath(parseAssignment("--symbol", text), project);
         requireVariable(kernel, symbol.name);
         setText(setup.symbols, symbol.name, symbol.text);
     }
-    setup.repeat = arguments.repeat.value_or(setup.repeat);
-    setup.swap = arguments.swap.value_or(setup.swap);
-    setup.cycles = arguments.cycles.value_or(setup.cycles);
-    applyCheckArguments(arguments, project, setup.check);
+    for (const std::string& text : arguments.list(SetupField::Expected)) {
+        const NamedText expected = withProjectPath(parseExpectation(text), project);
+        setText(setup.check.expected, expected.name, expected.text);
+    }
     project.failsOnNotFinite = project.failsOnNotFinite || arguments.failsOnNotFinite;
 
     if (arguments.seed) {

@@ -29,17 +29,21 @@ LaunchStep::LaunchStep(const LaunchCommand& command)
 }
 
 Target LaunchStep::target() const {
-    return targetToRun(input.project, m_devices.empty() || m_devices.front().isSimulator()
-                                          ? std::nullopt
-                                          : std::optional(m_devices.front()));
+    return targetToRun(input.project, request().device);
+}
+
+RunRequest LaunchStep::request() const {
+    return {
+        .input = input, .device = m_devices.empty() ? simulatorInfo() : m_devices.front(), .simulation = simulation};
 }
 
 void LaunchStep::adopt(const Build& build, const Kernel& kernel, Project& project, Report& report) const {
     const LaunchArguments& arguments = m_command.launch;
-    if (arguments.signature && !isBinaryBuild(build))
-        throw badInput("--signature is for a CUBIN, PTX or fatbin. A source has its own types.");
-    if (arguments.signature)
-        project.launches[kernel.name].signature = *arguments.signature;
+    if (const auto signature = arguments.text(SetupField::Signature)) {
+        if (!isBinaryBuild(build))
+            throw badInput("--signature is for a CUBIN, PTX or fatbin. A source has its own types.");
+        project.launches[kernel.name].signature = *signature;
+    }
     if (const std::string guess = describeGuessedTypes(project, build, kernel); !guess.empty())
         reportWarning(guess + " Give the true ones with --signature.", report);
     const Kernel typed = kernelToLaunch(project, kernel);
@@ -52,10 +56,7 @@ const std::vector<DeviceInfo>& LaunchStep::chooseDevices(Report& report) const {
     if (m_absence)
         throw Error(*m_absence);
     const DeviceInfo& device = m_devices.front();
-    report["host"] = device.host.empty() ? Json() : Json(device.host);
-    report["device"] = device.isSimulator() ? std::string(nameOf(device.kind)) : device.name;
-    if (device.isSimulator() && !needsSimulator(m_command))
-        narrate(report, "There is no GPU, so the kernel runs on the CPU simulator.");
+    reportDevice(device, !needsSimulator(m_command), report);
     return m_devices;
 }
 

@@ -2,7 +2,7 @@
 
 #include "app/kpad/arguments.h"
 #include "app/kpad/report.h"
-#include "core/run/checked_run.h"
+#include "core/run/run.h"
 
 namespace kp::cli {
 
@@ -13,6 +13,8 @@ public:
     explicit LaunchStep(const LaunchCommand& command);
 
     Target target() const;
+    /// For the first of the devices. While one is absent, chooseDevices() must come before the launch.
+    RunRequest request() const;
     /// Lays the command's launch over the project's for this kernel, and warns of what is guessed or unused.
     void adopt(const Build& build, const Kernel& kernel, Project& project, Report& report) const;
     /// Never empty.

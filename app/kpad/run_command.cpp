@@ -29,17 +29,9 @@ void previewWrittenBuffers(RunFlow& runs, const LaunchPlan& plan, const RunResul
     }
 }
 
-CheckedRun launchWithProgress(RunFlow& runs, const PreparedRun& run, RunOptions options) {
-    ProgressLine progress;
-    options.onProgress = [&](double fraction) {
-        progress.show(fmt::format("Simulating: {:3.0f}% of the blocks", 100 * fraction));
-    };
-    return launchAndCheck(runs, run, options);
-}
-
 std::string hintAfter(const RunResult& result, const DeviceInfo& device) {
     const Finding& last = result.findings.back();
-    if (!device.isSimulator())
+    if (!device.can.observeThreads)
         return last.file.empty() ? "To find the line, repeat the run with --device cpu --check." : "";
     const bool hasTimedOut = std::ranges::count(result.findings, FindingKind::TimedOut, &Finding::kind) > 0;
     if (!hasTimedOut || !result.simulation || result.simulation->blocksRun == 0)
@@ -48,43 +40,90 @@ std::string hintAfter(const RunResult& result, const DeviceInfo& device) {
                        (result.simulation->blocksRun + 1) / 2);
 }
 
-TimingResult timeLaunch(RunFlow& runs, const PreparedRun& run, Report& report) {
-    TimingResult timed = runs.measure(run.input.project.timing);
-    if (timed.timing)
-        reportTiming(*timed.timing, *run.planned, report);
-    if (timed.failure) {
-        report["verdict"] = nameOf(RunVerdict::Failed);
-        reportFindings({&*timed.failure, 1}, {}, report);
-    }
-    return timed;
-}
-
-void showRoofline(const RunCommand& command, RunFlow& runs, const PreparedRun& run, const Timing& timing,
-                  Report& report) {
+void showRoofline(const RunCommand& command, RunFlow& runs, const Run& run, Report& report) {
     if (!command.showsRoofline && !command.measuresCeilings)
         return;
-    if (const auto roofline =
-            placeOnRoofline(ceilingsOf(runs, run.device, command.measuresCeilings), run, run.planned->work, timing))
+    if (const auto roofline = placeOnRoofline(ceilingsOf(runs, run.device, command.measuresCeilings), run,
+                                              run.planned->work, run.timing.value()))
         reportRoofline(*roofline, report);
     else
         reportWarning("A run that moves no bytes has no place on a roofline. Say how many it moves with --bytes.",
                       report);
 }
 
-/// A history that cannot be written does not spoil the run, unless a pin was asked for.
-void record(const RunCommand& command, const Environment& environment, const FinishedRun& finished, Report& report) {
-    try {
-        const std::int64_t id = recordRun(environment, finished);
-        report["history_id"] = id;
-        if (command.pins) {
-            History(environment.historyFile).setPinned(id, true);
-            narrate(report, fmt::format("Pinned as run {}.", id));
+/// Tells each step's outcome as soon as it is known.
+Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) {
+    RunRequest request = step.request();
+    request.timed = command.skipsTiming ? Timed::Never : Timed::AgainstBaseline;
+    request.isRecorded = !command.skipsHistory;
+    std::vector<Save> saves;
+    std::optional<ProgressLine> progress(std::in_place);
+
+    RunEvents events;
+    events.onBuilt = [&](const BuildResult& built) {
+        reportBuild(built, report);
+        if (built.build)
+            narrate(report, isBinaryBuild(*built.build) ? binaryHeadline(*built.build) : buildHeadline(built));
+    };
+    events.onKernel = [&](const Build& build, const Kernel& kernel, Project& project) {
+        step.adopt(build, kernel, project, report);
+    };
+    events.onPlanned = [&](const Run& run) {
+        saves = parseSaves(command.saves, run.plan());
+        const CompletedSetup completed = completedSetupFor(run.input.project, run.kernel);
+        reportPlan(run.kernel, completed.setup, *run.planned, report);
+        reportSite(*run.build, run.kernel, completed.fromSite, report);
+        if (step.chooseDevices(report).size() > 1)
+            throw badInput("A run takes one device. Only 'kpad tune' spreads over several.");
+    };
+    events.onProgress = [&](double fraction) {
+        progress->show(fmt::format("Simulating: {:3.0f}% of the blocks", 100 * fraction));
+    };
+    events.onChecked = [&](const Run& run) {
+        progress.reset();
+        reportLaunch(run.result, report);
+        if (run.hasBuffers) {
+            previewWrittenBuffers(step.runs, run.plan(), run.result, report);
+            saveBuffers(step.runs, saves, report);
         }
-    } catch (const Error& error) {
-        if (command.pins)
-            throw;
-        narrate(report, fmt::format("The run is not in the history. {}", error.what()));
+        reportSimulation(run, report);
+        reportChecks(run, report);
+    };
+    return kp::execute({step.builds, step.runs}, std::move(request), events);
+}
+
+/// A history that cannot be written does not spoil the run, unless a pin was asked for.
+void reportRecord(const RunCommand& command, const Environment& environment, const Run& run, Report& report) {
+    if (run.historyProblem && command.pins)
+        throw Error(*run.historyProblem);
+    if (run.historyProblem)
+        narrate(report, fmt::format("The run is not in the history. {}", run.historyProblem->what()));
+    if (!run.historyId)
+        return;
+    report["history_id"] = *run.historyId;
+    if (command.pins) {
+        History(environment.historyFile).setPinned(*run.historyId, true);
+        narrate(report, fmt::format("Pinned as run {}.", *run.historyId));
     }
+}
+
+void reportOutcome(const RunCommand& command, RunFlow& runs, const Run& run, Report& report) {
+    report["verdict"] = nameOf(run.verdict());
+    if (!run.result.findings.empty()) {
+        reportFindings(run.result.findings, hintAfter(run.result, run.device), report);
+    } else if (run.timing) {
+        reportTiming(*run.timing, *run.planned, report);
+        if (run.speedup)
+            reportBaseline(*run.speedup, report);
+        showRoofline(command, runs, run, report);
+    } else if (command.launch.text(SetupField::Baseline) || command.showsRoofline || command.measuresCeilings) {
+        reportWarning("A baseline and a roofline need a timed run on a GPU.", report);
+    }
+    reportRecord(command, runs.environment(), run, report);
+    if (!command.page.empty())
+        exportRunPage(runs, run, command.page);
+    if (run.baselineProblem)
+        report.fail(*run.baselineProblem);
 }
 
 } // namespace
@@ -94,57 +133,10 @@ void execute(const RunCommand& command, Report& report) {
     if (!command.page.empty())
         requirePageName(command.page);
     LaunchStep step(command);
-    const BuildResult built = step.builds.build(step.input, step.target());
-    reportBuild(built, report);
-    if (!built.build)
-        return;
-    const Build& build = *built.build;
-    narrate(report, isBinaryBuild(build) ? binaryHeadline(build) : buildHeadline(built));
-
-    const Kernel& kernel = findKernel(build.kernels, step.input.project.kernel);
-    step.adopt(build, kernel, step.input.project, report);
-    PreparedRun run = prepareRun(step.input, built.build, kernel, {});
-    const std::vector<Save> saves = parseSaves(command.saves, run.planned->plan);
-    const CompletedSetup completed = completedSetupFor(run.input.project, run.kernel);
-    reportPlan(run.kernel, completed.setup, *run.planned, report);
-    reportSite(build, run.kernel, completed.fromSite, report);
-
-    const std::vector<DeviceInfo>& devices = step.chooseDevices(report);
-    if (devices.size() > 1)
-        throw badInput("A run takes one device. Only 'kpad tune' spreads over several.");
-    run.device = devices.front();
-    const RunOptions options{step.simulation,
-                             step.simulation.checks ? step.builds.buildDebugTwin(step.input, build) : nullptr};
-    const CheckedRun checked = launchWithProgress(step.runs, run, options);
-    const RunResult& result = checked.result;
-    reportLaunch(result, report);
-    if (result.isCompleted) {
-        previewWrittenBuffers(step.runs, run.planned->plan, result, report);
-        saveBuffers(step.runs, saves, report);
+    try {
+        reportOutcome(command, step.runs, executeAndTell(command, step, report), report);
+    } catch (const BuildFailed&) { // reportBuild() has failed the report.
     }
-    if (run.device.isSimulator())
-        reportSimulation(result, planForDevice(run, options).simulation, build, report);
-    reportChecks(checked, report);
-
-    FinishedRun finished{run, checked};
-    if (!result.findings.empty())
-        reportFindings(result.findings, hintAfter(result, run.device), report);
-    else if (!run.device.isSimulator() && !command.skipsTiming)
-        finished.timing = timeLaunch(step.runs, run, report);
-    else if (command.launch.baseline || command.showsRoofline || command.measuresCeilings)
-        reportWarning("A baseline and a roofline need a timed run on a GPU.", report);
-    std::optional<BaselineComparison> baseline;
-    // Before the record, so that --pin does not change what `pinned` means.
-    if (finished.timing && finished.timing->timing) {
-        baseline = compareWithBaseline(step.runs, run);
-        if (baseline)
-            reportBaseline(*baseline, report);
-        showRoofline(command, step.runs, run, *finished.timing->timing, report);
-    }
-    if (!command.page.empty())
-        exportRunPage(step.runs, finished, baseline, command.page);
-    if (!command.skipsHistory)
-        record(command, step.runs.environment(), finished, report);
 }
 
 } // namespace kp::cli

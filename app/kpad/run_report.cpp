@@ -29,13 +29,13 @@ Json reportSteps(const PlannedLaunch& planned, const Report& report) {
             continue;
         const PlannedStep& step = planned.steps.at(call.step);
         steps.push_back({{"kernel", step.kernel},
-                         {"grid", dimensionsJson(call.grid)},
-                         {"block", dimensionsJson(call.block)},
+                         {"grid", dimensionsJson(call.launch.grid)},
+                         {"block", dimensionsJson(call.launch.block)},
                          {"launches", step.launches}});
         if (planned.plan.launchCount() > 1)
-            narrate(report,
-                    fmt::format("  Step {}: {}<<<({}), ({}), {}>>>, {}", steps.size(), step.kernel, toString(call.grid),
-                                toString(call.block), call.sharedBytes, counted(step.launches, "launch", "launches")));
+            narrate(report, fmt::format("  Step {}: {}<<<({}), ({}), {}>>>, {}", steps.size(), step.kernel,
+                                        toString(call.launch.grid), toString(call.launch.block),
+                                        call.launch.sharedBytes, counted(step.launches, "launch", "launches")));
     }
     return steps;
 }
@@ -128,6 +128,14 @@ void reportSite(const Build& build, const Kernel& kernel, std::span<const FieldI
     }
     report["launch"]["site"] = {{"file", kernel.site->file}, {"line", kernel.site->line}};
     narrate(report, fmt::format("  From {}: {}.", describeSite(*kernel.site, build), listFields(fields)));
+}
+
+void reportDevice(const DeviceInfo& device, bool isFallback, Report& report) {
+    const bool isGpu = device.id.kind == DeviceKind::Gpu;
+    report["host"] = device.id.host.empty() ? Json() : Json(device.id.host);
+    report["device"] = isGpu ? device.name : std::string(nameOf(device.id.kind));
+    if (!isGpu && isFallback)
+        narrate(report, "There is no GPU, so the kernel runs on the CPU simulator.");
 }
 
 void reportLaunch(const RunResult& result, Report& report) {

@@ -10,6 +10,8 @@ void startRunReport(Report& report);
 void reportPlan(const Kernel& kernel, const LaunchSetup& setup, const PlannedLaunch& planned, Report& report);
 /// After reportPlan(): says which values come from the source's own launch.
 void reportSite(const Build& build, const Kernel& kernel, std::span<const FieldId> fields, Report& report);
+/// `isFallback` where the user did not ask for the simulator.
+void reportDevice(const DeviceInfo& device, bool isFallback, Report& report);
 void reportLaunch(const RunResult& result, Report& report);
 /// The first few elements of a buffer.
 void reportPreview(const BufferSpec& buffer, ByteView elements, Report& report);

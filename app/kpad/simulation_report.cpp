@@ -168,7 +168,8 @@ void tellCleanCheck(const SimulationResult& simulation, bool sawUnoptimisedCode)
 
 } // namespace
 
-void reportSimulation(const RunResult& result, const SimulationPlan& plan, const Build& build, Report& report) {
+void reportSimulation(const Run& run, Report& report) {
+    const RunResult& result = run.result;
     if (!result.simulation)
         return;
     const SimulationResult& simulation = *result.simulation;
@@ -182,7 +183,7 @@ void reportSimulation(const RunResult& result, const SimulationPlan& plan, const
         return;
     }
     if (simulation.profile && !simulation.profile->lines.empty())
-        tellProfile(*simulation.profile, simulation, build);
+        tellProfile(*simulation.profile, simulation, *run.build);
     if (!result.isCompleted)
         return;
     if (simulation.isSampled)
@@ -190,7 +191,7 @@ void reportSimulation(const RunResult& result, const SimulationPlan& plan, const
                                  describeBlocks(simulation)));
     Report::tell(fmt::format("Simulated in {}; this is not a GPU time.", formatMilliseconds(simulation.milliseconds)));
     if (simulation.wasChecked && result.findings.empty())
-        tellCleanCheck(simulation, plan.debugTwin || build.options.isDebug);
+        tellCleanCheck(simulation, run.sawUnoptimisedCode());
 }
 
 } // namespace kp::cli

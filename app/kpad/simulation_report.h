@@ -3,10 +3,11 @@
 #include "app/kpad/report.h"
 #include "core/compile/build.h"
 #include "core/device/run_result.h"
+#include "core/run/run.h"
 
 namespace kp::cli {
 
 /// All that a simulated launch adds to the report, but for its findings. Nothing for a GPU's.
-void reportSimulation(const RunResult& result, const SimulationPlan& plan, const Build& build, Report& report);
+void reportSimulation(const Run& run, Report& report);
 
 } // namespace kp::cli

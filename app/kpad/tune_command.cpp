@@ -90,14 +90,13 @@ void saveWinner(const TuneCommand& command, LaunchStep& step, const TuneRequest&
     }
     if (command.saves.empty())
         return;
-    const BuildResult built = step.builds.build(input, request.subject.built.target);
-    if (!built.build)
-        return reportBuild(built, report);
-    const PreparedRun run =
-        prepareRun(input, built.build, findKernel(built.build->kernels, input.project.kernel), request.device);
-    const std::vector<Save> saves = parseSaves(command.saves, run.planned->plan);
-    step.runs.launch(run.device, planForDevice(run, {.simulation = {.threads = step.simulation.threads}}),
-                     input.project.timeoutSeconds);
+    std::vector<Save> saves;
+    kp::execute({step.builds, step.runs},
+                {.input = input,
+                 .device = request.device,
+                 .simulation = {.threads = step.simulation.threads},
+                 .reference = nullptr},
+                {.onPlanned = [&](const Run& run) { saves = parseSaves(command.saves, run.plan()); }});
     saveBuffers(step.runs, saves, report);
 }
 

@@ -23,10 +23,10 @@ Json optionalJson(std::optional<double> value, double unit) {
 
 } // namespace
 
-void reportChecks(const CheckedRun& checked, Report& report) {
-    for (const std::string& warning : checked.warnings)
+void reportChecks(const Run& run, Report& report) {
+    for (const std::string& warning : run.warnings)
         reportWarning(warning, report);
-    for (const BufferCheck& check : checked.checks) {
+    for (const BufferCheck& check : run.checks) {
         report["checks"].push_back({{"buffer", check.name},
                                     {"against", check.against},
                                     {"ok", check.isRight()},
@@ -40,9 +40,8 @@ void reportChecks(const CheckedRun& checked, Report& report) {
                                     {"message", check.describe()}});
         narrate(report, check.describe());
     }
-    report["verdict"] = nameOf(checked.verdict());
-    if (checked.verdict() == RunVerdict::Wrong)
-        report.fail(ExitStatus::KernelAtFault, report.isJson() ? checked.summary() : "The result is wrong.");
+    if (run.verdict() == RunVerdict::Wrong)
+        report.fail(ExitStatus::KernelAtFault, report.isJson() ? run.summary() : "The result is wrong.");
 }
 
 void reportBaseline(const BaselineComparison& comparison, Report& report) {

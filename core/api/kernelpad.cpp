@@ -5,7 +5,7 @@
 #include "core/compile/kernel_list.h"
 #include "core/machine/device_choice.h"
 #include "core/project/project_file.h"
-#include "core/run/checked_run.h"
+#include "core/run/run.h"
 
 namespace kernelpad {
 
@@ -29,13 +29,14 @@ auto translatingErrors(const Action& action) {
 } // namespace
 
 struct Program::State {
-    explicit State(const Options& options) : runs(environmentFor(options)) {}
+    explicit State(const Options& options) : runs(environmentFor(options)), builds(runs.environment()) {}
 
     kp::RunFlow runs;
+    kp::BuildFlow builds;
     kp::DeviceInfo device;
     kp::BuildInput input;
     kp::BuildResult built;
-    std::vector<kp::BufferSpec> buffers;
+    kp::Run run;                           ///< The last.
     std::optional<kp::ScratchFolder> data; ///< The last launch's own bytes, which timing may read again.
 };
 
@@ -47,8 +48,8 @@ Program::Program(const std::filesystem::path& file, const Options& options)
         for (const std::string& define : options.defines)
             state.input.project.build.setDefine(kp::Define::parse(define));
         state.device = kp::findDevices(state.runs, options.device).front();
-        state.built = kp::BuildFlow(state.runs.environment())
-                          .build(state.input, kp::targetToRun(state.input.project, state.device));
+        state.built = state.builds.build(state.input, kp::targetToRun(state.input.project, state.device));
+        state.builds.endWorkers();
     });
     if (!state.built.build)
         throw Error(kp::firstErrorOf(state.built));
@@ -71,7 +72,7 @@ std::vector<std::string> Program::kernels() const {
 std::string Program::launch(const Launch& launch) {
     State& state = *m_state;
     return translatingErrors([&] {
-        state.buffers.clear();
+        state.run = {};
         kp::BuildInput input = state.input;
         const kp::Kernel& kernel =
             kp::findKernel(state.built.build->kernels, launch.kernel.empty() ? input.project.kernel : launch.kernel);
@@ -93,30 +94,33 @@ std::string Program::launch(const Launch& launch) {
         }
         if (const auto unused = kp::describeUnusedSettings(input.project, *state.built.build, kernel); !unused.empty())
             throw Error(unused.front());
-        const kp::PreparedRun run = kp::prepareRun(std::move(input), state.built.build, kernel, state.device);
-        const kp::CheckedRun checked = kp::launchAndCheck(state.runs, run);
-        if (checked.result.isCompleted)
-            state.buffers = run.planned->plan.buffers;
-        if (checked.verdict() == kp::RunVerdict::Failed || checked.verdict() == kp::RunVerdict::Wrong)
-            throw Error(checked.summary());
-        return checked.result.output;
+        input.project.kernel = kernel.name;
+        state.run = kp::execute({state.builds, state.runs}, {std::move(input), state.device, state.built.build});
+        if (state.run.verdict() == kp::RunVerdict::Failed || state.run.verdict() == kp::RunVerdict::Wrong)
+            throw Error(state.run.summary());
+        return state.run.result.output;
     });
 }
 
 std::optional<double> Program::measureMicroseconds() {
-    if (m_state->device.isSimulator())
+    if (!m_state->device.can.measureTime)
         return std::nullopt;
-    const kp::TimingResult timed =
-        translatingErrors([this] { return m_state->runs.measure(m_state->input.project.timing); });
-    if (!timed.timing)
-        throw Error(timed.failure.value_or(kp::Finding()).message);
-    return kp::summarize(timed.timing->samplesUs).median;
+    kp::Run& run = m_state->run;
+    if (!run.hasBuffers)
+        throw Error("There is no completed launch to time.");
+    run.timed = kp::Timed::Alone;
+    translatingErrors([&] { kp::timeRun({m_state->builds, m_state->runs}, run); });
+    if (!run.timing)
+        throw Error(run.summary());
+    return kp::summarize(run.timing->samplesUs).median;
 }
 
 std::vector<std::byte> Program::readBytes(const std::string& buffer, std::size_t valueSize) {
     return translatingErrors([&] {
-        const std::size_t index = kp::findBuffer(m_state->buffers, buffer);
-        const kp::BufferSpec& spec = m_state->buffers[index];
+        const kp::Run& run = m_state->run;
+        const auto buffers = run.hasBuffers ? std::span(run.plan().buffers) : std::span<const kp::BufferSpec>();
+        const std::size_t index = kp::findBuffer(buffers, buffer);
+        const kp::BufferSpec& spec = buffers[index];
         if (spec.element.size % valueSize != 0)
             throw kp::badInput("{} is {}, which cannot be read as values of {} bytes.", buffer, spec.description(),
                                valueSize);

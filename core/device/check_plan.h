@@ -15,7 +15,7 @@ struct Expectation {
 };
 KP_MEMBERS(Expectation, buffer, contents, against)
 
-/// What a run's buffers are held to, with every expression evaluated.
+/// What a run's buffers are compared with, with every expression evaluated.
 struct CheckPlan {
     std::vector<Expectation> expectations;
     /// Results that the worker was told to keep under this id stand for the buffers that have no expectation.

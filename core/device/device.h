@@ -15,11 +15,36 @@ constexpr auto enumNames(DeviceKind /*tag*/) {
     return EnumNames<DeviceKind, 2>{{{DeviceKind::Gpu, "gpu"}, {DeviceKind::Simulator, "cpu"}}};
 }
 
-struct DeviceInfo {
+/// Tells a device from every other that the user can reach.
+struct DeviceId {
     DeviceKind kind = DeviceKind::Gpu;
     unsigned index = 0;
+    std::string host; ///< The name of the remote device that has it; empty on this machine.
+
+    /// As --device takes it: "cpu", "gpu:1", "lab:0" or "lab:cpu".
+    std::string text() const;
+    bool operator==(const DeviceId&) const = default;
+};
+KP_MEMBERS(DeviceId, kind, index, host)
+
+/// Code asks these, and not what kind a device is.
+struct DeviceAbilities {
+    bool measureTime = true;
+    /// It runs the PTX of any target, and no machine code. So it knows no registers or load times.
+    bool interpretPtx = false;
+    /// It takes SimulationOptions, reports its progress, and names the line of each finding.
+    bool observeThreads = false;
+    /// It keeps the time-out itself, and stays usable after that or a fault.
+    bool stopKernels = false;
+    bool launchClusters = false;
+};
+KP_MEMBERS(DeviceAbilities, measureTime, interpretPtx, observeThreads, stopKernels, launchClusters)
+
+struct DeviceInfo {
+    DeviceId id;
     std::string name;
     int capability = 0; ///< 90 for 9.0.
+    DeviceAbilities can;
     std::uint64_t memoryBytes = 0;
     std::uint32_t multiprocessors = 0;
     std::uint32_t l2Bytes = 0;
@@ -28,15 +53,15 @@ struct DeviceInfo {
     Dim3 maxBlock;
     Dim3 maxGrid;
     std::uint32_t maxSharedBytesPerBlock = 0; ///< With the opt-in beyond 48 KiB.
-    bool hasClusters = false;
-    std::string host; ///< The name of the remote device that has it; empty on this machine.
 
-    bool isSimulator() const { return kind == DeviceKind::Simulator; }
-    /// The simulator runs the PTX of any target.
-    bool runs(const Target& target) const { return isSimulator() || target.runsOn(capability); }
+    bool runs(const Target& target) const { return can.interpretPtx || target.runsOn(capability); }
+    /// "NVIDIA H100 on lab".
+    std::string description() const;
+    /// Whether times from the two can stand in one table.
+    bool isSameModelAs(const DeviceInfo& other) const;
 };
-KP_MEMBERS(DeviceInfo, kind, index, name, capability, memoryBytes, multiprocessors, l2Bytes, boostClockMHz,
-           maxThreadsPerBlock, maxBlock, maxGrid, maxSharedBytesPerBlock, hasClusters, host)
+KP_MEMBERS(DeviceInfo, id, name, capability, can, memoryBytes, multiprocessors, l2Bytes, boostClockMHz,
+           maxThreadsPerBlock, maxBlock, maxGrid, maxSharedBytesPerBlock)
 
 /// The simulator, which every machine has. Its launch limits are those of sm_90.
 DeviceInfo simulatorInfo();
@@ -59,34 +84,43 @@ struct RunControl {
     ProgressSink onProgress = [](double) {};
 };
 
-enum class Moment { Before, After };
+/// As a kernel sees it.
+using DeviceAddress = std::uint64_t;
+using ModuleId = std::uint32_t;
 
-/// Something that runs kernels, and keeps the buffers of the last launch. A kernel's misdeed is a result;
-/// a launch that the device cannot take, a stop and a broken device throw Error.
+struct Allocation {
+    std::string name; ///< What findings call it.
+    std::uint64_t bytes = 0;
+    std::uint32_t elementBytes = 0; ///< 0 where only the accesses tell.
+};
+KP_MEMBERS(Allocation, name, bytes, elementBytes)
+
+struct DeviceRange {
+    DeviceAddress address = 0;
+    std::uint64_t bytes = 0;
+};
+KP_MEMBERS(DeviceRange, address, bytes)
+
+/// A GPU or the simulator, here or in a worker. Each call has finished when it returns, and throws Error for an
+/// address, a module or a kernel that the device does not have, and where the device is broken.
 class Device {
 public:
     virtual ~Device() = default;
 
-    /// Makes the buffers and goes through the plan once.
-    virtual RunResult launch(const LaunchPlan& plan, const RunControl& control) = 0;
+    /// Nothing where there is no room. The contents are unspecified.
+    virtual std::optional<DeviceAddress> allocate(const Allocation& allocation) = 0;
+    virtual void free(DeviceAddress allocation) = 0;
+    virtual void write(DeviceAddress target, ByteView bytes) = 0;
+    virtual void read(DeviceAddress source, std::span<std::uint8_t> target) = 0;
 
-    /// Times the last completed launch by repeating it on fresh inputs. The buffers again hold one launch's result.
-    virtual TimingResult measure(const TimingOptions& options, const RunControl& control) = 0;
+    /// The module lasts as long as the device, and its variables keep their values between launches.
+    virtual ModuleId load(const ModuleImage& image) = 0;
+    /// Nothing for a variable that the module lacks, as where it was optimised away.
+    virtual std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) = 0;
 
-    /// Times the last completed launch and these others in turns. The buffers again hold the former's result.
-    virtual RaceResult race(std::span<const LaunchPlan> rivals, const TimingOptions& options,
-                            const RunControl& control) = 0;
-
-    virtual Ceilings measureCeilings(const RunControl& control) = 0;
-
-    /// Part of one of the last completed launch's buffers.
-    virtual void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) = 0;
-
-    Bytes read(std::size_t buffer, std::uint64_t offset, std::uint64_t count) {
-        Bytes bytes(count);
-        readInto(buffer, Moment::After, offset, bytes);
-        return bytes;
-    }
+    /// A kernel's fault is a result. Throws LaunchRefused for a launch past a limit, and Error for a stop.
+    virtual RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
+                             const RunControl& control) = 0;
 };
 
 } // namespace kp

@@ -31,8 +31,18 @@ private:
 };
 
 template <typename... Args>
-LaunchRefused refusal(const KernelCall& call, LaunchPart part, fmt::format_string<Args...> format, Args&&... args) {
-    return {{part, call.step}, fmt::format(format, std::forward<Args>(args)...)};
+LaunchRefused refusal(LaunchPart part, fmt::format_string<Args...> format, Args&&... args) {
+    return {{part}, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+/// Runs `action`, and adds the call's step to a refusal from it.
+template <typename Action>
+void checkingCall(const KernelCall& call, const Action& action) {
+    try {
+        action();
+    } catch (const LaunchRefused& refused) {
+        throw LaunchRefused({refused.where().part, call.step}, refused.what());
+    }
 }
 
 /// What the loaded kernel allows, which depends on how it was compiled.
@@ -45,6 +55,6 @@ struct KernelLimits {
 /// Throws Error where the device cannot run it.
 void checkTarget(const Target& target, const DeviceInfo& device);
 /// Throws LaunchRefused.
-void checkLaunchLimits(const KernelCall& call, const DeviceInfo& device, const KernelLimits& kernel);
+void checkLaunchLimits(const KernelLaunch& launch, const DeviceInfo& device, const KernelLimits& kernel);
 
 } // namespace kp

@@ -7,6 +7,19 @@
 
 namespace kp {
 
+void BufferArgument::store(std::uint64_t value, std::vector<Bytes>& parameters) const {
+    Bytes& target = parameters.at(parameter);
+    if (target.size() < sizeof value || offset > target.size() - sizeof value)
+        throw badInput("A buffer's address does not fit in parameter {}.", parameter);
+    storeRaw(target.data() + offset, value);
+}
+
+const BufferArgument* KernelCall::bufferAt(std::size_t parameter, std::uint64_t offset) const {
+    const auto found = std::ranges::find_if(
+        buffers, [&](const BufferArgument& each) { return each.parameter == parameter && each.offset == offset; });
+    return found != buffers.end() ? &*found : nullptr;
+}
+
 std::uint64_t LaunchPlan::launchCount() const {
     std::uint64_t count = 0;
     for (const KernelCall& call : calls)
@@ -15,7 +28,7 @@ std::uint64_t LaunchPlan::launchCount() const {
 }
 
 bool LaunchPlan::syncsGrid() const {
-    return std::ranges::any_of(calls, [](const KernelCall& call) { return call.traits.syncsGrid; });
+    return std::ranges::any_of(calls, [](const KernelCall& call) { return call.launch.traits.syncsGrid; });
 }
 
 bool LaunchPlan::canContinue(const LaunchPlan& former) const {
@@ -23,8 +36,9 @@ bool LaunchPlan::canContinue(const LaunchPlan& former) const {
     const auto isSame = [](const BufferSpec& own, const BufferSpec& other) {
         return own.symbol.empty() ? own == other : own.symbol == other.symbol;
     };
+    const auto symbolOf = [](const KernelCall& call) -> const std::string& { return call.launch.symbol; };
     return continues && module.id == former.module.id && module.jit == former.module.jit &&
-           std::ranges::equal(calls, former.calls, {}, &KernelCall::symbol, &KernelCall::symbol) &&
+           std::ranges::equal(calls, former.calls, {}, symbolOf, symbolOf) &&
            std::ranges::equal(buffers, former.buffers, isSame);
 }
 

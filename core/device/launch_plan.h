@@ -6,6 +6,8 @@
 #include "core/device/texture_options.h"
 #include "core/types/target.h"
 
+#include <variant>
+
 namespace kp {
 
 /// How the driver compiles a PTX build.
@@ -27,23 +29,8 @@ struct ModuleImage {
 };
 KP_MEMBERS(ModuleImage, id, target, cubin, ptx, jit)
 
-/// Where a buffer's address goes among the parameters.
-struct PointerPatch {
-    std::size_t parameter = 0;
-    std::uint64_t offset = 0;
-    std::size_t buffer = 0;
-};
-KP_MEMBERS(PointerPatch, parameter, offset, buffer)
-
-/// Where the handle of a texture or a surface goes among the parameters.
-struct TexelBinding {
-    PointerPatch place;
-    TextureOptions options;
-};
-KP_MEMBERS(TexelBinding, place, options)
-
-/// One kernel with its shape and arguments, launched once or several times in a row.
-struct KernelCall {
+/// One kernel with its shape and the bytes of its parameters.
+struct KernelLaunch {
     std::string symbol;
     KernelTraits traits;
     Dim3 grid;
@@ -51,15 +38,37 @@ struct KernelCall {
     std::optional<Dim3> cluster;
     std::uint32_t sharedBytes = 0;
     std::vector<Bytes> parameters;
-    std::vector<PointerPatch> patches;
-    std::vector<TexelBinding> textures;
+};
+KP_MEMBERS(KernelLaunch, symbol, traits, grid, block, cluster, sharedBytes, parameters)
+
+struct AsPointer {};
+
+/// An argument that is made from a buffer, and so is known only once the device has made that. All others are scalars.
+struct BufferArgument {
+    std::size_t parameter = 0;
+    std::uint64_t offset = 0; ///< In the parameter.
+    std::size_t buffer = 0;
+    /// What the kernel gets: the buffer's address, or the handle of a texture or a surface.
+    std::variant<AsPointer, TextureOptions> kind;
+
+    /// Throws Error where the parameter has no room for it.
+    void store(std::uint64_t value, std::vector<Bytes>& parameters) const;
+};
+KP_MEMBERS(BufferArgument, parameter, offset, buffer, kind)
+
+/// A launch on a plan's buffers, made once or several times in a row.
+struct KernelCall {
+    KernelLaunch launch;
+    std::vector<BufferArgument> buffers;
     std::uint64_t repeats = 1;
     /// After each launch, each buffer of a list takes over the memory of the next, and the last that of the first.
     std::vector<std::vector<std::size_t>> swaps;
     std::size_t step = 0; ///< Which of the user's steps it belongs to.
+
+    /// Null where that part of that parameter is a scalar or a null pointer.
+    const BufferArgument* bufferAt(std::size_t parameter, std::uint64_t offset) const;
 };
-KP_MEMBERS(KernelCall, symbol, traits, grid, block, cluster, sharedBytes, parameters, patches, textures, repeats, swaps,
-           step)
+KP_MEMBERS(KernelCall, launch, buffers, repeats, swaps, step)
 
 /// One run with every expression evaluated: calls that follow each other on the same buffers.
 /// It refers to no file, so any machine can run it.
@@ -72,7 +81,7 @@ struct LaunchPlan {
     bool continues = false;
     SimulationPlan simulation;
 
-    const KernelCall& first() const { return calls.front(); }
+    const KernelLaunch& first() const { return calls.front().launch; }
     std::uint64_t launchCount() const;
     std::size_t stepCount() const { return calls.back().step + 1; }
     bool syncsGrid() const;

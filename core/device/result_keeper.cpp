@@ -9,7 +9,7 @@ namespace kp {
 RunResult ResultKeeper::launch(const LaunchPlan& plan, const RunControl& control) {
     m_specs.clear();
     m_expected.clear();
-    RunResult result = m_device.launch(plan, control);
+    RunResult result = m_runner.launch(plan, control);
     if (result.isCompleted) {
         m_specs = plan.buffers;
         m_isWritten = result.isBufferWritten;
@@ -146,7 +146,7 @@ ResultKeeper::Computed ResultKeeper::compute(const BufferSpec& expected, const s
 ResultKeeper::Contents ResultKeeper::copyOf(std::size_t buffer, Moment moment, const std::stop_token& stop) {
     auto contents = std::make_shared<Bytes>(specOf(buffer).bytes());
     forEachBatch(contents->size(), 1, stop, [&](std::uint64_t first, std::uint64_t count) {
-        m_device.readInto(buffer, moment, first, std::span(*contents).subspan(first, count));
+        m_runner.readInto(buffer, moment, first, std::span(*contents).subspan(first, count));
     });
     return contents;
 }
@@ -160,7 +160,7 @@ const BufferSpec& ResultKeeper::specOf(std::size_t buffer) const {
 ByteReader ResultKeeper::readerOf(std::size_t buffer, BufferLayer layer) {
     if (layer != BufferLayer::Expected) {
         return [this, buffer, layer](std::uint64_t offset, std::span<std::uint8_t> target) {
-            m_device.readInto(buffer, layer == BufferLayer::Before ? Moment::Before : Moment::After, offset, target);
+            m_runner.readInto(buffer, layer == BufferLayer::Before ? Moment::Before : Moment::After, offset, target);
         };
     }
     const auto expected = m_expected.find(buffer);

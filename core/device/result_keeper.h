@@ -3,7 +3,7 @@
 #include "core/base/members.h"
 #include "core/data/thumbnail.h"
 #include "core/device/check_plan.h"
-#include "core/device/device.h"
+#include "core/device/plan_runner.h"
 
 #include <list>
 #include <map>
@@ -33,7 +33,7 @@ KP_MEMBERS(BufferView, buffer, layer, layout)
 /// Each call throws Error where no completed launch is at hand, and when asked to stop.
 class ResultKeeper {
 public:
-    explicit ResultKeeper(Device& device) : m_device(device) {}
+    explicit ResultKeeper(PlanRunner& runner) : m_runner(runner) {}
 
     RunResult launch(const LaunchPlan& plan, const RunControl& control);
 
@@ -75,7 +75,7 @@ private:
     void compareWithReference(const CheckPlan& plan, CheckOutcome& outcome, const std::stop_token& stop);
     void seekNotFinite(CheckOutcome& outcome, const std::stop_token& stop);
 
-    Device& m_device;
+    PlanRunner& m_runner;
     std::vector<BufferSpec> m_specs;
     std::vector<bool> m_isWritten;
     std::map<std::size_t, Contents> m_expected;

@@ -49,6 +49,9 @@ struct Finding {
 };
 KP_MEMBERS(Finding, kind, message, file, line, otherFile, otherLine, count)
 
+/// Adds the findings of a later launch. One of the same kind and place as an earlier one only raises its count.
+void mergeFindings(std::vector<Finding>& findings, std::vector<Finding> later);
+
 struct ModuleLoad {
     bool wasReused = false;
     double milliseconds = 0; ///< Of the load, whenever that was.

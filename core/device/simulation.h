@@ -45,21 +45,22 @@ KP_MEMBERS(SimulationPlan, options, userFiles, debugTwin, isDebug, returnLines, 
 struct Origin {
     std::string file;
     int line = 0;
-    std::string deed; ///< "thread (5,0,0) of block (3,0,0) computed 0 / 0".
+    std::string event; ///< "thread (5,0,0) of block (3,0,0) computed 0 / 0".
 };
-KP_MEMBERS(Origin, file, line, deed)
+KP_MEMBERS(Origin, file, line, event)
 
 struct SimulationResult {
     double milliseconds = 0; ///< Of executing alone. It says nothing about the time on a GPU.
     bool wasChecked = false;
     std::uint64_t blocksRun = 0; ///< To their end.
     std::uint64_t blocksInGrid = 0;
-    bool isSampled = false; ///< The buffers then hold only those blocks' part of the result.
+    std::uint64_t stepsRun = 0; ///< By warps.
+    bool isSampled = false;     ///< The buffers then hold only those blocks' part of the result.
     std::optional<Profile> profile;
     std::optional<Origin> firstNaN;
     std::optional<Origin> firstInfinity;
 };
-KP_MEMBERS(SimulationResult, milliseconds, wasChecked, blocksRun, blocksInGrid, isSampled, profile, firstNaN,
+KP_MEMBERS(SimulationResult, milliseconds, wasChecked, blocksRun, blocksInGrid, stepsRun, isSampled, profile, firstNaN,
            firstInfinity)
 
 } // namespace kp

@@ -72,7 +72,7 @@ public:
     }
 
     /// The most rounds of all threads together that it does in a second.
-    double roundsPerSecond(const std::stop_token& stop, MemoryRange data = {}) const {
+    double roundsPerSecond(const std::stop_token& stop, DeviceRange data = {}) const {
         constexpr double enoughSeconds = 0.004;
         constexpr int trials = 8;
         std::uint32_t rounds = 4;
@@ -87,7 +87,7 @@ public:
     }
 
 private:
-    double secondsFor(std::uint32_t rounds, MemoryRange data) const {
+    double secondsFor(std::uint32_t rounds, DeviceRange data) const {
         KP_CUDA(cuEventRecord, m_start.get(), nullptr);
         launchPlainly(m_function, m_blocks, threads, CUdeviceptr{0}, rounds, data.address, data.bytes - 1);
         KP_CUDA(cuEventRecord, m_end.get(), nullptr);

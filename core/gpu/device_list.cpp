@@ -19,9 +19,10 @@ DeviceInfo describeGpu(unsigned index) {
     KP_CUDA(cuDeviceTotalMem, &memoryBytes, device);
     const auto capability = static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
                                              attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
-    return {.index = index,
+    return {.id = {.index = index},
             .name = name.data(),
             .capability = capability,
+            .can = {.launchClusters = capability >= 90 && attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0},
             .memoryBytes = memoryBytes,
             .multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
             .l2Bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
@@ -32,8 +33,7 @@ DeviceInfo describeGpu(unsigned index) {
             .maxGrid = {attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
                         attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
             .maxSharedBytesPerBlock = std::max(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
-                                               attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
-            .hasClusters = capability >= 90 && attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0};
+                                               attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))};
 }
 
 DeviceList listGpus() {

@@ -16,7 +16,7 @@ CUdeviceptr GpuBuffer::zoneAddress(GuardSide side) const {
     return side == GuardSide::Before ? m_memory.address() : address() + m_spec.bytes();
 }
 
-MemoryRange GpuBuffer::upload(const std::stop_token& stop) const {
+DeviceRange GpuBuffer::upload(const std::stop_token& stop) const {
     const bool isVariable = m_memory.address() == 0;
     const std::uint64_t size = m_spec.element.size;
     Bytes part;

@@ -2,6 +2,7 @@
 
 #include "core/device/device.h"
 #include "core/device/guard_zones.h"
+#include "core/device/plan_runner.h"
 #include "core/gpu/snapshot.h"
 
 #include <stop_token>
@@ -28,7 +29,7 @@ public:
 
 private:
     CUdeviceptr zoneAddress(GuardSide side) const;
-    MemoryRange upload(const std::stop_token& stop) const;
+    DeviceRange upload(const std::stop_token& stop) const;
 
     BufferSpec m_spec;
     DeviceMemory m_memory; ///< None for a variable.

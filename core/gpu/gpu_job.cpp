@@ -1,11 +1,14 @@
 #include "core/gpu/gpu_job.h"
 
+#include "core/base/overloaded.h"
+#include "core/device/launch_limits.h"
+
 namespace kp {
 
 GpuJob::GpuJob(LaunchPlan plan, std::shared_ptr<const LoadedModule> module, const DeviceInfo& device)
     : m_plan(std::move(plan)), m_module(std::move(module)), m_startingHolders(m_plan.buffers.size()) {
     for (const KernelCall& call : m_plan.calls)
-        m_launches.emplace_back(m_module->handle.get(), call, device);
+        checkingCall(call, [&] { m_launches.emplace_back(m_module->handle.get(), call.launch, device); });
 }
 
 void GpuJob::attach(BufferSet& buffers, ServiceKernels& services, const std::stop_token& stop, const GpuJob* former) {
@@ -20,49 +23,51 @@ void GpuJob::attach(BufferSet& buffers, ServiceKernels& services, const std::sto
     if (former != nullptr)
         m_startingHolders = former->m_holders;
     for (const KernelCall& call : m_plan.calls) {
-        for (const TexelBinding& binding : call.textures)
-            mirrorOf(call, binding);
+        for (const BufferArgument& argument : call.buffers) {
+            if (const auto* texture = std::get_if<TextureOptions>(&argument.kind))
+                m_mirrors.try_emplace(placeOf(call, argument), m_plan.buffers.at(argument.buffer), *texture,
+                                      call.launch.traits.textures.gathers);
+        }
     }
 }
 
 std::shared_ptr<const GpuBuffer> GpuJob::makeVariable(const BufferSpec& spec, ServiceKernels& services,
                                                       const std::stop_token& stop) const {
-    const DriverApi& driver = DriverApi::instance();
-    CUdeviceptr address = 0;
-    std::size_t bytes = 0;
-    const CUresult found = driver.cuModuleGetGlobal(&address, &bytes, m_module->handle.get(), spec.symbol.c_str());
-    if (found == CUDA_ERROR_NOT_FOUND) // It was optimised away, so no kernel can tell where it lies.
+    const std::optional<DeviceRange> variable = findGlobal(m_module->handle.get(), spec.symbol);
+    if (!variable) // No kernel can then tell where it lies.
         return std::make_shared<GpuBuffer>(spec, services, stop);
-    driver.check(found, "cuModuleGetGlobal");
-    if (bytes < spec.bytes())
-        throw badInput("The variable {} has {} bytes, but its type has {}.", spec.name, bytes, spec.bytes());
-    return std::make_shared<GpuBuffer>(spec, address, services, stop);
+    if (variable->bytes < spec.bytes())
+        throw badInput("The variable {} has {} bytes, but its type has {}.", spec.name, variable->bytes, spec.bytes());
+    return std::make_shared<GpuBuffer>(spec, variable->address, services, stop);
 }
 
-TexelMirror& GpuJob::mirrorOf(const KernelCall& call, const TexelBinding& binding) {
-    const PointerPatch& place = binding.place;
-    return m_mirrors
-        .try_emplace({call.step, place.parameter, place.offset}, m_plan.buffers.at(place.buffer), binding.options,
-                     call.traits.textures.gathers)
-        .first->second;
+GpuJob::Place GpuJob::placeOf(const KernelCall& call, const BufferArgument& argument) {
+    return {call.step, argument.parameter, argument.offset};
 }
 
 void GpuJob::enqueue(const Wrapper& wrap) {
     m_holders = m_startingHolders;
     const std::vector<KernelCall>& calls = m_plan.calls;
-    const auto addressOf = [&](const PointerPatch& place) { return m_buffers[m_holders[place.buffer]]->address(); };
+    const auto addressOf = [&](const BufferArgument& argument) {
+        return m_buffers[m_holders[argument.buffer]]->address();
+    };
     forEachLaunch(m_plan, m_holders, [&](std::size_t index) {
         const KernelCall& call = calls[index];
-        KernelLaunch& launch = m_launches[index];
-        for (const PointerPatch& patch : call.patches)
-            launch.bind(patch, addressOf(patch));
-        for (const TexelBinding& binding : call.textures) {
-            mirrorOf(call, binding).copyFrom(addressOf(binding.place));
-            launch.bind(binding.place, mirrorOf(call, binding).handle());
+        GpuLaunch& launch = m_launches[index];
+        for (const BufferArgument& argument : call.buffers) {
+            const auto handleOfCopy = [&](const TextureOptions& /*options*/) {
+                const TexelMirror& mirror = m_mirrors.at(placeOf(call, argument));
+                mirror.copyFrom(addressOf(argument));
+                return mirror.handle();
+            };
+            const auto pointer = [&](AsPointer /*kind*/) -> std::uint64_t { return addressOf(argument); };
+            launch.bind(argument, std::visit(Overloaded{pointer, handleOfCopy}, argument.kind));
         }
         wrap(launch, call);
-        for (const TexelBinding& binding : call.textures)
-            mirrorOf(call, binding).copyTo(addressOf(binding.place));
+        for (const BufferArgument& argument : call.buffers) {
+            if (const auto mirror = m_mirrors.find(placeOf(call, argument)); mirror != m_mirrors.end())
+                mirror->second.copyTo(addressOf(argument));
+        }
         return true;
     });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/gpu/buffer_set.h"
-#include "core/gpu/kernel_launch.h"
+#include "core/gpu/gpu_launch.h"
 #include "core/gpu/module_cache.h"
 #include "core/gpu/texel_mirror.h"
 
@@ -21,10 +21,10 @@ public:
                 const GpuJob* former = nullptr);
 
     /// Is given each launch to queue, with whatever it wants before and after.
-    using Wrapper = std::function<void(KernelLaunch& launch, const KernelCall& call)>;
+    using Wrapper = std::function<void(GpuLaunch& launch, const KernelCall& call)>;
 
     /// Queues all the launches, on whatever the buffers hold.
-    void enqueue(const Wrapper& wrap = [](KernelLaunch& launch, const KernelCall& /*call*/) { launch.enqueue(); });
+    void enqueue(const Wrapper& wrap = [](GpuLaunch& launch, const KernelCall& /*call*/) { launch.enqueue(); });
 
     /// After the first run: notes what it changed, and tells `result` that and any write into a guard zone.
     void findWrites(ServiceKernels& services, RunResult& result);
@@ -43,14 +43,15 @@ public:
 private:
     std::shared_ptr<const GpuBuffer> makeVariable(const BufferSpec& spec, ServiceKernels& services,
                                                   const std::stop_token& stop) const;
-    TexelMirror& mirrorOf(const KernelCall& call, const TexelBinding& binding);
+    /// The step, the parameter and the offset, since the turns of a step may each have a call.
+    using Place = std::array<std::uint64_t, 3>;
+    static Place placeOf(const KernelCall& call, const BufferArgument& argument);
 
     LaunchPlan m_plan;
     std::shared_ptr<const LoadedModule> m_module;
-    std::deque<KernelLaunch> m_launches; ///< For each call.
+    std::deque<GpuLaunch> m_launches; ///< For each call.
     std::vector<std::shared_ptr<const GpuBuffer>> m_buffers;
-    /// By step, parameter and offset, since the turns of a step may each have a call.
-    std::map<std::array<std::uint64_t, 3>, TexelMirror> m_mirrors;
+    std::map<Place, TexelMirror> m_mirrors;
     BufferHolders m_startingHolders;
     BufferHolders m_holders;
     std::vector<const Snapshot*> m_spoilt;

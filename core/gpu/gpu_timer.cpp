@@ -48,11 +48,14 @@ public:
             for (const Snapshot* snapshot : m_restored)
                 snapshot->restore();
             steps.clear();
-            m_job.enqueue([&](KernelLaunch& launch, const KernelCall& call) {
+            m_job.enqueue([&](GpuLaunch& launch, const KernelCall& call) {
                 if (steps.empty())
                     m_bench.scrub.enqueue();
                 steps.push_back(call.step);
-                m_bench.clock.expectWork(2 * call.textures.size());
+                const auto isTexture = [](const BufferArgument& each) {
+                    return std::holds_alternative<TextureOptions>(each.kind);
+                };
+                m_bench.clock.expectWork(2 * std::ranges::count_if(call.buffers, isTexture));
                 m_bench.clock.enqueue(launch);
             });
         }
@@ -95,7 +98,7 @@ CuptiTracer::Mode tracingFor(std::span<GpuJob* const> jobs, const DeviceInfo& de
     constexpr std::uint64_t blocksPerMultiprocessor = 256;
     for (const GpuJob* job : jobs) {
         for (const KernelCall& call : job->plan().calls) {
-            if (call.grid.volume() > blocksPerMultiprocessor * device.multiprocessors)
+            if (call.launch.grid.volume() > blocksPerMultiprocessor * device.multiprocessors)
                 return CuptiTracer::Mode::Serial;
         }
     }

@@ -7,7 +7,7 @@ class CuptiClock : public LaunchClock {
 public:
     CuptiClock(const CuptiTracer& tracer, CuptiTracer::Mode mode) : m_session(tracer, mode) {}
 
-    void enqueue(KernelLaunch& launch) override {
+    void enqueue(GpuLaunch& launch) override {
         launch.enqueue();
         ++m_launches;
     }
@@ -37,7 +37,7 @@ public:
         m_queued += operations;
     }
 
-    void enqueue(KernelLaunch& launch) override {
+    void enqueue(GpuLaunch& launch) override {
         expectWork(4);
         while (m_events.size() < m_recorded + 2)
             m_events.push_back(createEvent());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/gpu/cupti_tracer.h"
-#include "core/gpu/kernel_launch.h"
+#include "core/gpu/gpu_launch.h"
 #include "core/gpu/service_kernels.h"
 
 namespace kp {
@@ -13,7 +13,7 @@ public:
 
     /// Comes before other work is queued between launches, with the number of its operations.
     virtual void expectWork(std::size_t /*operations*/) {}
-    virtual void enqueue(KernelLaunch& launch) = 0;
+    virtual void enqueue(GpuLaunch& launch) = 0;
     /// Waits, and gives the microseconds of each launch since the last call.
     virtual std::vector<double> takeDurations() = 0;
 };

@@ -69,6 +69,28 @@ std::uint64_t variableBytes(const LoadedModule& module) {
 
 } // namespace
 
+ModuleHandle loadModule(const ModuleImage& image, std::string& log) {
+    JitSettings settings(image);
+    CUmodule handle = nullptr;
+    const CUresult result =
+        settings.load(handle, image.cubin.empty() ? static_cast<const void*>(image.ptx.c_str()) : image.cubin.data());
+    log = settings.log();
+    if (result != CUDA_SUCCESS)
+        refuseModule(result, image, log);
+    return ModuleHandle(handle);
+}
+
+std::optional<DeviceRange> findGlobal(CUmodule module, const std::string& symbol) {
+    const DriverApi& driver = DriverApi::instance();
+    CUdeviceptr address = 0;
+    std::size_t bytes = 0;
+    const CUresult found = driver.cuModuleGetGlobal(&address, &bytes, module, symbol.c_str());
+    if (found == CUDA_ERROR_NOT_FOUND)
+        return std::nullopt;
+    driver.check(found, "cuModuleGetGlobal");
+    return DeviceRange{address, bytes};
+}
+
 std::shared_ptr<const LoadedModule> ModuleCache::acquire(const ModuleImage& image, const std::string& symbol) {
     const auto known = std::find_if(m_modules.begin(), m_modules.end(), [&](const auto& module) {
         return module->id == image.id && module->jit == image.jit;
@@ -98,32 +120,22 @@ bool ModuleCache::restore(const LoadedModule& module) {
 }
 
 LoadedModule ModuleCache::load(const ModuleImage& image, const std::string& symbol) {
-    JitSettings settings(image);
     const Stopwatch watch;
-    CUmodule handle = nullptr;
-    const CUresult result =
-        settings.load(handle, image.cubin.empty() ? static_cast<const void*>(image.ptx.c_str()) : image.cubin.data());
-    if (result != CUDA_SUCCESS)
-        refuseModule(result, image, settings.log());
-    LoadedModule module{image.id, image.jit, ModuleHandle(handle)};
+    std::string log;
+    LoadedModule module{image.id, image.jit, loadModule(image, log)};
+    CUmodule handle = module.handle.get();
     CUfunction function = nullptr; // The driver loads code lazily, so this is part of the load time.
     KP_CUDA(cuModuleGetFunction, &function, handle, symbol.c_str());
-    module.load = {.milliseconds = watch.milliseconds(), .jitLog = settings.log()};
+    module.load = {.milliseconds = watch.milliseconds(), .jitLog = log};
 
-    const DriverApi& driver = DriverApi::instance();
     PtxOutline outline = outlinePtx(image.ptx);
     std::vector<std::string>& names = outline.globalVariables;
     names.insert(names.end(), outline.constantVariables.begin(), outline.constantVariables.end());
     for (const std::string& name : names) {
         if (name.starts_with("$str") || name.starts_with("__unnamed_")) // String literals.
             continue;
-        CUdeviceptr address = 0;
-        std::size_t bytes = 0;
-        const CUresult found = driver.cuModuleGetGlobal(&address, &bytes, handle, name.c_str());
-        if (found == CUDA_ERROR_NOT_FOUND) // It was optimised away.
-            continue;
-        driver.check(found, "cuModuleGetGlobal");
-        module.variables.emplace_back(MemoryRange{address, bytes}, m_services);
+        if (const auto variable = findGlobal(handle, name))
+            module.variables.emplace_back(*variable, m_services);
     }
     return module;
 }

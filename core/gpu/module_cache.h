@@ -8,6 +8,11 @@
 
 namespace kp {
 
+/// Sets `log` to the driver's. Throws Error with the driver's reason and log when it does not load.
+ModuleHandle loadModule(const ModuleImage& image, std::string& log);
+/// Nothing for a variable that was optimised away.
+std::optional<DeviceRange> findGlobal(CUmodule module, const std::string& symbol);
+
 struct LoadedModule {
     std::string id;
     JitOptions jit;

@@ -50,7 +50,7 @@ std::optional<std::uint64_t> countPrintfCalls(const GpuJob& job, const DeviceInf
         return std::nullopt;
     LaunchPlan copy = job.plan();
     for (KernelCall& call : copy.calls)
-        call.symbol = replaceAll(call.symbol, "vprintf", standInName);
+        call.launch.symbol = replaceAll(call.launch.symbol, "vprintf", standInName);
     const auto module = std::make_shared<LoadedModule>();
     std::optional<GpuJob> counting;
     std::vector<Snapshot> results;

@@ -109,7 +109,7 @@ CUfunction ServiceKernels::function(std::string_view name) const {
     return found;
 }
 
-std::vector<std::uint64_t> ServiceKernels::checksums(std::span<const MemoryRange> ranges) {
+std::vector<std::uint64_t> ServiceKernels::checksums(std::span<const DeviceRange> ranges) {
     constexpr std::uint64_t word = sizeof(std::uint64_t);
     std::vector<std::uint64_t> sums(ranges.size());
     if (ranges.empty())

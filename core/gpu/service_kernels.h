@@ -1,13 +1,9 @@
 #pragma once
 
+#include "core/device/device.h"
 #include "core/gpu/handles.h"
 
 namespace kp {
-
-struct MemoryRange {
-    CUdeviceptr address = 0;
-    std::uint64_t bytes = 0;
-};
 
 /// Queues a kernel on a grid and a block of one dimension.
 template <typename... Arguments>
@@ -25,7 +21,7 @@ public:
     ServiceKernels();
 
     /// A 64-bit sum over each range that any change of contents or order is all but sure to alter. It waits for them.
-    std::vector<std::uint64_t> checksums(std::span<const MemoryRange> ranges);
+    std::vector<std::uint64_t> checksums(std::span<const DeviceRange> ranges);
 
     /// Measures the clock of the multiprocessors, by counting cycles for a known time.
     double clockMHz();

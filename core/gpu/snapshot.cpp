@@ -2,7 +2,7 @@
 
 namespace kp {
 
-Snapshot::Snapshot(MemoryRange live, ServiceKernels& services) : m_live(live), m_copy(live.bytes) {
+Snapshot::Snapshot(DeviceRange live, ServiceKernels& services) : m_live(live), m_copy(live.bytes) {
     KP_CUDA(cuMemcpyDtoDAsync, m_copy.address(), live.address, live.bytes, nullptr);
     m_checksum = services.checksums({&m_live, 1}).front();
 }
@@ -12,7 +12,7 @@ void Snapshot::restore() const {
 }
 
 std::vector<bool> findChanged(std::span<const Snapshot* const> snapshots, ServiceKernels& services) {
-    std::vector<MemoryRange> ranges;
+    std::vector<DeviceRange> ranges;
     for (const Snapshot* snapshot : snapshots)
         ranges.push_back(snapshot->live());
     const std::vector<std::uint64_t> sums = services.checksums(ranges);

@@ -8,9 +8,9 @@ namespace kp {
 class Snapshot {
 public:
     /// Copies what `live` holds now.
-    Snapshot(MemoryRange live, ServiceKernels& services);
+    Snapshot(DeviceRange live, ServiceKernels& services);
 
-    const MemoryRange& live() const { return m_live; }
+    const DeviceRange& live() const { return m_live; }
     CUdeviceptr copy() const { return m_copy.address(); }
     std::uint64_t checksum() const { return m_checksum; }
 
@@ -18,7 +18,7 @@ public:
     void restore() const;
 
 private:
-    MemoryRange m_live;
+    DeviceRange m_live;
     DeviceMemory m_copy;
     std::uint64_t m_checksum = 0;
 };

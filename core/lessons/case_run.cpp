@@ -22,14 +22,14 @@ BuildInput inputFor(const Lesson& lesson, std::string source) {
     return input;
 }
 
-PreparedRun prepareCase(BuildFlow& builds, BuildInput input, const std::vector<NamedText>& values,
-                        const DeviceInfo& device, const std::stop_token& stop) {
-    const Target target = targetToRun(input.project, device.isSimulator() ? std::nullopt : std::optional(device));
+RunRequest prepareCase(BuildFlow& builds, BuildInput input, const std::vector<NamedText>& values,
+                       const DeviceInfo& device, const std::stop_token& stop) {
+    const Target target = targetToRun(input.project, device);
     TuneSubject subject{input, builds.build(input, target, stop)};
     std::shared_ptr<const Build> build = required(subject.built);
     subject.kernel = findKernel(build->kernels, input.project.kernel);
     if (values.empty())
-        return prepareRun(std::move(input), build, subject.kernel, device);
+        return {std::move(input), device, build};
 
     subject.input.project.tuning = {values};
     const Configurator configurator(subject);
@@ -37,7 +37,7 @@ PreparedRun prepareCase(BuildFlow& builds, BuildInput input, const std::vector<N
     build = required(builds.build(input, target, stop));
     const Kernel& kernel = findKernel(build->kernels, input.project.kernel);
     configurator.applyToLaunch(values, kernel.name, input.project);
-    return prepareRun(std::move(input), build, kernel, device);
+    return {std::move(input), device, build};
 }
 
 } // namespace kp

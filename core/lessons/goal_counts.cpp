@@ -27,7 +27,7 @@ std::uint64_t excessOf(const Traffic& traffic) {
 
 } // namespace
 
-GoalCounts::GoalCounts(const PreparedRun& run, const Counts& counts, std::size_t builds)
+GoalCounts::GoalCounts(const RunRequest& run, const Counts& counts, std::size_t builds)
     : m_values(run.planned->values) {
     const LaunchPlan& plan = run.planned->plan;
     const KernelResources used = run.kernel.resources.value_or(KernelResources());

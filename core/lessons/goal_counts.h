@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/checked_run.h"
+#include "core/run/run.h"
 
 namespace kp {
 
@@ -8,7 +8,7 @@ namespace kp {
 class GoalCounts {
 public:
     /// `builds` is how many different builds the lesson's cases took.
-    GoalCounts(const PreparedRun& run, const Counts& counts, std::size_t builds);
+    GoalCounts(const RunRequest& run, const Counts& counts, std::size_t builds);
 
     struct Answer {
         bool isMet = false;

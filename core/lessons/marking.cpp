@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/compile/kernel_list.h"
 #include "core/lessons/goal_counts.h"
 #include "core/machine/device_choice.h"
 #include "core/tune/search_space.h"
@@ -47,7 +48,8 @@ public:
             isRight = isRight && tryCase(input, values);
         if (!isRight)
             return m_marks;
-        const GoalCounts counts(m_mainRun, m_mainCounts, m_buildIds.size());
+        const Counts total = m_mainRun.profile()->total();
+        const GoalCounts counts(m_mainRun, total, m_buildIds.size());
         std::size_t place = Marks::basicGoals;
         for (const NamedText& goal : m_lesson.project.lesson.goals) {
             const auto answer = answerTo(goal, counts);
@@ -67,35 +69,31 @@ private:
 
     bool tryCase(const BuildInput& input, const std::vector<NamedText>& values) {
         m_marks.goals[RightOutput].state = GoalState::Unjudged;
-        PreparedRun run;
-        CheckedRun checked;
+        Run run;
         try {
-            run = prepareCase(m_builds, input, values, simulatorInfo(), m_stop);
-            checked = launchAndCheck(
-                m_runs, run,
-                {{.checks = true, .profiles = true}, m_builds.buildDebugTwin(run.input, *run.build, m_stop)}, m_stop);
+            RunRequest request = prepareCase(m_builds, input, values, simulatorInfo(), m_stop);
+            request.simulation = {.checks = true, .profiles = true};
+            run = execute({m_builds, m_runs}, std::move(request), {}, m_stop);
         } catch (const Error& error) {
             if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Missing)
                 throw;
             return judge(RightOutput, fmt::format("It does not run with the lesson's launch. {}", error.what()),
                          values);
         }
-        const std::vector<Finding>& findings = checked.result.findings;
+        const std::vector<Finding>& findings = run.result.findings;
         const std::string place =
             findings.empty() || findings.front().line == 0 ? "" : fmt::format("Line {}: ", findings.front().line);
         if (!judge(NoFindings, findings.empty() ? "" : place + findings.front().message, values))
             return false;
-        if (checked.checks.empty()) {
+        if (run.checks.empty()) {
             return judge(RightOutput,
                          "Nothing was checked: the kernel lacks the parameters that the lesson expects values in.",
                          values);
         }
         m_buildIds.insert(run.build->id);
-        if (const auto& simulation = checked.result.simulation; !m_mainRun.build && simulation && simulation->profile) {
-            m_mainCounts = simulation->profile->total();
-            m_mainRun = std::move(run);
-        }
-        return judge(RightOutput, checked.verdict() == RunVerdict::Right ? "" : checked.summary(), values);
+        if (!m_mainRun.build && run.profile() != nullptr)
+            m_mainRun = run;
+        return judge(RightOutput, run.verdict() == RunVerdict::Right ? "" : run.summary(), values);
     }
 
     BuildFlow& m_builds;
@@ -103,15 +101,9 @@ private:
     const Lesson& m_lesson;
     const std::stop_token& m_stop;
     Marks m_marks;
-    PreparedRun m_mainRun;
-    Counts m_mainCounts;
+    Run m_mainRun;
     std::set<std::string> m_buildIds;
 };
-
-void requireNo(const std::optional<Finding>& failure) {
-    if (failure)
-        throw badInput("It failed on the GPU. {}", failure->message);
-}
 
 } // namespace
 
@@ -141,7 +133,7 @@ Marks markSource(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const s
 }
 
 std::string Gain::describe(const Lesson& lesson, const DeviceInfo& device) const {
-    const std::string time = fmt::format("On {}, with {}, it takes {}", describeDevice(device),
+    const std::string time = fmt::format("On {}, with {}, it takes {}", device.description(),
                                          describeConfig(lesson.project.lesson.timed), formatMicroseconds(medianUs));
     return overStarter ? fmt::format("{} to the starter's {}: {}.", time,
                                      formatMicroseconds(overStarter->baselineMedianUs), overStarter->headline())
@@ -151,20 +143,27 @@ std::string Gain::describe(const Lesson& lesson, const DeviceInfo& device) const
 std::optional<Gain> measureGain(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const std::string& source,
                                 const DeviceInfo& device, const std::stop_token& stop) {
     const Project& project = lesson.project;
-    if (device.isSimulator() || project.lesson.timed.empty())
+    if (!device.can.measureTime || project.lesson.timed.empty())
         return std::nullopt;
-    const auto planOf = [&](const std::string& text) {
-        return prepareCase(builds, inputFor(lesson, text), project.lesson.timed, device, stop).planned->plan;
+    const auto requestFor = [&](const std::string& text) {
+        RunRequest request = prepareCase(builds, inputFor(lesson, text), project.lesson.timed, device, stop);
+        const Kernel& kernel = findKernel(request.build->kernels, request.input.project.kernel);
+        request.input.project.launches[kernel.name]
+            .check = {}; // It has been marked, and a large problem is slow to check.
+        planRun(request, kernel);
+        return request;
     };
-    std::vector<LaunchPlan> rivals;
+    RunRequest request = requestFor(source);
+    request.timed = Timed::AgainstBaseline;
     if (source != lesson.starter && markSource(builds, runs, lesson, lesson.starter, stop).isCorrect())
-        rivals.push_back(planOf(lesson.starter));
-    const RunResult result = runs.launch(device, planOf(source), project.timeoutSeconds, stop);
-    requireNo(result.findings.empty() ? std::nullopt : std::optional(result.findings.front()));
-    const RaceResult race = runs.race(rivals, project.timing, stop);
-    requireNo(race.failure);
-    return Gain{summarize(race.roundsUs.at(0)).median,
-                rivals.empty() ? std::nullopt : std::optional(judgeSpeedup(race.roundsUs.at(0), race.roundsUs.at(1)))};
+        request.baseline = std::make_shared<Reference>(asReference("The starter", requestFor(lesson.starter)));
+    const Run run = execute({builds, runs}, std::move(request), {}, stop);
+    if (!run.timing || run.baselineProblem)
+        throw badInput("It failed on the GPU. {}",
+                       run.baselineProblem ? run.baselineProblem->problem() : run.summary());
+    if (!run.speedup)
+        return Gain{summarize(run.timing->samplesUs).median};
+    return Gain{run.speedup->speedup.medianUs, run.speedup->speedup};
 }
 
 } // namespace kp

@@ -83,7 +83,13 @@ BuildFlow::Parts& BuildFlow::parts() {
     return *m_parts;
 }
 
+void BuildFlow::endWorkers() {
+    const std::scoped_lock turn(m_turn);
+    m_parts.reset();
+}
+
 void BuildFlow::warmUp() {
+    const std::scoped_lock turn(m_turn);
     Parts& ready = parts();
     auto naming = std::async(std::launch::async, [&] { ready.namingCompiler.supportedCapabilities(); });
     ready.compiler.supportedCapabilities();
@@ -97,6 +103,7 @@ BuildResult BuildFlow::build(const BuildInput& input, const Target& target, cons
     CompileRequest request = requestFor(input, target);
     request.expectsEdits = m_expectsEdits;
     const CachePolicy whenUsed = input.isDraft ? CachePolicy::Draft : CachePolicy::On;
+    const std::scoped_lock turn(m_turn);
     return parts().builder.build(request, input.usesCache ? whenUsed : CachePolicy::Off, stop);
 }
 
@@ -109,6 +116,7 @@ std::shared_ptr<const Build> BuildFlow::buildDebugTwin(BuildInput input, const B
 }
 
 std::vector<Target> BuildFlow::supportedTargets() {
+    const std::scoped_lock turn(m_turn);
     std::vector<Target> targets;
     for (const int capability : parts().compiler.supportedCapabilities())
         targets.push_back({capability});

@@ -5,6 +5,8 @@
 #include "core/project/project.h"
 #include "core/worker/environment.h"
 
+#include <mutex>
+
 namespace kp {
 
 struct BuildInput {
@@ -28,7 +30,7 @@ Target targetToRun(const Project& project, const std::optional<DeviceInfo>& devi
 /// Of a build that failed, on one line.
 std::string firstErrorOf(const BuildResult& result);
 
-/// Compiling, with workers that stay warm. Every call blocks, and one thread uses it at a time.
+/// Compiling, with workers that stay warm. Every call blocks, and threads take turns.
 class BuildFlow {
 public:
     explicit BuildFlow(Environment environment);
@@ -40,6 +42,8 @@ public:
 
     /// Starts the workers and loads NVRTC in them, so that the first build does not wait for that.
     void warmUp();
+    /// They start again when next needed.
+    void endWorkers();
 
     /// A compile error is a result. Bad input, a missing NVRTC and a stop throw Error.
     /// A source that is a binary is read instead of compiled (binary_build.h).
@@ -58,6 +62,7 @@ private:
     Parts& parts();
 
     Environment m_environment;
+    std::mutex m_turn;
     std::unique_ptr<Parts> m_parts;
     bool m_expectsEdits = false;
 };

@@ -20,7 +20,7 @@ std::vector<DeviceInfo> devicesOf(RunFlow& flow, const DeviceChoice& choice, con
     if (choice.local == "gpu:all" && !list.gpus.empty())
         return list.gpus;
     DeviceInfo device = chooseDevice(list, choice.local);
-    device.host = choice.host;
+    device.id.host = choice.host;
     return {device};
 }
 
@@ -39,29 +39,15 @@ DeviceChoice DeviceChoice::parse(const Environment& environment, std::string_vie
     return {remote->name, rest == ":cpu" ? "cpu" : "gpu" + rest};
 }
 
-std::string choiceTextOf(const DeviceInfo& device) {
-    if (device.isSimulator())
-        return device.host.empty() ? "cpu" : device.host + ":cpu";
-    return fmt::format("{}:{}", device.host.empty() ? "gpu" : device.host, device.index);
-}
-
-std::string describeDevice(const DeviceInfo& device) {
-    return device.host.empty() ? device.name : fmt::format("{} on {}", device.name, device.host);
-}
-
-bool areAlike(const DeviceInfo& one, const DeviceInfo& other) {
-    return one.kind == other.kind && one.name == other.name && one.multiprocessors == other.multiprocessors;
-}
-
 std::vector<DeviceInfo> findDevices(RunFlow& flow, std::string_view choices, const std::stop_token& stop) {
     std::vector<DeviceInfo> found;
     for (const std::string_view text : splitList(choices)) {
         for (DeviceInfo& device : devicesOf(flow, DeviceChoice::parse(flow.environment(), text), stop)) {
-            if (!found.empty() && !areAlike(found.front(), device)) {
-                throw badInput("A sweep spreads only over like devices, but {} is {} and {} is {}.",
-                               choiceTextOf(found.front()), found.front().name, choiceTextOf(device), device.name);
+            if (!found.empty() && !found.front().isSameModelAs(device)) {
+                throw badInput("A sweep spreads only over devices of one model, but {} is {} and {} is {}.",
+                               found.front().id.text(), found.front().name, device.id.text(), device.name);
             }
-            if (std::ranges::count(found, choiceTextOf(device), choiceTextOf) == 0)
+            if (std::ranges::count(found, device.id.text(), choiceTextOf) == 0)
                 found.push_back(std::move(device));
         }
     }

@@ -15,16 +15,13 @@ struct DeviceChoice {
     bool isSimulator() const { return local == nameOf(DeviceKind::Simulator); }
 };
 
-/// The text that chooses just this device.
-std::string choiceTextOf(const DeviceInfo& device);
-/// "NVIDIA H100 on lab".
-std::string describeDevice(const DeviceInfo& device);
-
 /// The devices of a list with commas, each once. It connects to the remote ones, which may mean a wait.
 /// Throws Error where one is absent, and where they are not alike.
 std::vector<DeviceInfo> findDevices(RunFlow& flow, std::string_view choices, const std::stop_token& stop = {});
 
-/// Whether times from the two can stand in one table.
-bool areAlike(const DeviceInfo& one, const DeviceInfo& other);
+/// For finding a device by DeviceId::text().
+inline std::string choiceTextOf(const DeviceInfo& device) {
+    return device.id.text();
+}
 
 } // namespace kp

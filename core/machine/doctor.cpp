@@ -15,7 +15,7 @@ MachineCheck checkCompiler(const ToolkitSearch& search, std::span<const Target> 
     if (!search.found) {
         return {"Compiler", Health::Missing, "No NVRTC",
                 fmt::format("NVRTC {} or later was not found, so nothing can be compiled. {}", oldestNvrtc.toString(),
-                            join(search.passedOver, " ")),
+                            join(search.skipped, " ")),
                 fetchAdvice};
     }
     const std::string name = "NVRTC " + search.found->version.toString();
@@ -45,7 +45,7 @@ MachineCheck checkGpu(const DeviceInfo& gpu, const DeviceList& devices, const To
                       std::span<const Target> targets) {
     const Target own{gpu.capability};
     MachineCheck check{"GPU", Health::Good, gpu.name,
-                       fmt::format("gpu:{}, {}, {}, driver for CUDA {}", gpu.index, own.name(),
+                       fmt::format("gpu:{}, {}, {}, driver for CUDA {}", gpu.id.index, own.name(),
                                    formatBytes(gpu.memoryBytes), devices.driverVersion)};
     if (!search.found || targets.empty())
         return check;

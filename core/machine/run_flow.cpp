@@ -62,7 +62,8 @@ void prepareSimulation(LaunchPlan& plan, const SimulationOptions& options, const
     };
     pair(build.kernels, debugTwin->kernels);
     pair(variablesOf(build.kernels), variablesOf(debugTwin->kernels));
-    if (std::ranges::all_of(plan.calls, [&](const KernelCall& call) { return twin.symbols.contains(call.symbol); }))
+    if (std::ranges::all_of(plan.calls,
+                            [&](const KernelCall& call) { return twin.symbols.contains(call.launch.symbol); }))
         plan.simulation.debugTwin = std::move(twin);
 }
 
@@ -74,7 +75,7 @@ DeviceInfo chooseDevice(const DeviceList& devices, std::string_view choice) {
         throw missing("There is no GPU to run on. {} The device cpu simulates one.", devices.problem);
     std::vector<std::string> names;
     for (const DeviceInfo& gpu : devices.gpus) {
-        const std::string label = fmt::format("gpu:{}", gpu.index);
+        const std::string label = fmt::format("gpu:{}", gpu.id.index);
         if (wanted == "auto" || wanted == "gpu" || wanted == label || contains(toLower(gpu.name), wanted))
             return gpu;
         names.push_back(fmt::format("{} ({})", label, gpu.name));
@@ -102,7 +103,7 @@ DeviceList RunFlow::listDevices() {
 DeviceList RunFlow::listDevicesOf(const std::string& host, const std::stop_token& stop) {
     DeviceList list = clientOf(host).listDevices(stop);
     for (DeviceInfo& gpu : list.gpus)
-        gpu.host = host;
+        gpu.id.host = host;
     return list;
 }
 
@@ -131,25 +132,28 @@ DeviceClient& RunFlow::clientOf(const std::string& host) {
 }
 
 DeviceClient& RunFlow::clientFor(const DeviceInfo& device) {
-    if (!device.host.empty())
-        return clientOf(device.host);
-    return device.isSimulator() ? *m_simulator : *m_gpu;
+    if (!device.id.host.empty())
+        return clientOf(device.id.host);
+    return device.id.kind == DeviceKind::Simulator ? *m_simulator : *m_gpu;
 }
 
 void RunFlow::warmUp(const DeviceInfo& device, const std::stop_token& stop) {
     clientFor(device).open(device, stop);
 }
 
-RunResult RunFlow::launch(const DeviceInfo& device, LaunchPlan plan, double timeoutSeconds, const std::stop_token& stop,
-                          const ProgressSink& onProgress) {
+Device& RunFlow::open(const DeviceInfo& device, double timeoutSeconds, const std::stop_token& stop) {
     validateTimeout(timeoutSeconds);
     m_buffers.clear();
     m_client = &clientFor(device);
     m_client->open(device, stop);
-    // The simulator stops by itself, so ending its worker is only a last resort.
-    constexpr double simulatorGraceSeconds = 5;
+    m_client->setTimeout(timeoutSeconds);
+    return *m_client;
+}
+
+RunResult RunFlow::launch(const DeviceInfo& device, LaunchPlan plan, double timeoutSeconds, const std::stop_token& stop,
+                          const ProgressSink& onProgress) {
+    open(device, timeoutSeconds, stop);
     plan.simulation.timeoutSeconds = timeoutSeconds;
-    m_client->setTimeout(timeoutSeconds + (device.isSimulator() ? simulatorGraceSeconds : 0));
     RunResult result = blamingFields([&] { return m_client->launch(plan, {.stop = stop, .onProgress = onProgress}); });
     if (result.isCompleted)
         m_buffers = plan.buffers;
@@ -168,9 +172,9 @@ const BufferSpec& RunFlow::lastBuffer(std::size_t buffer) const {
     return m_buffers[buffer];
 }
 
-RaceResult RunFlow::race(std::span<const LaunchPlan> rivals, const TimingOptions& options,
+RaceResult RunFlow::race(std::span<const LaunchPlan> others, const TimingOptions& options,
                          const std::stop_token& stop) {
-    return blamingFields([&] { return m_client->race(rivals, options, {stop}); });
+    return blamingFields([&] { return m_client->race(others, options, {stop}); });
 }
 
 Ceilings RunFlow::measureCeilings(const DeviceInfo& device, const std::stop_token& stop) {

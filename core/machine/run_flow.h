@@ -38,6 +38,9 @@ public:
     /// Creates the device's context, so that the next launch does not wait for that.
     void warmUp(const DeviceInfo& device, const std::stop_token& stop = {});
 
+    /// The device itself, for a client that brings no plan. A fault, a time-out or a stop may cost it its memory.
+    Device& open(const DeviceInfo& device, double timeoutSeconds, const std::stop_token& stop = {});
+
     /// One launch on fresh inputs. A fault or a time-out is a result. A launch that the device cannot take throws
     /// Error, naming the limit; so does a stop.
     RunResult launch(
@@ -48,7 +51,7 @@ public:
     TimingResult measure(const TimingOptions& options, const std::stop_token& stop = {});
 
     /// Times it in turns with these others. The first of the result's times are its own.
-    RaceResult race(std::span<const LaunchPlan> rivals, const TimingOptions& options, const std::stop_token& stop = {});
+    RaceResult race(std::span<const LaunchPlan> others, const TimingOptions& options, const std::stop_token& stop = {});
     Ceilings measureCeilings(const DeviceInfo& device, const std::stop_token& stop = {});
 
     // These work on the buffers of the last completed launch, where they lie; ResultKeeper has the details.

@@ -18,15 +18,15 @@ void tolerating(std::optional<History>& history, const Action& action) {
 
 } // namespace
 
-MemoBook::MemoBook(const Environment& environment) {
+MeasurementCache::MeasurementCache(const Environment& environment) {
     tolerating(m_history, [&] { m_history.emplace(environment.historyFile); });
 }
 
-MemoBook::~MemoBook() {
+MeasurementCache::~MeasurementCache() {
     flush();
 }
 
-std::optional<Bytes> MemoBook::recall(const std::string& key) {
+std::optional<Bytes> MeasurementCache::recall(const std::string& key) {
     const std::scoped_lock lock(m_mutex);
     std::optional<Bytes> body;
     if (m_history)
@@ -34,7 +34,7 @@ std::optional<Bytes> MemoBook::recall(const std::string& key) {
     return body;
 }
 
-void MemoBook::remember(std::string key, Bytes body) {
+void MeasurementCache::remember(std::string key, Bytes body) {
     constexpr double longestDelayMilliseconds = 2000;
     const std::scoped_lock lock(m_mutex);
     m_unwritten.push_back({std::move(key), std::move(body)});
@@ -42,7 +42,7 @@ void MemoBook::remember(std::string key, Bytes body) {
         flush();
 }
 
-void MemoBook::flush() {
+void MeasurementCache::flush() {
     if (m_history && !m_unwritten.empty())
         tolerating(m_history, [&] { m_history->remember(m_unwritten); });
     m_unwritten.clear();

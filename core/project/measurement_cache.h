@@ -9,12 +9,12 @@
 namespace kp {
 
 /// The history's memos, for any thread. Where the history cannot be used, nothing is remembered and nothing fails.
-class MemoBook {
+class MeasurementCache {
 public:
-    explicit MemoBook(const Environment& environment);
-    MemoBook(const MemoBook&) = delete;
-    MemoBook& operator=(const MemoBook&) = delete;
-    ~MemoBook();
+    explicit MeasurementCache(const Environment& environment);
+    MeasurementCache(const MeasurementCache&) = delete;
+    MeasurementCache& operator=(const MeasurementCache&) = delete;
+    ~MeasurementCache();
 
     std::optional<Bytes> recall(const std::string& key);
     /// It reaches the disk with others, since each write waits for that.

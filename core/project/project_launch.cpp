@@ -70,4 +70,12 @@ std::vector<std::string> describeUnusedSettings(const Project& project, const Bu
     return sentences;
 }
 
+Project withoutRateFormulas(Project project) {
+    for (auto& [kernel, setup] : project.launches) {
+        setup.bytesMoved.clear();
+        setup.flops.clear();
+    }
+    return project;
+}
+
 } // namespace kp

@@ -27,4 +27,7 @@ PlannedLaunch planLaunch(const Project& project, const Build& build, const Kerne
 /// kernel lacks. Either may be a slip of the pen.
 std::vector<std::string> describeUnusedSettings(const Project& project, const Build& build, const Kernel& kernel);
 
+/// Without the formulas for GB/s and FLOP/s, so that a mistake in one does not keep a kernel from running.
+Project withoutRateFormulas(Project project);
+
 } // namespace kp

@@ -26,38 +26,24 @@ void readBuild(TomlSection& build, Project& project) {
     build.readList("instances", options.instances, asIs);
 }
 
-/// What the first launch and the later steps have alike.
-template <typename Setup>
-void readCall(TomlSection& call, Setup& setup) {
-    call.readExpression("grid", setup.grid);
-    call.readExpression("block", setup.block);
-    call.readExpression("cluster", setup.cluster);
-    call.readExpression("shared_bytes", setup.sharedBytes);
-    call.readExpression("repeat", setup.repeat);
-    call.readExpression("swap", setup.swap);
-    call.readTable("arguments", setup.arguments);
-}
-
 void readLaunch(TomlSection& launch, LaunchSetup& setup) {
-    launch.read("signature", setup.signature);
-    readCall(launch, setup);
-    launch.readExpression("cycles", setup.cycles);
-    launch.readExpression("bytes_moved", setup.bytesMoved);
-    launch.readExpression("flops", setup.flops);
+    for (const LaunchSetting& setting : launchSettings()) {
+        if (setting.text != nullptr)
+            launch.readExpression(setting.key, *setting.text(setup));
+        else
+            launch.readTable(setting.key, *setting.list(setup));
+    }
     auto seed = static_cast<std::int64_t>(setup.seed); // TOML's integers are signed.
     launch.read("seed", seed);
     setup.seed = static_cast<std::uint64_t>(seed);
-    launch.read("reference", setup.check.reference);
-    launch.read("baseline", setup.check.baseline);
-    launch.readExpression("rtol", setup.check.relativeTolerance);
-    launch.readExpression("atol", setup.check.absoluteTolerance);
-    launch.readTable("variables", setup.variables);
-    launch.readTable("sliders", setup.sliders);
-    launch.readTable("symbols", setup.symbols);
-    launch.readTable("expected", setup.check.expected);
-    launch.sections("steps", "[[launch.NAME.steps]]", [&](TomlSection& step) {
-        step.read("kernel", setup.steps.emplace_back().kernel);
-        readCall(step, setup.steps.back());
+    launch.sections("steps", "[[launch.NAME.steps]]", [&](TomlSection& section) {
+        StepSetup& step = setup.steps.emplace_back();
+        section.read("kernel", step.kernel);
+        for (const LaunchSetting& setting : launchSettings()) {
+            if (setting.ofStep != nullptr)
+                section.readExpression(setting.key, step.*setting.ofStep);
+        }
+        section.readTable("arguments", step.arguments);
     });
 }
 

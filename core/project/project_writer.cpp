@@ -5,39 +5,25 @@
 namespace kp {
 namespace {
 
-/// What the first launch and the later steps have alike.
-template <typename Setup>
-void writeCall(TomlWriter& writer, const Setup& setup) {
-    writer.text("grid", setup.grid);
-    writer.text("block", setup.block);
-    writer.text("cluster", setup.cluster);
-    writer.text("shared_bytes", setup.sharedBytes);
-    writer.text("repeat", setup.repeat);
-    writer.text("swap", setup.swap);
-}
-
 void writeLaunch(TomlWriter& writer, const std::string& kernel, const LaunchSetup& setup) {
     const std::string table = "launch." + tomlKey(kernel);
     writer.startTable(table);
-    writer.text("signature", setup.signature);
-    writeCall(writer, setup);
-    writer.text("cycles", setup.cycles);
-    writer.text("bytes_moved", setup.bytesMoved);
-    writer.text("flops", setup.flops);
+    for (const LaunchSetting& setting : launchSettings()) {
+        if (setting.text != nullptr)
+            writer.text(setting.key, setting.textIn(setup));
+    }
     writer.unlessDefault("seed", static_cast<std::int64_t>(setup.seed), std::int64_t{0});
-    writer.text("reference", setup.check.reference);
-    writer.text("baseline", setup.check.baseline);
-    writer.text("rtol", setup.check.relativeTolerance);
-    writer.text("atol", setup.check.absoluteTolerance);
-    writer.table(table + ".variables", setup.variables);
-    writer.table(table + ".sliders", setup.sliders);
-    writer.table(table + ".arguments", setup.arguments);
-    writer.table(table + ".symbols", setup.symbols);
-    writer.table(table + ".expected", setup.check.expected);
+    for (const LaunchSetting& setting : launchSettings()) {
+        if (setting.list != nullptr)
+            writer.table(fmt::format("{}.{}", table, setting.key), setting.listIn(setup));
+    }
     for (const StepSetup& step : setup.steps) {
         writer.startItem(table + ".steps");
         writer.text("kernel", step.kernel);
-        writeCall(writer, step);
+        for (const LaunchSetting& setting : launchSettings()) {
+            if (setting.ofStep != nullptr)
+                writer.text(setting.key, step.*setting.ofStep);
+        }
         writer.table(table + ".steps.arguments", step.arguments);
     }
 }

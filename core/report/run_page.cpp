@@ -34,41 +34,38 @@ Html section(const char* title, const Html& contents) {
     return contents.isEmpty() ? Html() : Html::of("<h2>{}</h2>\n{}\n", title, contents);
 }
 
-Html verdicts(const FinishedRun& finished, const std::optional<BaselineComparison>& baseline) {
+Html verdicts(const Run& run) {
     Html html;
-    if (finished.timing && finished.timing->timing) {
-        const Statistics times = summarize(finished.timing->timing->samplesUs);
+    if (run.timing) {
+        const Statistics times = summarize(run.timing->samplesUs);
         html.add(R"(<p class="time"><b>{}</b> median, ± {:.1f}%</p>)", formatMicroseconds(times.median),
                  100 * times.relativeSpread());
-        const std::vector<double>& stepsUs = finished.timing->timing->stepsUs;
+        const std::vector<double>& stepsUs = run.timing->stepsUs;
         Html rows;
         for (std::size_t step = 0; stepsUs.size() > 1 && step < stepsUs.size(); ++step)
-            rows.add("<tr><th>{}</th><td>{}</td></tr>", finished.run.planned->steps.at(step).kernel,
+            rows.add("<tr><th>{}</th><td>{}</td></tr>", run.planned->steps.at(step).kernel,
                      formatMicroseconds(stepsUs[step]));
         if (!rows.isEmpty())
             html.add(R"(<table class="counts">{}</table>)", rows);
-    } else if (finished.run.device.isSimulator()) {
+    } else if (!run.device.can.measureTime) {
         html.add("<p>Simulated on the CPU, so there is no GPU time.</p>");
     }
-    if (baseline)
+    if (const auto& baseline = run.speedup)
         html.add("<p>Against {}: <b>{}</b> ({})</p>", baseline->name, baseline->speedup.headline(),
                  baseline->speedup.interval());
-    for (const BufferCheck& check : finished.outcome.checks)
+    for (const BufferCheck& check : run.checks)
         html.add(R"(<p class="{}">{}</p>)", check.isRight() ? "good" : "bad", check.describe());
-    for (const std::string& warning : finished.outcome.warnings)
+    for (const std::string& warning : run.warnings)
         html.add(R"(<p class="warning">{}</p>)", warning);
     return html;
 }
 
-Html findingsOf(const FinishedRun& finished) {
-    std::vector<Finding> findings = finished.outcome.result.findings;
-    if (finished.timing && finished.timing->failure)
-        findings.push_back(*finished.timing->failure);
+Html findingsOf(const Run& run) {
     Html html;
-    for (const Finding& finding : findings) {
+    for (const Finding& finding : run.result.findings) {
         const fs::path file = finding.file;
         Html place;
-        if (finding.line != 0 && file == finished.run.build->sourcePath)
+        if (finding.line != 0 && file == run.build->sourcePath)
             place = Html::of(R"( at <a href="#line{0}">line {0}</a>)", finding.line);
         else if (finding.line != 0)
             place = Html::of(" at {}:{}", file.filename().string(), finding.line);
@@ -77,11 +74,11 @@ Html findingsOf(const FinishedRun& finished) {
     return html;
 }
 
-Html factsOf(const PreparedRun& run) {
+Html factsOf(const RunRequest& run) {
     const LaunchPlan& plan = run.planned->plan;
     const KernelResources used = run.kernel.resources.value_or(KernelResources());
     std::vector<NamedText> facts{
-        {"Device", describeDevice(run.device)},
+        {"Device", run.device.description()},
         {"Compiler", fmt::format("{} for {}", run.build->compiler, run.build->target.name())},
         {"Resources",
          fmt::format("{}, {} shared, {} local", counted(used.registers, "register"),
@@ -130,33 +127,32 @@ Html listing(const fs::path& file, std::string_view text, const RunResult& resul
                     file.filename().string(), lines);
 }
 
-Html sourcesOf(const FinishedRun& finished) {
-    const Build& build = *finished.run.build;
-    Html html = build.source.empty() ? Html() : listing(build.sourcePath, build.source, finished.outcome.result, true);
-    SourceFiles files(finished.run.input.unsavedFiles);
+Html sourcesOf(const Run& run) {
+    const Build& build = *run.build;
+    Html html = build.source.empty() ? Html() : listing(build.sourcePath, build.source, run.result, true);
+    SourceFiles files(run.input.unsavedFiles);
     for (const fs::path& header : build.headers) {
         if (const std::string* text = files.text(header))
-            html.add("{}", listing(header, *text, finished.outcome.result, false));
+            html.add("{}", listing(header, *text, run.result, false));
     }
     return html;
 }
 
-Html figuresOf(RunFlow& flow, const FinishedRun& finished, const std::stop_token& stop) {
-    const RunResult& result = finished.outcome.result;
-    const std::vector<BufferSpec>& buffers = finished.run.planned->plan.buffers;
+Html figuresOf(RunFlow& flow, const Run& run, const std::stop_token& stop) {
+    const RunResult& result = run.result;
+    const std::vector<BufferSpec>& buffers = run.planned->plan.buffers;
     Html html;
     std::size_t shown = 0;
-    const bool hasBuffers = result.isCompleted && !(finished.timing && finished.timing->failure);
     for (const bool isWritten : {true, false}) {
-        for (std::size_t index = 0; hasBuffers && index < buffers.size() && shown < mostFigures; ++index) {
+        for (std::size_t index = 0; run.hasBuffers && index < buffers.size() && shown < mostFigures; ++index) {
             if (result.isBufferWritten.at(index) == isWritten) {
                 html.add("{}", bufferFigure(flow, buffers[index], index, stop));
                 ++shown;
             }
         }
     }
-    if (finished.timing && finished.timing->timing)
-        html.add("{}", timesFigure(finished.timing->timing->samplesUs));
+    if (run.timing)
+        html.add("{}", timesFigure(run.timing->samplesUs));
     return html.isEmpty() ? html : Html::of(R"(<div class="figures">{}</div>)", html);
 }
 
@@ -170,20 +166,17 @@ void requirePageName(const fs::path& file) {
         throw badInput("The folder of {} does not exist.", quote(file.string()));
 }
 
-void exportRunPage(RunFlow& flow, const FinishedRun& finished, const std::optional<BaselineComparison>& baseline,
-                   const fs::path& file, const std::stop_token& stop) {
+void exportRunPage(RunFlow& flow, const Run& run, const fs::path& file, const std::stop_token& stop) {
     requirePageName(file);
-    const RunResult& result = finished.outcome.result;
-    Html body = verdicts(finished, baseline);
+    const RunResult& result = run.result;
+    Html body = verdicts(run);
     for (const Html& part :
-         {section("Findings", findingsOf(finished)), section("Results", figuresOf(flow, finished, stop)),
+         {section("Findings", findingsOf(run)), section("Results", figuresOf(flow, run, stop)),
           section("Output", result.output.empty() ? Html() : Html::of("<pre>{}</pre>", result.output)),
-          section("Source", sourcesOf(finished)), section("Counts", countsOf(result)),
-          section("Settings", factsOf(finished.run))})
+          section("Source", sourcesOf(run)), section("Counts", countsOf(result)), section("Settings", factsOf(run))})
         body.add("{}", part);
     const Html style = Html::of(replaceAll(replaceAll(embeddedText("resources/page.css"), "{", "{{"), "}", "}}"));
-    writeFileAtomically(file,
-                        asBytes(Html::of(frame, finished.run.kernel.name, style, body, KERNELPAD_VERSION).markup()));
+    writeFileAtomically(file, asBytes(Html::of(frame, run.kernel.name, style, body, KERNELPAD_VERSION).markup()));
 }
 
 } // namespace kp

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "core/run/run_history.h"
+#include "core/run/run.h"
 
 namespace kp {
 
 /// Writes a run as one HTML page that has no script and loads nothing. The run must be the flow's last launch, or one
-/// that did not complete. Throws Error.
-void exportRunPage(RunFlow& flow, const FinishedRun& finished, const std::optional<BaselineComparison>& baseline,
-                   const fs::path& file, const std::stop_token& stop = {});
+/// without buffers. Throws Error.
+void exportRunPage(RunFlow& flow, const Run& run, const fs::path& file, const std::stop_token& stop = {});
 
 /// Throws Error unless it ends in .html or .htm, in a folder that exists.
 void requirePageName(const fs::path& file);

@@ -16,7 +16,7 @@ std::size_t occurrences(std::string_view text, std::string_view part) {
     return count;
 }
 
-Roof computeRoof(const Ceilings& ceilings, const PreparedRun& run) {
+Roof computeRoof(const Ceilings& ceilings, const RunRequest& run) {
     const std::string_view ptx = ptxOfKernel(run.build->ptx, run.kernel.symbol);
     if (ceilings.tensorFlops > 0 && (contains(ptx, "mma.sync") || contains(ptx, "mma_async")))
         return {"tensor", ceilings.tensorFlops};
@@ -30,7 +30,7 @@ Roof computeRoof(const Ceilings& ceilings, const PreparedRun& run) {
 Ceilings ceilingsOf(RunFlow& flow, const DeviceInfo& device, bool measuresAgain, const std::stop_token& stop) {
     const std::string key = fmt::format("ceilings 1 {} {} {} {}", device.name, device.multiprocessors,
                                         device.boostClockMHz, device.memoryBytes);
-    MemoBook memos(flow.environment());
+    MeasurementCache memos(flow.environment());
     if (const auto known = measuresAgain ? std::nullopt : memos.recall(key))
         return decode<Ceilings>(*known);
     const Ceilings ceilings = flow.measureCeilings(device, stop);
@@ -63,7 +63,7 @@ std::string Roofline::describe() const {
     return text;
 }
 
-std::optional<Roofline> placeOnRoofline(const Ceilings& ceilings, const PreparedRun& run, const Work& work,
+std::optional<Roofline> placeOnRoofline(const Ceilings& ceilings, const RunRequest& run, const Work& work,
                                         const Timing& timing) {
     const double seconds = summarize(timing.samplesUs).median * 1e-6;
     if (work.bytes.value_or(0) <= 0 || seconds <= 0)

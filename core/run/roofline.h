@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/checked_run.h"
+#include "core/run/run.h"
 
 namespace kp {
 
@@ -30,7 +30,7 @@ struct Roofline {
 };
 
 /// Nothing for a run that moves no bytes.
-std::optional<Roofline> placeOnRoofline(const Ceilings& ceilings, const PreparedRun& run, const Work& work,
+std::optional<Roofline> placeOnRoofline(const Ceilings& ceilings, const RunRequest& run, const Work& work,
                                         const Timing& timing);
 
 } // namespace kp

@@ -1,6 +1,7 @@
 #include "core/run/run_history.h"
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/machine/binary_build.h"
 #include "core/project/project_file.h"
@@ -9,7 +10,7 @@ namespace kp {
 
 namespace {
 
-RunInputs inputsOf(const PreparedRun& run) {
+RunInputs inputsOf(const RunRequest& run) {
     RunInputs inputs{run.input.project};
     inputs.project.kernel = run.kernel.name;
     if (isBinaryBuild(*run.build))
@@ -66,8 +67,7 @@ bool liesIn(const fs::path& folder, const fs::path& path) {
 
 } // namespace
 
-std::int64_t recordRun(const Environment& environment, const FinishedRun& finished) {
-    const PreparedRun& run = finished.run;
+std::int64_t recordRun(const Environment& environment, const Run& run) {
     const LaunchPlan& plan = run.planned->plan;
     RunRecord record{.time = secondsSinceEpoch(),
                      .sourcePath = run.build->sourcePath,
@@ -76,16 +76,15 @@ std::int64_t recordRun(const Environment& environment, const FinishedRun& finish
                      .shape = fmt::format("({}), ({}), {}", toString(plan.first().grid), toString(plan.first().block),
                                           plan.first().sharedBytes),
                      .buildId = run.build->id,
-                     .resources = run.kernel.resources.value_or(finished.outcome.result.resources),
-                     .verdict = finished.outcome.verdict(),
-                     .note = finished.outcome.summary(),
-                     .isLive = finished.isLive};
-    if (finished.timing && finished.timing->timing) {
-        const Statistics statistics = summarize(finished.timing->timing->samplesUs);
+                     .resources = run.kernel.resources.value_or(run.result.resources),
+                     .verdict = run.verdict(),
+                     .note = run.summary(),
+                     .isLive = run.isLive};
+    if (run.isSampled())
+        record.note = trim(fmt::format("{} Only a sample of {} ran.", record.note, run.describeSample()));
+    if (run.timing) {
+        const Statistics statistics = summarize(run.timing->samplesUs);
         record.timing = {statistics.median, statistics.lowerQuartile, statistics.upperQuartile};
-    } else if (finished.timing && finished.timing->failure) {
-        record.verdict = RunVerdict::Failed;
-        record.note = finished.timing->failure->message;
     }
     return History(environment.historyFile).add(record, inputsOf(run));
 }

@@ -2,19 +2,12 @@
 
 #include "core/analysis/inspect/inspection.h"
 #include "core/project/history.h"
-#include "core/run/checked_run.h"
+#include "core/run/run.h"
 
 namespace kp {
 
-struct FinishedRun {
-    const PreparedRun& run;
-    const CheckedRun& outcome;
-    std::optional<TimingResult> timing;
-    bool isLive = false;
-};
-
 /// Adds the run to the history, and gives its id. Throws Error where the history cannot be written.
-std::int64_t recordRun(const Environment& environment, const FinishedRun& finished);
+std::int64_t recordRun(const Environment& environment, const Run& run);
 
 struct RunComparison {
     std::vector<Difference> facts; ///< Kernel, device, shape, verdict, time and resources.

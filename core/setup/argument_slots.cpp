@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/expr/expression.h"
+#include "core/setup/texture_text.h"
 
 #include <algorithm>
 #include <functional>
@@ -68,6 +69,12 @@ void spread(const ArgumentSlot& slot, std::string_view text, std::vector<NamedTe
 }
 
 } // namespace
+
+ArgumentKind ArgumentSlot::kind() const {
+    if (type.kind == TypeKind::Pointer)
+        return ArgumentKind::Buffer;
+    return isTextureType(type) || isSurfaceType(type) ? ArgumentKind::Texture : ArgumentKind::Scalar;
+}
 
 std::vector<ArgumentSlot> argumentSlots(const Kernel& kernel) {
     std::vector<ArgumentSlot> leaves;

@@ -5,6 +5,12 @@
 
 namespace kp {
 
+enum class ArgumentKind {
+    Scalar,  ///< A number, or an array of them.
+    Buffer,  ///< A pointer.
+    Texture, ///< A texture or a surface object.
+};
+
 /// One row of the launch form: a parameter, or a field of a struct that is passed by value.
 struct ArgumentSlot {
     std::string path; ///< "n", "box.low.x", "taps[1].gain".
@@ -15,6 +21,9 @@ struct ArgumentSlot {
     std::uint64_t offset = 0; ///< Within the parameter.
     unsigned bitOffset = 0;
     unsigned bitWidth = 0;
+
+    /// As far as the type tells. A plain 64-bit integer can be given a texture too.
+    ArgumentKind kind() const;
 };
 
 std::vector<ArgumentSlot> argumentSlots(const Kernel& kernel);

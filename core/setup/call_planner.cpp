@@ -45,7 +45,8 @@ void storeArray(LaunchScope& scope, const ArgumentSlot& slot, std::uint8_t* targ
     }
 }
 
-std::optional<PointerPatch> patchFor(LaunchScope& scope, const ArgumentSlot& slot, std::vector<BufferSpec>& buffers) {
+/// Nothing for a null pointer.
+std::optional<std::size_t> bufferFor(LaunchScope& scope, const ArgumentSlot& slot, std::vector<BufferSpec>& buffers) {
     const ArgumentSlot* owner = scope.bufferOwner(slot);
     if (owner == nullptr)
         return std::nullopt;
@@ -54,32 +55,39 @@ std::optional<PointerPatch> patchFor(LaunchScope& scope, const ArgumentSlot& slo
         static_cast<std::size_t>(std::ranges::find(buffers, spec.name, &BufferSpec::name) - buffers.begin());
     if (index == buffers.size())
         buffers.push_back(spec);
-    return PointerPatch{slot.parameter, slot.offset, index};
+    return index;
 }
 
-void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call, std::vector<BufferSpec>& buffers) {
-    Bytes& parameter = call.parameters.at(slot.parameter);
-    const std::uint64_t size = slot.bitWidth != 0 ? (slot.bitOffset + slot.bitWidth + 7) / 8 : slot.type.size;
-    if (slot.offset + size > parameter.size())
-        throw SetupError(SetupField::Argument, slot.path, "The compiler placed this field outside its struct.");
-    std::uint8_t* target = parameter.data() + slot.offset;
-    const auto texture = scope.textureOf(slot);
-    const auto patch = texture || slot.type.kind == TypeKind::Pointer ? patchFor(scope, slot, buffers) : std::nullopt;
-    if (patch && texture) {
-        call.textures.push_back({*patch, LaunchScope::inField(SetupField::Argument, slot.path, [&] {
-                                     return textureOptionsFor(*texture, buffers[patch->buffer], call.traits);
-                                 })});
-    } else if (patch) {
-        call.patches.push_back(*patch);
-    }
-    if (texture || slot.type.kind == TypeKind::Pointer)
-        return;
+void storeNumbers(LaunchScope& scope, const ArgumentSlot& slot, std::uint8_t* target) {
     if (slot.type.kind == TypeKind::Array)
         storeArray(scope, slot, target);
     else if (slot.bitWidth != 0)
         storeBitField(slot, scope.argument(slot, slot.type, scope.textOf(slot)), target);
     else
         storeScalar(slot.type.scalar, scope.argument(slot, slot.type, scope.textOf(slot)), target);
+}
+
+void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call, std::vector<BufferSpec>& buffers) {
+    Bytes& parameter = call.launch.parameters.at(slot.parameter);
+    const std::uint64_t size = slot.bitWidth != 0 ? (slot.bitOffset + slot.bitWidth + 7) / 8 : slot.type.size;
+    if (slot.offset + size > parameter.size())
+        throw SetupError(SetupField::Argument, slot.path, "The compiler placed this field outside its struct.");
+    switch (scope.kindOf(slot)) {
+    case ArgumentKind::Scalar:
+        return storeNumbers(scope, slot, parameter.data() + slot.offset);
+    case ArgumentKind::Buffer:
+        if (const auto buffer = bufferFor(scope, slot, buffers))
+            call.buffers.push_back({slot.parameter, slot.offset, *buffer, AsPointer()});
+        return;
+    case ArgumentKind::Texture:
+        if (const auto buffer = bufferFor(scope, slot, buffers)) {
+            const TextureOptions options = LaunchScope::inField(SetupField::Argument, slot.path, [&] {
+                return textureOptionsFor(scope.textureOf(slot).value(), buffers[*buffer], call.launch.traits);
+            });
+            call.buffers.push_back({slot.parameter, slot.offset, *buffer, options});
+        }
+        return;
+    }
 }
 
 std::uint32_t sharedBytesOf(LaunchScope& scope, const std::string& text) {
@@ -97,21 +105,21 @@ KernelCall planCall(LaunchScope& scope, const Kernel& kernel, const LaunchSetup&
     for (const NamedText& variable : setup.variables)
         setText(values, variable.name, scope.variable(variable).toString());
 
-    KernelCall call{.symbol = kernel.symbol, .traits = kernel.traits};
+    KernelCall call{{.symbol = kernel.symbol, .traits = kernel.traits}};
     for (const Parameter& parameter : kernel.parameters)
-        call.parameters.emplace_back(parameter.type.size);
+        call.launch.parameters.emplace_back(parameter.type.size);
     for (const ArgumentSlot& slot : argumentSlots(kernel)) {
         addArgument(scope, slot, call, buffers);
-        if (slot.type.kind == TypeKind::Scalar && slot.bitWidth == 0 && !scope.textureOf(slot))
+        if (slot.type.kind == TypeKind::Scalar && slot.bitWidth == 0 && scope.kindOf(slot) == ArgumentKind::Scalar)
             setText(values, slot.path,
-                    formatScalar(slot.type.scalar, call.parameters[slot.parameter].data() + slot.offset));
+                    formatScalar(slot.type.scalar, call.launch.parameters[slot.parameter].data() + slot.offset));
     }
 
-    call.block = scope.dimensions(SetupField::Block);
-    call.grid = scope.dimensions(SetupField::Grid);
+    call.launch.block = scope.dimensions(SetupField::Block);
+    call.launch.grid = scope.dimensions(SetupField::Grid);
     if (!trim(setup.cluster).empty())
-        call.cluster = scope.dimensions(SetupField::Cluster);
-    call.sharedBytes = sharedBytesOf(scope, setup.sharedBytes);
+        call.launch.cluster = scope.dimensions(SetupField::Cluster);
+    call.launch.sharedBytes = sharedBytesOf(scope, setup.sharedBytes);
     return call;
 }
 

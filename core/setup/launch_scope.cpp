@@ -106,7 +106,7 @@ const ArgumentSlot* LaunchScope::bufferOwner(const ArgumentSlot& pointer) const 
         if (text == "null" || text == "nullptr" || text == "NULL")
             return nullptr;
         const ArgumentSlot* named = findSlot(text);
-        if (named == nullptr || !holdsBuffer(*named) || findEarlier(text) != nullptr)
+        if (named == nullptr || kindOf(*named) == ArgumentKind::Scalar || findEarlier(text) != nullptr)
             return owner;
         owner = named;
     }
@@ -140,8 +140,10 @@ std::optional<TextureText> LaunchScope::textureOf(const ArgumentSlot& slot) cons
     return inField(SetupField::Argument, slot.path, [&] { return parseTexture(textOf(slot), slot.type); });
 }
 
-bool LaunchScope::holdsBuffer(const ArgumentSlot& slot) const {
-    return slot.type.kind == TypeKind::Pointer || textureOf(slot);
+ArgumentKind LaunchScope::kindOf(const ArgumentSlot& slot) const {
+    if (slot.kind() == ArgumentKind::Buffer)
+        return ArgumentKind::Buffer;
+    return textureOf(slot) ? ArgumentKind::Texture : ArgumentKind::Scalar;
 }
 
 std::string LaunchScope::bufferTextOf(const ArgumentSlot& slot) const {
@@ -179,7 +181,7 @@ std::optional<Number> LaunchScope::lookUpProperty(const std::string& name) {
     const bool isAxis = property.starts_with("shape[") && property.ends_with(']');
     const BufferSpec* spec = findEarlier(owner);
     const ArgumentSlot* slot = findSlot(owner);
-    if ((spec == nullptr && (slot == nullptr || !holdsBuffer(*slot))) ||
+    if ((spec == nullptr && (slot == nullptr || kindOf(*slot) == ArgumentKind::Scalar)) ||
         (property != "size" && property != "bytes" && !isAxis))
         return std::nullopt;
     if (spec == nullptr) {

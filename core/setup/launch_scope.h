@@ -58,6 +58,8 @@ public:
     const BufferSpec& buffer(const ArgumentSlot& owner);
 
     const std::string& textOf(const ArgumentSlot& slot) const;
+    /// As its type and its text make it.
+    ArgumentKind kindOf(const ArgumentSlot& slot) const;
     /// Nothing unless the slot is given a texture or a surface.
     std::optional<TextureText> textureOf(const ArgumentSlot& slot) const;
 
@@ -74,7 +76,6 @@ private:
     std::optional<Number> lookUpDefine(const std::string& name);
     const ArgumentSlot* findSlot(std::string_view path) const;
 
-    bool holdsBuffer(const ArgumentSlot& slot) const;
     std::string bufferTextOf(const ArgumentSlot& slot) const;
     const BufferSpec* findEarlier(std::string_view name) const;
 

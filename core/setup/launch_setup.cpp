@@ -5,31 +5,97 @@
 namespace kp {
 namespace {
 
+template <auto Member>
+auto* member(LaunchSetup& setup) {
+    return &(setup.*Member);
+}
+
+template <auto Member>
+auto* checkMember(LaunchSetup& setup) {
+    return &(setup.check.*Member);
+}
+
+// clang-format off
+constexpr auto settings = std::to_array<LaunchSetting>({
+    {.field = SetupField::Signature, .label = "Signature", .key = "signature", .text = member<&LaunchSetup::signature>,
+     .option = {OptionGroup::Launch, "--signature", "TYPES", "Of a binary's kernel: 'int n, const float* x'"}},
+    {.field = SetupField::Grid, .label = "Grid", .key = "grid", .text = member<&LaunchSetup::grid>,
+     .ofStep = &StepSetup::grid,
+     .option = {OptionGroup::Launch, "--grid", "X[,Y[,Z]]", "Blocks, as expressions: 'cdiv(n,256)'"},
+     .row = {FormSection::Shape}},
+    {.field = SetupField::Block, .label = "Block", .key = "block", .text = member<&LaunchSetup::block>,
+     .ofStep = &StepSetup::block,
+     .option = {OptionGroup::Launch, "--block", "X[,Y[,Z]]", "Threads of a block"},
+     .row = {FormSection::Shape}},
+    {.field = SetupField::Cluster, .label = "Cluster", .key = "cluster", .text = member<&LaunchSetup::cluster>,
+     .ofStep = &StepSetup::cluster,
+     .option = {OptionGroup::Launch, "--cluster", "X[,Y[,Z]]", "Blocks of a cluster"},
+     .row = {FormSection::Shape}},
+    {.field = SetupField::SharedBytes, .label = "Shared memory", .key = "shared_bytes",
+     .text = member<&LaunchSetup::sharedBytes>, .ofStep = &StepSetup::sharedBytes,
+     .option = {OptionGroup::Launch, "--shared", "BYTES", "Dynamic shared memory of a block"},
+     .row = {FormSection::Shape, "", "Shared bytes"}},
+    {.field = SetupField::Repeat, .label = "Repeat", .key = "repeat", .text = member<&LaunchSetup::repeat>,
+     .ofStep = &StepSetup::repeat,
+     .option = {OptionGroup::Launch, "--repeat", "EXPR", "Launch this many times in a row"},
+     .row = {FormSection::Repetition, "once"}},
+    {.field = SetupField::Swap, .label = "Swap", .key = "swap", .text = member<&LaunchSetup::swap>,
+     .ofStep = &StepSetup::swap,
+     .option = {OptionGroup::Launch, "--swap", "A,B", "Buffers that change places after each launch"},
+     .row = {FormSection::Repetition, "such as in, out", "Then swap"}},
+    {.field = SetupField::Cycles, .label = "Cycles", .key = "cycles", .text = member<&LaunchSetup::cycles>,
+     .option = {OptionGroup::Launch, "--cycles", "EXPR", "Go through all of a project's steps this many times"},
+     .row = {FormSection::Cycles, "once"}},
+    {.field = SetupField::BytesMoved, .label = "Bytes moved", .key = "bytes_moved",
+     .text = member<&LaunchSetup::bytesMoved>,
+     .option = {OptionGroup::Timing, "--bytes", "EXPR", "Bytes that a launch moves, for GB/s"}},
+    {.field = SetupField::Flops, .label = "FLOPs", .key = "flops", .text = member<&LaunchSetup::flops>,
+     .option = {OptionGroup::Timing, "--flops", "EXPR", "Operations of a launch, for FLOP/s"}},
+    {.field = SetupField::Reference, .label = "Reference", .key = "reference",
+     .text = checkMember<&CheckSetup::reference>,
+     .option = {OptionGroup::Checking, "--reference", "KERNEL", "Gives the right results; or pinned, or run:N"},
+     .row = {FormSection::Reference}},
+    {.field = SetupField::Baseline, .label = "Baseline", .key = "baseline", .text = checkMember<&CheckSetup::baseline>,
+     .option = {OptionGroup::RunOnly, "--baseline", "KERNEL", "Time it in turns with this; or pinned, or run:N"},
+     .row = {FormSection::Baseline}},
+    {.field = SetupField::RelativeTolerance, .label = "Relative tolerance", .key = "rtol",
+     .text = checkMember<&CheckSetup::relativeTolerance>,
+     .option = {OptionGroup::Checking, "--rtol", "EXPR", "Relative tolerance; by default it suits the type"},
+     .row = {FormSection::Reference, "suits the type", "Relative error"}},
+    {.field = SetupField::AbsoluteTolerance, .label = "Absolute tolerance", .key = "atol",
+     .text = checkMember<&CheckSetup::absoluteTolerance>,
+     .option = {OptionGroup::Checking, "--atol", "EXPR", "Absolute tolerance"},
+     .row = {FormSection::Reference, "suits the type", "Absolute error"}},
+    {.field = SetupField::Variable, .label = "Variable", .key = "variables", .list = member<&LaunchSetup::variables>,
+     .option = {OptionGroup::Launch, "--var", "NAME=EXPR", "A variable for the other expressions"}},
+    {.field = SetupField::Slider, .label = "Slider", .key = "sliders", .list = member<&LaunchSetup::sliders>},
+    {.field = SetupField::Argument, .label = "Argument", .key = "arguments", .list = member<&LaunchSetup::arguments>,
+     .option = {OptionGroup::Launch, "--arg", "NAME=VALUE", "An argument: 'n=1<<20', 'x=rand(n)', 'p.scale=2'"}},
+    {.field = SetupField::Symbol, .label = "Device variable", .key = "symbols", .list = member<&LaunchSetup::symbols>,
+     .option = {OptionGroup::Launch, "--symbol", "NAME=VALUE", "A __constant__ or __device__ variable"}},
+    {.field = SetupField::Expected, .label = "Expected", .key = "expected", .list = checkMember<&CheckSetup::expected>,
+     .option = {OptionGroup::Checking, "--expect", "NAME=FILE", "A file, or a formula: 'y=a*x[i]+y[i]'"}},
+});
+// clang-format on
+
 std::string labelOf(SetupField field, const std::string& name) {
-    constexpr auto labels = std::to_array<std::string_view>({"Grid",
-                                                             "Block",
-                                                             "Cluster",
-                                                             "Shared memory",
-                                                             "Variable",
-                                                             "Argument",
-                                                             "Bytes moved",
-                                                             "FLOPs",
-                                                             "Signature",
-                                                             "Device variable",
-                                                             "Slider",
-                                                             "Repeat",
-                                                             "Swap",
-                                                             "Step",
-                                                             "Cycles",
-                                                             "Expected",
-                                                             "Reference",
-                                                             "Baseline",
-                                                             "Relative tolerance",
-                                                             "Absolute tolerance"});
-    return fmt::format("{}{}{}", labels.at(static_cast<std::size_t>(field)), name.empty() ? "" : " ", name);
+    return fmt::format("{}{}{}", field == SetupField::Step ? "Step" : settingOf(field).label, name.empty() ? "" : " ",
+                       name);
 }
 
 } // namespace
+
+std::span<const LaunchSetting> launchSettings() {
+    return settings;
+}
+
+const LaunchSetting& settingOf(SetupField field) {
+    return settings.at(std::ranges::find(settings, field, &LaunchSetting::field) - settings.begin());
+}
+
+SetupError::SetupError(SetupField field, std::string name, std::string problem)
+    : Error(ErrorKind::BadInput, fmt::format("{}: {}", labelOf(field, name), problem)), m_field(field),
+      m_name(std::move(name)), m_problem(std::move(problem)) {}
 
 const std::string* findText(const std::vector<NamedText>& list, std::string_view name) {
     const auto found = std::find_if(list.begin(), list.end(), [&](const NamedText& each) { return each.name == name; });
@@ -45,9 +111,5 @@ void setText(std::vector<NamedText>& list, std::string_view name, std::string te
     }
     list.push_back({std::string(name), std::move(text)});
 }
-
-SetupError::SetupError(SetupField field, std::string name, std::string problem)
-    : Error(ErrorKind::BadInput, fmt::format("{}: {}", labelOf(field, name), problem)), m_field(field),
-      m_name(std::move(name)), m_problem(std::move(problem)) {}
 
 } // namespace kp

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 
+#include <span>
 #include <vector>
 
 namespace kp {
@@ -93,6 +94,56 @@ enum class SetupField {
     RelativeTolerance,
     AbsoluteTolerance
 };
+
+/// One field of a LaunchSetup.
+struct FieldId {
+    SetupField field = SetupField::Grid;
+    std::string name; ///< Of a variable or an argument.
+
+    auto operator<=>(const FieldId&) const = default;
+};
+
+/// Where the window shows a setting that is one text.
+enum class FormSection { Elsewhere, Shape, Repetition, Cycles, Reference, Baseline };
+/// Where `kpad --help` lists an option.
+enum class OptionGroup { None, Launch, Checking, Timing, RunOnly };
+
+/// All the names of one launch setting. Project files, kpad's options, the forms and the messages follow these.
+struct LaunchSetting {
+    SetupField field = SetupField::Grid;
+    std::string_view label; ///< In messages.
+    std::string_view key;   ///< In a project file.
+    /// It is either one text, or a list of named ones.
+    std::string* (*text)(LaunchSetup&) = nullptr;
+    std::vector<NamedText>* (*list)(LaunchSetup&) = nullptr;
+    std::string StepSetup::*ofStep = nullptr; ///< Where each later step has its own.
+
+    struct Option {
+        OptionGroup group = OptionGroup::None;
+        std::string_view name;
+        std::string_view value;
+        std::string_view help;
+    } option;
+
+    struct Row {
+        FormSection section = FormSection::Elsewhere;
+        std::string_view blankMeaning; ///< Where nothing is guessed.
+        std::string_view shortLabel;   ///< Where the form needs another than `label`.
+    } row;
+
+    const std::string& textIn(const LaunchSetup& setup) const { return *text(const_cast<LaunchSetup&>(setup)); }
+    const std::vector<NamedText>& listIn(const LaunchSetup& setup) const {
+        return *list(const_cast<LaunchSetup&>(setup));
+    }
+};
+
+/// In the order of a project file. The seed and the steps are no texts, and so are not among them.
+std::span<const LaunchSetting> launchSettings();
+/// For any field but Step.
+const LaunchSetting& settingOf(SetupField field);
+
+/// As a reference or a baseline: the kernel's latest pinned run.
+inline constexpr std::string_view pinnedRunText = "pinned";
 
 /// Bad input in one field of a LaunchSetup. what() names the field; problem() is the same without the name.
 class SetupError : public Error {

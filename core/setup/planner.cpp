@@ -137,14 +137,13 @@ private:
     void addLaterStep(const StepSetup& step, std::uint64_t seed) {
         Kernel kernel = trim(step.kernel).empty() ? m_steps.back().kernel : findKernel(m_build.kernels, step.kernel);
         kernel.site.reset(); // Its sizes are those of another problem.
-        LaunchSetup setup{step.grid, step.block, step.cluster, step.sharedBytes};
-        setup.arguments = spreadOverSlots(kernel, step.arguments);
-        setup.seed = seed;
-        setup.repeat = step.repeat;
-        setup.swap = step.swap;
+        LaunchSetup setup{.arguments = spreadOverSlots(kernel, step.arguments), .seed = seed};
+        for (const LaunchSetting& setting : launchSettings()) {
+            if (setting.ofStep != nullptr)
+                *setting.text(setup) = step.*setting.ofStep;
+        }
         for (const ArgumentSlot& slot : argumentSlots(kernel)) {
-            const bool takesBuffer =
-                slot.type.kind == TypeKind::Pointer || isTextureType(slot.type) || isSurfaceType(slot.type);
+            const bool takesBuffer = slot.kind() != ArgumentKind::Scalar;
             if (takesBuffer && findText(setup.arguments, slot.path) == nullptr &&
                 std::ranges::count(m_planned.plan.buffers, slot.path, &BufferSpec::name) > 0)
                 setText(setup.arguments, slot.path, slot.path);
@@ -208,12 +207,10 @@ private:
         };
         const bool marksInputs = std::ranges::any_of(step.slots, isInput);
         for (const ArgumentSlot& slot : step.slots) {
-            const auto patch = std::ranges::find_if(call.patches, [&](const PointerPatch& each) {
-                return each.parameter == slot.parameter && each.offset == slot.offset;
-            });
-            if (patch != call.patches.end() && !isInput(slot) && (marksInputs || namesAnOutput(slot.path)) &&
-                std::ranges::count(m_planned.outputs, patch->buffer) == 0)
-                m_planned.outputs.push_back(patch->buffer);
+            const BufferArgument* given = call.bufferAt(slot.parameter, slot.offset);
+            if (given != nullptr && slot.kind() == ArgumentKind::Buffer && !isInput(slot) &&
+                (marksInputs || namesAnOutput(slot.path)) && std::ranges::count(m_planned.outputs, given->buffer) == 0)
+                m_planned.outputs.push_back(given->buffer);
         }
     }
 
@@ -242,9 +239,11 @@ private:
         const LaunchPlan& plan = m_planned.plan;
         double bytes = 0;
         for (const KernelCall& call : m_calls) {
-            for (const PointerPatch& patch : call.patches)
-                bytes += static_cast<double>(plan.buffers[patch.buffer].bytes()) *
-                         static_cast<double>(call.repeats * plan.cycles);
+            for (const BufferArgument& argument : call.buffers) {
+                if (std::holds_alternative<AsPointer>(argument.kind))
+                    bytes += static_cast<double>(plan.buffers[argument.buffer].bytes()) *
+                             static_cast<double>(call.repeats * plan.cycles);
+            }
         }
         return bytes;
     }

@@ -1,14 +1,51 @@
 #pragma once
 
 #include "core/device/device.h"
+#include "core/sim/decode/linked_module.h"
 #include "core/sim/exec/routine.h"
 
-#include <memory>
+#include <deque>
 
 namespace kp {
 
-/// The Device that executes a plan's PTX on this processor. It times nothing: measure() throws Error.
-/// Tests ask for the portable level, to see that it gives the same bits.
-std::unique_ptr<Device> openSimulator(sim::VectorLevel level = sim::bestVectorLevel());
+/// The Device that executes PTX on this machine's cores.
+class Simulator : public Device {
+public:
+    explicit Simulator(sim::VectorLevel level = sim::bestVectorLevel()) : m_level(level) {}
+    Simulator(const Simulator&) = delete;
+    Simulator& operator=(const Simulator&) = delete;
+
+    std::optional<DeviceAddress> allocate(const Allocation& allocation) override;
+    void free(DeviceAddress allocation) override { m_memory.free(allocation); }
+    void write(DeviceAddress target, ByteView bytes) override;
+    void read(DeviceAddress source, std::span<std::uint8_t> target) override;
+    ModuleId load(const ModuleImage& image) override;
+    std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) override;
+    RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
+                     const RunControl& control) override;
+
+    // For a client in this process, which need not copy or parse anything twice.
+    sim::GlobalMemory& memory() { return m_memory; }
+    ModuleId load(std::shared_ptr<const ptx::Module> parsed);
+    /// The decoded kernel, which lasts until the module is used with other options. Throws as launch() does for a
+    /// launch that cannot start.
+    const sim::Program& prepare(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation);
+    /// For a kernel from prepare(). `secondsSpent` of the time-out have gone on earlier launches.
+    RunResult run(const sim::Program& program, const KernelLaunch& launch, const SimulationPlan& simulation,
+                  const RunControl& control, double secondsSpent = 0);
+
+private:
+    struct Module {
+        sim::LinkedModule linked;
+        SimulationPlan decodedFor;
+        std::map<std::string, sim::Program> kernels;
+    };
+
+    Module& moduleOf(ModuleId module);
+
+    sim::VectorLevel m_level;
+    sim::GlobalMemory m_memory;
+    std::deque<Module> m_modules;
+};
 
 } // namespace kp

@@ -102,7 +102,7 @@ const Toolkit& ToolkitSearch::required() const {
         return *found;
     throw missing("NVRTC {} or later was not found, so nothing can be compiled. {}Run 'kpad doctor --install' to "
                   "fetch it, or set KERNELPAD_CUDA to the folder of a CUDA Toolkit.",
-                  oldestNvrtc.toString(), passedOver.empty() ? "" : join(passedOver, " ") + ' ');
+                  oldestNvrtc.toString(), skipped.empty() ? "" : join(skipped, " ") + ' ');
 }
 
 fs::path privateToolkitFolder() {
@@ -139,8 +139,8 @@ ToolkitSearch findToolkit(std::span<const fs::path> candidates) {
             toolkit ? fmt::format("{} has NVRTC {}, which is too old.", root.string(), toolkit->version.toString())
                     : fmt::format("There is none in {}.", candidate.string());
         const bool isWorthTelling = toolkit || candidates.size() == 1;
-        if (isWorthTelling && std::count(search.passedOver.begin(), search.passedOver.end(), reason) == 0)
-            search.passedOver.push_back(reason);
+        if (isWorthTelling && std::count(search.skipped.begin(), search.skipped.end(), reason) == 0)
+            search.skipped.push_back(reason);
     }
     return search;
 }

@@ -37,7 +37,7 @@ struct Toolkit {
 
 struct ToolkitSearch {
     std::optional<Toolkit> found;
-    std::vector<std::string> passedOver; ///< A sentence for each place tried before it.
+    std::vector<std::string> skipped; ///< A sentence for each place tried before it.
     /// The toolkit's own, or else the one in the private folder or on the PATH. It needs no NVRTC.
     std::optional<fs::path> nvdisasm;
 

@@ -25,7 +25,8 @@ unsigned threadsThatFit() {
 
 } // namespace
 
-CompilePool::CompilePool(Environment environment, MemoBook& memos, Settings settings, const std::stop_token& stop)
+CompilePool::CompilePool(Environment environment, MeasurementCache& memos, Settings settings,
+                         const std::stop_token& stop)
     : m_environment(std::move(environment)), m_memos(memos), m_settings(settings),
       m_passStopOn(stop, [this] { m_stop.request_stop(); }) {
     if (m_settings.threads == 0)

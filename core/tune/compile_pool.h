@@ -38,7 +38,7 @@ public:
     };
 
     /// The cache keeps no failures, so `memos` does.
-    CompilePool(Environment environment, MemoBook& memos, Settings settings, const std::stop_token& stop);
+    CompilePool(Environment environment, MeasurementCache& memos, Settings settings, const std::stop_token& stop);
     CompilePool(const CompilePool&) = delete;
     CompilePool& operator=(const CompilePool&) = delete;
     ~CompilePool();
@@ -54,7 +54,7 @@ private:
     std::string failureKeyOf(const BuildInput& input) const;
 
     Environment m_environment;
-    MemoBook& m_memos;
+    MeasurementCache& m_memos;
     Settings m_settings;
     std::string m_compilerIdentity;
     std::atomic<std::size_t> m_compiledCount = 0;

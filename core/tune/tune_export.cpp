@@ -72,7 +72,7 @@ Json tuneJson(const TuneResult& result) {
     Json problems = Json::array();
     for (const TunedProblem& problem : result.problems)
         problems.push_back(
-            {{"sizes", configJson(problem.sizes)}, {"held_to", problem.heldTo}, {"best", winner(problem.best)}});
+            {{"sizes", configJson(problem.sizes)}, {"held_to", problem.comparedWith}, {"best", winner(problem.best)}});
     return {{"device", result.isSimulated      ? Json("cpu")
                        : result.device.empty() ? Json()
                                                : Json(result.device)},

@@ -30,7 +30,7 @@ struct Trial {
 /// The candidates that share their sizes, and so must give the same results.
 struct TunedProblem {
     Config sizes;
-    std::string heldTo;              ///< "the expected values", "naive", "the majority".
+    std::string comparedWith;        ///< "the expected values", "naive", "the majority".
     std::optional<std::size_t> best; ///< Among the trials.
 };
 

@@ -69,8 +69,8 @@ std::vector<std::string> TuneTable::row(std::size_t trial) const {
 std::string describeOutcome(const TuneResult& result) {
     std::vector<std::string> standards;
     for (const TunedProblem& problem : result.problems) {
-        if (!problem.heldTo.empty() && std::ranges::count(standards, problem.heldTo) == 0)
-            standards.push_back(problem.heldTo);
+        if (!problem.comparedWith.empty() && std::ranges::count(standards, problem.comparedWith) == 0)
+            standards.push_back(problem.comparedWith);
     }
     std::vector<std::string> lines;
     if (!standards.empty())

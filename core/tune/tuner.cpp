@@ -6,8 +6,8 @@
 #include "core/machine/device_choice.h"
 #include "core/tune/budgeted_search.h"
 #include "core/tune/compile_pool.h"
-#include "core/tune/judge.h"
 #include "core/tune/problem_sizes.h"
+#include "core/tune/verifier.h"
 #include <algorithm>
 
 namespace kp {
@@ -31,7 +31,7 @@ std::vector<NamedText> namesForRestrictions(const TuneSubject& subject) {
 }
 
 /// A candidate on its way through the compiler.
-struct Entrant {
+struct Candidate {
     Config config;
     BuildInput input;
     std::shared_ptr<const CompilePool::Job> job;
@@ -46,16 +46,17 @@ struct Bench {
 
 /// The candidates of one batch that no device has taken yet.
 struct Queue {
-    std::deque<std::pair<SweepPoint, Entrant>> compiling;
+    std::deque<std::pair<SweepPoint, Candidate>> compiling;
     std::deque<SweepPoint> waiting;
     std::exception_ptr failure;
 };
 
 class Tuner {
 public:
-    Tuner(RunFlow& runs, const TuneRequest& request, TuneResult& result, const TuneProgress& onProgress,
-          const std::stop_token& stop)
-        : m_request(request), m_result(result), m_onProgress(onProgress), m_stop(stop), m_memos(runs.environment()),
+    Tuner(RunFlow& runs, BuildFlow& builds, const TuneRequest& request, TuneResult& result,
+          const TuneProgress& onProgress, const std::stop_token& stop)
+        : m_builds(builds), m_request(request), m_result(result), m_onProgress(onProgress), m_stop(stop),
+          m_memos(runs.environment()),
           m_pool(runs.environment(), m_memos, {request.subject.built.target, request.jobs, request.simulation.checks},
                  stop) {
         m_benches.push_back({&runs, request.device});
@@ -66,7 +67,7 @@ public:
     void solve(const SizeGroup& group) {
         const Project& project = m_request.subject.input.project;
         m_result.problems.push_back({group.sizes});
-        m_judge.emplace(m_memos, Judge::Settings{m_request.simulation, m_request.resumes}, m_stop);
+        m_verifier.emplace(m_memos, m_request.resumes, m_stop);
         m_firstTrial = m_result.trials.size();
         m_own = m_result.configurator.isStatedByProject() ? std::optional(enter(group.sizes)) : std::nullopt;
         BudgetedSearch search(group.candidates, project.tuning.budget,
@@ -78,7 +79,7 @@ public:
     }
 
 private:
-    Entrant enter(Config config) {
+    Candidate enter(Config config) {
         BuildInput input = m_request.subject.input;
         m_result.configurator.applyToBuild(config, input.project);
         auto job = m_pool.submit(input);
@@ -86,20 +87,25 @@ private:
     }
 
     /// Throws bad input where it does not compile or cannot be planned.
-    PreparedRun prepare(const Entrant& entrant, const DeviceInfo& device) const {
-        const CompilePool::Outcome& built = entrant.job->outcome();
+    RunRequest prepare(const Candidate& candidate, const DeviceInfo& device) const {
+        const CompilePool::Outcome& built = candidate.job->outcome();
         if (!built.build)
             throw badInput("{}", built.problem);
-        BuildInput input = entrant.input;
-        const Kernel& kernel = findKernel(built.build->kernels, input.project.kernel);
-        m_result.configurator.applyToLaunch(entrant.config, kernel.name, input.project);
-        return prepareRun(std::move(input), built.build, kernel, device);
+        RunRequest run{.input = candidate.input,
+                       .device = device,
+                       .build = built.build,
+                       .debugTwin = built.debugTwin,
+                       .simulation = m_request.simulation};
+        const Kernel& kernel = findKernel(built.build->kernels, run.input.project.kernel);
+        m_result.configurator.applyToLaunch(candidate.config, kernel.name, run.input.project);
+        planRun(run, kernel);
+        return run;
     }
 
-    std::optional<PreparedRun> tryToPrepare(const Entrant& entrant, const DeviceInfo& device,
-                                            std::string& problem) const {
+    std::optional<RunRequest> tryToPrepare(const Candidate& candidate, const DeviceInfo& device,
+                                           std::string& problem) const {
         try {
-            return prepare(entrant, device);
+            return prepare(candidate, device);
         } catch (const Error& error) {
             if (error.kind() != ErrorKind::BadInput)
                 throw;
@@ -158,7 +164,7 @@ private:
         } catch (const Error& error) {
             if (!turn.owns_lock())
                 turn.lock();
-            if (error.kind() != ErrorKind::Missing || bench.device.host.empty())
+            if (error.kind() != ErrorKind::Missing || bench.device.id.host.empty())
                 throw;
             if (std::ranges::count(m_benches, false, &Bench::isLost) == 1)
                 throw missing("{} What was measured is kept, so the sweep can be resumed.", error.what());
@@ -168,23 +174,22 @@ private:
         }
     }
 
-    void tryOne(const Bench& bench, const Entrant& entrant, const SweepPoint& choice,
+    void tryOne(const Bench& bench, const Candidate& candidate, const SweepPoint& choice,
                 std::unique_lock<std::mutex>& turn) {
         Trial trial{choice, m_result.problems.size() - 1};
-        const auto run = tryToPrepare(entrant, bench.device, trial.note);
+        const auto run = tryToPrepare(candidate, bench.device, trial.note);
         if (!run)
             return m_result.trials.push_back(std::move(trial));
-        if (!m_judge->hasStandard()) {
+        if (!m_verifier->hasStandard()) {
             std::string ignored;
             const auto own = m_own ? tryToPrepare(*m_own, bench.device, ignored) : std::nullopt;
-            m_judge->chooseStandard(*bench.flow, own ? *own : *run, own.has_value());
-            m_result.problems.back().heldTo = m_judge->heldTo();
+            m_verifier->chooseStandard({m_builds, *bench.flow}, own ? *own : *run, own.has_value());
+            m_result.problems.back().comparedWith = m_verifier->comparedWith();
         }
         trial.kernel = run->kernel.name;
         trial.resources = run->kernel.resources;
-        trial.device = choiceTextOf(bench.device);
-        if (m_judge->examine(*bench.flow, *run, entrant.job->outcome().debugTwin, std::move(trial), m_result.trials,
-                             turn))
+        trial.device = bench.device.id.text();
+        if (m_verifier->examine({m_builds, *bench.flow}, *run, std::move(trial), m_result.trials, turn))
             ++m_result.resumed;
     }
 
@@ -266,14 +271,15 @@ private:
         m_onProgress(m_result);
     }
 
+    BuildFlow& m_builds;
     const TuneRequest& m_request;
     TuneResult& m_result;
     const TuneProgress& m_onProgress;
     const std::stop_token& m_stop;
-    MemoBook m_memos;
+    MeasurementCache m_memos;
     CompilePool m_pool;
-    std::optional<Judge> m_judge;
-    std::optional<Entrant> m_own;
+    std::optional<Verifier> m_verifier;
+    std::optional<Candidate> m_own;
     std::size_t m_firstTrial = 0;
     std::deque<RunFlow> m_otherFlows;
     std::vector<Bench> m_benches; ///< Never empty.
@@ -288,7 +294,7 @@ TuneResult tune(RunFlow& runs, BuildFlow& builds, const TuneRequest& request, co
     const Stopwatch watch;
     const TuneSubject& subject = request.subject;
     const TuningSetup& setup = subject.input.project.tuning;
-    TuneResult result{Configurator(subject), request.device.name, request.device.isSimulator()};
+    TuneResult result{Configurator(subject), request.device.name, !request.device.can.measureTime};
     std::vector<SweepPoint> candidates =
         listCandidates(result.sweeps(), setup.restrictions, namesForRestrictions(subject));
     result.candidates = candidates.size();
@@ -303,7 +309,7 @@ TuneResult tune(RunFlow& runs, BuildFlow& builds, const TuneRequest& request, co
         onProgress(soFar);
     };
     try {
-        Tuner tuner(runs, request, result, onTrial, stop);
+        Tuner tuner(runs, builds, request, result, onTrial, stop);
         for (const SizeGroup& group : groups)
             tuner.solve(group);
     } catch (const Error& error) {

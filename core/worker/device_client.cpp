@@ -1,6 +1,7 @@
 #include "core/worker/device_client.h"
 
 #include "core/base/log.h"
+#include "core/base/parallel.h"
 
 namespace kp {
 
@@ -14,7 +15,8 @@ DeviceList DeviceClient::listDevices(const std::stop_token& stop) {
 }
 
 void DeviceClient::open(const DeviceInfo& device, const std::stop_token& stop) {
-    const protocol::OpenDevice request{device.kind, device.index};
+    m_stopsKernels = device.can.stopKernels;
+    const protocol::OpenDevice request{device.id.kind, device.id.index};
     if (m_worker.isRunning() && m_open == request)
         return;
     if (std::exchange(m_open, std::nullopt))
@@ -38,10 +40,56 @@ Finding DeviceClient::timeOut(const WorkerTimedOut& event) const {
                         m_patience.forKernel.count())};
 }
 
+void DeviceClient::setTimeout(double seconds) {
+    // Where the device keeps the time-out itself, ending its worker is only a last resort.
+    constexpr double graceSeconds = 5;
+    m_patience.forKernel = Patience::Seconds(seconds + (m_stopsKernels ? graceSeconds : 0));
+}
+
+std::optional<DeviceAddress> DeviceClient::allocate(const Allocation& allocation) {
+    const auto range = ask<std::optional<DeviceRange>>(allocation);
+    return range ? std::optional(range->address) : std::nullopt;
+}
+
+void DeviceClient::free(DeviceAddress allocation) {
+    ask<protocol::Done>(protocol::FreeMemory{allocation});
+}
+
+void DeviceClient::write(DeviceAddress target, ByteView bytes) {
+    forEachBatch(bytes.size(), 1, {}, [&](std::uint64_t first, std::uint64_t count) {
+        const ByteView part = bytes.subspan(first, count);
+        ask<protocol::Done>(protocol::WriteMemory{target + first, {part.begin(), part.end()}});
+    });
+}
+
+void DeviceClient::read(DeviceAddress source, std::span<std::uint8_t> target) {
+    forEachBatch(target.size(), 1, {}, [&](std::uint64_t first, std::uint64_t count) {
+        const auto part = ask<Bytes>(protocol::ReadMemory{{source + first, count}});
+        std::copy_n(part.begin(), std::min(part.size(), count), &target[first]);
+    });
+}
+
+ModuleId DeviceClient::load(const ModuleImage& image) {
+    return ask<ModuleId>(image);
+}
+
+std::optional<DeviceRange> DeviceClient::findVariable(ModuleId module, const std::string& symbol) {
+    return ask<std::optional<DeviceRange>>(protocol::FindVariable{module, symbol});
+}
+
+RunResult DeviceClient::launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
+                               const RunControl& control) {
+    return runKernels(protocol::LaunchKernel{module, launch, simulation}, control);
+}
+
 RunResult DeviceClient::launch(const LaunchPlan& plan, const RunControl& control) {
+    return runKernels(plan, control);
+}
+
+RunResult DeviceClient::runKernels(protocol::RequestBody request, const RunControl& control) {
     try {
-        auto result = callOpenDevice<RunResult>(plan, m_patience, control);
-        if (!result.isCompleted && !result.simulation)
+        auto result = callOpenDevice<RunResult>(std::move(request), m_patience, control);
+        if (!result.isCompleted && !m_stopsKernels)
             m_worker.end();
         return result;
     } catch (const WorkerTimedOut& event) {
@@ -60,11 +108,11 @@ TimingResult DeviceClient::measure(const TimingOptions& options, const RunContro
     }
 }
 
-RaceResult DeviceClient::race(std::span<const LaunchPlan> rivals, const TimingOptions& options,
+RaceResult DeviceClient::race(std::span<const LaunchPlan> others, const TimingOptions& options,
                               const RunControl& control) {
     try {
         auto result =
-            callOpenDevice<RaceResult>(protocol::Race{{rivals.begin(), rivals.end()}, options}, m_patience, control);
+            callOpenDevice<RaceResult>(protocol::Race{{others.begin(), others.end()}, options}, m_patience, control);
         if (result.failure)
             m_worker.end();
         return result;

@@ -4,9 +4,9 @@
 
 namespace kp {
 
-/// A Device in a worker process. A fault ruins that process, and only its end stops a kernel, so after a fault, a
+/// A device in a worker process. A fault ruins that process, and only its end stops a kernel, so after a fault, a
 /// time-out or a stop the worker is ended, and the next call starts another.
-class DeviceClient : public Device {
+class DeviceClient : public Device, public PlanRunner {
 public:
     explicit DeviceClient(WorkerAddress address) : m_worker(std::move(address)) {}
 
@@ -14,11 +14,20 @@ public:
     /// Makes this the device of later calls, and creates its context.
     void open(const DeviceInfo& device, const std::stop_token& stop);
     /// For each launch of the user's kernel; making buffers and loading modules do not count.
-    void setTimeout(double seconds) { m_patience.forKernel = Patience::Seconds(seconds); }
+    void setTimeout(double seconds);
+
+    std::optional<DeviceAddress> allocate(const Allocation& allocation) override;
+    void free(DeviceAddress allocation) override;
+    void write(DeviceAddress target, ByteView bytes) override;
+    void read(DeviceAddress source, std::span<std::uint8_t> target) override;
+    ModuleId load(const ModuleImage& image) override;
+    std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) override;
+    RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
+                     const RunControl& control) override;
 
     RunResult launch(const LaunchPlan& plan, const RunControl& control) override;
     TimingResult measure(const TimingOptions& options, const RunControl& control) override;
-    RaceResult race(std::span<const LaunchPlan> rivals, const TimingOptions& options,
+    RaceResult race(std::span<const LaunchPlan> others, const TimingOptions& options,
                     const RunControl& control) override;
     Ceilings measureCeilings(const RunControl& control) override;
     void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) override;
@@ -43,11 +52,13 @@ private:
         }
     }
 
+    RunResult runKernels(protocol::RequestBody request, const RunControl& control);
     Finding timeOut(const WorkerTimedOut& event) const;
 
     WorkerConnection m_worker;
     Patience m_patience{.afterCancel = Patience::Seconds(0.1)};
     std::optional<protocol::OpenDevice> m_open; ///< Counts only while the worker runs.
+    bool m_stopsKernels = false;
 };
 
 } // namespace kp

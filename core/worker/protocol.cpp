@@ -82,8 +82,8 @@ void forEachSpec(RequestBody& request, const std::function<void(BufferSpec&)>& u
     if (auto* plan = std::get_if<LaunchPlan>(&request)) {
         std::ranges::for_each(plan->buffers, use);
     } else if (auto* race = std::get_if<Race>(&request)) {
-        for (LaunchPlan& rival : race->rivals)
-            std::ranges::for_each(rival.buffers, use);
+        for (LaunchPlan& other : race->others)
+            std::ranges::for_each(other.buffers, use);
     } else if (auto* check = std::get_if<CheckPlan>(&request)) {
         std::ranges::for_each(check->expectations, use, &Expectation::contents);
     }

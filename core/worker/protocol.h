@@ -75,12 +75,42 @@ struct FindResults {
 KP_MEMBERS(FindResults, id)
 
 struct Race {
-    std::vector<LaunchPlan> rivals;
+    std::vector<LaunchPlan> others;
     TimingOptions options;
 };
-KP_MEMBERS(Race, rivals, options)
+KP_MEMBERS(Race, others, options)
 
 struct MeasureCeilings {};
+
+// Device's calls. Allocation and ModuleImage are requests as they are.
+struct FreeMemory {
+    DeviceAddress allocation = 0;
+};
+KP_MEMBERS(FreeMemory, allocation)
+
+struct WriteMemory {
+    DeviceAddress target = 0;
+    Bytes bytes;
+};
+KP_MEMBERS(WriteMemory, target, bytes)
+
+struct ReadMemory {
+    DeviceRange range;
+};
+KP_MEMBERS(ReadMemory, range)
+
+struct FindVariable {
+    ModuleId module = 0;
+    std::string symbol;
+};
+KP_MEMBERS(FindVariable, module, symbol)
+
+struct LaunchKernel {
+    ModuleId module = 0;
+    KernelLaunch launch;
+    SimulationPlan simulation;
+};
+KP_MEMBERS(LaunchKernel, module, launch, simulation)
 
 /// The next bytes of what the worker asked for, or why there are no more.
 struct DataPart {
@@ -91,7 +121,8 @@ KP_MEMBERS(DataPart, bytes, problem)
 
 using RequestBody = std::variant<Cancel, ListCapabilities, CompileRequest, ListDevices, OpenDevice, LaunchPlan,
                                  TimingOptions, ReadBuffer, Summarize, MakeThumbnail, CheckPlan, KeepResults,
-                                 FindResults, Race, MeasureCeilings, DataPart, Restart, KeepAlive>;
+                                 FindResults, Race, MeasureCeilings, DataPart, Restart, KeepAlive, Allocation,
+                                 FreeMemory, WriteMemory, ReadMemory, ModuleImage, FindVariable, LaunchKernel>;
 
 struct Done {};
 
@@ -129,9 +160,9 @@ struct Failure {
 };
 KP_MEMBERS(Failure, kind, message, refused)
 
-using ReplyBody =
-    std::variant<Done, KernelState, Progress, Failure, std::vector<int>, CompileOutput, DeviceList, RunResult,
-                 TimingResult, Bytes, NeedData, ValueSummary, CheckOutcome, Found, RaceResult, Ceilings>;
+using ReplyBody = std::variant<Done, KernelState, Progress, Failure, std::vector<int>, CompileOutput, DeviceList,
+                               RunResult, TimingResult, Bytes, NeedData, ValueSummary, CheckOutcome, Found, RaceResult,
+                               Ceilings, std::optional<DeviceRange>, ModuleId>;
 
 template <typename Body>
 struct Message {

@@ -6,7 +6,9 @@
 #include "core/compile/compiler_choice.h"
 #include "core/gpu/device_list.h"
 #include "core/gpu/gpu_device.h"
+#include "core/gpu/gpu_runner.h"
 #include "core/sim/simulator.h"
+#include "core/sim/simulator_runner.h"
 #include "core/worker/inbox.h"
 
 namespace kp {
@@ -32,9 +34,9 @@ private:
     std::vector<int> answer(const ListCapabilities& /*request*/) { return compiler().supportedCapabilities(); }
     CompileOutput answer(const CompileRequest& request) { return compiler().compile(request, m_control.stop); }
     RunResult answer(const LaunchPlan& plan) { return results().launch(plan, m_control); }
-    TimingResult answer(const TimingOptions& options) { return device().measure(options, m_control); }
-    RaceResult answer(const Race& request) { return device().race(request.rivals, request.options, m_control); }
-    Ceilings answer(const MeasureCeilings& /*request*/) { return device().measureCeilings(m_control); }
+    TimingResult answer(const TimingOptions& options) { return runner().measure(options, m_control); }
+    RaceResult answer(const Race& request) { return runner().race(request.others, request.options, m_control); }
+    Ceilings answer(const MeasureCeilings& /*request*/) { return runner().measureCeilings(m_control); }
     CheckOutcome answer(const CheckPlan& plan) { return results().check(plan, m_control.stop); }
     Found answer(const FindResults& request) { return {results().holds(request.id)}; }
 
@@ -57,12 +59,48 @@ private:
         return {bytes, bytes + values.size() * sizeof(double)};
     }
 
+    std::optional<DeviceRange> answer(const Allocation& allocation) {
+        const std::optional<DeviceAddress> address = device().allocate(allocation);
+        return address ? std::optional(DeviceRange{*address, allocation.bytes}) : std::nullopt;
+    }
+
+    Done answer(const FreeMemory& request) {
+        device().free(request.allocation);
+        return {};
+    }
+
+    Done answer(const WriteMemory& request) {
+        device().write(request.target, request.bytes);
+        return {};
+    }
+
+    Bytes answer(const ReadMemory& request) {
+        Bytes bytes(request.range.bytes);
+        device().read(request.range.address, bytes);
+        return bytes;
+    }
+
+    ModuleId answer(const ModuleImage& image) { return device().load(image); }
+
+    std::optional<DeviceRange> answer(const FindVariable& request) {
+        return device().findVariable(request.module, request.symbol);
+    }
+
+    RunResult answer(const LaunchKernel& request) {
+        return device().launch(request.module, request.launch, request.simulation, m_control);
+    }
+
     Done answer(const OpenDevice& request) {
         if (m_device)
             throw systemFailure("This worker already has a device.");
-        m_device = request.kind == DeviceKind::Simulator
-                       ? openSimulator()
-                       : openGpu(request.index, m_toolkit.found ? m_toolkit.found->cupti : std::nullopt);
+        if (request.kind == DeviceKind::Simulator) {
+            m_device = std::make_unique<Simulator>();
+            m_runner = makeSimulatorRunner();
+        } else {
+            auto gpu = std::make_unique<GpuDevice>(request.index);
+            m_runner = makeGpuRunner(*gpu, m_toolkit.found ? m_toolkit.found->cupti : std::nullopt);
+            m_device = std::move(gpu);
+        }
         return {};
     }
 
@@ -78,9 +116,14 @@ private:
         return *m_device;
     }
 
+    PlanRunner& runner() {
+        device();
+        return *m_runner;
+    }
+
     ResultKeeper& results() {
         if (!m_results)
-            m_results.emplace(device());
+            m_results.emplace(runner());
         return *m_results;
     }
 
@@ -89,6 +132,7 @@ private:
     std::optional<CompilerChoice> m_choice;
     std::optional<AdaptingCompiler> m_compiler;
     std::unique_ptr<Device> m_device;
+    std::unique_ptr<PlanRunner> m_runner;
     std::optional<ResultKeeper> m_results;
 };
 

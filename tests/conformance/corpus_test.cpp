@@ -1,4 +1,4 @@
-#include "core/sim/simulator.h"
+#include "core/sim/simulator_runner.h"
 #include "tests/conformance/recording.h"
 #include "tests/conformance/verdict.h"
 #include "tests/support/test_registry.h"
@@ -10,13 +10,13 @@ class CorpusTest : public QObject {
 
     std::vector<KernelFile> m_files = readCorpus();
     ModuleStore m_modules;
-    std::unique_ptr<Device> m_best = openSimulator();
-    std::unique_ptr<Device> m_portable = openSimulator(sim::VectorLevel::Portable);
+    std::unique_ptr<PlanRunner> m_best = makeSimulatorRunner();
+    std::unique_ptr<PlanRunner> m_portable = makeSimulatorRunner(sim::VectorLevel::Portable);
 
     std::string compare(const KernelFile& file, const KernelCase& kernel, BuildMode mode) {
         struct Variant {
             const char* name;
-            Device& simulator;
+            PlanRunner& simulator;
             bool checks;
         };
         m_modules.prepare(file);

@@ -72,18 +72,18 @@ void ModuleStore::prepare(const KernelFile& file) {
 LaunchPlan planOf(const Build& build, const KernelCase& kernel, const Arguments& arguments) {
     const Kernel& compiled = findKernel(build.kernels, kernel.name);
     LaunchPlan plan{{build.id, build.target, build.cubin, build.ptx, {}}};
-    plan.calls = {{.symbol = compiled.symbol,
-                   .traits = compiled.traits,
-                   .grid = kernel.size("grid"),
-                   .block = kernel.size("block"),
-                   .sharedBytes = kernel.number("shared", 0),
-                   .parameters = {Bytes(sizeof(void*)), Bytes(sizeof(void*)), {}}}};
-    appendRaw(plan.calls.front().parameters.back(), arguments.number);
+    plan.calls = {{{.symbol = compiled.symbol,
+                    .traits = compiled.traits,
+                    .grid = kernel.size("grid"),
+                    .block = kernel.size("block"),
+                    .sharedBytes = kernel.number("shared", 0),
+                    .parameters = {Bytes(sizeof(void*)), Bytes(sizeof(void*)), {}}}}};
+    appendRaw(plan.calls.front().launch.parameters.back(), arguments.number);
     for (std::size_t index = 0; index < arguments.bufferWords.size(); ++index) {
         plan.buffers.push_back({.name = arguments.bufferNames.at(index),
                                 .element = {"unsigned", 4, {{.scalar = Scalar::U32}}},
                                 .shape = {arguments.bufferWords.at(index)}});
-        plan.calls.front().patches.push_back({.parameter = index, .buffer = index});
+        plan.calls.front().buffers.push_back({.parameter = index, .buffer = index});
     }
     return plan;
 }

@@ -91,16 +91,16 @@ Outcome runProbe(const Build& build, const KernelCase& kernel, const Launcher& l
     }
 }
 
-RunResult simulate(Device& simulator, const Build& build, LaunchPlan plan, const SimulationOptions& options) {
+RunResult simulate(PlanRunner& simulator, const Build& build, LaunchPlan plan, const SimulationOptions& options) {
     prepareSimulation(plan, options, build, nullptr);
     plan.simulation.timeoutSeconds = 60;
     return simulator.launch(plan, {});
 }
 
-Outcome simulateProbe(Device& simulator, const Build& build, const KernelCase& kernel, bool checks) {
+Outcome simulateProbe(PlanRunner& simulator, const Build& build, const KernelCase& kernel, bool checks) {
     return runProbe(
         build, kernel, [&](const LaunchPlan& plan) { return simulate(simulator, build, plan, {.checks = checks}); },
-        [&](std::size_t buffer, std::uint64_t words) { return simulator.read(buffer, 0, 4 * words); });
+        [&](std::size_t buffer, std::uint64_t words) { return simulator.readBuffer(buffer, 0, 4 * words); });
 }
 
 std::string describeFindings(const RunResult& result) {

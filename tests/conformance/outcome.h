@@ -30,8 +30,8 @@ using BufferReader = std::function<Bytes(std::size_t buffer, std::uint64_t words
 /// Does not throw for a launch that fails: the outcome tells of it.
 Outcome runProbe(const Build& build, const KernelCase& kernel, const Launcher& launch, const BufferReader& read);
 
-RunResult simulate(Device& simulator, const Build& build, LaunchPlan plan, const SimulationOptions& options);
-Outcome simulateProbe(Device& simulator, const Build& build, const KernelCase& kernel, bool checks);
+RunResult simulate(PlanRunner& simulator, const Build& build, LaunchPlan plan, const SimulationOptions& options);
+Outcome simulateProbe(PlanRunner& simulator, const Build& build, const KernelCase& kernel, bool checks);
 
 std::string describeFindings(const RunResult& result);
 

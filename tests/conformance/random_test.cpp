@@ -1,4 +1,4 @@
-#include "core/sim/simulator.h"
+#include "core/sim/simulator_runner.h"
 #include "tests/conformance/random_kernels.h"
 #include "tests/conformance/recording.h"
 #include "tests/conformance/verdict.h"
@@ -27,8 +27,8 @@ class RandomKernelTest : public QObject {
         const KernelFile file = randomModule(module);
         ModuleStore modules;
         const Build& build = modules.build(file, mode);
-        const std::unique_ptr<Device> best = openSimulator();
-        const std::unique_ptr<Device> portable = openSimulator(sim::VectorLevel::Portable);
+        const std::unique_ptr<PlanRunner> best = makeSimulatorRunner();
+        const std::unique_ptr<PlanRunner> portable = makeSimulatorRunner(sim::VectorLevel::Portable);
         std::string text;
         std::size_t seed = module * randomKernelsPerModule;
         for (const KernelCase& kernel : file.kernels) {

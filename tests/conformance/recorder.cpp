@@ -99,7 +99,7 @@ private:
         try {
             const Build& build = m_modules.build(job.file, job.mode);
             const auto launch = [&](LaunchPlan plan) {
-                if (m_device.isSimulator())
+                if (m_device.can.interpretPtx)
                     prepareSimulation(plan, {}, build, nullptr);
                 return runs.launch(m_device, std::move(plan), timeoutSeconds);
             };

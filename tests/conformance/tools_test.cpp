@@ -1,4 +1,4 @@
-#include "core/sim/simulator.h"
+#include "core/sim/simulator_runner.h"
 #include "tests/conformance/recording.h"
 #include "tests/conformance/verdict.h"
 #include "tests/support/test_registry.h"
@@ -24,7 +24,7 @@ public:
     RunResult simulateKernel(const KernelCase& kernel, BuildMode mode, const SimulationOptions& options) {
         const Build& build = m_modules.build(m_file, mode);
         const std::uint32_t words = kernel.number("words", 0);
-        return simulate(*openSimulator(), build, planOf(build, kernel, {{words, words}, {"in", "out"}, words}),
+        return simulate(*makeSimulatorRunner(), build, planOf(build, kernel, {{words, words}, {"in", "out"}, words}),
                         options);
     }
 

@@ -44,6 +44,16 @@ private Q_SLOTS:
         KP_CONTAINS(run("quick", {"--baseline", "broken"}, 2)["error"], "broken itself failed");
     }
 
+    void aBadBaselineStillLeavesTheRunInTheHistory() {
+        for (const char* baseline : {"absent", "broken"}) {
+            const json report = run("once", {"--baseline", baseline}, 2);
+            KP_CONTAINS(report["error"], "Baseline: ");
+            QVERIFY(report["timing"].is_object());
+            const json kept = kpadReport(m_sandbox, {"history", "show", report["history_id"].dump()});
+            KP_CONTAINS(kept.dump(), "once");
+        }
+    }
+
     void placesKernelsUnderMeasuredCeilings() {
         const json busy = run("slow", {"--flops", "8000 * n", "--roofline"})["roofline"];
         QVERIFY2(busy["bound"] == "FP32" && busy["share"] > 0.3 && busy["share"] < 1.1, busy.dump().c_str());

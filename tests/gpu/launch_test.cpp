@@ -159,7 +159,7 @@ private Q_SLOTS:
     }
 
     void launchesClusters() {
-        if (!m_rig->device().hasClusters)
+        if (!m_rig->device().can.launchClusters)
             QSKIP("This GPU has no clusters.");
         const std::string body =
             R"( k(unsigned* out) { unsigned rank; asm("mov.u32 %0, %cluster_ctarank;" : "=r"(rank)); out[blockIdx.x] = rank; })";

@@ -1,7 +1,7 @@
 #include "core/base/files.h"
 #include "core/base/limits.h"
 #include "core/base/user_folders.h"
-#include "core/sim/simulator.h"
+#include "core/sim/simulator_runner.h"
 #include "tests/support/checks.h"
 #include "tests/support/mutation.h"
 #include "tests/support/run_rig.h"
@@ -42,7 +42,7 @@ private Q_SLOTS:
             parseUnsigned(environmentVariable("KERNELPAD_FUZZ_ROUNDS").value_or("")).value_or(600);
         RunRig rig("cpu");
         const std::string source = readFile(repositoryFile("tests/sim/kernels/assorted.cu"), limits::sourceBytes);
-        const std::unique_ptr<Device> simulator = openSimulator();
+        const std::unique_ptr<PlanRunner> simulator = makeSimulatorRunner();
         std::mt19937 random(3);
         for (const bool isDebug : {false, true}) {
             rig.project.build.isDebug = isDebug;

@@ -18,7 +18,7 @@ PlannedLaunch RunRig::plan(const std::string& source, const LaunchSetup& setup) 
     m_kernel = findKernel(built.build->kernels, project.kernel);
     project.launches[m_kernel.name] = setup;
     PlannedLaunch planned = planLaunch(project, *built.build, m_kernel);
-    if (m_device.isSimulator()) {
+    if (m_device.can.interpretPtx) {
         const auto twin = simulation.checks ? m_builds.buildDebugTwin(input, *built.build) : nullptr;
         prepareSimulation(planned.plan, simulation, *built.build, twin.get());
     }

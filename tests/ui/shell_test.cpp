@@ -1,3 +1,4 @@
+#include "core/remote/remote_devices.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_driver.h"
@@ -150,13 +151,13 @@ private Q_SLOTS:
         user.pick("Remote Devices…");
         QTRY_VERIFY(contains(user.banner("Remote link"), "far: job 7 is queued"));
         user.keys("F5"); // The wait holds nothing up.
-        QVERIFY(user.session().lastRun().value().device.host.empty());
+        QVERIFY(user.session().lastRun().value().device.id.host.empty());
 
         box.write("go", "");
         QTRY_VERIFY_WITH_TIMEOUT(user.widget<QComboBox>("Device").currentText().startsWith("far · "),
                                  patienceMilliseconds);
         user.keys("F5");
-        QVERIFY(user.session().lastRun().value().device.host == "far" && user.session().hasBuffers());
+        QVERIFY(user.session().lastRun().value().device.id.host == "far" && user.session().hasBuffers());
         box.run({"sh", "-c",
                  "kill -9 $(cat id); while grep -qs '^State:.[^Z]' /proc/$(cat id)/status; do sleep 0.02; done; sleep "
                  "0.3; rm id"});
@@ -166,6 +167,23 @@ private Q_SLOTS:
         const fs::path worker = fs::path("/proc") / trim(box.read("id"));
         choose(user.widget<QComboBox>("Device"), QString::fromStdString(simulatorInfo().name));
         QTRY_VERIFY(!fs::exists(worker));
+    }
+
+    void liveModeRunsAgainOnTheSameKindOfDeviceElsewhere() {
+        const Sandbox box;
+        const Environment environment = box.environment();
+        RemoteDevices remotes(environment.devicesFile);
+        remotes.put({.name = "far", .command = {kpadPath().string(), "worker"}});
+        WindowDriver user(box);
+        user.open(box.write("k.cu", saxpySource));
+        user.pick("Live: Run While Typing");
+        user.waitUntilSettled();
+        const DeviceId here = user.session().lastRun().value().device.id;
+
+        choose(user.widget<QComboBox>("Device"), "far");
+        QTRY_COMPARE_WITH_TIMEOUT(user.session().lastRun().value().device.id.host, "far", patienceMilliseconds);
+        const DeviceId there = user.session().lastRun().value().device.id;
+        QVERIFY(there.kind == here.kind && there.index == here.index);
     }
 
     void withoutACompilerItOffersToFetchOne() {

@@ -1,3 +1,4 @@
+#include "core/project/history.h"
 #include "tests/ui/window_driver.h"
 #include "ui/kit/code/source_editor.h"
 #include "ui/model/examples.h"
@@ -80,7 +81,7 @@ private Q_SLOTS:
         user.fill("y", "ones(n)");
         user.keys("F5");
         QCOMPARE(cellText(user.window(), "Buffer values", 0, 5), "11");
-        QVERIFY(!user.session().timing());
+        QVERIFY(!user.session().lastRun()->timing);
         KP_CONTAINS(visibleText(user.window()), "there is no GPU time");
         QVERIFY(!user.widget("Median time").isVisible() && !user.widget("Module load time").isVisible());
 
@@ -234,6 +235,9 @@ private Q_SLOTS:
         press(user.window(), QString::fromStdString("Sample " + counted(user.session().offeredSample(), "block")));
         user.waitUntilIdle();
         QVERIFY(user.session().lastRun()->isSampled());
+        const RunRecord kept =
+            History(sandbox.environment().historyFile).find(user.session().lastRun()->historyId.value());
+        KP_CONTAINS(kept.note, "Only a sample of");
 
         user.fill("rounds", "1");
         user.fill("Block", "1");

@@ -45,7 +45,7 @@ void verifyThatTheNextRunWorks(WindowDriver& user) {
     QCOMPARE(user.banner("Run message"), "");
     QVERIFY(user.session().findings().empty());
     QCOMPARE(cellText(user.window(), "Buffer values", 0, 1), "42");
-    QVERIFY(user.session().timing() && user.session().timing()->timing);
+    QVERIFY(user.session().lastRun() && user.session().lastRun()->timing);
     QCOMPARE(user.reading("Activity"), "Ready");
 }
 
@@ -98,8 +98,8 @@ private Q_SLOTS:
         user.keys("Ctrl+Return");
         KP_CONTAINS(user.reading("Cache use"), "Cache miss");
         QCOMPARE(cellText(user.window(), "Buffer values", 0, 5), "9");
-        QVERIFY(user.session().timing() && user.session().timing()->timing);
-        const double medianUs = summarize(user.session().timing()->timing->samplesUs).median;
+        QVERIFY(user.session().lastRun() && user.session().lastRun()->timing);
+        const double medianUs = summarize(user.session().lastRun()->timing->samplesUs).median;
         QCOMPARE(user.reading("Median time"), formatMicroseconds(medianUs));
         QCOMPARE(user.reading("Bandwidth"), rateQuantity(12.0 * (1U << 24U) / medianUs * 1e6, "B/s").text());
         saveScreenshots(user, "playground");
@@ -128,7 +128,7 @@ private Q_SLOTS:
         for (const ui::Example& example : ui::examples()) {
             user.open(ui::copyExample(example, ui::ExistingFiles::Replace));
             user.keys("F5");
-            QVERIFY2(user.session().timing() && user.session().timing()->timing, qPrintable(example.title));
+            QVERIFY2(user.session().lastRun() && user.session().lastRun()->timing, qPrintable(example.title));
             saveScreenshots(user, example.folder.toStdString());
         }
     }
@@ -143,7 +143,7 @@ private Q_SLOTS:
         user.edit("= N;", "= 2 * N;");
         user.waitUntilSettled();
         QCOMPARE(firstValue(user), 14);
-        QVERIFY(user.session().timing() && user.session().timing()->timing);
+        QVERIFY(user.session().lastRun() && user.session().lastRun()->timing);
     }
 
     void printfReachesTheOutputPane() {
@@ -176,7 +176,7 @@ private Q_SLOTS:
         QCOMPARE(user.currentResultTab(), "Findings");
         QCOMPARE(user.session().findings().size(), 1U);
         KP_CONTAINS(cellText(user.window(), "Findings", 0, 0), words.toStdString());
-        QVERIFY(!user.session().timing());
+        QVERIFY(!user.session().lastRun()->timing);
         if (mode == 2) {
             KP_CONTAINS(user.editor().annotation(9).simplified().toStdString(), "mode != 2");
             saveScreenshots(user, "assert");
@@ -221,7 +221,7 @@ private Q_SLOTS:
         user.keys("F7");
         QCOMPARE(user.currentResultTab(), "Profile");
         QCOMPARE(user.reading("Global sectors"), "1, equal to the ideal");
-        QVERIFY(!user.session().timing());
+        QVERIFY(!user.session().lastRun()->timing);
         QCOMPARE(user.widget<QComboBox>("Device").currentText(), gpu);
         verifyThatTheNextRunWorks(user);
     }
@@ -245,7 +245,7 @@ private Q_SLOTS:
         QCOMPARE(user.banner("Run message"), "");
         QVERIFY(user.session().findings().empty());
         QCOMPARE(loadRaw<float>(&user.session().lastRun()->firstPages.at(1).at(999 * sizeof(float))), 1999.0F);
-        QVERIFY(user.session().timing() && user.session().timing()->timing);
+        QVERIFY(user.session().lastRun() && user.session().lastRun()->timing);
         saveScreenshots(user, "bare-cubin");
     }
 

@@ -153,7 +153,7 @@ void PrecompilePanel::showGpus() {
 
 std::vector<Target> PrecompilePanel::gpuTargets() const {
     DeviceList devices{m_machine.devices()};
-    std::erase_if(devices.gpus, [](const DeviceInfo& device) { return device.isSimulator(); });
+    std::erase_if(devices.gpus, [](const DeviceInfo& device) { return device.can.interpretPtx; });
     return devices.gpus.empty() ? std::vector<Target>() : targetsOfGpus(devices);
 }
 

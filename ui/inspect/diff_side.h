@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/inspect/text_diff.h"
+#include "core/analysis/inspect/text_diff.h"
 #include "ui/kit/code/code_view.h"
 
 namespace kp::ui {

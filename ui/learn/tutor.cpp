@@ -108,7 +108,7 @@ void Tutor::adopt(Marks marks, const std::string& source) {
 
 void Tutor::measure() {
     const std::optional<DeviceInfo> device = m_machine.device();
-    if (!m_lesson || !m_markedSource || !device || device->isSimulator() || m_session.activity() != Activity::Idle)
+    if (!m_lesson || !m_markedSource || !device || !device->can.measureTime || m_session.activity() != Activity::Idle)
         return;
     const auto report = [this](const QString& text) {
         m_gain = text;

@@ -19,24 +19,24 @@ void showDevices(QComboBox& chooser, const Machine& machine, const QAction& mana
     chooser.setEnabled(!devices.empty());
     for (const DeviceInfo& device : devices) {
         const auto isSibling = [&](const DeviceInfo& each) {
-            return each.host == device.host && each.kind == device.kind;
+            return each.id.host == device.id.host && each.id.kind == device.id.kind;
         };
         QString name = toQt(device.name).remove("NVIDIA ");
         if (std::ranges::count_if(devices, isSibling) > 1)
-            name = QString("%1: %2").arg(device.index).arg(name);
-        chooser.addItem(device.host.empty() ? name : toQt(device.host) + " · " + name, toQt(choiceTextOf(device)));
+            name = QString("%1: %2").arg(device.id.index).arg(name);
+        chooser.addItem(device.id.host.empty() ? name : toQt(device.id.host) + " · " + name, toQt(device.id.text()));
     }
     const std::optional<DeviceInfo> chosen = machine.device();
     if (!chosen)
         return;
     for (const std::string& name : machine.remoteNames()) {
-        if (std::ranges::count(devices, name, &DeviceInfo::host) == 0)
+        if (std::ranges::none_of(devices, [&](const DeviceInfo& each) { return each.id.host == name; }))
             chooser.addItem(toQt(name), toQt(name));
     }
     chooser.insertSeparator(chooser.count());
     chooser.addItem(manageRemotes.iconText() + "…");
-    chooser.setCurrentIndex(chooser.findData(toQt(choiceTextOf(*chosen))));
-    chooser.setToolTip(plainToolTip(toQt(describeDevice(*chosen))));
+    chooser.setCurrentIndex(chooser.findData(toQt(chosen->id.text())));
+    chooser.setToolTip(plainToolTip(toQt(chosen->description())));
     chooser.view()->setMinimumWidth(chooser.view()->sizeHintForColumn(0) + 24);
 }
 

@@ -26,14 +26,11 @@ void exportLastRun(const Session& session, Machine& machine, Banner& messages) {
                          {{Banner::tr("Web page"), {"html", "htm"}}});
     if (!file || !session.lastRun())
         return;
-    Run run = *session.lastRun();
+    ShownRun run = *session.lastRun();
     const bool lacksPlots = run.result.isCompleted && !session.hasBuffers();
-    run.result.isCompleted = session.hasBuffers();
+    run.hasBuffers = session.hasBuffers();
     machine.withDevice(
-        {},
-        [run = std::move(run), timing = session.timing(), file = *file](RunFlow& flow) {
-            exportRunPage(flow, {run, run, timing}, timing ? timing->baseline : std::nullopt, file);
-        },
+        {}, [run = std::move(run), file = *file](RunFlow& flow) { exportRunPage(flow, run, file); },
         [&messages, lacksPlots, file = *file] {
             const QString text = lacksPlots ? Banner::tr("Exported to %1, without plots: the run's buffers are gone.")
                                             : Banner::tr("Exported to %1.");

@@ -111,7 +111,7 @@ void PlaygroundPage::connectProfile() {
     ProfilePanel* profile = &m_results->profile();
     connect(m_results, &ResultsPane::roomChanged, this, &PlaygroundPage::makeRoomForResults);
     connect(&m_session, &Session::runChanged, this, [this] {
-        if (const std::optional<Run>& run = m_session.lastAttempt(); run && run->isLive)
+        if (const std::optional<ShownRun>& run = m_session.lastAttempt(); run && run->isLive)
             return;
         makeRoomForResults();
         if (m_results->currentPage() != &m_results->profile() && m_results->roomWanted() == ResultsPane::Room::Usual)
@@ -169,7 +169,7 @@ void PlaygroundPage::showFailure(const Error& failure) {
 }
 
 void PlaygroundPage::markProblems() {
-    const std::optional<Run>& run = m_session.lastAttempt();
+    const std::optional<ShownRun>& run = m_session.lastAttempt();
     std::vector<Problem> problems =
         run ? problemsOf(m_session.currentFindings(), run->sourceLines) : std::vector<Problem>();
     if (const auto& compile = m_session.lastCompile()) {
@@ -198,7 +198,7 @@ void PlaygroundPage::makeRoomForResults() {
 }
 
 void PlaygroundPage::showHeat(bool isNewProfile) {
-    const std::optional<Run>& run = m_session.profiledRun();
+    const std::optional<ShownRun>& run = m_session.profiledRun();
     const bool isWanted = run && run->profile() != nullptr && m_session.isCurrent(*run);
     // Heat that is there already has followed the edits since, and stays.
     if (std::exchange(m_hasHeat, isWanted) == isWanted && !isNewProfile)

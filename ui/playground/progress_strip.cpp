@@ -57,17 +57,17 @@ void ProgressStrip::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void ProgressStrip::followActivity() {
-    const std::optional<Run>& run = m_session.runInHand();
+    const std::optional<ShownRun>& run = m_session.runInHand();
     hide();
     m_tick.stop();
-    if (m_session.activity() == Activity::Running && run && run->device.isSimulator()) {
+    if (m_session.activity() == Activity::Running && run && run->device.can.observeThreads) {
         m_clock.start();
         m_tick.start();
     }
 }
 
 void ProgressStrip::showProgress() {
-    const std::optional<Run>& run = m_session.runInHand();
+    const std::optional<ShownRun>& run = m_session.runInHand();
     if (!run || m_clock.elapsed() < patienceMilliseconds)
         return;
     const std::uint64_t sample = m_session.offeredSample();
@@ -79,7 +79,7 @@ void ProgressStrip::showProgress() {
     update();
 }
 
-QString ProgressStrip::outlook(const Run& run) const {
+QString ProgressStrip::outlook(const ShownRun& run) const {
     const double fraction = m_session.progress();
     if (fraction <= 0)
         return tr("No block has ended yet.");

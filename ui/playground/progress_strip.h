@@ -25,7 +25,7 @@ protected:
 private:
     void followActivity();
     void showProgress();
-    QString outlook(const Run& run) const;
+    QString outlook(const ShownRun& run) const;
 
     Session& m_session;
     Label* m_task;

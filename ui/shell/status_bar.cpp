@@ -104,7 +104,7 @@ void StatusBar::showActivity() {
         break;
     }
     const std::vector<Finding> findings = m_session.currentFindings();
-    const std::optional<Run>& run = m_session.lastRun();
+    const std::optional<ShownRun>& run = m_session.lastRun();
     if (compile && !compile->build)
         say(tr("Compile failed"), Tone::Danger);
     else if (std::any_of(findings.begin(), findings.end(), blamesKernel))
@@ -146,7 +146,7 @@ void StatusBar::showCacheUse() {
 void StatusBar::showFacts() {
     const Kernel* kernel = m_session.kernel();
     const auto& run = m_session.lastRun();
-    const bool hasRun = kernel != nullptr && run && run->result.isCompleted && !run->device.isSimulator() &&
+    const bool hasRun = kernel != nullptr && run && run->result.isCompleted && !run->device.can.interpretPtx &&
                         run->build->id == m_session.build()->id && run->kernel.symbol == kernel->symbol;
     std::optional<KernelResources> resources = kernel != nullptr ? kernel->resources : std::nullopt;
     QString load;

@@ -214,7 +214,7 @@ private:
     std::string guessArgument(const ArgumentSlot& slot) {
         if (isPointer(slot))
             return guessBuffer(slot);
-        if (isTextureType(slot.type) || isSurfaceType(slot.type))
+        if (slot.kind() == ArgumentKind::Texture)
             return guessTexture(slot.type, m_traits, m_shape.extents);
         if (slot.type.isNumeric() && isDefined(slot.path))
             return slot.path;

@@ -6,14 +6,6 @@
 
 namespace kp {
 
-/// One field of a LaunchSetup.
-struct FieldId {
-    SetupField field = SetupField::Grid;
-    std::string name; ///< Of a variable or an argument.
-
-    auto operator<=>(const FieldId&) const = default;
-};
-
 struct CompletedSetup {
     LaunchSetup setup;
     std::vector<FieldId> fromSite; ///< The fields whose guess starts from Kernel::site.

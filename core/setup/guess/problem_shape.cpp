@@ -38,7 +38,7 @@ std::string blocksAlong(const KernelTraits& traits, const ProblemShape& shape, s
 } // namespace
 
 bool canHoldSize(const ArgumentSlot& slot) {
-    if (isTextureType(slot.type) || isSurfaceType(slot.type))
+    if (slot.kind() == ArgumentKind::Texture)
         return false;
     return slot.type.kind == TypeKind::Scalar && !isFloating(slot.type.scalar) && slot.type.size >= 4 &&
            slot.bitWidth == 0;

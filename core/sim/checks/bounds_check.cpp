@@ -69,6 +69,8 @@ private:
 
     std::string describeOverrun(const Instruction& step, const BadAccess& access) const {
         const Region& region = *access.region;
+        if (region.isFreed)
+            return fmt::format("{}, which had been freed.", region.name);
         const std::int64_t size = elementBytesOf(region, step);
         const auto end = static_cast<std::int64_t>(region.bytes);
         const std::int64_t elements = end / size;

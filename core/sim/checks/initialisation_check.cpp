@@ -101,15 +101,15 @@ private:
             if (hasLane(step.use.copiedElements, element) && isHarmlessCopy(step, access, offset, marks))
                 continue;
             m_block.report({FindingKind::Uninitialized, m_block.siteOf(warp, step, lane)}, [&] {
-                const std::string deed =
+                const std::string action =
                     fmt::format("{} {}", m_block.describeThread(warp, lane), pastTenseOf(access.kind));
                 if (marks[start] == awaited)
                     return fmt::format(
-                        "{} {} while an asynchronous copy to it was on its way. Wait for the copy first.", deed,
+                        "{} {} while an asynchronous copy to it was on its way. Wait for the copy first.", action,
                         describeElement(access.region, step, start));
                 if (access.region.space == ptx::Space::Local)
-                    return deed + " a local variable, or an element of a local array, that it had not set.";
-                return fmt::format("{} {}, which no thread had written. Shared memory does not start as zeros.", deed,
+                    return action + " a local variable, or an element of a local array, that it had not set.";
+                return fmt::format("{} {}, which no thread had written. Shared memory does not start as zeros.", action,
                                    describeElement(access.region, step, start));
             });
             return;

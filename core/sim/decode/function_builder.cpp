@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/sim/exec/address_map.h"
+#include "core/sim/exec/memory.h"
 #include "core/sim/instructions/control.h"
 #include "core/sim/instructions/not_finite.h"
 #include "core/sim/instructions/opcodes.h"

@@ -4,7 +4,6 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/binary/demangle.h"
 #include "core/sim/decode/function_builder.h"
 #include "core/sim/exec/address_map.h"
 #include "core/sim/instructions/control.h"
@@ -21,15 +20,6 @@ constexpr std::uint64_t mostSharedBytes = 1U << 20U;
 /// What a GPU sets aside in each block, and cooperative groups use for tiles of several warps.
 constexpr std::uint32_t reservedSharedBytes = 1024;
 
-/// "tile" from the symbol of `transpose(float*)::tile`.
-std::string sourceNameOf(const std::string& symbol) {
-    if (symbol.starts_with("$str"))
-        return "a string literal";
-    const std::string name = demangle(symbol);
-    const auto scope = name.rfind("::");
-    return scope == std::string::npos ? name : name.substr(scope + 2);
-}
-
 std::uint32_t bytesOfRegister(ptx::Type type) {
     if (type.kind == ptx::TypeKind::Predicate)
         return sizeof(LaneMask);
@@ -42,16 +32,12 @@ std::uint32_t alignedOffset(std::size_t offset, std::uint32_t bytes) {
 
 } // namespace
 
-Program decodeProgram(const ptx::Module& module, const std::string& symbol, const DecodeOptions& options) {
+Program decodeProgram(LinkedModule& module, const std::string& symbol, const DecodeOptions& options) {
     return ProgramBuilder(module, options).build(symbol);
 }
 
-ProgramBuilder::ProgramBuilder(const ptx::Module& module, const DecodeOptions& options)
-    : m_options(options), m_sites(module, options.userFiles) {
-    for (const ptx::Variable& variable : module.variables)
-        m_variables[variable.name] = &variable;
-    for (const ptx::Function& function : module.functions)
-        m_functions[function.name] = &function;
+ProgramBuilder::ProgramBuilder(LinkedModule& module, const DecodeOptions& options)
+    : m_module(module), m_options(options), m_sites(module.text(), options.userFiles) {
     constant(1, {ptx::TypeKind::Predicate, 1});
     // A default Operand then reads inside the bank, whatever its width.
     m_constants.resize(sizeof(Lanes<std::uint64_t>));
@@ -60,14 +46,12 @@ ProgramBuilder::ProgramBuilder(const ptx::Module& module, const DecodeOptions& o
 Program ProgramBuilder::build(const std::string& symbol) {
     if (!functionNamed(symbol) || !m_functionTexts.front()->isEntry || !m_functionTexts.front()->hasBody)
         throw badInput("The PTX has no kernel {}.", quote(symbol));
-    for (const std::string& name : m_options.firstVariables)
-        placeNamed(name);
     // Both lists grow as they are worked through: code names variables, and a variable can name functions.
     for (std::size_t function = 0, variable = 0;
          function < m_functionTexts.size() || variable < m_variableTexts.size();) {
         if (function == m_functionTexts.size()) {
-            relocate(*m_variableTexts[variable], variable);
-            ++variable;
+            for (const ptx::Relocation& relocation : m_variableTexts[variable++]->relocations)
+                placeNamed(relocation.symbol);
             continue;
         }
         const ptx::Function& text = *m_functionTexts[function];
@@ -133,17 +117,16 @@ std::optional<Operand> ProgramBuilder::specialRegister(std::string_view name) {
 }
 
 std::optional<Placed> ProgramBuilder::placeNamed(const std::string& name) {
-    if (const auto variable = m_variables.find(name); variable != m_variables.end()) {
-        const ptx::Variable& text = *variable->second;
-        const bool isMemory = text.space == ptx::Space::Global || text.space == ptx::Space::Constant;
-        if (text.space == ptx::Space::Shared || (isMemory && !text.isExternal))
-            return place(text);
-    }
+    if (const ptx::Variable* variable = m_module.variableNamed(name);
+        variable != nullptr && (variable->space == ptx::Space::Shared || LinkedModule::isDefined(*variable)))
+        return place(*variable);
     const auto function = functionNamed(name);
     if (!function)
         return std::nullopt;
     m_pointedTo.push_back(*function);
-    return Placed{ptx::Space::Global, addresses::ofFunction(*function)};
+    const DeviceAddress address = m_module.addressOf(*m_functionTexts[*function]);
+    m_program.functionsByAddress[address] = *function;
+    return Placed{ptx::Space::Global, address};
 }
 
 /// Every extern array starts at the block's dynamic shared memory.
@@ -168,38 +151,17 @@ Placed ProgramBuilder::place(const ptx::Variable& variable) {
         const auto bytes = static_cast<std::uint32_t>(std::min(variable.bytes, mostSharedBytes));
         return m_placed[&variable] = placeShared({sourceNameOf(variable.name), kind, bytes});
     }
-    const std::size_t region = FirstVariableRegion + m_program.variables.size();
-    m_program.variables.push_back({sourceNameOf(variable.name), variable.bytes, variable.space == ptx::Space::Constant,
-                                   variable.initial, variable.name});
     m_variableTexts.push_back(&variable);
-    return m_placed[&variable] = {variable.space, addresses::ofRegion(region)};
-}
-
-void ProgramBuilder::relocate(const ptx::Variable& variable, std::size_t index) {
-    for (const ptx::Relocation& relocation : variable.relocations) {
-        const auto placed = placeNamed(relocation.symbol);
-        if (!placed || relocation.firstByte + relocation.bytes > 8 ||
-            relocation.offset + relocation.bytes > variable.bytes)
-            throw badInput("The PTX variable {} holds the address of {}, which it does not define.", variable.name,
-                           quote(relocation.symbol));
-        const std::uint64_t window =
-            relocation.isGeneric && placed->space == ptx::Space::Shared ? addresses::sharedWindow : 0;
-        const std::uint64_t address = (window + placed->address + static_cast<std::uint64_t>(relocation.addend)) >>
-                                      (8 * (relocation.firstByte % 8));
-        Bytes& initial = m_program.variables[index].initial;
-        initial.resize(std::max<std::size_t>(initial.size(), relocation.offset + relocation.bytes));
-        std::memcpy(initial.data() + relocation.offset, &address, relocation.bytes);
-    }
+    return m_placed[&variable] = {variable.space, m_module.addressOf(variable)};
 }
 
 std::optional<std::uint32_t> ProgramBuilder::functionNamed(const std::string& name) {
-    const auto text = m_functions.find(name);
-    if (text == m_functions.end())
+    const ptx::Function* text = m_module.functionNamed(name);
+    if (text == nullptr)
         return std::nullopt;
-    const auto [known, isNew] =
-        m_functionIndices.try_emplace(text->second, static_cast<std::uint32_t>(m_functionTexts.size()));
+    const auto [known, isNew] = m_functionIndices.try_emplace(text, static_cast<std::uint32_t>(m_functionTexts.size()));
     if (isNew) {
-        m_functionTexts.push_back(text->second);
+        m_functionTexts.push_back(text);
         m_program.functions.push_back({.name = name});
     }
     return known->second;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/sim/decode/linked_module.h"
 #include "core/sim/decode/site_table.h"
 #include "core/sim/exec/program.h"
 #include "core/sim/exec/routine.h"
@@ -14,14 +15,12 @@ struct DecodeOptions {
     bool findsAccessUses = false; ///< Only the checks need them.
     /// Those of the first user file, for a -G build. With them, the program knows its returns.
     std::optional<std::span<const int>> returnLines;
-    /// Placed before any other, so that the kernels of a chain agree on their addresses.
-    std::span<const std::string> firstVariables;
     bool tracesNotFinite = false;
 };
 
 /// Throws Error for a kernel that is not there, or that is past a limit. An unsupported instruction becomes a step
 /// that stops the run.
-Program decodeProgram(const ptx::Module& module, const std::string& symbol, const DecodeOptions& options);
+Program decodeProgram(LinkedModule& module, const std::string& symbol, const DecodeOptions& options);
 
 /// What a name that is not a register stands for.
 struct Placed {
@@ -29,11 +28,11 @@ struct Placed {
     std::uint64_t address = 0; ///< In that space.
 };
 
-/// The parts of a Program that its functions share. Variables and functions get their places when first named,
-/// since a module that includes libcu++ declares thousands.
+/// The parts of a Program that its functions share. Only the functions that the kernel can reach are
+/// decoded.
 class ProgramBuilder {
 public:
-    ProgramBuilder(const ptx::Module& module, const DecodeOptions& options);
+    ProgramBuilder(LinkedModule& module, const DecodeOptions& options);
 
     Program build(const std::string& symbol);
 
@@ -59,22 +58,20 @@ public:
 
 private:
     Placed placeShared(SharedArray array);
-    void relocate(const ptx::Variable& variable, std::size_t index);
     void markReturns();
     void markRecursion();
     void sizeStack();
 
+    LinkedModule& m_module;
     DecodeOptions m_options;
     SiteTable m_sites;
     Program m_program;
     Bytes m_constants;
     std::map<std::pair<unsigned, std::uint64_t>, Operand> m_knownConstants;
 
-    std::unordered_map<std::string_view, const ptx::Variable*> m_variables;
     std::unordered_map<const ptx::Variable*, Placed> m_placed;
-    std::vector<const ptx::Variable*> m_variableTexts; ///< For each of the program's.
+    std::vector<const ptx::Variable*> m_variableTexts; ///< Those that the kernel can reach.
 
-    std::unordered_map<std::string_view, const ptx::Function*> m_functions;
     std::unordered_map<const ptx::Function*, std::uint32_t> m_functionIndices;
     std::vector<const ptx::Function*> m_functionTexts; ///< For each of the program's.
     std::vector<std::pair<std::uint32_t, std::optional<std::uint32_t>>> m_calls;

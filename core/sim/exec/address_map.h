@@ -10,6 +10,7 @@ namespace kp::sim::addresses {
 
 inline constexpr unsigned slotShift = 38;
 
+inline constexpr std::uint64_t mostRegionBytes = std::uint64_t{1} << (slotShift - 1);
 /// Slot 0 holds the null pointer.
 enum GenericSlot : std::uint64_t { SharedSlot = 1, LocalSlot, FunctionSlot, FirstRegionSlot };
 

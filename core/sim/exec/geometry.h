@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/device/launch_plan.h"
 #include "core/device/warp_access.h"
 
 namespace kp::sim {
@@ -16,6 +17,11 @@ struct Geometry {
     Dim3 block;
     std::optional<Dim3> cluster;
     std::uint32_t dynamicSharedBytes = 0;
+
+    static Geometry of(const KernelLaunch& launch) {
+        return {launch.grid, launch.block, launch.cluster ? launch.cluster : launch.traits.requiredCluster,
+                launch.sharedBytes};
+    }
 
     unsigned threads() const { return static_cast<unsigned>(block.volume()); }
     unsigned warps() const { return (threads() + warpLanes - 1) / warpLanes; }

@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "core/base/this_process.h"
 #include "core/base/units.h"
-#include "core/data/generator.h"
 #include "core/sim/exec/address_map.h"
 
 namespace kp::sim {
@@ -13,19 +12,8 @@ constexpr std::uint64_t gridWorkspaceBytes = 8;
 /// Far from the numbers that a kernel might pass by mistake.
 constexpr std::uint64_t firstTexelHandle = 0x7E7E0001;
 
-void requireRoom(std::span<const ModuleVariable> variables, std::span<const BufferSpec> buffers) {
-    UInt128 needed = 0;
-    for (const ModuleVariable& variable : variables)
-        needed += variable.bytes;
-    for (const BufferSpec& buffer : buffers)
-        needed += buffer.symbol.empty() ? buffer.bytes() : 0;
-    const std::uint64_t room = usableMemoryBytes() / 4 * 3;
-    if (needed > room) {
-        throw badInput("The buffers need {}, but the simulator's limit is {}, three quarters of this machine's memory.",
-                       formatBytes(static_cast<std::uint64_t>(std::min<UInt128>(needed, UINT64_MAX))),
-                       formatBytes(room));
-    }
-}
+/// A freed region stays empty until this many more are freed, so that a use after free is seen as one.
+constexpr std::size_t freedRegionsKept = 1024;
 
 TexelView viewOf(const Region& region, const BufferSpec& spec, const TextureOptions& options) {
     TexelView view{.region = &region,
@@ -43,115 +31,82 @@ TexelView viewOf(const Region& region, const BufferSpec& spec, const TextureOpti
 
 } // namespace
 
-GlobalMemory::GlobalMemory(std::span<const ModuleVariable> variables, std::span<const BufferSpec> buffers,
-                           const std::stop_token& stop)
-    : m_specs(buffers.begin(), buffers.end()), m_holders(buffers.size()),
-      m_isWritten(FirstVariableRegion + variables.size() + buffers.size()) {
-    requireRoom(variables, buffers);
-    add("the kernel's parameters", ptx::Space::Constant, 0);
-    add("the grid's barrier", ptx::Space::Global, gridWorkspaceBytes);
-    for (const ModuleVariable& variable : variables) {
-        const Region& region =
-            add(variable.name, variable.isConstant ? ptx::Space::Constant : ptx::Space::Global, variable.bytes);
-        std::copy_n(variable.initial.begin(), std::min<std::uint64_t>(variable.initial.size(), variable.bytes),
-                    region.data);
+GlobalMemory::GlobalMemory() {
+    allocate({"the kernel's parameters"}, ptx::Space::Constant);
+    allocate({"the grid's barrier", gridWorkspaceBytes});
+}
+
+std::uint64_t GlobalMemory::limitBytes() {
+    static const std::uint64_t limit = usableMemoryBytes() / 4 * 3;
+    return limit;
+}
+
+void GlobalMemory::setStorage(std::size_t region, std::uint64_t bytes) {
+    m_storage[region] = ZeroedMemory(bytes);
+    m_bytesInUse += bytes - std::exchange(m_regions[region].bytes, bytes);
+    m_regions[region].data = m_storage[region].data();
+}
+
+std::optional<DeviceAddress> GlobalMemory::allocate(const Allocation& allocation, ptx::Space space) {
+    if (allocation.bytes >= addresses::mostRegionBytes || m_bytesInUse + allocation.bytes > limitBytes())
+        return std::nullopt;
+    std::size_t index = m_regions.size();
+    if (m_freed.size() > freedRegionsKept) {
+        index = m_freed.front();
+        m_freed.pop_front();
+    } else {
+        m_regions.emplace_back();
+        m_storage.emplace_back();
     }
-    for (const BufferSpec& buffer : buffers) {
-        const auto variable = std::ranges::find(variables, buffer.symbol, &ModuleVariable::symbol);
-        const bool isVariable = variable != variables.end() && variable->bytes == buffer.bytes();
-        Region& region = isVariable ? m_regions[FirstVariableRegion + (variable - variables.begin())]
-                                    : add(buffer.name, ptx::Space::Global, buffer.bytes());
-        region.elementBytes = isVariable ? 0 : static_cast<std::uint32_t>(buffer.element.size);
-        m_bufferRegions.push_back(region.index);
-        m_compiledValues.push_back(isVariable ? variable->initial : Bytes());
-        if (buffer.fill != Fill::Initial)
-            fill(m_bufferRegions.size() - 1, stop);
-    }
+    m_regions[index] = {.name = allocation.name,
+                        .space = space,
+                        .index = static_cast<std::uint32_t>(index),
+                        .elementBytes = allocation.elementBytes};
+    setStorage(index, allocation.bytes);
+    return addresses::ofRegion(index);
 }
 
-void GlobalMemory::fill(std::size_t buffer, const std::stop_token& stop) {
-    const Region& region = regionOf(buffer);
-    generateAll(m_specs[buffer], {region.data, region.bytes}, stop);
-    if (const Bytes& compiled = m_compiledValues[buffer]; m_specs[buffer].fill == Fill::Initial)
-        std::copy_n(compiled.begin(), std::min<std::uint64_t>(compiled.size(), region.bytes), region.data);
+void GlobalMemory::free(DeviceAddress allocation) {
+    Region& region = regionAt(allocation);
+    setStorage(region.index, 0);
+    region.isFreed = true;
+    m_freed.push_back(region.index);
 }
 
-void GlobalMemory::updateVariables(std::span<const BufferSpec> buffers, const std::stop_token& stop) {
-    for (std::size_t index = 0; index < m_specs.size(); ++index) {
-        if (buffers[index] != m_specs[index] && buffers[index].isLaidOutLike(m_specs[index])) {
-            m_specs[index] = buffers[index];
-            fill(index, stop);
-        }
-    }
+Region& GlobalMemory::regionAt(DeviceAddress allocation) {
+    const std::uint64_t index = addresses::slotOf(allocation) - addresses::FirstRegionSlot;
+    if (index < FirstAllocatedRegion || index >= m_regions.size() || allocation != addresses::ofRegion(index) ||
+        m_regions[index].isFreed)
+        throw badInput("No allocation starts at {:#x}.", allocation);
+    return m_regions[index];
 }
 
-Region& GlobalMemory::add(std::string name, ptx::Space space, std::uint64_t bytes) {
-    const auto index = static_cast<std::uint32_t>(m_regions.size());
-    return m_regions.emplace_back(Region{std::move(name), space, index, m_storage.emplace_back(bytes).data(), bytes});
+std::span<std::uint8_t> GlobalMemory::bytesAt(DeviceAddress address, std::uint64_t count) {
+    const DeviceAddress start = addresses::originOf(addresses::slotOf(address));
+    const Region& region = regionAt(start);
+    if (address - start > region.bytes || count > region.bytes - (address - start))
+        throw badInput("That is past the end of {}.", region.name);
+    return {region.data + (address - start), count};
 }
 
-void GlobalMemory::bind(const Program& program, const KernelCall& call) {
+void GlobalMemory::bind(const Program& program, std::span<const Bytes> parameters) {
     const std::vector<KernelParameter>& places = program.parameters;
-    const auto hasItsSize = [](const KernelParameter& place, const Bytes& value) {
-        return place.bytes == value.size();
-    };
-    if (!std::equal(places.begin(), places.end(), call.parameters.begin(), call.parameters.end(), hasItsSize))
+    if (!std::ranges::equal(places, parameters, {}, &KernelParameter::bytes, &Bytes::size))
         throw badInput("The launch's arguments do not have the number and sizes of the kernel's parameters.");
-
-    Region& region = m_regions[ParameterRegion];
-    region.bytes = places.empty() ? 0 : places.back().offset + places.back().bytes;
-    m_storage[ParameterRegion] = ZeroedMemory(region.bytes);
-    region.data = m_storage[ParameterRegion].data();
-    std::fill_n(m_regions[GridWorkspaceRegion].data, gridWorkspaceBytes, 0);
+    setStorage(ParameterRegion, places.empty() ? 0 : places.back().offset + places.back().bytes);
     for (std::size_t index = 0; index < places.size(); ++index)
-        std::copy(call.parameters[index].begin(), call.parameters[index].end(), region.data + places[index].offset);
-    for (std::size_t buffer = 0; buffer < m_specs.size(); ++buffer)
-        regionOf(buffer).name = m_specs[buffer].name;
+        std::ranges::copy(parameters[index], m_regions[ParameterRegion].data + places[index].offset);
+    std::fill_n(m_regions[GridWorkspaceRegion].data, gridWorkspaceBytes, 0);
+}
 
-    const auto put = [&](const PointerPatch& patch, std::uint64_t value) {
-        const KernelParameter& place = places.at(patch.parameter);
-        if (place.bytes < sizeof value || patch.offset > place.bytes - sizeof value)
-            throw badInput("A buffer's address does not fit in its parameter.");
-        storeRaw(region.data + place.offset + patch.offset, value);
-    };
-    for (const PointerPatch& patch : call.patches)
-        put(patch, addresses::ofRegion(regionOf(patch.buffer).index));
-    m_texels.clear();
-    for (const TexelBinding& binding : call.textures) {
-        put(binding.place, firstTexelHandle + m_texels.size());
-        const Region& texels = regionOf(binding.place.buffer);
-        m_texels.push_back(viewOf(texels, m_specs[binding.place.buffer], binding.options));
-    }
+std::uint64_t GlobalMemory::addTexture(DeviceAddress allocation, const BufferSpec& layout,
+                                       const TextureOptions& options) {
+    m_texels.push_back(viewOf(regionAt(allocation), layout, options));
+    return firstTexelHandle + m_texels.size() - 1;
 }
 
 const TexelView* GlobalMemory::texelsOf(std::uint64_t handle) const {
     return handle - firstTexelHandle < m_texels.size() ? &m_texels[handle - firstTexelHandle] : nullptr;
-}
-
-void GlobalMemory::read(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) const {
-    const Region& region = m_regions[m_bufferRegions[m_holders[buffer]]];
-    const BufferSpec& spec = m_specs[buffer];
-    if (offset > region.bytes || target.size() > region.bytes - offset)
-        throw badInput("That is past the end of {}.", spec.name);
-    if (moment == Moment::After) {
-        std::copy_n(region.data + offset, target.size(), target.data());
-        return;
-    }
-    // Keeping a copy would halve the size of what can be simulated, so the contents are made again.
-    const std::uint64_t size = spec.element.size;
-    const std::uint64_t start = offset / size * size;
-    Bytes whole((offset - start + target.size() + size - 1) / size * size);
-    generate(spec, offset / size, whole);
-    if (const Bytes& compiled = m_compiledValues[buffer]; spec.fill == Fill::Initial && start < compiled.size())
-        std::copy_n(&compiled[start], std::min<std::uint64_t>(compiled.size() - start, whole.size()), whole.data());
-    std::copy_n(whole.data() + (offset - start), target.size(), target.data());
-}
-
-std::vector<bool> GlobalMemory::writtenBuffers() const {
-    std::vector<bool> written(m_specs.size());
-    for (std::size_t buffer = 0; buffer < written.size(); ++buffer)
-        written[buffer] = m_holders[buffer] != buffer || m_isWritten[m_bufferRegions[buffer]];
-    return written;
 }
 
 } // namespace kp::sim

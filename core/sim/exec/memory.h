@@ -4,6 +4,7 @@
 #include "core/sim/exec/program.h"
 
 #include <atomic>
+#include <deque>
 #include <stop_token>
 
 namespace kp::sim {
@@ -16,6 +17,8 @@ struct Region {
     std::uint8_t* data = nullptr;
     std::uint64_t bytes = 0;
     std::uint32_t elementBytes = 0; ///< 0 where only the accesses tell.
+    bool isFreed = false;
+    mutable bool isWritten = false; ///< By a kernel, through noteWrite().
 };
 
 /// A buffer as a texture or a surface object shows it.
@@ -28,44 +31,47 @@ struct TexelView {
     TextureOptions options;
 };
 
-/// All that the blocks of a run's launches share: parameters, variables and buffers.
+/// The regions of global memory start with these.
+enum FixedRegion : std::size_t { ParameterRegion, GridWorkspaceRegion, FirstAllocatedRegion };
+
+/// All that blocks share: a launch's parameters, variables, allocations and textures.
 class GlobalMemory {
 public:
-    /// Makes them afresh. Throws Error where they do not fit this machine, and for a stop.
-    GlobalMemory(std::span<const ModuleVariable> variables, std::span<const BufferSpec> buffers,
-                 const std::stop_token& stop);
+    GlobalMemory();
 
-    /// For going on with the same buffers: sets those variables whose values have been changed.
-    void updateVariables(std::span<const BufferSpec> buffers, const std::stop_token& stop);
+    /// The most that all allocations together may take of this machine.
+    static std::uint64_t limitBytes();
+    /// Zeroed memory, or nothing where that would pass the limit.
+    std::optional<DeviceAddress> allocate(const Allocation& allocation, ptx::Space space = ptx::Space::Global);
+    /// These three throw Error where no allocation starts at the address, or holds all those bytes.
+    void free(DeviceAddress allocation);
+    Region& regionAt(DeviceAddress allocation);
+    std::span<std::uint8_t> bytesAt(DeviceAddress address, std::uint64_t count);
 
-    /// Sets the parameters for a launch. Throws Error where the call does not fit the program.
-    void bind(const Program& program, const KernelCall& call);
-    BufferHolders& holders() { return m_holders; }
+    /// Sets the parameters for a launch. Throws Error where they do not fit the program.
+    void bind(const Program& program, std::span<const Bytes> parameters);
+    /// The handle of a texture or a surface on an allocation. It lasts until dropTextures(), which must come before
+    /// any further allocation.
+    std::uint64_t addTexture(DeviceAddress allocation, const BufferSpec& layout, const TextureOptions& options);
+    void dropTextures() { m_texels.clear(); }
 
     std::span<const Region> regions() const { return m_regions; }
-    /// Null for a number that is no handle of the launch's.
+    /// Null for a number that is no handle.
     const TexelView* texelsOf(std::uint64_t handle) const;
-    void read(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) const;
 
-    void noteWrite(const Region& region) {
-        if (!m_isWritten[region.index].load(std::memory_order_relaxed))
-            m_isWritten[region.index].store(true, std::memory_order_relaxed);
+    static void noteWrite(const Region& region) {
+        if (const std::atomic_ref isWritten(region.isWritten); !isWritten.load(std::memory_order_relaxed))
+            isWritten.store(true, std::memory_order_relaxed);
     }
-    std::vector<bool> writtenBuffers() const;
 
 private:
-    Region& add(std::string name, ptx::Space space, std::uint64_t bytes);
-    Region& regionOf(std::size_t buffer) { return m_regions[m_bufferRegions[m_holders[buffer]]]; }
-    void fill(std::size_t buffer, const std::stop_token& stop);
+    void setStorage(std::size_t region, std::uint64_t bytes);
 
-    std::vector<BufferSpec> m_specs;
-    std::vector<std::size_t> m_bufferRegions; ///< Where each buffer started.
-    std::vector<Bytes> m_compiledValues;      ///< For each buffer that is a variable.
-    BufferHolders m_holders;
     std::vector<TexelView> m_texels;
     std::vector<Region> m_regions;
     std::vector<ZeroedMemory> m_storage;
-    std::vector<std::atomic<bool>> m_isWritten;
+    std::deque<std::size_t> m_freed; ///< The oldest first.
+    std::uint64_t m_bytesInUse = 0;
 };
 
 } // namespace kp::sim

@@ -107,7 +107,7 @@ void forEachRegion(Warp& warp, const Instruction& step, AccessKind kind, const T
             Access access{*window.region, kind, transfer.ordering, placed, transfer.bytes, offsets};
             access.continuesRequest = !std::exchange(isFirst, false);
             if (kind != AccessKind::Load && window.region->space == ptx::Space::Global)
-                warp.block->launch().memory.noteWrite(*window.region);
+                GlobalMemory::noteWrite(*window.region);
             visit(access);
         }
         if (!hasLane(placed, leader))

@@ -5,6 +5,8 @@
 #include "core/sim/exec/special_registers.h"
 #include "core/sim/exec/zeroed_memory.h"
 
+#include <map>
+
 namespace kp::sim {
 
 /// A `.param` variable of a call, kept as a run of 32-bit registers.
@@ -38,14 +40,6 @@ struct CallSite {
     std::vector<ParameterSlots> results;
 };
 
-struct ModuleVariable {
-    std::string name;
-    std::uint64_t bytes = 0;
-    bool isConstant = false;
-    Bytes initial;
-    std::string symbol;
-};
-
 struct SharedArray {
     enum class Kind { Static, Dynamic, Reserved };
 
@@ -59,14 +53,12 @@ struct KernelParameter {
     std::uint64_t bytes = 0;
 };
 
-/// The regions of global memory start with these, then hold the program's variables, then the launch's buffers.
-enum FixedRegion : std::size_t { ParameterRegion, GridWorkspaceRegion, FirstVariableRegion };
-
 /// A kernel, decoded with all that it can reach. Nothing in it changes while it runs.
 struct Program {
     /// Within a function, the order is that in which divergent lanes must run to meet again soonest.
     std::vector<Instruction> code;
-    std::vector<Function> functions; ///< The kernel is the first.
+    std::vector<Function> functions;                           ///< The kernel is the first.
+    std::map<std::uint64_t, std::uint32_t> functionsByAddress; ///< Of those whose address is taken.
     std::vector<CallSite> calls;
     std::vector<std::vector<std::uint32_t>> jumpTables;
     std::vector<std::string> refusals; ///< What each unsupported step is called.
@@ -80,7 +72,6 @@ struct Program {
     std::vector<std::pair<SpecialRegister, Operand>> specialRegisters;
 
     std::vector<KernelParameter> parameters;
-    std::vector<ModuleVariable> variables;
     std::vector<SharedArray> sharedArrays;
 };
 

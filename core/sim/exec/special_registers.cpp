@@ -1,6 +1,7 @@
 #include "core/sim/exec/special_registers.h"
 
 #include "core/sim/exec/address_map.h"
+#include "core/sim/exec/memory.h"
 #include "core/sim/exec/program.h"
 
 namespace kp::sim {

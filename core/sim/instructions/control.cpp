@@ -72,14 +72,15 @@ void callDirectly(Warp& warp, const Instruction& step) {
 }
 
 void callThroughPointer(Warp& warp, const Instruction& step) {
-    const std::vector<Function>& functions = warp.block->program().functions;
+    const Program& program = warp.block->program();
     const Lanes<std::uint64_t> pointers = warp.registers.read<std::uint64_t>(step.operands[0]);
     forEachValue(
         warp, [&](unsigned lane) { return pointers[lane]; },
         [&](LaneMask lanes, std::uint64_t pointer) {
-            const std::uint64_t index = pointer - addresses::ofFunction(0);
-            if (index > 0 && index < functions.size() && functions[index].isDefined)
-                enter(warp, step, lanes, functions[index]);
+            const auto found = program.functionsByAddress.find(pointer);
+            if (found != program.functionsByAddress.end() && found->second > 0 &&
+                program.functions[found->second].isDefined)
+                enter(warp, step, lanes, program.functions[found->second]);
             else
                 fault(warp, step, lanes,
                       pointer == 0 ? "called through a null function pointer."

@@ -78,10 +78,10 @@ void judge(Warp& warp, const Instruction& step, unsigned lane, unsigned half) {
         shown.at(index - 1) = fmt::format("{:g}", source);
     }
     const SourceLine& place = launch.program.sites[warp.block->siteOf(warp, step, lane)];
-    const std::string deed = isFromLiteral ? "got it from a constant or a function"
-                                           : "computed " + fmt::format(fmt::runtime(wordings[trace.wording].second),
-                                                                       shown[0], shown[1], shown[2]);
-    first.offer(warp.block->number(), {place.file, place.line, warp.block->describeThread(warp, lane) + ' ' + deed});
+    const std::string event = isFromLiteral ? "got it from a constant or a function"
+                                            : "computed " + fmt::format(fmt::runtime(wordings[trace.wording].second),
+                                                                        shown[0], shown[1], shown[2]);
+    first.offer(warp.block->number(), {place.file, place.line, warp.block->describeThread(warp, lane) + ' ' + event});
 }
 
 void watch(Warp& warp, const Instruction& step) {

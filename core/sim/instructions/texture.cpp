@@ -7,12 +7,12 @@
 namespace kp::sim {
 namespace {
 
-enum class Deed : std::uint8_t { Sample, Fetch, Gather, Load, Store };
+enum class TexelAction : std::uint8_t { Sample, Fetch, Gather, Load, Store };
 enum class Boundary : std::uint8_t { Trap, Clamp, Zero };
 
 /// A step's operands are the object's handle, a coordinate for each dimension, and then the values.
 struct Form {
-    Deed deed = Deed::Sample;
+    TexelAction action = TexelAction::Sample;
     std::uint8_t dimensions = 1;
     std::uint8_t channel = 0; ///< Of a gather.
     Boundary boundary = Boundary::Trap;
@@ -21,7 +21,7 @@ struct Form {
 /// Fails the run, and gives null, where the lane's handle is not of the kind that the instruction needs.
 const TexelView* viewFor(Warp& warp, const Instruction& step, const Form& form, unsigned lane) {
     Block& block = *warp.block;
-    const bool wantsSurface = form.deed >= Deed::Load;
+    const bool wantsSurface = form.action >= TexelAction::Load;
     const char* kind = wantsSurface ? "surface" : "texture";
     const TexelView* view = block.launch().memory.texelsOf(warp.registers.read<std::uint64_t>(step.operands[0])[lane]);
     std::string problem;
@@ -30,7 +30,7 @@ const TexelView* viewFor(Warp& warp, const Instruction& step, const Form& form, 
     else if (view->dimensions != form.dimensions)
         problem = fmt::format("used {} as a {}D {}, but it is {}D.", view->region->name, form.dimensions, kind,
                               view->dimensions);
-    else if (view->options.isLinearMemory && form.deed != Deed::Fetch)
+    else if (view->options.isLinearMemory && form.action != TexelAction::Fetch)
         problem = fmt::format("sampled {}, which only tex1Dfetch can read. Give it storage=array.", view->region->name);
     else
         return view;
@@ -55,10 +55,10 @@ void readTexture(Warp& warp, const Instruction& step) {
         if (view == nullptr)
             return;
         const auto place = coordinatesOf<float, float>(warp, step, form, lane);
-        const Texel texel = form.deed == Deed::Fetch
+        const Texel texel = form.action == TexelAction::Fetch
                                 ? fetchTexel(*view, coordinatesOf<std::int32_t, std::int64_t>(warp, step, form, lane))
-                            : form.deed == Deed::Gather ? gatherTexels(*view, place, form.channel)
-                                                        : sampleTexture(*view, place);
+                            : form.action == TexelAction::Gather ? gatherTexels(*view, place, form.channel)
+                                                                 : sampleTexture(*view, place);
         for (std::size_t channel = 0; channel < texel.size(); ++channel)
             warp.registers.slots<std::uint32_t>(step.operands[1 + form.dimensions + channel])[lane] = texel[channel];
     }
@@ -75,7 +75,7 @@ std::optional<std::uint64_t> placeOnSurface(Warp& warp, const Instruction& step,
     const auto fail = [&](FindingKind kind, const std::string& problem) {
         block.fail(warp, {kind, block.siteOf(warp, step, lane)},
                    fmt::format("{} {} the surface {} at ({}), {} On a surface, x counts bytes.",
-                               block.describeThread(warp, lane), form.deed == Deed::Load ? "read" : "wrote",
+                               block.describeThread(warp, lane), form.action == TexelAction::Load ? "read" : "wrote",
                                view.region->name, fmt::join(std::span(place).first(form.dimensions), ", "), problem));
         return std::nullopt;
     };
@@ -99,7 +99,7 @@ void accessSurface(Warp& warp, const Instruction& step) {
     const std::span<const Operand> values = std::span(step.operands).subspan(1 + form.dimensions);
     const unsigned size = step.elementBytes;
     const auto bytes = static_cast<unsigned>(size * values.size());
-    const bool isStore = form.deed == Deed::Store;
+    const bool isStore = form.action == TexelAction::Store;
     Lanes<std::uint64_t> offsets{};
     LaneData data{};
     for (LaneMask lanes = warp.active; lanes != 0; lanes &= lanes - 1) {
@@ -176,7 +176,7 @@ void decodeTexture(Decoder& decoder) {
     const ptx::Type result = decoder.takeType();
     const ptx::Type coordinate = decoder.takeType();
     refuseUnless(result.bits == 32 && result.packed == 1 && coordinate.bits == 32);
-    form.deed = isGather ? Deed::Gather : (coordinate.isFloating() ? Deed::Sample : Deed::Fetch);
+    form.action = isGather ? TexelAction::Gather : (coordinate.isFloating() ? TexelAction::Sample : TexelAction::Fetch);
     std::vector<Operand> operands = placeOperands(decoder, decoder.operand(1), form.dimensions, coordinate);
     for (const ptx::Operand& element : decoder.elements(0))
         operands.push_back(decoder.destination(element, result));
@@ -186,7 +186,7 @@ void decodeTexture(Decoder& decoder) {
 void decodeSurface(Decoder& decoder) {
     const bool isStore = decoder.text().opcode == "sust";
     refuseUnless(decoder.accept("b") && decoder.operandCount() == 2);
-    Form form{isStore ? Deed::Store : Deed::Load, takeDimensions(decoder)};
+    Form form{isStore ? TexelAction::Store : TexelAction::Load, takeDimensions(decoder)};
     form.boundary = static_cast<Boundary>(decoder.takeOneOf({"trap", "clamp", "zero"}));
     decoder.acceptOneOf({"ca", "cg", "cs", "cv", "wb", "wt"});
     const auto vector = decoder.acceptOneOf({"v2", "v4"});

@@ -51,7 +51,7 @@ Term termOf(NumberType number, uint64_t bits) {
 }
 
 /// The factors that a row or column gives to one sum, padded with zeros.
-struct Block {
+struct SummedGroup {
     std::array<float, longestBlock> significands;
     std::array<int, longestBlock> exponents;
     bool isFinite;
@@ -59,8 +59,8 @@ struct Block {
 
 /// `indexOf` gives the place in `line` of each of the block's factors.
 template <typename IndexOf>
-Block blockOf(NumberType number, std::span<const uint64_t> line, unsigned length, const IndexOf& indexOf) {
-    Block block{.isFinite = true};
+SummedGroup blockOf(NumberType number, std::span<const uint64_t> line, unsigned length, const IndexOf& indexOf) {
+    SummedGroup block{.isFinite = true};
     block.exponents.fill(exponentOfZero);
     for (unsigned index = 0; index < length; ++index) {
         const Term term = termOf(number, line[indexOf(index)]);
@@ -77,7 +77,7 @@ int aligned(float significand, int exponent, int alignment) {
     return static_cast<int>(significand * std::bit_cast<float>(static_cast<std::uint32_t>(scale + 127) << 23U));
 }
 
-double fusedSum(const Block& a, const Block& b, Term addend) {
+double fusedSum(const SummedGroup& a, const SummedGroup& b, Term addend) {
     if (!a.isFinite || !b.isFinite || !std::isfinite(addend.significand)) {
         double special = addend.significand;
         for (unsigned index = 0; index < longestBlock; ++index)
@@ -109,11 +109,11 @@ template <typename IndexOf>
 void addBlocks(const MatrixProduct& product, std::span<const uint64_t> a, std::span<const uint64_t> b,
                std::span<uint64_t> sums, NumberType sumType, const IndexOf& indexOf) {
     const unsigned length = std::min(product.blockLength, product.k);
-    std::array<Block, longestSide> columns;
+    std::array<SummedGroup, longestSide> columns;
     for (unsigned column = 0; column < product.n; ++column)
         columns[column] = blockOf(product.b, b.subspan(column * product.k), length, indexOf);
     for (unsigned row = 0; row < product.m; ++row) {
-        const Block factors = blockOf(product.a, a.subspan(row * product.k), length, indexOf);
+        const SummedGroup factors = blockOf(product.a, a.subspan(row * product.k), length, indexOf);
         for (unsigned column = 0; column < product.n; ++column) {
             uint64_t& sum = sums[row * product.n + column];
             sum = roundSum(sumType, fusedSum(factors, columns[column], termOf(sumType, sum)));

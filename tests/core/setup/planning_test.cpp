@@ -146,8 +146,8 @@ private Q_SLOTS:
         QVERIFY((loadRaw<std::array<int, 2>>(launch.first().parameters[1].data()) == std::array{-7, -14}));
         QVERIFY(launch.first().parameters[2] == Bytes{200} && launch.first().parameters[3] == Bytes{0});
         QCOMPARE(launch.buffers.size(), 1U);
-        QCOMPARE(launch.first().patches.size(), 2U);
-        QCOMPARE(launch.first().patches[0].offset, offsetof(Job, data));
+        QCOMPARE(launch.calls.front().buffers.size(), 2U);
+        QCOMPARE(launch.calls.front().buffers[0].offset, offsetof(Job, data));
 
         KP_REFUSES(plan({.arguments = {{"job.low", "8"}}}), "Argument job.low: 8 does not fit a 3-bit field");
         KP_REFUSES(plan({.arguments = {{"job.weights", "1, 2"}}}), "Give 3 values");
@@ -237,12 +237,13 @@ private Q_SLOTS:
     }
 
     void choosesAmongDevices() {
-        const DeviceList devices{.gpus = {{.index = 0, .name = "NVIDIA A10"}, {.index = 1, .name = "NVIDIA H100"}}};
-        QCOMPARE(chooseDevice(devices, "auto").index, 0U);
-        QCOMPARE(chooseDevice(devices, "gpu:1").index, 1U);
-        QCOMPARE(chooseDevice(devices, "h100").index, 1U);
+        const DeviceList devices{
+            .gpus = {{.id = {.index = 0}, .name = "NVIDIA A10"}, {.id = {.index = 1}, .name = "NVIDIA H100"}}};
+        QCOMPARE(chooseDevice(devices, "auto").id.index, 0U);
+        QCOMPARE(chooseDevice(devices, "gpu:1").id.index, 1U);
+        QCOMPARE(chooseDevice(devices, "h100").id.index, 1U);
         KP_REFUSES(chooseDevice(devices, "gpu:2"), "This machine has gpu:0 (NVIDIA A10), gpu:1 (NVIDIA H100)");
-        QVERIFY(chooseDevice({.problem = "No driver."}, "auto").isSimulator());
+        QVERIFY(chooseDevice({.problem = "No driver."}, "auto").id.kind == DeviceKind::Simulator);
         KP_REFUSES(chooseDevice({.problem = "No driver."}, "gpu"), "No driver.");
     }
 };

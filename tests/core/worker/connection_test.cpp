@@ -83,7 +83,7 @@ private Q_SLOTS:
         client.setTimeout(0.05);
         const RunResult result = client.launch({}, {});
         QVERIFY(!result.isCompleted && result.findings.at(0).kind == FindingKind::TimedOut);
-        KP_REFUSES(client.read(0, 0, 1), "are gone");
+        KP_REFUSES(client.readBuffer(0, 0, 1), "are gone");
     }
 
     void refusalKeepsItsFieldAndLateAnswersAreDropped() {

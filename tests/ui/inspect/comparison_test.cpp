@@ -97,10 +97,10 @@ private Q_SLOTS:
     }
 
     void theDifferingPartOfALineIsWholeWords() {
-        QCOMPARE(std::string(ui::differingPart("add %r12, 128;", "add %r12, 1288;")), "128");
-        QCOMPARE(std::string(ui::differingPart("a + b;", "a + b + c;")), "");
-        QCOMPARE(std::string(ui::differingPart("x = é;", "x = è;")), "é");
-        QCOMPARE(std::string(ui::differingPart("", "x")), "");
+        QCOMPARE(std::string(differingPart("add %r12, 128;", "add %r12, 1288;")), "128");
+        QCOMPARE(std::string(differingPart("a + b;", "a + b + c;")), "");
+        QCOMPARE(std::string(differingPart("x = é;", "x = è;")), "é");
+        QCOMPARE(std::string(differingPart("", "x")), "");
     }
 };
 

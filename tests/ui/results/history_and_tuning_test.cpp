@@ -19,7 +19,7 @@ class HistoryAndTuningTest : public QObject {
     std::optional<WindowDriver> m_user;
 
     int rowsOf(const char* table) { return m_user->widget<QTableView>(table).model()->rowCount(); }
-    bool isOnGpu() { return !m_user->window().machine().device().value().isSimulator(); }
+    bool isOnGpu() { return m_user->window().machine().device().value().can.measureTime; }
 
     void sweep(const QString& lines) {
         m_user->pick("Tune");

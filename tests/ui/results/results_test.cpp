@@ -50,13 +50,16 @@ public:
         failed(badInput("Only the table is served."));
     }
 
-    ui::Run runWith(std::vector<std::uint64_t> shape) const {
+    ui::ShownRun runWith(std::vector<std::uint64_t> shape) const {
         ElementType element{"uint", 4 * m_lanes};
         for (std::uint64_t lane = 0; lane < m_lanes; ++lane)
             element.lanes.push_back({m_lanes > 1 ? std::string(1, "xyzw"[lane]) : "", 4 * lane, Scalar::U32});
         auto planned = std::make_shared<PlannedLaunch>();
         planned->plan.buffers = {{"in", element, {1}}, {"out", element, std::move(shape)}};
-        return {{.planned = planned}, {{.isCompleted = true, .isBufferWritten = {false, true}}}};
+        ui::ShownRun run;
+        run.planned = planned;
+        run.result = {.isCompleted = true, .isBufferWritten = {false, true}};
+        return run;
     }
 
     std::uint64_t elementsRead() const { return m_elementsRead; }

@@ -35,29 +35,6 @@ BuildResult refusal(const Error& failure) {
     return {.diagnostics = {{.message = failure.what()}}, .log = failure.what()};
 }
 
-struct TimedRun {
-    Run run;
-    std::optional<Measurement> timing;
-};
-
-TimedRun performAndMeasure(const Run& run, RunFlow& flow, const std::stop_token& stop) {
-    TimedRun done{perform(run, flow, nullptr, stop, [](double /*fraction*/) {})};
-    std::vector<Finding>& findings = done.run.result.findings;
-    if (done.run.result.isCompleted && findings.empty() && !run.device.isSimulator()) {
-        done.timing = measure(run, flow, stop);
-        if (done.timing->failure)
-            findings.push_back(*done.timing->failure);
-    }
-    for (Finding& finding : findings) {
-        if (finding.kind == FindingKind::TimedOut && run.timeoutSeconds() < run.input.project.timeoutSeconds) {
-            finding.message = fmt::format("The kernel had not ended in the {} s that a live run gets. Press Run to "
-                                          "give it the whole time-out of {} s.",
-                                          run.timeoutSeconds(), run.input.project.timeoutSeconds);
-        }
-    }
-    return done;
-}
-
 } // namespace
 
 LiveMode::LiveMode(Workspace& workspace, Machine& machine, Session& session)
@@ -233,16 +210,15 @@ void LiveMode::launch() {
     if (m_session.isOutdated() || m_session.kernel() == nullptr || unconfirmedOption())
         return;
     try {
-        Run run = m_session.prepare(m_workspace.project(), Purpose::Run);
+        ShownRun run = m_session.prepare(m_workspace.project(), Purpose::Run);
         run.isLive = true;
         setObstacle({});
         if (wouldRepeatLastRun(run))
             return;
         m_session.releaseBuffers();
-        const std::stop_token request = m_request.renew();
-        m_machine.withDevice(
-            request, [run, request](RunFlow& flow) { return performAndMeasure(run, flow, request); },
-            [this](TimedRun done) { finishLaunch(std::move(done.run), std::move(done.timing)); },
+        m_machine.execute(
+            run, m_request.renew(), std::make_shared<std::atomic<double>>(), [](const ShownRun& /*checked*/) {},
+            [this](ShownRun done) { finishLaunch(std::move(done)); },
             [this](const Error& failure) {
                 cancelLaunch();
                 setObstacle(tr("Not run. %1").arg(failure.what()));
@@ -253,19 +229,18 @@ void LiveMode::launch() {
     }
 }
 
-void LiveMode::finishLaunch(Run run, std::optional<Measurement> timing) {
-    if (!run.result.findings.empty())
+void LiveMode::finishLaunch(ShownRun run) {
+    if (!run.hasBuffers)
         m_machine.warmDevice();
     setActivity(Activity::Idle);
-    m_session.adoptLiveRun(std::move(run), std::move(timing));
+    m_session.adoptLiveRun(std::move(run));
     proceed();
 }
 
-bool LiveMode::wouldRepeatLastRun(const Run& run) const {
-    const std::optional<Run>& last = m_session.lastAttempt();
+bool LiveMode::wouldRepeatLastRun(const ShownRun& run) const {
+    const std::optional<ShownRun>& last = m_session.lastAttempt();
     return last && last->purpose != Purpose::Play && m_session.hasBuffers() && last->build->id == run.build->id &&
-           last->device.kind == run.device.kind && last->device.index == run.device.index &&
-           launchesAlike(last->input.project, run.input.project);
+           last->device.id == run.device.id && launchesAlike(last->input.project, run.input.project);
 }
 
 /// Such an option can write a file or start a program, and half of it may name quite another than the whole.

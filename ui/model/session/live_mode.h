@@ -54,8 +54,8 @@ private:
     void finishCompile(Outcome outcome);
     void showMistakes();
     void launch();
-    void finishLaunch(Run run, std::optional<Measurement> timing);
-    bool wouldRepeatLastRun(const Run& run) const;
+    void finishLaunch(ShownRun run);
+    bool wouldRepeatLastRun(const ShownRun& run) const;
     std::optional<std::string> unconfirmedOption() const;
     void cancelLaunch();
     void cancelWork();

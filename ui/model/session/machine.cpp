@@ -14,17 +14,12 @@ Target targetToCompile(const Project& project, const std::optional<DeviceInfo>& 
     }
 }
 
-std::unique_ptr<BuildFlow> makeBuildFlow(const Environment& environment) {
-    auto flow = std::make_unique<BuildFlow>(environment);
-    flow->expectEdits();
-    return flow;
-}
-
 } // namespace
 
 Machine::Machine(Environment environment, std::string deviceChoice)
     : m_environment(withNotices(std::move(environment))), m_deviceChoice(std::move(deviceChoice)),
-      m_buildFlow(makeBuildFlow(m_environment)), m_runFlow(std::make_unique<RunFlow>(m_environment)) {
+      m_buildFlow(m_environment), m_runFlow(std::make_unique<RunFlow>(m_environment)) {
+    m_buildFlow.expectEdits();
     withCompiler(
         {},
         [](BuildFlow& flow) {
@@ -76,25 +71,24 @@ Environment Machine::withNotices(Environment environment) {
 void Machine::choose(const std::string& choice) {
     const std::vector<DeviceInfo> known = devices();
     const auto chosen = std::ranges::find(known, choice, choiceTextOf);
-    if (chosen != known.end() && (chosen->host.empty() || chosen->host == device().value_or(DeviceInfo()).host))
+    if (chosen != known.end() &&
+        (chosen->id.host.empty() || chosen->id.host == device().value_or(DeviceInfo()).id.host))
         select(*chosen);
     else
         Q_EMIT connectionWanted(choice);
 }
 
 void Machine::select(const DeviceInfo& device) {
-    m_deviceChoice = choiceTextOf(device);
-    m_runQueue.post({}, [this, host = device.host] { m_runFlow->keepOnlyHost(host); });
+    m_deviceChoice = device.id.text();
+    m_runQueue.post({}, [this, host = device.id.host] { m_runFlow->keepOnlyHost(host); });
     warmDevice();
     Q_EMIT deviceSelected(m_deviceChoice);
 }
 
-std::vector<DeviceInfo> Machine::likeDevices() const {
+std::vector<DeviceInfo> Machine::devicesOfSameModel() const {
     std::vector<DeviceInfo> others = devices();
     const DeviceInfo own = device().value_or(DeviceInfo());
-    std::erase_if(others, [&](const DeviceInfo& each) {
-        return !areAlike(each, own) || choiceTextOf(each) == choiceTextOf(own);
-    });
+    std::erase_if(others, [&](const DeviceInfo& each) { return !each.isSameModelAs(own) || each.id == own.id; });
     return others;
 }
 
@@ -108,8 +102,8 @@ void Machine::readRemotes() {
     }
     const std::optional<DeviceInfo> former = device();
     std::erase_if(m_remoteDevices,
-                  [this](const DeviceInfo& each) { return std::ranges::count(m_remoteNames, each.host) == 0; });
-    if (const auto now = device(); former && now && now->host != former->host)
+                  [this](const DeviceInfo& each) { return std::ranges::count(m_remoteNames, each.id.host) == 0; });
+    if (const auto now = device(); former && now && now->id.host != former->id.host)
         select(*now);
     Q_EMIT remotesChanged();
 }
@@ -117,8 +111,8 @@ void Machine::readRemotes() {
 void Machine::adoptRemote(const std::string& host, const std::shared_ptr<RunFlow>& link, std::vector<DeviceInfo> found,
                           const std::string& choice) {
     if (found.empty())
-        found.emplace_back(simulatorInfo()).host = host;
-    std::erase_if(m_remoteDevices, [&](const DeviceInfo& each) { return each.host == host; });
+        found.emplace_back(simulatorInfo()).id.host = host;
+    std::erase_if(m_remoteDevices, [&](const DeviceInfo& each) { return each.id.host == host; });
     m_remoteDevices.insert(m_remoteDevices.end(), found.begin(), found.end());
     m_runQueue.post({}, [this, link, host] { m_runFlow->takeHost(*link, host); });
     const auto chosen = std::ranges::find(found, choice, choiceTextOf);
@@ -126,14 +120,14 @@ void Machine::adoptRemote(const std::string& host, const std::shared_ptr<RunFlow
 }
 
 void Machine::warmDevice() {
-    if (const auto selected = device(); selected && selected->host.empty())
+    if (const auto selected = device(); selected && selected->id.host.empty())
         m_runQueue.post({}, [this, info = *selected] { m_runFlow->warmUp(info); });
 }
 
 void Machine::stopWorkers(std::function<void()> done) {
     Q_EMIT stoppingWorkers();
     m_buildQueue.post(
-        {}, [this] { m_buildFlow = makeBuildFlow(m_environment); },
+        {}, [this] { m_buildFlow.endWorkers(); },
         [this, done = std::move(done)] {
             m_runQueue.post(
                 {}, [this] { m_runFlow = std::make_unique<RunFlow>(m_environment); }, done);
@@ -146,6 +140,27 @@ void Machine::compile(const BuildInput& input, const std::stop_token& request, s
         request,
         [input, chosen = device(), request](BuildFlow& flow) {
             return flow.build(input, targetToCompile(input.project, chosen), request);
+        },
+        std::move(done), std::move(failed));
+}
+
+void Machine::execute(const ShownRun& run, const std::stop_token& request,
+                      std::shared_ptr<std::atomic<double>> progress, std::function<void(ShownRun)> checked,
+                      std::function<void(ShownRun)> done, TaskQueue::Failed failed) {
+    const auto handOver = [this, request, checked = std::move(checked)](const ShownRun& soFar) {
+        QMetaObject::invokeMethod(
+            this,
+            [request, checked, soFar] {
+                if (!request.stop_requested())
+                    checked(soFar);
+            },
+            Qt::QueuedConnection);
+    };
+    withDevice(
+        request,
+        [this, run, request, progress, handOver](RunFlow& flow) {
+            return perform(
+                {m_buildFlow, flow}, run, [&](double fraction) { progress->store(fraction); }, handOver, request);
         },
         std::move(done), std::move(failed));
 }

@@ -2,8 +2,8 @@
 
 #include "core/machine/build_flow.h"
 #include "core/machine/doctor.h"
-#include "core/machine/run_flow.h"
 #include "ui/kit/task_queue.h"
+#include "ui/model/session/shown_run.h"
 
 namespace kp::ui {
 
@@ -25,10 +25,10 @@ public:
 
     /// Nothing until devicesFound(). Where the chosen GPU is absent, it is the first GPU or else the simulator.
     std::optional<DeviceInfo> device() const;
-    /// Takes a choiceTextOf(), or a remote device's name. For a remote one it only emits connectionWanted().
+    /// Takes a DeviceId::text(), or a remote device's name. For a remote one it only emits connectionWanted().
     void choose(const std::string& choice);
     /// The others that a sweep on device() could spread over.
-    std::vector<DeviceInfo> likeDevices() const;
+    std::vector<DeviceInfo> devicesOfSameModel() const;
 
     const std::vector<std::string>& remoteNames() const { return m_remoteNames; }
     void readRemotes();
@@ -47,11 +47,15 @@ public:
     void compile(const BuildInput& input, const std::stop_token& request, std::function<void(BuildResult)> done,
                  TaskQueue::Failed failed);
 
+    /// `progress` is written on the device's thread. `checked` and `done` are called as TaskQueue::post() answers.
+    void execute(const ShownRun& run, const std::stop_token& request, std::shared_ptr<std::atomic<double>> progress,
+                 std::function<void(ShownRun)> checked, std::function<void(ShownRun)> done, TaskQueue::Failed failed);
+
     /// As TaskQueue::post(), with `work` given the BuildFlow.
     template <typename Task, typename Done>
     void withCompiler(const std::stop_token& request, Task work, Done done, TaskQueue::Failed failed) {
         m_buildQueue.post(
-            request, [this, work = std::move(work)] { return work(*m_buildFlow); }, std::move(done), std::move(failed));
+            request, [this, work = std::move(work)] { return work(m_buildFlow); }, std::move(done), std::move(failed));
     }
 
     /// Likewise, with the RunFlow.
@@ -86,9 +90,8 @@ private:
     std::string m_deviceChoice;
     std::vector<std::string> m_remoteNames;
     std::vector<DeviceInfo> m_remoteDevices;
-    // Never null. Each is used and replaced only on its own thread.
-    std::unique_ptr<BuildFlow> m_buildFlow;
-    std::unique_ptr<RunFlow> m_runFlow;
+    BuildFlow m_buildFlow;
+    std::unique_ptr<RunFlow> m_runFlow; ///< Never null. It is used and replaced only on its own thread.
     // Last, so that their threads end before what they use.
     TaskQueue m_buildQueue;
     TaskQueue m_runQueue;

@@ -42,7 +42,7 @@ QString OutdatedTag::reason() const {
         return {};
     if (m_session.isOutdated())
         return tr("The text does not compile, so this is from an earlier run.");
-    const std::optional<Run>& attempt = m_session.lastAttempt();
+    const std::optional<ShownRun>& attempt = m_session.lastAttempt();
     const bool hasFailed = attempt && attempt->isLive && !attempt->result.findings.empty();
     return hasFailed ? tr("The live run failed, so this is from an earlier one. Findings says why.") : QString();
 }

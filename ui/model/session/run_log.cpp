@@ -1,6 +1,5 @@
 #include "ui/model/session/run_log.h"
 
-#include "core/run/run_history.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/workspace.h"
 
@@ -15,10 +14,11 @@ RunLog::RunLog(const Workspace& workspace, const Session& session, Environment e
         Q_EMIT changed();
         reload();
     });
-    connect(&session, &Session::runEnded, this, [this](const Run& run, const std::optional<Measurement>& timing) {
-        change([run, timing, environment = m_environment](History& /*history*/) {
-            recordRun(environment, {run, run, timing, run.isLive});
-        });
+    connect(&session, &Session::runEnded, this, [this](const Run& run) {
+        if (run.historyProblem)
+            Q_EMIT failed(run.historyProblem->what());
+        else
+            reload();
     });
 }
 

@@ -9,8 +9,7 @@ namespace kp::ui {
 class Session;
 class Workspace;
 
-/// Puts the session's runs into the history, and holds those of the open source. The disk is used on a thread of its
-/// own.
+/// The history's runs of the open source. The disk is used on a thread of its own.
 class RunLog : public QObject {
     Q_OBJECT
 

@@ -117,26 +117,28 @@ void Session::stop() {
 
 bool Session::canFindLine() const {
     const std::vector<Finding> all = findings();
-    const std::optional<Run>& run = lastAttempt();
-    return run && !run->device.isSimulator() &&
+    const std::optional<ShownRun>& run = lastAttempt();
+    return run && !run->device.can.observeThreads &&
            std::any_of(all.begin(), all.end(), [](const Finding& each) { return each.line == 0; });
 }
 
 void Session::findLine() {
-    std::optional<Run> again = lastAttempt();
+    std::optional<ShownRun> again = lastAttempt();
     if (!again || !canFindLine())
         return;
-    again->purpose = Purpose::FindLine;
+    setPurpose(*again, Purpose::FindLine);
     again->device = simulatorInfo();
     repeat(*again);
 }
 
 std::uint64_t Session::offeredSample() const {
     if (m_runInHand)
-        return m_runInHand->device.isSimulator() && m_runInHand->sampleBlocks == 0 ? sampleFor(m_runInHand->plan()) : 0;
+        return m_runInHand->device.can.observeThreads && m_runInHand->simulation.sampleBlocks == 0
+                   ? sampleFor(m_runInHand->plan())
+                   : 0;
     const std::vector<Finding> all = findings();
     const auto isTimeOut = [](const Finding& each) { return each.kind == FindingKind::TimedOut; };
-    const std::optional<Run>& run = lastAttempt();
+    const std::optional<ShownRun>& run = lastAttempt();
     if (!run || !run->result.simulation || run->plan().first().traits.syncsGrid ||
         std::none_of(all.begin(), all.end(), isTimeOut))
         return 0;
@@ -144,10 +146,10 @@ std::uint64_t Session::offeredSample() const {
 }
 
 void Session::sample() {
-    std::optional<Run> again = m_runInHand ? m_runInHand : lastAttempt();
+    std::optional<ShownRun> again = m_runInHand ? m_runInHand : lastAttempt();
     if (!again || offeredSample() == 0)
         return;
-    again->sampleBlocks = offeredSample();
+    again->simulation.sampleBlocks = offeredSample();
     repeat(*again);
 }
 
@@ -156,20 +158,16 @@ const Kernel* Session::kernel() const {
 }
 
 std::vector<Finding> Session::findings() const {
-    if (m_failedLiveRun)
-        return m_failedLiveRun->result.findings;
-    std::vector<Finding> all = m_run ? m_run->result.findings : std::vector<Finding>();
-    if (m_timing && m_timing->failure)
-        all.push_back(*m_timing->failure);
-    return all;
+    const std::optional<ShownRun>& run = lastAttempt();
+    return run ? run->result.findings : std::vector<Finding>();
 }
 
-bool Session::isCurrent(const Run& run) const {
+bool Session::isCurrent(const ShownRun& run) const {
     return m_lastCompile && m_lastCompile->build && m_lastCompile->build->id == run.build->id;
 }
 
 std::vector<Finding> Session::currentFindings() const {
-    const std::optional<Run>& run = lastAttempt();
+    const std::optional<ShownRun>& run = lastAttempt();
     return run && isCurrent(*run) ? findings() : std::vector<Finding>();
 }
 
@@ -178,17 +176,17 @@ void Session::adoptLiveCompile(BuildResult result, BuildInput input) {
     Q_EMIT compileChanged();
 }
 
-void Session::adoptLiveRun(Run run, std::optional<Measurement> timing) {
-    Q_EMIT runEnded(run, timing);
+void Session::adoptLiveRun(ShownRun run) {
+    Q_EMIT runEnded(run);
     if (!run.result.findings.empty()) {
         m_failedLiveRun = std::move(run);
         Q_EMIT runChanged();
         return;
     }
-    m_buffers.hold();
+    if (run.hasBuffers)
+        m_buffers.hold();
     m_failedLiveRun.reset();
     m_run = std::move(run);
-    m_timing = std::move(timing);
     Q_EMIT runChanged();
     Q_EMIT timingChanged();
 }
@@ -255,22 +253,23 @@ void Session::keepCompile(BuildResult result, BuildInput input, bool isLive) {
     m_workspace.editProject([&](Project& current) { followRename(current, *former, *m_build); });
 }
 
-Run Session::prepare(const Project& project, Purpose purpose, const Frame& frame) const {
-    BuildInput input = m_builtInput;
-    input.project = withoutRateFormulas(project);
+ShownRun Session::prepare(const Project& project, Purpose purpose, const Frame& frame) const {
     const bool usesChosenDevice = purpose == Purpose::Run || purpose == Purpose::Play;
-    Run run{prepareRun(std::move(input), m_build, kernelOrFirst(*m_build, project),
-                       usesChosenDevice ? m_machine.device().value() : simulatorInfo(), {.frame = frame})};
+    ShownRun run{{{.input = m_builtInput,
+                   .device = usesChosenDevice ? m_machine.device().value() : simulatorInfo(),
+                   .build = m_build,
+                   .frame = frame}}};
+    setPurpose(run, purpose);
+    run.input.project = withoutRateFormulas(project);
+    planRun(run, kernelOrFirst(*m_build, project));
     run.input.project = project;
-    run.purpose = purpose;
-    run.frame = frame;
     targetToRun(project, run.device); // Throws where the build was for another GPU.
     if (!usesChosenDevice && m_samplesLargeGrids)
-        run.sampleBlocks = sampleFor(run.plan());
+        run.simulation.sampleBlocks = sampleFor(run.plan());
     return run;
 }
 
-void Session::repeat(Run run) {
+void Session::repeat(ShownRun run) {
     cancel();
     Q_EMIT requested(run.purpose);
     run.isLive = false;
@@ -278,63 +277,63 @@ void Session::repeat(Run run) {
     launch(run);
 }
 
-void Session::launch(const Run& run) {
+void Session::launch(const ShownRun& run) {
     m_runInHand = run;
     m_progress = std::make_shared<std::atomic<double>>();
-    if (run.purpose != Purpose::Check)
-        return sendToDevice(run, nullptr);
-    m_machine.withCompiler(
-        m_request.token(),
-        [input = run.input, build = run.build, request = m_request.token()](BuildFlow& flow) {
-            return flow.buildDebugTwin(input, *build, request);
-        },
-        [this, run](std::shared_ptr<const Build> twin) { sendToDevice(run, std::move(twin)); },
-        [this](const Error& failure) { fail(failure); });
-    setActivity(Activity::Compiling);
+    sendToDevice(run);
 }
 
-void Session::sendToDevice(const Run& run, std::shared_ptr<const Build> debugTwin) {
+void Session::sendToDevice(const ShownRun& run) {
     if (!run.plan().continues)
         m_buffers.release();
-    m_machine.withDevice(
-        m_request.token(),
-        [run, twin = std::move(debugTwin), request = m_request.token(), progress = m_progress](RunFlow& flow) {
-            return perform(run, flow, twin, request, [&](double fraction) { progress->store(fraction); });
+    m_machine.execute(
+        run, m_request.token(), m_progress,
+        [this](ShownRun checked) {
+            if (checked.isTimingDue())
+                finishLaunch(std::move(checked));
         },
-        [this](Run done) { m_isPlaying ? finishFrame(std::move(done)) : finishLaunch(std::move(done)); },
+        [this](ShownRun done) { m_isPlaying ? finishFrame(std::move(done)) : finishRun(std::move(done)); },
         [this](const Error& failure) { fail(failure); });
     if (!m_isPlaying || m_activity != Activity::Running)
         setActivity(Activity::Running);
 }
 
-void Session::finishLaunch(Run run) {
-    const bool isFrame = run.purpose == Purpose::Play;
-    const bool shouldMeasure =
-        !isFrame && run.result.isCompleted && run.result.findings.empty() && !run.device.isSimulator();
+/// Shows the launch's outcome, which on a GPU is known well before its time.
+void Session::finishLaunch(ShownRun run) {
     const bool isProfile = run.purpose == Purpose::Profile;
-    if (run.result.isCompleted) {
+    const Activity next = run.isTimingDue() ? Activity::Measuring : Activity::Idle;
+    if (run.hasBuffers) {
         m_buffers.hold();
     } else {
         m_buffers.release();
         m_machine.warmDevice();
     }
-    if (shouldMeasure)
-        measure(run);
-    else if (!isFrame && !run.isSampled())
-        Q_EMIT runEnded(run, std::nullopt);
     if (isProfile)
         m_profiledRun = run;
     m_run = std::move(run);
     m_failedLiveRun.reset();
     m_runInHand.reset();
-    m_timing.reset();
-    setActivity(shouldMeasure ? Activity::Measuring : Activity::Idle);
+    setActivity(next);
     Q_EMIT runChanged();
     if (isProfile)
         Q_EMIT profileChanged();
 }
 
-void Session::finishFrame(Run run) {
+void Session::finishRun(ShownRun run) {
+    if (run.isRecorded)
+        Q_EMIT runEnded(run);
+    if (m_activity != Activity::Measuring)
+        return finishLaunch(std::move(run));
+    if (!run.hasBuffers) {
+        m_buffers.release();
+        m_machine.warmDevice();
+    }
+    m_run = std::move(run);
+    setActivity(Activity::Idle);
+    Q_EMIT timingChanged();
+}
+
+void Session::finishFrame(ShownRun run) {
     const bool isFirst = !run.plan().continues;
     if (!run.result.findings.empty())
         return finishLaunch(std::move(run));
@@ -342,7 +341,6 @@ void Session::finishFrame(Run run) {
         m_buffers.hold();
     m_run = std::move(run);
     m_failedLiveRun.reset();
-    m_timing.reset();
     if (isFirst)
         Q_EMIT runChanged();
     else
@@ -354,35 +352,19 @@ void Session::playNextFrame() {
     const bool goesOn = m_run && m_run->purpose == Purpose::Play && hasBuffers();
     const double seconds = static_cast<double>(m_sinceFrame.restart()) / 1000;
     try {
-        Run run = prepare(m_workspace.project(), Purpose::Play,
-                          goesOn ? Frame{m_run->frame.number + 1, m_run->frame.seconds + seconds} : Frame());
+        ShownRun run = prepare(m_workspace.project(), Purpose::Play,
+                               goesOn ? Frame{m_run->frame.number + 1, m_run->frame.seconds + seconds} : Frame());
         auto continued = std::make_shared<PlannedLaunch>(*run.planned);
         continued->plan.continues = true;
-        if (goesOn && continued->plan.canContinue(m_run->plan()) && run.device.name == m_run->device.name)
+        if (goesOn && continued->plan.canContinue(m_run->plan()) && run.device.id == m_run->device.id)
             run.planned = std::move(continued);
-        sendToDevice(run, nullptr);
+        sendToDevice(run);
     } catch (const SetupError&) {
         if (!goesOn || m_activity != Activity::Running)
             throw;
         // A field is half typed. The picture stands still until it is right again.
         m_isPlaying ? m_nextFrame.start(frameMilliseconds) : setActivity(Activity::Idle);
     }
-}
-
-void Session::measure(const PreparedRun& run) {
-    m_machine.withDevice(
-        m_request.token(),
-        [run, request = m_request.token()](RunFlow& flow) { return ui::measure(run, flow, request); },
-        [this](Measurement result) {
-            if (result.failure)
-                m_machine.warmDevice();
-            m_timing = std::move(result);
-            if (m_run)
-                Q_EMIT runEnded(*m_run, m_timing);
-            setActivity(Activity::Idle);
-            Q_EMIT timingChanged();
-        },
-        [this](const Error& failure) { fail(failure); });
 }
 
 void Session::cancel() {
@@ -414,7 +396,6 @@ void Session::reset() {
     m_run.reset();
     m_failedLiveRun.reset();
     m_profiledRun.reset();
-    m_timing.reset();
     setActivity(Activity::Idle);
     Q_EMIT compileChanged();
     Q_EMIT profileChanged();
@@ -426,14 +407,6 @@ void Session::setActivity(Activity activity) {
     m_activity = activity;
     m_isPlaying = m_isPlaying && activity != Activity::Idle;
     Q_EMIT activityChanged();
-}
-
-Project withoutRateFormulas(Project project) {
-    for (auto& [kernel, setup] : project.launches) {
-        setup.bytesMoved.clear();
-        setup.flops.clear();
-    }
-    return project;
 }
 
 } // namespace kp::ui

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/kit/task_queue.h"
-#include "ui/model/session/run.h"
+#include "ui/model/session/shown_run.h"
 
 #include "ui/model/session/worker_buffers.h"
 #include <QElapsedTimer>
@@ -68,29 +68,27 @@ public:
     /// The project's kernel in build(), or else its first; null where it has none.
     const Kernel* kernel() const;
     /// A live run with a finding does not take its place, so that a half-typed kernel leaves the results in view.
-    const std::optional<Run>& lastRun() const { return m_run; }
+    const std::optional<ShownRun>& lastRun() const { return m_run; }
     /// Such a live run where one came after lastRun(), or else lastRun(). findings() are its findings.
-    const std::optional<Run>& lastAttempt() const { return m_failedLiveRun ? m_failedLiveRun : m_run; }
-    const std::optional<Measurement>& timing() const { return m_timing; }
+    const std::optional<ShownRun>& lastAttempt() const { return m_failedLiveRun ? m_failedLiveRun : m_run; }
     /// The last that was made for a profile. It outlasts other runs.
-    const std::optional<Run>& profiledRun() const { return m_profiledRun; }
+    const std::optional<ShownRun>& profiledRun() const { return m_profiledRun; }
     /// False once another text has been compiled.
-    bool isCurrent(const Run& run) const;
+    bool isCurrent(const ShownRun& run) const;
     /// The launch that has no outcome yet, and the share of its blocks that the simulator has ended.
-    const std::optional<Run>& runInHand() const { return m_runInHand; }
+    const std::optional<ShownRun>& runInHand() const { return m_runInHand; }
     double progress() const { return m_progress->load(); }
-    /// Those of the launch and of the timing.
     std::vector<Finding> findings() const;
     /// The same, but none once another text has been compiled, since their lines may have moved.
     std::vector<Finding> currentFindings() const;
 
     /// A launch of build() with these settings, ready to perform. Throws Error, and SetupError for a mistake in the
     /// form.
-    Run prepare(const Project& project, Purpose purpose, const Frame& frame = {}) const;
+    ShownRun prepare(const Project& project, Purpose purpose, const Frame& frame = {}) const;
     /// These three are for LiveMode.
     void adoptLiveCompile(BuildResult result, BuildInput input);
     void releaseBuffers() { m_buffers.release(); }
-    void adoptLiveRun(Run run, std::optional<Measurement> timing);
+    void adoptLiveRun(ShownRun run);
     /// Whether the worker still holds lastRun()'s buffers.
     bool hasBuffers() const { return m_buffers.areHeld(); }
     BufferSource& buffers() { return m_buffers; }
@@ -108,8 +106,8 @@ Q_SIGNALS:
     void profileChanged();
     /// lastRun() is a later frame, whose buffers differ in their values alone.
     void frameChanged();
-    /// A whole run has all the outcome that it will have.
-    void runEnded(const kp::ui::Run& run, const std::optional<kp::ui::Measurement>& timing);
+    /// A run has all the outcome that it will have.
+    void runEnded(const kp::ui::ShownRun& run);
     /// Not for a compile error or a kernel's fault, which are outcomes.
     void failed(const kp::Error& failure);
     void setupRefused(const kp::SetupError& mistake);
@@ -125,13 +123,13 @@ private:
     void start(Goal goal);
     void finishCompile(BuildResult result, BuildInput input, Goal goal);
     void keepCompile(BuildResult result, BuildInput input, bool isLive);
-    void repeat(Run run);
-    void launch(const Run& run);
-    void sendToDevice(const Run& run, std::shared_ptr<const Build> debugTwin);
-    void finishLaunch(Run run);
-    void finishFrame(Run run);
+    void repeat(ShownRun run);
+    void launch(const ShownRun& run);
+    void sendToDevice(const ShownRun& run);
+    void finishLaunch(ShownRun run);
+    void finishFrame(ShownRun run);
     void playNextFrame();
-    void measure(const PreparedRun& run);
+    void finishRun(ShownRun run);
     void cancel();
     void fail(const Error& failure);
     void reset();
@@ -146,11 +144,10 @@ private:
     BuildInput m_builtInput;
     std::shared_ptr<const Build> m_previousBuild;
     bool m_isLastCompileLive = false;
-    std::optional<Run> m_run;
-    std::optional<Run> m_failedLiveRun;
-    std::optional<Run> m_runInHand;
-    std::optional<Run> m_profiledRun;
-    std::optional<Measurement> m_timing;
+    std::optional<ShownRun> m_run;
+    std::optional<ShownRun> m_failedLiveRun;
+    std::optional<ShownRun> m_runInHand;
+    std::optional<ShownRun> m_profiledRun;
     /// Each launch has its own, which the device's thread writes.
     std::shared_ptr<std::atomic<double>> m_progress = std::make_shared<std::atomic<double>>();
     bool m_samplesLargeGrids = false;
@@ -160,8 +157,5 @@ private:
     QTimer m_nextFrame;
     QElapsedTimer m_sinceFrame;
 };
-
-/// Without the formulas for GB/s and FLOP/s, so that a mistake in one does not keep a kernel from running.
-Project withoutRateFormulas(Project project);
 
 } // namespace kp::ui

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/data/buffer_layout.h"
 #include "ui/kit/task_queue.h"
-#include "ui/model/session/run.h"
-#include "ui/playground/buffers/buffer_layout.h"
+#include "ui/model/session/shown_run.h"
 
 #include "ui/kit/theme/theme.h"
 #include "ui/model/session/buffer_source.h"

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/data/buffer_layout.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme/icons.h"
 #include "ui/kit/widgets/controls.h"
@@ -9,7 +10,6 @@
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/placeholder.h"
 #include "ui/kit/widgets/surface.h"
-#include "ui/playground/buffers/buffer_layout.h"
 #include "ui/playground/buffers/histogram_page.h"
 #include "ui/playground/buffers/line_page.h"
 #include "ui/playground/buffers/picture_page.h"
@@ -106,7 +106,7 @@ QWidget* BuffersPanel::makeContent() {
     return content;
 }
 
-void BuffersPanel::showRun(const std::optional<Run>& run) {
+void BuffersPanel::showRun(const std::optional<ShownRun>& run) {
     const std::string formerName = m_run ? buffer().name : "";
     m_chooser->clear();
     m_summaries.cancel();
@@ -133,7 +133,7 @@ void BuffersPanel::showRun(const std::optional<Run>& run) {
     else if (written != isWritten.end())
         m_chooser->setCurrentIndex(static_cast<int>(written - isWritten.begin()));
     m_note->setTone(run->isSampled() ? Tone::Warning : Tone::Faint);
-    m_note->setText(run->isSampled() ? tr("Sampled: only %1 ran").arg(run->describeSample()) : QString());
+    m_note->setText(run->isSampled() ? tr("Sampled: only %1 ran").arg(toQt(run->describeSample())) : QString());
     if (run->purpose == Purpose::Play)
         m_note->setText(tr("Frame %1").arg(toQt(groupDigits(run->frame.number))));
     m_placeholder->showContent();

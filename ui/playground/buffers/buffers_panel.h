@@ -2,7 +2,7 @@
 
 #include "ui/kit/task_queue.h"
 #include "ui/model/session/buffer_source.h"
-#include "ui/model/session/run.h"
+#include "ui/model/session/shown_run.h"
 #include "ui/playground/buffers/shown_buffer.h"
 #include <QWidget>
 
@@ -25,7 +25,7 @@ class BuffersPanel : public QWidget {
 public:
     explicit BuffersPanel(BufferSource& source);
 
-    void showRun(const std::optional<Run>& run);
+    void showRun(const std::optional<ShownRun>& run);
     /// The same buffers hold other values.
     void showFrame(const Frame& frame);
     void showPlaying(bool isPlaying);
@@ -56,7 +56,7 @@ private:
     void save();
 
     BufferSource& m_source;
-    std::optional<Run> m_run;            ///< Only one that has buffers.
+    std::optional<ShownRun> m_run;       ///< Only one that has buffers.
     std::map<std::string, View> m_views; ///< That the user chose, by buffer.
     bool m_isStale = false;
     bool m_isPlaying = false;

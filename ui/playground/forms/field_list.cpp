@@ -16,32 +16,10 @@ namespace {
 constexpr std::size_t rowsAtATime = 16;
 
 QString nameOf(const FieldId& id) {
-    switch (id.field) {
-    case SetupField::Grid:
-        return FieldList::tr("Grid");
-    case SetupField::Block:
-        return FieldList::tr("Block");
-    case SetupField::Cluster:
-        return FieldList::tr("Cluster");
-    case SetupField::SharedBytes:
-        return FieldList::tr("Shared bytes");
-    case SetupField::Repeat:
-        return FieldList::tr("Repeat");
-    case SetupField::Swap:
-        return FieldList::tr("Then swap");
-    case SetupField::Cycles:
-        return FieldList::tr("Cycles");
-    case SetupField::Reference:
-        return FieldList::tr("Reference");
-    case SetupField::Baseline:
-        return FieldList::tr("Baseline");
-    case SetupField::RelativeTolerance:
-        return FieldList::tr("Relative error");
-    case SetupField::AbsoluteTolerance:
-        return FieldList::tr("Absolute error");
-    default:
+    const LaunchSetting& setting = settingOf(id.field);
+    if (setting.list != nullptr)
         return toQt(id.name);
-    }
+    return toQt(setting.row.shortLabel.empty() ? setting.label : setting.row.shortLabel);
 }
 
 } // namespace

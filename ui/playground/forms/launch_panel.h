@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/project/form/launch_form.h"
 #include "ui/kit/source_lines.h"
-#include "ui/playground/forms/launch_form.h"
 
 #include <QWidget>
 

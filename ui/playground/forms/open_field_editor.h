@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/playground/forms/open_values.h"
+#include "core/project/form/open_values.h"
 
 #include <QWidget>
 

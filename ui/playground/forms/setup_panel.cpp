@@ -44,7 +44,7 @@ FieldList* SetupPanel::addFields(const QString& prefix) {
 
 void SetupPanel::editSetup(const std::function<void(LaunchSetup&)>& edit) {
     if (const Kernel* kernel = m_session.kernel())
-        m_workspace.editProject([&](Project& project) { ui::editSetup(project, kernel->name, edit); });
+        m_workspace.editProject([&](Project& project) { kp::editSetup(project, kernel->name, edit); });
 }
 
 void SetupPanel::refresh() {

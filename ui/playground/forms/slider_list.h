@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/playground/forms/launch_form.h"
+#include "core/project/form/launch_form.h"
 #include "ui/playground/forms/slider_range.h"
 #include <QWidget>
 

@@ -1,7 +1,8 @@
 #include "ui/playground/history/history_panel.h"
 
 #include "core/base/units.h"
-#include "core/run/counterpart.h"
+#include "core/project/form/setup_edits.h"
+#include "core/run/reference.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/controls.h"
 #include "ui/kit/widgets/label.h"
@@ -11,7 +12,6 @@
 #include "ui/kit/widgets/text_table.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/workspace.h"
-#include "ui/playground/forms/setup_edits.h"
 #include "ui/playground/history/history_plot.h"
 #include "ui/playground/history/restoration.h"
 #include "ui/playground/history/run_comparison_view.h"
@@ -207,7 +207,7 @@ void HistoryPanel::useAs(SetupField role) {
         return;
     const std::int64_t id = selection().front().id;
     m_log.setPinned(id, true);
-    m_workspace.editProject([&](Project& project) { setField(project, *kernel, {role}, rivalTextOf(id)); });
+    m_workspace.editProject([&](Project& project) { setField(project, *kernel, {role}, referenceTextOf(id)); });
     say((role == SetupField::Baseline ? tr("Later runs are timed against run %1.")
                                       : tr("Later results are held to those of run %1."))
             .arg(id),

@@ -29,7 +29,7 @@ ProfilePanel::ProfilePanel(Session& session)
 }
 
 bool ProfilePanel::hasProfile() const {
-    const std::optional<Run>& run = m_session.profiledRun();
+    const std::optional<ShownRun>& run = m_session.profiledRun();
     return run && run->profile() != nullptr;
 }
 
@@ -42,7 +42,7 @@ void ProfilePanel::shrinkPicture() {
 }
 
 void ProfilePanel::showProfile() {
-    const std::optional<Run>& run = m_session.profiledRun();
+    const std::optional<ShownRun>& run = m_session.profiledRun();
     if (run && hasProfile()) {
         m_placeholder->showContent();
         m_isStarting = true;
@@ -60,21 +60,21 @@ void ProfilePanel::showProfile() {
 }
 
 void ProfilePanel::showScope() {
-    const std::optional<Run>& run = m_session.profiledRun();
+    const std::optional<ShownRun>& run = m_session.profiledRun();
     if (!run || !hasProfile())
         return;
     QStringList caveats;
     if (!m_session.isCurrent(*run))
         caveats << tr("Of an earlier build.");
     if (run->isSampled())
-        caveats << tr("Sampled: %1, not scaled up.").arg(run->describeSample());
+        caveats << tr("Sampled: %1, not scaled up.").arg(toQt(run->describeSample()));
     m_table->setScope(
         caveats.join(' '),
         tr("Counts of PTX accesses in %1. On a GPU, ptxas may merge neighbouring ones.").arg(toQt(run->kernel.name)));
 }
 
 void ProfilePanel::showLine(const LineProfile& line, const QString& source) {
-    const Run& run = m_session.profiledRun().value();
+    const ShownRun& run = m_session.profiledRun().value();
     m_selectedLine = placeOf(line.file, line.line);
     std::vector<AccessScene> scenes;
     for (const WarpAccess& access : line.examples) {

@@ -1,5 +1,6 @@
 #include "ui/playground/resources/compare_panel.h"
 
+#include "core/project/form/launch_form.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/placeholder.h"
@@ -8,7 +9,6 @@
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/settings.h"
 #include "ui/model/workspace/workspace.h"
-#include "ui/playground/forms/launch_form.h"
 #include "ui/playground/resources/resource_table.h"
 #include "ui/playground/resources/target_builds.h"
 

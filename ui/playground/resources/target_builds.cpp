@@ -48,7 +48,7 @@ void TargetBuilds::want(std::vector<Target> targets) {
 
 Target TargetBuilds::ownTarget() const {
     Target target = m_session.build() ? m_session.build()->target : Target();
-    if (target.isPtx && m_session.lastRun() && !m_session.lastRun()->device.isSimulator())
+    if (target.isPtx && m_session.lastRun() && !m_session.lastRun()->device.can.interpretPtx)
         return {m_session.lastRun()->device.capability};
     target.isPtx = false;
     return target;
@@ -93,8 +93,8 @@ std::optional<ResourceRow> TargetBuilds::formerRow(const Target& target, std::st
 /// What a GPU's driver made of a PTX build, once that has run.
 std::optional<ResourceRow> TargetBuilds::rowFromDriver(const Target& target, std::string_view kernel,
                                                        const std::optional<BlockShape>& shape) const {
-    const std::optional<Run>& run = m_session.lastRun();
-    if (!run || !run->build->target.isPtx || !m_session.isCurrent(*run) || run->device.isSimulator() ||
+    const std::optional<ShownRun>& run = m_session.lastRun();
+    if (!run || !run->build->target.isPtx || !m_session.isCurrent(*run) || run->device.can.interpretPtx ||
         !run->result.isCompleted || run->device.capability != target.capability || run->kernel.name != kernel)
         return std::nullopt;
     Kernel loaded = run->kernel;

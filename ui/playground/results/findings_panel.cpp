@@ -19,8 +19,8 @@ bool has(std::span<const Finding> findings, FindingKind kind) {
     return std::any_of(findings.begin(), findings.end(), [kind](const Finding& each) { return each.kind == kind; });
 }
 
-QString sampleNote(const Run& run) {
-    return run.isSampled() ? FindingsPanel::tr("Sampled: only %1 ran.").arg(run.describeSample()) : QString();
+QString sampleNote(const ShownRun& run) {
+    return run.isSampled() ? FindingsPanel::tr("Sampled: only %1 ran.").arg(toQt(run.describeSample())) : QString();
 }
 
 } // namespace
@@ -48,7 +48,7 @@ FindingsPanel::FindingsPanel(Session& session)
 }
 
 void FindingsPanel::showRun() {
-    const std::optional<Run>& run = m_session.lastAttempt();
+    const std::optional<ShownRun>& run = m_session.lastAttempt();
     const std::vector<Finding> findings = m_session.findings();
     m_list->setProblems(run ? problemsOf(findings, run->sourceLines) : std::vector<Problem>());
     if (!run) {
@@ -65,7 +65,7 @@ void FindingsPanel::showRun() {
     }
 }
 
-void FindingsPanel::showNothingFound(const Run& run) {
+void FindingsPanel::showNothingFound(const ShownRun& run) {
     const QString unwatched =
         tr("Check also looks for races, uninitialised reads, divergent barriers and wrong masks.");
     if (run.purpose == Purpose::Check) {
@@ -76,7 +76,7 @@ void FindingsPanel::showNothingFound(const Run& run) {
         QString limits = run.isSampled() ? sampleNote(run) : tr("That holds for this launch and these inputs.");
         if (isBinaryBuild(*run.build))
             limits += tr(" A binary is checked as it is, without any accesses that its optimiser removed.");
-        else if (!run.sawUnoptimisedCode)
+        else if (!run.sawUnoptimisedCode())
             limits += tr(" The kernel does not build with -G, so accesses that the optimiser removed went unchecked.");
         m_placeholder->setAside(limits);
         return;
@@ -84,7 +84,7 @@ void FindingsPanel::showNothingFound(const Run& run) {
     if (run.purpose == Purpose::FindLine)
         m_placeholder->showNote(tr("The simulator did not meet the GPU's fault"),
                                 tr("It may depend on the order in which threads run.\n%1").arg(unwatched));
-    else if (run.device.isSimulator())
+    else if (run.device.can.observeThreads)
         m_placeholder->showNote(tr("Nothing found in a plain run"),
                                 tr("Only bounds, alignment and deadlock were watched.\n%1").arg(unwatched));
     else
@@ -94,7 +94,7 @@ void FindingsPanel::showNothingFound(const Run& run) {
     m_placeholder->setAside(sampleNote(run));
 }
 
-QString FindingsPanel::summarize(const Run& run, std::span<const Finding> findings) const {
+QString FindingsPanel::summarize(const ShownRun& run, std::span<const Finding> findings) const {
     if (m_session.canFindLine())
         return tr("A GPU does not say where. The simulator can repeat this launch and name the line.");
     if (has(findings, FindingKind::Unsupported))
@@ -106,11 +106,11 @@ QString FindingsPanel::summarize(const Run& run, std::span<const Finding> findin
         return {};
     if (run.purpose == Purpose::FindLine)
         return tr("The simulator repeated the GPU's launch: %1.").arg(found);
-    return run.device.isSimulator() ? tr("%1. Only bounds, alignment and deadlock were watched.").arg(found)
-                                    : tr("%1 on %2.").arg(found, toQt(run.device.name));
+    return run.device.can.observeThreads ? tr("%1. Only bounds, alignment and deadlock were watched.").arg(found)
+                                         : tr("%1 on %2.").arg(found, toQt(run.device.name));
 }
 
-std::vector<Choice> FindingsPanel::nextSteps(const Run& run) {
+std::vector<Choice> FindingsPanel::nextSteps(const ShownRun& run) {
     if (m_session.canFindLine())
         return {{tr("Find the line"), [this] { m_session.findLine(); }}};
     if (const std::uint64_t blocks = m_session.offeredSample(); blocks > 0)

@@ -25,9 +25,9 @@ Q_SIGNALS:
 
 private:
     void showRun();
-    void showNothingFound(const Run& run);
-    QString summarize(const Run& run, std::span<const Finding> findings) const;
-    std::vector<Choice> nextSteps(const Run& run);
+    void showNothingFound(const ShownRun& run);
+    QString summarize(const ShownRun& run, std::span<const Finding> findings) const;
+    std::vector<Choice> nextSteps(const ShownRun& run);
     Choice checkChoice();
 
     Session& m_session;

@@ -49,7 +49,7 @@ ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machin
     connect(&session, &Session::compileChanged, this, &ResultsPane::showCompile);
     connect(&session, &Session::runChanged, this, &ResultsPane::showRun);
     connect(&session, &Session::timingChanged, this, [this] {
-        if (const auto& timing = m_session.timing(); timing && timing->failure)
+        if (!m_session.findings().empty())
             showFindings();
     });
     connect(&workspace, &Workspace::opened, this, [this] {
@@ -131,7 +131,7 @@ void ResultsPane::showCompile() {
 }
 
 void ResultsPane::showRun() {
-    const std::optional<Run>& run = m_session.lastRun();
+    const std::optional<ShownRun>& run = m_session.lastRun();
     m_buffers->showRun(run);
     m_log->showJitLog(run ? run->result.moduleLoad.jitLog : std::string());
     showOutput();
@@ -139,7 +139,7 @@ void ResultsPane::showRun() {
 }
 
 void ResultsPane::showOrigin() {
-    const std::optional<Run>& run = m_session.lastRun();
+    const std::optional<ShownRun>& run = m_session.lastRun();
     if (!run)
         return m_origin->clear();
     const auto sizeText = [](const Dim3& size) { return toQt(toString(size)).replace(", ", " × "); };
@@ -151,7 +151,7 @@ void ResultsPane::showOrigin() {
 }
 
 void ResultsPane::showOutput() {
-    const std::optional<Run>& run = m_session.lastAttempt();
+    const std::optional<ShownRun>& run = m_session.lastAttempt();
     const bool hasPrinted = run && !run->result.output.empty();
     m_output->showResult(run ? &run->result : nullptr);
     setBadge(m_output, hasPrinted ? "•" : "", Tone::Accent);
@@ -161,7 +161,7 @@ void ResultsPane::showOutput() {
 }
 
 void ResultsPane::showFindings() {
-    const std::optional<Run>& run = m_session.lastAttempt();
+    const std::optional<ShownRun>& run = m_session.lastAttempt();
     const std::vector<Finding> findings = m_session.findings();
     const Purpose purpose = run && run->purpose != Purpose::Play ? run->purpose : Purpose::Run;
     if (!findings.empty())

@@ -3,19 +3,19 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/machine/run_flow.h"
+#include "core/project/form/launch_form.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/placeholder.h"
 #include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/workspace.h"
-#include "ui/playground/forms/launch_form.h"
 #include "ui/playground/results/roofline_view.h"
 
 namespace kp::ui {
 namespace {
 
 /// With the sizes that were timed, whatever the form holds by now.
-WorkFormula evaluate(const Run& run, SetupField field, const std::string& typed) {
+WorkFormula evaluate(const ShownRun& run, SetupField field, const std::string& typed) {
     Project project = withoutRateFormulas(run.input.project);
     setField(project, run.kernel, {field}, typed);
     WorkFormula formula{.typed = typed};
@@ -41,14 +41,14 @@ TimingPanel::TimingPanel(Workspace& workspace, Session& session, Machine& machin
     connect(&session, &Session::runChanged, this, &TimingPanel::showState);
     connect(&session, &Session::timingChanged, this, [this] {
         const auto& run = m_session.lastRun();
-        if (const auto& result = m_session.timing(); run && result && result->timing) {
+        if (run && run->timing) {
             QStringList steps;
             for (const PlannedStep& step : run->planned->steps)
                 steps << toQt(step.launches > 1 ? fmt::format("{} × {}", groupDigits(step.launches), step.kernel)
                                                 : step.kernel);
             nameSteps(steps);
             const QString subject = steps.size() > 1 ? tr("%1 steps").arg(steps.size()) : steps.front();
-            showTiming(*result->timing, tr("%1 on %2").arg(subject, toQt(run->device.name)));
+            showTiming(*run->timing, tr("%1 on %2").arg(subject, toQt(run->device.name)));
             showFormulas();
         }
     });
@@ -62,13 +62,12 @@ TimingPanel::TimingPanel(Workspace& workspace, Session& session, Machine& machin
 }
 
 void TimingPanel::showState() {
-    const auto& result = m_session.timing();
-    if (result && result->timing)
-        return;
     const auto& run = m_session.lastRun();
+    if (run && run->timing)
+        return;
     if (!run)
         showNothing(tr("No timing yet"), tr("Press Ctrl+Enter to run the kernel. On a GPU it is timed too."));
-    else if (run->device.isSimulator())
+    else if (!run->device.can.measureTime)
         showSimulated(*run);
     else if (m_session.activity() == Activity::Measuring && hasFigures())
         showOutdated(tr("Timing the new run…"));
@@ -80,7 +79,7 @@ void TimingPanel::showState() {
         showNothing(tr("Not timed"), tr("The timing did not finish. Press Ctrl+Enter to run again."));
 }
 
-void TimingPanel::showSimulated(const Run& run) {
+void TimingPanel::showSimulated(const ShownRun& run) {
     Placeholder& note = showNothing(
         tr("Simulated on the CPU, so there is no GPU time"),
         tr("A profile counts the work that a GPU would do: instructions and memory traffic, line by line."));
@@ -105,11 +104,10 @@ void TimingPanel::showFormulas() {
 
 void TimingPanel::showRoofline() {
     const auto& run = m_session.lastRun();
-    const auto& result = m_session.timing();
-    if (!showsRoofline() || !run || !result || !result->timing)
+    if (!showsRoofline() || !run || !run->timing)
         return;
     if (const auto known = m_ceilings.find(run->device.name); known != m_ceilings.end()) {
-        const auto placed = placeOnRoofline(known->second, *run, m_work, *result->timing);
+        const auto placed = placeOnRoofline(known->second, *run, m_work, *run->timing);
         return placed ? roofline().display(*placed)
                       : roofline().showNote(tr("A roofline needs the bytes that a launch moves."));
     }

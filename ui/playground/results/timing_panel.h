@@ -21,7 +21,7 @@ public:
 
 private:
     void showState();
-    void showSimulated(const Run& run);
+    void showSimulated(const ShownRun& run);
     void showFormulas();
     void showRoofline();
 

@@ -44,7 +44,7 @@ void VerdictStrip::refresh() {
 }
 
 void VerdictStrip::showRightness() {
-    const std::optional<Run>& run = m_session.lastRun();
+    const std::optional<ShownRun>& run = m_session.lastRun();
     m_mismatch.reset();
     std::vector<std::string> sentences;
     Tone tone = Tone::Warning;
@@ -67,15 +67,15 @@ void VerdictStrip::showRightness() {
 }
 
 void VerdictStrip::showSpeed() {
-    const std::optional<Measurement>& measured = m_session.timing();
-    if (!measured && m_session.activity() == Activity::Measuring) // The strip keeps its place until the next is in.
+    const std::optional<ShownRun>& run = m_session.lastRun();
+    if (m_session.activity() == Activity::Measuring) // The strip keeps its place until the next is in.
         return m_speedup->setTone(Tone::Faint);
     m_speedup->setReading({});
-    m_baseline->setText(measured ? toQt(measured->baselineProblem) : QString());
+    m_baseline->setText(run && run->baselineProblem ? toQt(run->baselineProblem->what()) : QString());
     m_baseline->setTone(Tone::Warning);
-    if (!measured || !measured->baseline)
+    if (!run || !run->speedup)
         return;
-    const Speedup& speedup = measured->baseline->speedup;
+    const Speedup& speedup = run->speedup->speedup;
     const bool isClose = speedup.verdict == Speedup::Verdict::TooClose;
     const QString headline = toQt(speedup.headline());
     m_speedup->setReading(headline.left(1).toUpper() + headline.mid(1));
@@ -85,8 +85,8 @@ void VerdictStrip::showSpeed() {
         tr("%1 against %2, timed in turns for %3 rounds. The interval has 99% confidence.")
             .arg(toQt(formatMicroseconds(speedup.medianUs)), toQt(formatMicroseconds(speedup.baselineMedianUs)))
             .arg(speedup.rounds));
-    m_baseline->setText((isClose ? tr("against %1 (%2)") : tr("than %1 (%2)"))
-                            .arg(toQt(measured->baseline->name), toQt(speedup.interval())));
+    m_baseline->setText(
+        (isClose ? tr("against %1 (%2)") : tr("than %1 (%2)")).arg(toQt(run->speedup->name), toQt(speedup.interval())));
     m_baseline->setTone(Tone::Muted);
 }
 

@@ -53,7 +53,7 @@ TunePanel::TunePanel(Workspace& workspace, Session& session, Machine& machine)
     connect(m_stop, &QPushButton::clicked, &session, &Session::stop);
     connect(m_results, &TuneResultsView::applied, &session, &Session::compile);
     const auto offerOthers = [this] {
-        const std::size_t others = m_machine.likeDevices().size();
+        const std::size_t others = m_machine.devicesOfSameModel().size();
         m_spread->setText(tr("Spread over all %1 like devices").arg(others + 1));
         m_spread->setHidden(others == 0);
     };
@@ -67,7 +67,7 @@ TunePanel::TunePanel(Workspace& workspace, Session& session, Machine& machine)
 void TunePanel::start(bool resumes) {
     if (m_workspace.project().tuning.sweeps.empty())
         return m_form->focusSweeps();
-    m_runner.start(resumes, m_spread->isChecked() ? m_machine.likeDevices() : std::vector<DeviceInfo>());
+    m_runner.start(resumes, m_spread->isChecked() ? m_machine.devicesOfSameModel() : std::vector<DeviceInfo>());
 }
 
 void TunePanel::showState() {

@@ -1,8 +1,8 @@
-#include "ui/inspect/text_diff.h"
+#include "core/analysis/inspect/text_diff.h"
 
 #include "core/base/text.h"
 
-namespace kp::ui {
+namespace kp {
 namespace {
 
 bool isOutsideAscii(char character) {
@@ -57,4 +57,4 @@ std::string_view differingPart(std::string_view line, std::string_view other) {
     return line.substr(head, line.size() - head - tail);
 }
 
-} // namespace kp::ui
+} // namespace kp

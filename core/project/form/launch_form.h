@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/compile/build.h"
+#include "core/project/form/setup_edits.h"
 #include "core/project/project.h"
 #include "core/setup/guess/guess.h"
-#include "ui/playground/forms/setup_edits.h"
 
-namespace kp::ui {
+namespace kp {
 
 /// One field of the launch form.
 struct FormField {
@@ -50,9 +50,6 @@ struct LaunchForm {
     std::string signatureProblem;
 };
 
-/// With the signature that the project gives it, unless that is wrong.
-Kernel typedOrGuessed(const Project& project, const Kernel& kernel);
-
 LaunchForm describeLaunch(const Project& project, const Build& build, const Kernel& kernel);
 
-} // namespace kp::ui
+} // namespace kp

@@ -6,15 +6,15 @@
 namespace kp {
 
 /// A kernel that has passed every check of the device's limits, and can be started any number of times.
-class KernelLaunch {
+class GpuLaunch {
 public:
     /// Throws Error, naming the limit, for a launch that the device cannot take.
-    KernelLaunch(CUmodule module, const KernelCall& call, const DeviceInfo& device);
-    KernelLaunch(const KernelLaunch&) = delete;
-    KernelLaunch& operator=(const KernelLaunch&) = delete;
+    GpuLaunch(CUmodule module, const KernelLaunch& launch, const DeviceInfo& device);
+    GpuLaunch(const GpuLaunch&) = delete;
+    GpuLaunch& operator=(const GpuLaunch&) = delete;
 
     /// Puts a buffer's address, or a texture's handle, among the parameters.
-    void bind(const PointerPatch& place, std::uint64_t value);
+    void bind(const BufferArgument& argument, std::uint64_t value) { argument.store(value, m_parameters); }
     void enqueue();
 
     const KernelResources& resources() const { return m_resources; }
@@ -22,8 +22,8 @@ public:
 
 private:
     std::uint32_t attribute(CUfunction_attribute which) const;
-    void allowCluster(const KernelCall& call, const DeviceInfo& device);
-    void allowGridSync(const KernelCall& call, const DeviceInfo& device);
+    void allowCluster(const KernelLaunch& launch, const DeviceInfo& device);
+    void allowGridSync(const KernelLaunch& launch, const DeviceInfo& device);
 
     CUfunction m_function = nullptr;
     KernelResources m_resources;

@@ -1,16 +1,14 @@
-#include "ui/playground/forms/launch_form.h"
+#include "core/project/form/launch_form.h"
 
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/compile/kernel_list.h"
-#include "core/machine/run_flow.h"
-#include "core/run/counterpart.h"
+#include "core/project/project_launch.h"
 #include "core/setup/argument_slots.h"
 #include "core/setup/texture_text.h"
 #include "core/setup/variable_buffers.h"
-#include "ui/model/session/session.h"
 
-namespace kp::ui {
+namespace kp {
 namespace {
 
 std::string textOr(const std::vector<NamedText>& list, std::string_view name) {
@@ -34,11 +32,8 @@ std::string valueText(const std::vector<NamedText>& values, std::string_view nam
 }
 
 std::string bufferSizeText(const ArgumentSlot& slot, const LaunchPlan& plan) {
-    for (const PointerPatch& patch : plan.first().patches) {
-        if (patch.parameter == slot.parameter && patch.offset == slot.offset)
-            return formatBytes(plan.buffers.at(patch.buffer).bytes());
-    }
-    return {};
+    const BufferArgument* given = plan.calls.front().bufferAt(slot.parameter, slot.offset);
+    return given != nullptr ? formatBytes(plan.buffers.at(given->buffer).bytes()) : "";
 }
 
 std::string sizeText(const Dim3& size) {
@@ -82,13 +77,28 @@ FormField argumentField(const ArgumentSlot& slot, const std::vector<NamedText>& 
             .typed = textOr(typed, slot.path),
             .guess = textOr(completed, slot.path),
             .choices = choicesFor(slot.type),
-            .takesFile = slot.type.kind == TypeKind::Pointer || isTextureType(slot.type) || isSurfaceType(slot.type),
+            .takesFile = slot.kind() != ArgumentKind::Scalar,
             .isReal = slot.type.kind == TypeKind::Scalar && isFloating(slot.type.scalar)};
 }
 
-std::vector<FormField> repetitionFields(const std::string& repeat, const std::string& swap) {
-    return {{.id = {SetupField::Repeat}, .typed = repeat, .blankMeaning = "once"},
-            {.id = {SetupField::Swap}, .typed = swap, .blankMeaning = "such as in, out"}};
+FormField fieldOf(const LaunchSetting& setting, std::string typed, std::string guess) {
+    return {.id = {setting.field},
+            .typed = std::move(typed),
+            .guess = std::move(guess),
+            .blankMeaning = std::string(setting.row.blankMeaning)};
+}
+
+std::vector<FormField> fieldsOf(FormSection section, const LaunchSetup& typed, const LaunchSetup& completed = {}) {
+    std::vector<FormField> fields;
+    for (const LaunchSetting& setting : launchSettings()) {
+        if (setting.row.section == section)
+            fields.push_back(fieldOf(setting, setting.textIn(typed), setting.textIn(completed)));
+    }
+    return fields;
+}
+
+FormField& fieldAmong(std::vector<FormField>& fields, SetupField field) {
+    return fields.at(std::ranges::find(fields, FieldId{field}, &FormField::id) - fields.begin());
 }
 
 StepForm describeStep(const Build& build, const StepSetup& step, const std::string& kernelBefore,
@@ -101,17 +111,18 @@ StepForm describeStep(const Build& build, const StepSetup& step, const std::stri
     } catch (const Error& failure) {
         form.problem = failure.what();
     }
-    form.fields.push_back({.id = {SetupField::Grid}, .typed = step.grid, .guess = completed.grid});
-    form.fields.push_back({.id = {SetupField::Block}, .typed = step.block, .guess = completed.block});
-    form.fields.push_back({.id = {SetupField::SharedBytes}, .typed = step.sharedBytes, .guess = completed.sharedBytes});
-    std::ranges::move(repetitionFields(step.repeat, step.swap), std::back_inserter(form.fields));
+    for (const LaunchSetting& setting : launchSettings()) {
+        if (setting.ofStep != nullptr)
+            form.fields.push_back(fieldOf(setting, step.*setting.ofStep,
+                                          setting.row.section == FormSection::Shape ? setting.textIn(completed) : ""));
+    }
     return form;
 }
 
 void describeChain(LaunchForm& form, const Build& build, const Kernel& kernel, const LaunchSetup& typed,
                    const PlannedLaunch* planned) {
-    form.repetition = repetitionFields(typed.repeat, typed.swap);
-    form.cycles = {{.id = {SetupField::Cycles}, .typed = typed.cycles, .blankMeaning = "once"}};
+    form.repetition = fieldsOf(FormSection::Repetition, typed);
+    form.cycles = fieldsOf(FormSection::Cycles, typed);
     for (const StepSetup& step : typed.steps) {
         const std::size_t number = form.steps.size() + 1;
         form.steps.push_back(describeStep(build, step, form.steps.empty() ? kernel.name : form.steps.back().kernel,
@@ -119,8 +130,9 @@ void describeChain(LaunchForm& form, const Build& build, const Kernel& kernel, c
     }
 }
 
-void describeChecks(LaunchForm& form, const Build& build, const Kernel& kernel, const CheckSetup& check,
+void describeChecks(LaunchForm& form, const Build& build, const Kernel& kernel, const LaunchSetup& typed,
                     const PlannedLaunch* planned) {
+    const CheckSetup& check = typed.check;
     const auto add = [&](const std::string& name, const std::string& type) {
         const FieldId id{SetupField::Expected, name};
         if (std::ranges::count(form.expected, id, &FormField::id) == 0)
@@ -140,16 +152,15 @@ void describeChecks(LaunchForm& form, const Build& build, const Kernel& kernel, 
     for (const NamedText& expected : check.expected)
         add(expected.name, "");
 
-    std::vector<std::string> rivals{std::string(pinnedRivalText)};
+    std::vector<std::string> others{std::string(pinnedRunText)};
     for (const Kernel& other : build.kernels) {
         if (other.name != kernel.name)
-            rivals.push_back(other.name);
+            others.push_back(other.name);
     }
-    form.reference = {
-        {.id = {SetupField::Reference}, .typed = check.reference, .choices = rivals},
-        {.id = {SetupField::RelativeTolerance}, .typed = check.relativeTolerance, .blankMeaning = "suits the type"},
-        {.id = {SetupField::AbsoluteTolerance}, .typed = check.absoluteTolerance, .blankMeaning = "suits the type"}};
-    form.baseline = {{.id = {SetupField::Baseline}, .typed = check.baseline, .choices = rivals}};
+    form.reference = fieldsOf(FormSection::Reference, typed);
+    form.baseline = fieldsOf(FormSection::Baseline, typed);
+    fieldAmong(form.reference, SetupField::Reference).choices = others;
+    fieldAmong(form.baseline, SetupField::Baseline).choices = others;
 }
 
 /// So that a half-typed expectation leaves the buffers' rows in place.
@@ -220,18 +231,17 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
                                   .guess = text,
                                   .value = valueText(values, name)});
 
-    const auto addShape = [&](SetupField field, std::string LaunchSetup::*text, std::string value) {
-        form.shape.push_back(
-            {.id = {field}, .typed = typed.*text, .guess = completed.*text, .value = std::move(value)});
-    };
-    addShape(SetupField::Grid, &LaunchSetup::grid, plan ? sizeText(plan->first().grid) : "");
-    addShape(SetupField::Block, &LaunchSetup::block, plan ? sizeText(plan->first().block) : "");
-    addShape(SetupField::Cluster, &LaunchSetup::cluster,
-             plan && plan->first().cluster ? toString(*plan->first().cluster) : "");
-    addShape(SetupField::SharedBytes, &LaunchSetup::sharedBytes,
-             plan && plan->first().sharedBytes > 0 ? formatBytes(plan->first().sharedBytes) : "");
+    form.shape = fieldsOf(FormSection::Shape, typed, completed);
+    if (planned) {
+        const KernelLaunch& launch = plan->first();
+        fieldAmong(form.shape, SetupField::Grid).value = sizeText(launch.grid);
+        fieldAmong(form.shape, SetupField::Block).value = sizeText(launch.block);
+        fieldAmong(form.shape, SetupField::Cluster).value = launch.cluster ? toString(*launch.cluster) : "";
+        fieldAmong(form.shape, SetupField::SharedBytes).value =
+            launch.sharedBytes > 0 ? formatBytes(launch.sharedBytes) : "";
+    }
     describeChain(form, build, kernel, typed, planned ? &*planned : nullptr);
-    describeChecks(form, build, kernel, typed.check, planned ? &*planned : nullptr);
+    describeChecks(form, build, kernel, typed, planned ? &*planned : nullptr);
     if (mistake)
         assignProblem(form, *mistake);
     if (kernel.site)
@@ -253,4 +263,4 @@ LaunchForm describeLaunch(const Project& project, const Build& build, const Kern
     }
 }
 
-} // namespace kp::ui
+} // namespace kp

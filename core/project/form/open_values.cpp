@@ -1,10 +1,10 @@
-#include "ui/playground/forms/open_values.h"
+#include "core/project/form/open_values.h"
 
 #include "core/base/text.h"
 
 #include <algorithm>
 
-namespace kp::ui {
+namespace kp {
 namespace {
 
 /// Splits at the separators that stand outside all brackets, the angled ones of `Pair<int, 2>` included.
@@ -147,4 +147,4 @@ void storeTexts(Project& project, const OpenField& field, std::span<const std::s
         defines.erase(former);
 }
 
-} // namespace kp::ui
+} // namespace kp

@@ -4,7 +4,7 @@
 #include "core/setup/guess/guess.h"
 #include <functional>
 
-namespace kp::ui {
+namespace kp {
 
 /// With the signature that the project gives it, unless that is wrong.
 Kernel typedOrGuessed(const Project& project, const Kernel& kernel);
@@ -19,4 +19,4 @@ void editSetup(Project& project, const std::string& kernel, const std::function<
 void setField(Project& project, const Kernel& kernel, const FieldId& id, std::string_view text);
 void setField(StepSetup& step, const FieldId& id, std::string_view text);
 
-} // namespace kp::ui
+} // namespace kp

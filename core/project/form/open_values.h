@@ -4,7 +4,7 @@
 #include "core/project/project.h"
 
 /// What a project holds for the fields that a source leaves open.
-namespace kp::ui {
+namespace kp {
 
 /// One value that an open field asks for: a macro's, or that of one parameter of a template.
 struct OpenValue {
@@ -27,4 +27,4 @@ bool suffices(const OpenField& field, std::span<const std::string> texts);
 /// Sets the define, or the template's instance and makes that the kernel to run. Texts that do not suffice remove it.
 void storeTexts(Project& project, const OpenField& field, std::span<const std::string> texts);
 
-} // namespace kp::ui
+} // namespace kp

@@ -1,9 +1,9 @@
-#include "ui/playground/buffers/buffer_layout.h"
+#include "core/data/buffer_layout.h"
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-namespace kp::ui {
+namespace kp {
 namespace {
 
 constexpr std::uint64_t runLength = 8;
@@ -81,4 +81,4 @@ std::uint64_t BufferLayout::parseIndex(std::string_view text) const {
     return element;
 }
 
-} // namespace kp::ui
+} // namespace kp

@@ -2,7 +2,7 @@
 
 #include "core/data/buffer_spec.h"
 
-namespace kp::ui {
+namespace kp {
 
 struct TableCell {
     std::uint64_t row = 0;
@@ -46,4 +46,4 @@ private:
     std::uint64_t m_elementsPerRow = 1;
 };
 
-} // namespace kp::ui
+} // namespace kp

@@ -2,7 +2,7 @@
 
 #include "core/analysis/inspect/inspection.h"
 
-namespace kp::ui {
+namespace kp {
 
 /// Two texts laid out for showing side by side.
 struct TextDiff {
@@ -24,4 +24,4 @@ TextDiff diffTexts(std::string_view left, std::string_view right);
 /// The part of `line` between the whole words that it shares with `other` at its start and at its end.
 std::string_view differingPart(std::string_view line, std::string_view other);
 
-} // namespace kp::ui
+} // namespace kp

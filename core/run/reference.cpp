@@ -1,4 +1,4 @@
-#include "core/run/counterpart.h"
+#include "core/run/reference.h"
 
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
@@ -14,15 +14,20 @@ namespace {
 
 constexpr std::string_view runPrefix = "run:";
 
-std::shared_ptr<const Build> compile(const Environment& environment, const Rival& rival, const std::stop_token& stop) {
-    const BuildResult built = BuildFlow(environment).build(rival.run.input, rival.run.build->target, stop);
+struct Counterpart {
+    std::string name;
+    RunRequest run;
+};
+
+std::shared_ptr<const Build> compile(Workers workers, const Counterpart& counterpart, const std::stop_token& stop) {
+    const BuildResult built = workers.builds.build(counterpart.run.input, counterpart.run.build->target, stop);
     if (!built.build)
-        throw badInput("{} does not compile: {}", rival.name, firstErrorOf(built));
+        throw badInput("{} does not compile: {}", counterpart.name, firstErrorOf(built));
     return built.build;
 }
 
-RunRecord findRecord(History& history, const PreparedRun& run, std::string_view text) {
-    if (text != pinnedRivalText) {
+RunRecord findRecord(History& history, const RunRequest& run, std::string_view text) {
+    if (text != pinnedRunText) {
         const auto id = parseUnsigned(trim(text.substr(runPrefix.size())));
         if (!id)
             throw badInput("A run is named by its number in the history, as in run:12.");
@@ -35,35 +40,33 @@ RunRecord findRecord(History& history, const PreparedRun& run, std::string_view 
     return *pinned;
 }
 
-Rival earlierRun(const Environment& environment, const PreparedRun& run, std::string_view text,
-                 const std::stop_token& stop) {
-    History history(environment.historyFile);
+Counterpart earlierRun(Workers workers, const RunRequest& run, std::string_view text, const std::stop_token& stop) {
+    History history(workers.runs.environment().historyFile);
     const RunRecord record = findRecord(history, run, text);
     RunInputs inputs = history.inputsOf(record.id);
-    Rival rival{fmt::format("run {}", record.id), run};
+    Counterpart counterpart{fmt::format("run {}", record.id), run};
     if (inputs.files.empty())
-        throw badInput("{} was of a binary, which the history does not keep.", rival.name);
-    BuildInput& input = rival.run.input;
+        throw badInput("{} was of a binary, which the history does not keep.", counterpart.name);
+    BuildInput& input = counterpart.run.input;
     input.project = std::move(inputs.project);
     input.unsavedFiles = std::move(inputs.files);
     input.isDraft = false;
-    rival.run.build = compile(environment, rival, stop);
-    rival.run.kernel = findKernel(rival.run.build->kernels, record.kernel);
-    return rival;
+    counterpart.run.build = compile(workers, counterpart, stop);
+    counterpart.run.kernel = findKernel(counterpart.run.build->kernels, record.kernel);
+    return counterpart;
 }
 
-Rival otherKernel(const Environment& environment, const PreparedRun& run, const std::string& name,
-                  const std::stop_token& stop) {
-    Rival rival{name, run};
-    std::vector<std::string>& instances = rival.run.input.project.build.instances;
+Counterpart otherKernel(Workers workers, const RunRequest& run, const std::string& name, const std::stop_token& stop) {
+    Counterpart counterpart{name, run};
+    std::vector<std::string>& instances = counterpart.run.input.project.build.instances;
     const auto isIt = [&](const std::string& each) { return withoutSpaces(each) == withoutSpaces(name); };
     if (namesTemplateInstance(name) && std::ranges::none_of(instances, isIt) &&
         std::ranges::none_of(run.build->kernels, isIt, &Kernel::name)) {
         instances.push_back(name);
-        rival.run.build = compile(environment, rival, stop);
+        counterpart.run.build = compile(workers, counterpart, stop);
     }
-    rival.run.kernel = findKernel(rival.run.build->kernels, name);
-    return rival;
+    counterpart.run.kernel = findKernel(counterpart.run.build->kernels, name);
+    return counterpart;
 }
 
 bool areAlike(const Type& left, const Type& right) {
@@ -75,7 +78,7 @@ bool areAlike(const Type& left, const Type& right) {
 /// Hands the problem of one run to another's set-up.
 class Handover {
 public:
-    Handover(const PreparedRun& from, const Kernel& to)
+    Handover(const RunRequest& from, const Kernel& to)
         : m_from(*from.planned), m_own(m_from.steps.front().setup), m_ownSlots(argumentSlots(from.kernel)),
           m_slots(argumentSlots(to)), m_to(to) {}
 
@@ -133,12 +136,13 @@ private:
         const std::string* value = slot.type.isNumeric() ? findText(m_from.values, ownName) : nullptr;
         noted(*text);
         setText(setup.arguments, slot.path, value != nullptr ? *value : *text);
-        if (value != nullptr) // It would win over the argument in the rival's expressions.
+        if (value != nullptr) // It would win over the argument in the counterpart's expressions.
             std::erase_if(setup.variables, [&](const NamedText& variable) { return variable.name == slot.path; });
         m_ownNames.push_back({slot.path, ownName});
     }
 
-    /// The variables that the data depends on are the problem's. The others, such as a tile's size, stay the rival's.
+    /// The variables that the data depends on are the problem's. The others, such as a tile's size, stay the
+    /// counterpart's.
     std::string noted(const std::string& text) {
         for (const Token& token : tokenize(text)) {
             const std::string* definition = findText(m_own.variables, token.text);
@@ -162,37 +166,38 @@ private:
     std::vector<ArgumentSlot> m_ownSlots;
     std::vector<ArgumentSlot> m_slots;
     const Kernel& m_to;
-    std::vector<NamedText> m_ownNames; ///< By the rival's.
+    std::vector<NamedText> m_ownNames; ///< By the counterpart's.
     std::set<std::string> m_usedNames;
 };
 
-void planLike(const PreparedRun& run, PreparedRun& rival) {
-    Project& project = rival.input.project;
+void planLike(const RunRequest& run, RunRequest& counterpart) {
+    Project& project = counterpart.input.project;
     relocate(project, run.input.project.folder);
-    rival.kernel = kernelToLaunch(project, rival.kernel);
-    Handover handover(run, rival.kernel);
-    handover.apply(project.launches[rival.kernel.name]);
+    counterpart.kernel = kernelToLaunch(project, counterpart.kernel);
+    Handover handover(run, counterpart.kernel);
+    handover.apply(project.launches[counterpart.kernel.name]);
     PlanContext context{.fallbacks = run.build->options.defines};
     for (const NamedText& value : run.planned->values)
         context.fallbacks.push_back({value.name, value.text});
-    PlannedLaunch planned = planLaunch(project, *rival.build, rival.kernel, std::move(context));
+    PlannedLaunch planned = planLaunch(project, *counterpart.build, counterpart.kernel, std::move(context));
     handover.adoptBuffers(planned.plan.buffers);
-    rival.planned = std::make_shared<PlannedLaunch>(std::move(planned));
+    counterpart.planned = std::make_shared<PlannedLaunch>(std::move(planned));
 }
 
 } // namespace
 
-std::optional<Rival> findRival(const Environment& environment, const PreparedRun& run, SetupField role,
-                               const std::stop_token& stop) {
+std::shared_ptr<const Reference> findReference(Workers workers, const RunRequest& run, SetupField role,
+                                               const std::stop_token& stop) {
     const CheckSetup& check = run.planned->steps.front().setup.check;
     const std::string text(trim(role == SetupField::Reference ? check.reference : check.baseline));
     if (text.empty())
-        return std::nullopt;
+        return nullptr;
     try {
-        const bool isEarlier = text == pinnedRivalText || (text.starts_with(runPrefix) && !text.starts_with("run::"));
-        Rival rival = isEarlier ? earlierRun(environment, run, text, stop) : otherKernel(environment, run, text, stop);
-        concerning(rival.name, [&] { planLike(run, rival.run); });
-        return rival;
+        const bool isEarlier = text == pinnedRunText || (text.starts_with(runPrefix) && !text.starts_with("run::"));
+        Counterpart counterpart =
+            isEarlier ? earlierRun(workers, run, text, stop) : otherKernel(workers, run, text, stop);
+        concerning(counterpart.name, [&] { planLike(run, counterpart.run); });
+        return std::make_shared<Reference>(asReference(counterpart.name, counterpart.run));
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::BadInput)
             throw;
@@ -200,7 +205,7 @@ std::optional<Rival> findRival(const Environment& environment, const PreparedRun
     }
 }
 
-std::string rivalTextOf(std::int64_t runId) {
+std::string referenceTextOf(std::int64_t runId) {
     return fmt::format("{}{}", runPrefix, runId);
 }
 

@@ -1,12 +1,10 @@
-#include "ui/model/session/run.h"
+#include "ui/model/session/shown_run.h"
 
 #include "core/base/limits.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/source/text_file.h"
 #include "ui/kit/qt_text.h"
-
-#include <QObject>
 
 #include <set>
 
@@ -68,47 +66,26 @@ SourceLines readNamedLines(const Run& run) {
 
 } // namespace
 
-double Run::timeoutSeconds() const {
-    constexpr double liveOnGpu = 2;
-    constexpr double liveOnSimulator = 5;
-    const double whole = input.project.timeoutSeconds;
-    return isLive ? std::min(whole, device.isSimulator() ? liveOnSimulator : liveOnGpu) : whole;
+void setPurpose(ShownRun& run, Purpose purpose) {
+    run.purpose = purpose;
+    run.simulation.checks = purpose == Purpose::Check;
+    run.simulation.profiles = purpose == Purpose::Profile;
+    run.isRecorded = purpose != Purpose::Play;
+    run.timed = purpose == Purpose::Play ? Timed::Never : Timed::AgainstBaseline;
 }
 
-const Profile* Run::profile() const {
-    return result.isCompleted && result.simulation && result.simulation->profile ? &*result.simulation->profile
-                                                                                 : nullptr;
-}
-
-QString Run::describeSample() const {
-    const SimulationResult& simulation = result.simulation.value();
-    return QObject::tr("%1 of %2")
-        .arg(toQt(groupDigits(simulation.blocksRun)), toQt(counted(simulation.blocksInGrid, "block")));
-}
-
-Run perform(Run run, RunFlow& flow, const std::shared_ptr<const Build>& debugTwin, const std::stop_token& stop,
-            const ProgressSink& onProgress) {
-    const SimulationOptions options{.checks = run.purpose == Purpose::Check,
-                                    .profiles = run.purpose == Purpose::Profile,
-                                    .sampleBlocks = run.sampleBlocks};
-    static_cast<CheckedRun&>(run) =
-        launchAndCheck(flow, run, {options, debugTwin, run.timeoutSeconds(), onProgress}, stop);
-    run.sawUnoptimisedCode = debugTwin != nullptr || run.build->options.isDebug;
-    run.firstPages = run.result.isCompleted && !run.plan().continues ? readFirstPages(flow, run.plan().buffers)
-                                                                     : std::vector<Bytes>();
-    run.sourceLines = readNamedLines(run);
-    return run;
-}
-
-Measurement measure(const PreparedRun& run, RunFlow& flow, const std::stop_token& stop) {
-    Measurement measurement{flow.measure(run.input.project.timing, stop)};
-    try {
-        if (measurement.timing)
-            measurement.baseline = compareWithBaseline(flow, run, stop);
-    } catch (const SetupError& mistake) {
-        measurement.baselineProblem = mistake.what();
-    }
-    return measurement;
+ShownRun perform(Workers workers, const ShownRun& asked, const ProgressSink& onProgress,
+                 const std::function<void(const ShownRun&)>& onChecked, const std::stop_token& stop) {
+    ShownRun shown{{}, asked.purpose};
+    const auto addViews = [&](const Run& run) {
+        static_cast<Run&>(shown) = run;
+        if (run.hasBuffers && !run.plan().continues)
+            shown.firstPages = readFirstPages(workers.runs, run.plan().buffers);
+        shown.sourceLines = readNamedLines(run);
+        onChecked(shown);
+    };
+    static_cast<Run&>(shown) = execute(workers, asked, {.onProgress = onProgress, .onChecked = addViews}, stop);
+    return shown;
 }
 
 } // namespace kp::ui

@@ -1,0 +1,244 @@
+#include "core/run/run.h"
+
+#include "core/base/text.h"
+#include "core/compile/kernel_list.h"
+#include "core/device/plan_identity.h"
+#include "core/run/reference.h"
+#include "core/run/run_history.h"
+#include "core/setup/launch_scope.h"
+
+namespace kp {
+
+namespace {
+
+Finding findingOf(const NotFiniteValues& values, const BufferSpec& buffer,
+                  const std::optional<SimulationResult>& simulation) {
+    const ValueSummary& summary = values.summary;
+    const bool isNaN = summary.nans > 0;
+    std::vector<std::string> counts;
+    if (isNaN)
+        counts.push_back(counted(summary.nans, "NaN"));
+    if (summary.infinities > 0)
+        counts.push_back(counted(summary.infinities, "infinity", "infinities"));
+    const CellLane first = (isNaN ? summary.firstNaN : summary.firstInfinity).value_or(CellLane());
+    Finding finding{FindingKind::NotFinite, fmt::format("{} holds {}, as in {}.", buffer.name, join(counts, " and "),
+                                                        buffer.placeOf(first.cell, first.lane))};
+    if (const auto origin = !simulation ? std::nullopt : (isNaN ? simulation->firstNaN : simulation->firstInfinity)) {
+        finding.message +=
+            fmt::format(" The first {} was made here, when {}.", isNaN ? "NaN" : "infinity", origin->event);
+        finding.file = origin->file;
+        finding.line = origin->line;
+    }
+    return finding;
+}
+
+std::vector<std::string> warningsOf(const Run& run, bool isWhole) {
+    const PlannedLaunch& planned = *run.planned;
+    std::vector<std::string> warnings;
+    const auto addNotes = [&](const BufferSpec& spec) {
+        for (const std::string& note : spec.data.notes)
+            warnings.push_back(fmt::format("{}: {}", spec.name, note));
+    };
+    std::ranges::for_each(planned.plan.buffers, addNotes);
+    std::ranges::for_each(planned.checks.expectations, addNotes, &Expectation::contents);
+    for (const std::size_t buffer : isWhole ? planned.outputs : std::vector<std::size_t>()) {
+        if (!run.result.isBufferWritten.at(buffer) &&
+            std::ranges::count(run.checks, buffer, &BufferCheck::buffer) == 0 &&
+            std::ranges::count(planned.checks.unchecked, buffer) == 0) {
+            warnings.push_back(
+                fmt::format("{} was never written: it looks like an output, but holds just what it held before.",
+                            planned.plan.buffers[buffer].name));
+        }
+    }
+    return warnings;
+}
+
+SetupError failureOf(SetupField field, const std::string& name, const Finding& finding) {
+    return {field, "", fmt::format("{} itself failed. {}", name, finding.message)};
+}
+
+/// The plan as the request's device needs it.
+LaunchPlan planForDevice(const RunRequest& request, SimulationOptions options) {
+    LaunchPlan plan = request.plan();
+    if (request.device.can.interpretPtx) {
+        options.tracesNotFinite = request.planned->checks.seeksNotFinite;
+        prepareSimulation(plan, options, *request.build, request.debugTwin.get());
+    }
+    return plan;
+}
+
+void buildAndPlan(BuildFlow& builds, Run& run, const RunEvents& events, const std::stop_token& stop) {
+    Project& project = run.input.project;
+    if (!run.build) {
+        const BuildResult built = builds.build(run.input, targetToRun(project, run.device), stop);
+        events.onBuilt(built);
+        if (!built.build)
+            throw BuildFailed(built);
+        run.build = built.build;
+    }
+    if (!run.planned) {
+        const Kernel& kernel = findKernel(run.build->kernels, project.kernel);
+        events.onKernel(*run.build, kernel, project);
+        planRun(run, kernel);
+    }
+    events.onPlanned(run);
+    if (run.simulation.checks && !run.debugTwin)
+        run.debugTwin = builds.buildDebugTwin(run.input, *run.build, stop);
+}
+
+void launchOnce(RunFlow& flow, Run& run, const ProgressSink& onProgress, const std::stop_token& stop) {
+    const double liveSeconds = run.device.can.measureTime ? 2 : 5;
+    const double wholeSeconds = run.timeoutSeconds.value_or(run.input.project.timeoutSeconds);
+    const bool isShortened = run.isLive && liveSeconds < wholeSeconds;
+    run.result = flow.launch(run.device, planForDevice(run, run.simulation), isShortened ? liveSeconds : wholeSeconds,
+                             stop, onProgress);
+    run.hasBuffers = run.result.isCompleted;
+    for (Finding& finding : run.result.findings) {
+        if (finding.kind == FindingKind::TimedOut && isShortened) {
+            finding.message = fmt::format("The kernel had not ended in the {} s that a live run gets. Press Run to "
+                                          "give it the whole time-out of {} s.",
+                                          liveSeconds, wholeSeconds);
+        }
+    }
+}
+
+/// The reference runs first, since the device keeps the buffers of its last launch alone.
+CheckPlan prepareChecks(Workers workers, const Run& run, const std::stop_token& stop) {
+    CheckPlan checks = run.planned->checks;
+    const bool isComparable = run.simulation.sampleBlocks == 0 && !run.plan().continues;
+    const std::shared_ptr<const Reference> reference = run.reference || !isComparable
+                                                           ? run.reference.value_or(nullptr)
+                                                           : findReference(workers, run, SetupField::Reference, stop);
+    if (reference) {
+        provideReference(workers.runs, run.device, *reference, run.input.project.timeoutSeconds, stop);
+        checks.referenceId = reference->id;
+        checks.referenceName = reference->name;
+    }
+    return checks;
+}
+
+void checkResults(RunFlow& flow, Run& run, CheckPlan checks, const std::stop_token& stop) {
+    RunResult& result = run.result;
+    const bool isWhole = result.isCompleted && !run.isSampled() && !run.plan().continues;
+    if (!isWhole) {
+        checks.expectations.clear();
+        checks.referenceId.clear();
+    }
+    if (result.isCompleted && (!checks.expectations.empty() || !checks.referenceId.empty() || checks.seeksNotFinite)) {
+        CheckOutcome outcome = flow.check(checks, stop);
+        run.checks = std::move(outcome.checks);
+        for (const NotFiniteValues& values : outcome.notFinite)
+            result.findings.push_back(findingOf(values, run.plan().buffers.at(values.buffer), result.simulation));
+    }
+    run.warnings = warningsOf(run, isWhole);
+}
+
+void compareWithBaseline(Workers workers, Run& run, const std::stop_token& stop) {
+    const auto baseline = run.baseline ? run.baseline : findReference(workers, run, SetupField::Baseline, stop);
+    if (!baseline)
+        return;
+    const RaceResult race = LaunchScope::inField(SetupField::Baseline, "", [&] {
+        return workers.runs.race({&baseline->plan, 1}, run.input.project.timing, stop);
+    });
+    if (race.failure) {
+        run.hasBuffers = false;
+        throw failureOf(SetupField::Baseline, baseline->name, *race.failure);
+    }
+    run.speedup = {baseline->name, judgeSpeedup(race.roundsUs.at(0), race.roundsUs.at(1))};
+}
+
+} // namespace
+
+RunVerdict Run::verdict() const {
+    if (!result.findings.empty())
+        return RunVerdict::Failed;
+    if (checks.empty())
+        return RunVerdict::Unchecked;
+    return std::ranges::all_of(checks, &BufferCheck::isRight) ? RunVerdict::Right : RunVerdict::Wrong;
+}
+
+std::string Run::summary() const {
+    if (!result.findings.empty())
+        return result.findings.front().message;
+    const bool isRight = verdict() == RunVerdict::Right;
+    std::vector<std::string> sentences;
+    for (const BufferCheck& check : checks) {
+        if (check.isRight() == isRight)
+            sentences.push_back(check.describe());
+    }
+    return join(sentences, " ");
+}
+
+std::string Run::describeSample() const {
+    const SimulationResult& ran = result.simulation.value();
+    return fmt::format("{} of {}", groupDigits(ran.blocksRun), counted(ran.blocksInGrid, "block"));
+}
+
+const Profile* Run::profile() const {
+    return result.simulation && result.simulation->profile ? &*result.simulation->profile : nullptr;
+}
+
+bool Run::isTimingDue() const {
+    return timed != Timed::Never && device.can.measureTime && result.isCompleted && result.findings.empty();
+}
+
+Run execute(Workers workers, RunRequest request, const RunEvents& events, const std::stop_token& stop) {
+    Run run{std::move(request)};
+    buildAndPlan(workers.builds, run, events, stop);
+    CheckPlan checks = prepareChecks(workers, run, stop);
+    launchOnce(workers.runs, run, events.onProgress, stop);
+    checkResults(workers.runs, run, std::move(checks), stop);
+    events.onChecked(run);
+    timeRun(workers, run, stop);
+    try {
+        if (run.isRecorded)
+            run.historyId = recordRun(workers.runs.environment(), run);
+    } catch (const Error& problem) {
+        run.historyProblem = problem;
+    }
+    return run;
+}
+
+void planRun(RunRequest& request, const Kernel& kernel) {
+    const Project& project = request.input.project;
+    request.planned =
+        std::make_shared<PlannedLaunch>(planLaunch(project, *request.build, kernel, {.frame = request.frame}));
+    request.kernel = kernelToLaunch(project, kernel);
+}
+
+void timeRun(Workers workers, Run& run, const std::stop_token& stop) {
+    if (!run.isTimingDue())
+        return;
+    TimingResult timed = workers.runs.measure(run.input.project.timing, stop);
+    run.timing = std::move(timed.timing);
+    if (timed.failure) {
+        run.result.findings.push_back(std::move(*timed.failure));
+        run.hasBuffers = false;
+        return;
+    }
+    try {
+        if (run.timed == Timed::AgainstBaseline)
+            compareWithBaseline(workers, run, stop);
+    } catch (const SetupError& mistake) {
+        run.baselineProblem = mistake;
+    }
+}
+
+Reference asReference(std::string name, const RunRequest& planned) {
+    Reference reference{std::move(name), planForDevice(planned, {.threads = planned.simulation.threads})};
+    reference.id = identityOf(reference.plan);
+    return reference;
+}
+
+void provideReference(RunFlow& flow, const DeviceInfo& device, const Reference& reference, double timeoutSeconds,
+                      const std::stop_token& stop) {
+    if (flow.holdsResults(device, reference.id, stop))
+        return;
+    const RunResult result = LaunchScope::inField(
+        SetupField::Reference, "", [&] { return flow.launch(device, reference.plan, timeoutSeconds, stop); });
+    if (!result.findings.empty())
+        throw failureOf(SetupField::Reference, reference.name, result.findings.front());
+    flow.keepResults(reference.id, stop);
+}
+
+} // namespace kp

@@ -1,0 +1,127 @@
+#include "core/sim/simulator_runner.h"
+
+#include "core/sim/checks/reconciling.h"
+#include "core/sim/simulated_plan.h"
+
+namespace kp {
+namespace {
+
+/// The -G build runs on as many blocks as take this many steps in the optimised one, and on the first and the last.
+constexpr std::uint64_t stepsForDebugTwin = 50'000;
+
+/// The last module that was parsed, since the next run is often of the same.
+class ParsedModule {
+public:
+    std::shared_ptr<const ptx::Module> of(const std::string& text) {
+        if (!m_module || text != m_text) {
+            m_module.reset();
+            m_text = text;
+            m_module = std::make_shared<ptx::Module>(ptx::parse(text));
+        }
+        return m_module;
+    }
+
+private:
+    std::string m_text;
+    std::shared_ptr<const ptx::Module> m_module;
+};
+
+Error noTimes() {
+    return badInput("The simulator gives no times: its speed says nothing about a GPU's.");
+}
+
+LaunchPlan planOfTwin(LaunchPlan plan) {
+    const DebugTwin twin = std::exchange(plan.simulation.debugTwin, std::nullopt).value();
+    const auto translate = [&](std::string& symbol) {
+        if (const auto known = twin.symbols.find(symbol); known != twin.symbols.end())
+            symbol = known->second;
+    };
+    for (KernelCall& call : plan.calls)
+        translate(call.launch.symbol);
+    for (BufferSpec& buffer : plan.buffers)
+        translate(buffer.symbol);
+    plan.module.ptx = twin.ptx;
+    plan.simulation.isDebug = true;
+    plan.simulation.options = {.checks = true, .threads = plan.simulation.options.threads};
+    return plan;
+}
+
+class SimulatorRunner : public PlanRunner {
+public:
+    explicit SimulatorRunner(sim::VectorLevel level) : m_level(level) {}
+
+    RunResult launch(const LaunchPlan& plan, const RunControl& control) override {
+        std::unique_ptr<sim::SimulatedPlan> loaded = std::move(m_completed);
+        if (loaded && !plan.canContinue(loaded->plan()))
+            loaded.reset();
+        if (plan.module.ptx.empty())
+            throw badInput("The simulator runs PTX, and this build has none.");
+        if (loaded)
+            loaded->continueWith(plan, control.stop);
+        else
+            loaded = std::make_unique<sim::SimulatedPlan>(m_module.of(plan.module.ptx), plan, m_level, control.stop);
+        RunResult result = loaded->run(control);
+        if (result.isCompleted && plan.simulation.options.checks && plan.simulation.debugTwin)
+            checkDebugTwin(plan, result, control);
+        sim::dropEchoesOfRaces(result.findings);
+        if (result.isCompleted)
+            m_completed = std::move(loaded);
+        return result;
+    }
+
+    TimingResult measure(const TimingOptions& /*options*/, const RunControl& /*control*/) override { throw noTimes(); }
+
+    RaceResult race(std::span<const LaunchPlan> /*others*/, const TimingOptions& /*options*/,
+                    const RunControl& /*control*/) override {
+        throw noTimes();
+    }
+
+    Ceilings measureCeilings(const RunControl& /*control*/) override { throw noTimes(); }
+
+    void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) override {
+        if (!m_completed)
+            throw badInput("There is no completed launch to read from.");
+        m_completed->read(buffer, moment, offset, target);
+    }
+
+private:
+    /// The twin runs on a few blocks, and on all only where those leave a finding unconfirmed.
+    void checkDebugTwin(const LaunchPlan& plan, RunResult& optimised, const RunControl& control) {
+        LaunchPlan twin = planOfTwin(plan);
+        SimulationResult& simulation = *optimised.simulation;
+        // Long enough for unoptimised code, but not for a wait on a block that is left out.
+        twin.simulation.timeoutSeconds =
+            std::min(plan.simulation.timeoutSeconds, 2 + simulation.milliseconds / 1000 * 20);
+        const bool isChain = plan.launchCount() > 1;
+        const auto runOn = [&](std::uint64_t blocks) {
+            // A later launch would find only part of what an earlier one should have written.
+            twin.simulation.options.sampleBlocks = isChain ? plan.simulation.options.sampleBlocks : blocks;
+            RunResult result = sim::SimulatedPlan(m_twinModule.of(twin.module.ptx), twin, m_level, control.stop)
+                                   .run({control.stop, control.onKernel});
+            simulation.milliseconds += result.simulation->milliseconds;
+            return result;
+        };
+        const std::uint64_t all = simulation.blocksRun;
+        const std::uint64_t affordable =
+            std::max<std::uint64_t>(2, stepsForDebugTwin / (1 + simulation.stepsRun / all));
+        RunResult result = runOn(plan.syncsGrid() ? all : std::min(all, affordable));
+        if (!isChain && result.simulation->blocksRun < all && !sim::confirmsAll(result.findings, optimised.findings))
+            result = runOn(all);
+        if (result.simulation->blocksRun == all)
+            sim::dropUnconfirmed(optimised.findings, result.findings);
+        sim::addFindingsOfTwin(optimised.findings, std::move(result.findings));
+    }
+
+    sim::VectorLevel m_level;
+    ParsedModule m_module;
+    ParsedModule m_twinModule;
+    std::unique_ptr<sim::SimulatedPlan> m_completed;
+};
+
+} // namespace
+
+std::unique_ptr<PlanRunner> makeSimulatorRunner(sim::VectorLevel level) {
+    return std::make_unique<SimulatorRunner>(level);
+}
+
+} // namespace kp
