@@ -44,7 +44,7 @@ void checkCluster(const KernelLaunch& launch, const Dim3& cluster, const DeviceI
                       toString(*launch.traits.requiredCluster));
     }
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (launch.grid[axis] % cluster[axis] != 0) {
+        if (cluster[axis] == 0 || launch.grid[axis] % cluster[axis] != 0) {
             throw refusal(LaunchPart::Grid, "Its {} size, {}, must be a multiple of the cluster's, {}.", "xyz"[axis],
                           launch.grid[axis], cluster[axis]);
         }
@@ -67,8 +67,8 @@ void checkLaunchLimits(const KernelLaunch& launch, const DeviceInfo& device, con
         throw refusal(LaunchPart::Grid, "It has no blocks.");
     checkBlock(launch, device, kernel);
     checkAxes(LaunchPart::Grid, launch.grid, device.maxGrid, device);
-    if (launch.cluster)
-        checkCluster(launch, *launch.cluster, device);
+    if (const auto cluster = launch.cluster ? launch.cluster : launch.traits.requiredCluster)
+        checkCluster(launch, *cluster, device);
     if (std::uint64_t{launch.sharedBytes} + kernel.staticSharedBytes > device.maxSharedBytesPerBlock) {
         throw refusal(LaunchPart::SharedBytes, "{} dynamic and {} static bytes exceed the {}'s limit of {} per block.",
                       launch.sharedBytes, kernel.staticSharedBytes, device.name, device.maxSharedBytesPerBlock);

@@ -15,10 +15,11 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// Before more blocks start: long enough for a block on another thread to give up a lock.
-constexpr auto patienceWithSpinning = 2ms;
+/// How many steps pass before more blocks start: enough for a block on another thread to give up a lock. Steps are
+/// counted, and not time, so that a run on one thread is the same every time.
+constexpr std::uint64_t patienceWithSpinning = 50'000;
 /// The same, for a wait that does not look like a spin.
-constexpr auto patienceWithPolling = 20ms;
+constexpr std::uint64_t patienceWithPolling = 500'000;
 constexpr auto supervisionInterval = 5ms;
 constexpr auto progressInterval = 100ms;
 
@@ -66,22 +67,26 @@ public:
     const Block* firstUnfinished() const { return m_running.empty() ? nullptr : m_running.front().get(); }
 
 private:
-    bool admit(std::size_t count) {
+    /// The blocks of a cluster start together, on one thread.
+    bool admit(std::size_t clusters) {
+        const std::uint64_t size = m_schedule.launch.geometry.blocksInCluster();
         const std::size_t before = m_running.size();
-        for (; count > 0 && m_schedule.next < m_schedule.end; --count) {
-            if (m_spare.empty()) {
-                if (m_schedule.blocksMade >= m_schedule.mostInFlight && !m_running.empty())
-                    break;
+        for (; clusters > 0 && m_schedule.next < m_schedule.end; --clusters) {
+            if (m_spare.size() < size && m_schedule.blocksMade >= m_schedule.mostInFlight && !m_running.empty())
+                break;
+            while (m_spare.size() < size) {
                 ++m_schedule.blocksMade;
                 m_schedule.options.equip(*m_spare.emplace_back(std::make_unique<Block>(m_schedule.launch, m_findings)));
             }
-            const std::uint64_t number = m_schedule.next++;
-            if (number >= m_schedule.end)
+            const std::uint64_t first = m_schedule.next.fetch_add(size);
+            if (first >= m_schedule.end)
                 break;
-            m_running.push_back(std::move(m_spare.back()));
-            m_spare.pop_back();
-            m_running.back()->start(number);
-            m_waitingSince.reset();
+            for (std::uint64_t number = first; number < first + size; ++number) {
+                m_running.push_back(std::move(m_spare.back()));
+                m_spare.pop_back();
+                m_running.back()->start(number);
+            }
+            m_stepsWaited = 0;
         }
         return m_running.size() > before;
     }
@@ -92,7 +97,9 @@ private:
         for (std::unique_ptr<Block>& block : m_running) {
             if (m_schedule.end == 0)
                 break;
+            const std::uint64_t stepsBefore = block->stepsRun();
             const Round round = block->number() < m_schedule.end ? block->runRound() : Round::Failed;
+            m_stepsWaited += block->stepsRun() - stepsBefore;
             onlySpun = onlySpun && round == Round::Spun;
             if (round == Round::Worked || round == Round::Spun)
                 continue;
@@ -104,7 +111,7 @@ private:
                 m_schedule.endAt(block->number());
             m_stepsRun += block->stepsRun();
             m_spare.push_back(std::move(block));
-            m_waitingSince.reset();
+            m_stepsWaited = 0;
         }
         std::erase(m_running, nullptr);
         return onlySpun;
@@ -113,12 +120,7 @@ private:
     void lookAfterWaits(bool onlySpun) {
         if (!onlySpun)
             m_idlePasses.store(0, std::memory_order_relaxed);
-        if (!m_running.front()->hasPolled())
-            return;
-        const Clock::time_point now = Clock::now();
-        if (!m_waitingSince)
-            m_waitingSince = now;
-        if (now - *m_waitingSince < (onlySpun ? patienceWithSpinning : patienceWithPolling))
+        if (!m_running.front()->hasPolled() || m_stepsWaited < (onlySpun ? patienceWithSpinning : patienceWithPolling))
             return;
         if (admit(onlySpun ? 1 + m_running.size() : 1)) {
             m_idlePasses = 0;
@@ -142,7 +144,7 @@ private:
     FindingLog m_findings;
     std::vector<std::unique_ptr<Block>> m_running;
     std::vector<std::unique_ptr<Block>> m_spare;
-    std::optional<Clock::time_point> m_waitingSince;
+    std::uint64_t m_stepsWaited = 0; ///< Since a block started or ended.
     std::uint64_t m_fingerprint = 0;
     std::uint64_t m_stepsRun = 0;
     std::atomic<std::uint64_t> m_blocksEnded = 0;

@@ -22,8 +22,8 @@ struct GridOutcome {
 /// How many blocks may have started and not ended: what an H100 holds, unless memory allows fewer.
 std::uint64_t mostBlocksInFlight(const Launch& launch);
 
-/// Runs the launch's blocks, one at a time on each thread, and more only where those wait for another block.
-/// Throws Error for a stop.
+/// Runs the launch's blocks, one cluster at a time on each thread, and more only where those wait for another block.
+/// On one thread, every run of a launch takes the same steps in the same order. Throws Error for a stop.
 GridOutcome runGrid(Launch& launch, const GridOptions& options, const RunControl& control);
 
 } // namespace kp::sim

@@ -20,6 +20,10 @@ void requireFit(const KernelLaunch& launch, const sim::Program& program) {
     for (const sim::SharedArray& array : program.sharedArrays)
         limits.staticSharedBytes += array.kind == sim::SharedArray::Kind::Static ? array.bytes : 0;
     checkLaunchLimits(launch, device, limits);
+    constexpr unsigned largestCluster = 16; // An H100's.
+    if (const std::uint64_t blocks = sim::Geometry::of(launch).blocksInCluster(); blocks > largestCluster)
+        throw refusal(LaunchPart::Cluster, "It has {} blocks, but the limit of the {} is {}.", blocks, device.name,
+                      largestCluster);
 }
 
 void requireWholeGridInFlight(const sim::Launch& launch) {
@@ -126,6 +130,8 @@ RunResult Simulator::run(const sim::Program& program, const KernelLaunch& launch
         }
         if (options.profiles)
             block.addObserver(profiler.makeObserver(block));
+        if (m_makeObserver)
+            block.addObserver(m_makeObserver(block));
     };
     const sim::GridOutcome outcome = runGrid(
         grid, {options.threads > 0 ? options.threads : usableCores(), simulation.timeoutSeconds, equip, secondsSpent},

@@ -2,6 +2,7 @@
 
 #include "core/device/device.h"
 #include "core/sim/decode/linked_module.h"
+#include "core/sim/exec/observer.h"
 #include "core/sim/exec/routine.h"
 
 #include <deque>
@@ -25,6 +26,9 @@ public:
                      const RunControl& control) override;
 
     // For a client in this process, which need not copy or parse anything twice.
+    using ObserverMaker = std::function<std::unique_ptr<sim::Observer>(const sim::Block&)>;
+    /// Gives the blocks of later launches one more observer; null for none. Any thread may call `make`.
+    void watchWith(ObserverMaker make) { m_makeObserver = std::move(make); }
     sim::GlobalMemory& memory() { return m_memory; }
     ModuleId load(std::shared_ptr<const ptx::Module> parsed);
     /// The decoded kernel, which lasts until the module is used with other options. Throws as launch() does for a
@@ -44,6 +48,7 @@ private:
     Module& moduleOf(ModuleId module);
 
     sim::VectorLevel m_level;
+    ObserverMaker m_makeObserver;
     sim::GlobalMemory m_memory;
     std::deque<Module> m_modules;
 };

@@ -60,10 +60,11 @@ private:
         case BadAccess::Problem::WrongSpace:
             return fmt::format("{} memory, with an instruction that cannot reach it.", nameOf(access.region->space));
         default:
-            if (access.address < nearNull && access.space != ptx::Space::Shared)
+            if (access.space == ptx::Space::Shared)
+                return fmt::format("address {:#x}, which is far from every shared array.", access.address & UINT32_MAX);
+            if (access.address < nearNull)
                 return fmt::format("address {:#x}, through a null pointer or one that was never set.", access.address);
-            return fmt::format("address {:#x}, which is far from every {}.", access.address,
-                               access.space == ptx::Space::Shared ? "shared array" : "buffer");
+            return fmt::format("address {:#x}, which is far from every buffer.", access.address);
         }
     }
 

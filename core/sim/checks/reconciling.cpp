@@ -15,7 +15,7 @@ bool isOfCheck(const Finding& finding) {
     return finding.kind == Race || finding.kind == Uninitialized || finding.kind == Barrier || finding.kind == WarpMask;
 }
 
-bool isAmong(std::span<const Finding> findings, const Finding& sought) {
+bool hasSamePlaceAsAny(std::span<const Finding> findings, const Finding& sought) {
     return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
         return finding.kind == sought.kind && ((finding.line == sought.line && finding.file == sought.file) ||
                                                (finding.otherLine == sought.line && finding.otherFile == sought.file));
@@ -26,13 +26,13 @@ bool isAmong(std::span<const Finding> findings, const Finding& sought) {
 
 bool confirmsAll(std::span<const Finding> ofTwin, std::span<const Finding> findings) {
     return std::all_of(findings.begin(), findings.end(),
-                       [&](const Finding& finding) { return isAmong(ofTwin, finding); });
+                       [&](const Finding& finding) { return hasSamePlaceAsAny(ofTwin, finding); });
 }
 
 void dropUnconfirmed(std::vector<Finding>& findings, std::span<const Finding> ofTwin) {
     std::erase_if(findings, [&](const Finding& finding) {
         const auto isOfItsKind = [&](const Finding& other) { return other.kind == finding.kind; };
-        return !isAmong(ofTwin, finding) &&
+        return !hasSamePlaceAsAny(ofTwin, finding) &&
                (isOfCheck(finding) || (isOfAddress(finding) && std::any_of(ofTwin.begin(), ofTwin.end(), isOfItsKind)));
     });
 }
@@ -40,7 +40,7 @@ void dropUnconfirmed(std::vector<Finding>& findings, std::span<const Finding> of
 /// Anything else that goes wrong in the twin may be due to the blocks that it leaves out.
 void addFindingsOfTwin(std::vector<Finding>& findings, std::vector<Finding> ofTwin) {
     std::erase_if(ofTwin, [&](const Finding& finding) {
-        return !(isOfAddress(finding) || isOfCheck(finding)) || isAmong(findings, finding);
+        return !(isOfAddress(finding) || isOfCheck(finding)) || hasSamePlaceAsAny(findings, finding);
     });
     findings.insert(findings.end(), ofTwin.begin(), ofTwin.end());
     std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {

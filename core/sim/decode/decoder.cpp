@@ -203,15 +203,15 @@ Address Decoder::address(const ptx::Operand& operand, ptx::Space space) {
     if (space == ptx::Space::Parameter)
         space = m_function.isKernel() ? ptx::Space::Constant : ptx::Space::Local;
     if (operand.name.empty())
-        return {space, constant(operand.bits, b64Type)};
+        return {space, constant(operand.bits, b64Type), 0, constant(0, b64Type)};
     const auto displacement = static_cast<std::int64_t>(operand.bits);
     const auto symbol = m_function.lookUp(operand.name);
     if (!symbol)
         throw Refusal{operand.name};
     if (const auto* held = std::get_if<RegisterSymbol>(&*symbol); held != nullptr && !isPredicate(held->type))
-        return {space, held->operand, displacement};
+        return {space, held->operand, displacement, m_function.sharedTagOf(operand.name)};
     if (const auto* placed = std::get_if<Placed>(&*symbol))
-        return {placed->space, constant(placed->address, b64Type), displacement};
+        return {placed->space, constant(placed->address, b64Type), displacement, constant(placed->sharedTag, b64Type)};
     if (const auto* local = std::get_if<FrameSymbol>(&*symbol))
         return {ptx::Space::Local, m_function.framePointer(), static_cast<std::int64_t>(operand.bits + local->offset)};
     refuse();

@@ -18,28 +18,31 @@ constexpr std::uint64_t mostFrameBytes = 512U << 10U;
 } // namespace
 
 FunctionBuilder::FunctionBuilder(ProgramBuilder& program, const ptx::Function& text, std::uint32_t index)
-    : m_program(program), m_text(text), m_index(index), m_function{.name = text.name, .isDefined = true} {
+    : m_program(program), m_text(text), m_index(index), m_function{.name = text.name, .isDefined = true},
+      m_tags(text, program.module()) {
     m_function.framePointer = newRegister(b64Type);
     if (program.options().findsAccessUses)
         m_accessUses = findAccessUses(text);
 }
 
 Function FunctionBuilder::build() {
-    surveyBody();
+    declareLabels();
     m_open = {0};
     isKernel() ? declareKernelParameters() : declareParameters();
     std::size_t scopesOpened = 1;
     for (const ptx::Statement& statement : m_text.body) {
-        if (const auto* text = std::get_if<ptx::Instruction>(&statement))
+        if (const auto* text = std::get_if<ptx::Instruction>(&statement)) {
+            updateTags(*text);
             decode(*text, true);
-        else if (const auto* variable = std::get_if<ptx::Variable>(&statement))
+        } else if (const auto* variable = std::get_if<ptx::Variable>(&statement)) {
             declare(*variable);
-        else if (const auto* label = std::get_if<ptx::Label>(&statement))
+        } else if (const auto* label = std::get_if<ptx::Label>(&statement)) {
             m_layout.place(*labelNamed(label->name));
-        else if (std::holds_alternative<ptx::OpenScope>(statement))
+        } else if (std::holds_alternative<ptx::OpenScope>(statement)) {
             m_open.push_back(scopesOpened++);
-        else if (std::holds_alternative<ptx::CloseScope>(statement))
+        } else if (std::holds_alternative<ptx::CloseScope>(statement)) {
             m_open.pop_back();
+        }
     }
     decode({.opcode = "ret"}, false);
     m_function.entry = m_layout.appendTo(m_program.program(), m_program.handlerOf(jumpRoutine()));
@@ -47,7 +50,7 @@ Function FunctionBuilder::build() {
 }
 
 /// Labels can be used before they are placed, so each scope learns its own first.
-void FunctionBuilder::surveyBody() {
+void FunctionBuilder::declareLabels() {
     m_scopes.emplace_back();
     m_open = {0};
     for (const ptx::Statement& statement : m_text.body) {
@@ -181,12 +184,56 @@ std::optional<Symbol> FunctionBuilder::lookUp(const std::string& name) {
         if (const ptx::Variable* declared = registerDeclaration(scope, name)) {
             if (declared->vectorLength != 1 || declared->type.bits > 64)
                 return std::nullopt;
-            return scope.symbols[name] = RegisterSymbol{newRegister(declared->type), declared->type};
+            const Operand place = m_function.registers.emplace_back(name, newRegister(declared->type)).second;
+            return scope.symbols[name] = RegisterSymbol{place, declared->type};
         }
     }
     if (const auto placed = m_program.placeNamed(name))
         return *placed;
     return std::nullopt;
+}
+
+/// A literal, or the name of a register that no PTX can spell.
+ptx::Operand FunctionBuilder::tagOperandOf(const std::string& name) {
+    const SharedTags::Tag tag = m_tags.of(name);
+    if (tag.kind == SharedTags::Tag::Varying) {
+        ptx::Operand holder{.name = "the tag of " + name};
+        if (!m_scopes[0].symbols.contains(holder.name))
+            m_scopes[0].symbols[holder.name] = RegisterSymbol{newRegister(b64Type), b64Type};
+        return holder;
+    }
+    const auto symbol = tag.kind == SharedTags::Tag::Array ? lookUp(std::string(tag.array)) : std::nullopt;
+    const Placed* array = symbol ? std::get_if<Placed>(&*symbol) : nullptr;
+    return {.kind = ptx::Operand::Kind::Integer, .bits = array != nullptr ? array->sharedTag : 0};
+}
+
+Operand FunctionBuilder::sharedTagOf(const std::string& name) {
+    const ptx::Operand tag = tagOperandOf(name);
+    return tag.name.empty() ? m_program.constant(tag.bits, b64Type)
+                            : std::get<RegisterSymbol>(m_scopes[0].symbols.at(tag.name)).operand;
+}
+
+/// Comes before the instruction, which may overwrite what it reads.
+void FunctionBuilder::updateTags(const ptx::Instruction& text) {
+    const auto literal = [](std::uint64_t bits) {
+        return ptx::Operand{.kind = ptx::Operand::Kind::Integer, .bits = bits};
+    };
+    const auto emit = [&](const char* opcode, const char* type, std::vector<ptx::Operand> operands) {
+        decode({text.guard, opcode, {type}, std::move(operands), text.location, text.ptxLine}, false);
+    };
+    for (const std::string_view name : m_tags.varyingResultsOf(text)) {
+        const ptx::Operand tag = tagOperandOf(std::string(name));
+        const std::vector<const ptx::Operand*> carriers = m_tags.carriersOf(text);
+        if (SharedTags::isConversionToShared(text)) {
+            emit("and", "b64", {tag, text.operands[1], literal(UINT64_MAX << addresses::slotShift)});
+            emit("sub", "u64", {tag, tag, literal(addresses::SharedSlot << addresses::slotShift)});
+        } else if (carriers.size() == 2) {
+            emit("selp", "b64",
+                 {tag, tagOperandOf(carriers[0]->name), tagOperandOf(carriers[1]->name), text.operands[3]});
+        } else if (carriers.empty() || carriers.front()->name != name) {
+            emit("mov", "b64", {tag, carriers.empty() ? literal(0) : tagOperandOf(carriers.front()->name)});
+        }
+    }
 }
 
 Operand FunctionBuilder::temporary(unsigned number, ptx::Type type) {
@@ -254,7 +301,9 @@ void FunctionBuilder::attribute(const ptx::Instruction& text, std::span<Instruct
     if (const auto site = sites.userSite(text.location))
         m_lastSite = site;
     const bool isSpeculative = sites.isSpeculative(text.location);
+    const std::uint32_t opcode = m_program.opcodeOf(text);
     for (Instruction& step : steps) {
+        step.opcode = opcode;
         step.borrowsSite = !m_lastSite && !isKernel();
         step.site = m_lastSite || step.borrowsSite ? m_lastSite.value_or(0) : sites.anySite(text.location);
         step.isSpeculative = isSpeculative;

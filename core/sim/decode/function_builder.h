@@ -3,6 +3,7 @@
 #include "core/sim/decode/access_uses.h"
 #include "core/sim/decode/code_layout.h"
 #include "core/sim/decode/program_builder.h"
+#include "core/sim/decode/shared_tags.h"
 
 #include <unordered_set>
 
@@ -34,6 +35,8 @@ public:
     Operand framePointer() const { return m_function.framePointer; }
 
     std::optional<Symbol> lookUp(const std::string& name);
+    /// What holds the tag of a register or a variable, which is 0 for any that is no address in a known shared array.
+    Operand sharedTagOf(const std::string& name);
     /// The same register for the same number and width in every instruction.
     Operand temporary(unsigned number, ptx::Type type);
     /// False for the result of an atomic that no instruction reads.
@@ -54,7 +57,7 @@ private:
         std::unordered_map<std::string_view, const ptx::BranchTargets*> branchTargets;
     };
 
-    void surveyBody();
+    void declareLabels();
     void countMentions(const ptx::Operand& operand);
     void declareKernelParameters();
     void declareParameters();
@@ -63,6 +66,8 @@ private:
     ParameterSlots newSlots(const ptx::Variable& variable);
     FrameSymbol newFrameVariable(const ptx::Variable& variable);
     static const ptx::Variable* registerDeclaration(const Scope& scope, std::string_view name);
+    ptx::Operand tagOperandOf(const std::string& name);
+    void updateTags(const ptx::Instruction& text);
     void decode(const ptx::Instruction& text, bool isCounted);
     void attribute(const ptx::Instruction& text, std::span<Instruction> steps);
 
@@ -70,6 +75,7 @@ private:
     const ptx::Function& m_text;
     std::uint32_t m_index;
     Function m_function;
+    SharedTags m_tags;
     CodeLayout m_layout;
     AccessUses m_accessUses;
 

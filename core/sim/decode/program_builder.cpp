@@ -17,8 +17,10 @@ namespace {
 constexpr std::uint32_t mostRegisterBytes = 256U << 20U;
 constexpr std::uint64_t mostStackBytes = 1U << 20U;
 constexpr std::uint64_t mostSharedBytes = 1U << 20U;
-/// What a GPU sets aside in each block, and cooperative groups use for tiles of several warps.
+/// What a GPU reserves at the start of each block, and cooperative groups use for tiles of several warps.
 constexpr std::uint32_t reservedSharedBytes = 1024;
+/// Not 0, which is the null pointer.
+constexpr std::uint32_t reservedSharedStart = 64;
 
 std::uint32_t bytesOfRegister(ptx::Type type) {
     if (type.kind == ptx::TypeKind::Predicate)
@@ -33,11 +35,17 @@ std::uint32_t alignedOffset(std::size_t offset, std::uint32_t bytes) {
 } // namespace
 
 Program decodeProgram(LinkedModule& module, const std::string& symbol, const DecodeOptions& options) {
-    return ProgramBuilder(module, options).build(symbol);
+    ProgramBuilder builder(module, options, std::nullopt);
+    Program program = builder.build(symbol);
+    if (const auto offset = builder.betterDynamicOffset())
+        return ProgramBuilder(module, options, offset).build(symbol);
+    return program;
 }
 
-ProgramBuilder::ProgramBuilder(LinkedModule& module, const DecodeOptions& options)
-    : m_module(module), m_options(options), m_sites(module.text(), options.userFiles) {
+ProgramBuilder::ProgramBuilder(LinkedModule& module, const DecodeOptions& options,
+                               std::optional<std::uint32_t> dynamicOffset)
+    : m_module(module), m_options(options), m_sites(module.text(), options.userFiles), m_sharedEnd(reservedSharedBytes),
+      m_dynamicOffset(dynamicOffset) {
     constant(1, {ptx::TypeKind::Predicate, 1});
     // A default Operand then reads inside the bank, whatever its width.
     m_constants.resize(sizeof(Lanes<std::uint64_t>));
@@ -61,6 +69,9 @@ Program ProgramBuilder::build(const std::string& symbol) {
         }
         ++function;
     }
+    if (const auto due = static_cast<std::uint32_t>(alignedUp(m_sharedEnd, m_dynamicAlignment));
+        m_dynamicOffset.value_or(due) != due)
+        m_betterDynamicOffset = due;
     markRecursion();
     sizeStack();
     m_program.sites = m_sites.takeSites();
@@ -73,6 +84,13 @@ Program ProgramBuilder::build(const std::string& symbol) {
 
 Handler ProgramBuilder::handlerOf(Routine routine) const {
     return m_options.level == VectorLevel::Avx2 ? routine.avx2 : routine.portable;
+}
+
+std::uint32_t ProgramBuilder::opcodeOf(const ptx::Instruction& text) {
+    const auto [known, isNew] = m_opcodes.try_emplace(text.spelling(), static_cast<std::uint32_t>(m_opcodes.size()));
+    if (isNew)
+        m_program.opcodes.push_back(known->first);
+    return known->second;
 }
 
 Operand ProgramBuilder::newRegister(ptx::Type type) {
@@ -102,8 +120,9 @@ Operand ProgramBuilder::constant(std::uint64_t bits, ptx::Type type) {
 
 std::optional<Operand> ProgramBuilder::specialRegister(std::string_view name) {
     if (name.starts_with("%reserved_smem_offset_") && (name.ends_with("_0") || name.ends_with("_1"))) {
-        const Placed reserved =
-            placeShared({"reserved shared memory", SharedArray::Kind::Reserved, reservedSharedBytes});
+        const Placed reserved = placeShared({"reserved shared memory", SharedArray::Kind::Reserved,
+                                             reservedSharedBytes - reservedSharedStart, reservedSharedStart},
+                                            1);
         return constant(reserved.address, {});
     }
     const auto special = SpecialRegister::named(name);
@@ -130,7 +149,7 @@ std::optional<Placed> ProgramBuilder::placeNamed(const std::string& name) {
 }
 
 /// Every extern array starts at the block's dynamic shared memory.
-Placed ProgramBuilder::placeShared(SharedArray array) {
+Placed ProgramBuilder::placeShared(SharedArray array, std::uint32_t alignment) {
     std::vector<SharedArray>& arrays = m_program.sharedArrays;
     const auto same = std::find_if(arrays.begin(), arrays.end(), [&](const SharedArray& other) {
         return other.kind == array.kind && array.kind != SharedArray::Kind::Static;
@@ -138,9 +157,18 @@ Placed ProgramBuilder::placeShared(SharedArray array) {
     const auto index = static_cast<std::size_t>(same - arrays.begin());
     if (index == addresses::mostSharedArrays)
         throw badInput("The kernel has more shared variables than the simulator's limit of {}.", index);
+    alignment = std::clamp<std::uint32_t>(alignment, addresses::sharedArrayGap, mostSharedBytes);
+    const auto next = static_cast<std::uint32_t>(alignedUp(m_sharedEnd, alignment));
+    if (array.kind == SharedArray::Kind::Static) {
+        array.offset = next;
+        m_sharedEnd = next + array.bytes + addresses::sharedArrayGap;
+    } else if (array.kind == SharedArray::Kind::Dynamic) {
+        m_dynamicAlignment = std::max(m_dynamicAlignment, alignment);
+        m_dynamicOffset = array.offset = m_dynamicOffset.value_or(next);
+    }
     if (same == arrays.end())
         arrays.push_back(std::move(array));
-    return {ptx::Space::Shared, addresses::ofSharedArray(index)};
+    return {ptx::Space::Shared, arrays[index].offset, addresses::tagOfSharedArray(index)};
 }
 
 Placed ProgramBuilder::place(const ptx::Variable& variable) {
@@ -149,7 +177,7 @@ Placed ProgramBuilder::place(const ptx::Variable& variable) {
     if (variable.space == ptx::Space::Shared) {
         const auto kind = variable.isExternal ? SharedArray::Kind::Dynamic : SharedArray::Kind::Static;
         const auto bytes = static_cast<std::uint32_t>(std::min(variable.bytes, mostSharedBytes));
-        return m_placed[&variable] = placeShared({sourceNameOf(variable.name), kind, bytes});
+        return m_placed[&variable] = placeShared({sourceNameOf(variable.name), kind, bytes}, variable.alignment);
     }
     m_variableTexts.push_back(&variable);
     return m_placed[&variable] = {variable.space, m_module.addressOf(variable)};

@@ -26,21 +26,28 @@ Program decodeProgram(LinkedModule& module, const std::string& symbol, const Dec
 struct Placed {
     ptx::Space space = ptx::Space::Global;
     std::uint64_t address = 0; ///< In that space.
+    std::uint64_t sharedTag = 0;
 };
 
 /// The parts of a Program that its functions share. Only the functions that the kernel can reach are
 /// decoded.
 class ProgramBuilder {
 public:
-    ProgramBuilder(LinkedModule& module, const DecodeOptions& options);
+    /// Without `dynamicOffset`, dynamic shared memory starts after the arrays that were named before it.
+    ProgramBuilder(LinkedModule& module, const DecodeOptions& options, std::optional<std::uint32_t> dynamicOffset);
 
     Program build(const std::string& symbol);
 
+    /// After build(): where dynamic shared memory must start, if that is not where it was put.
+    std::optional<std::uint32_t> betterDynamicOffset() const { return m_betterDynamicOffset; }
+
+    const LinkedModule& module() const { return m_module; }
     Program& program() { return m_program; }
     SiteTable& sites() { return m_sites; }
     const DecodeOptions& options() const { return m_options; }
     Handler handlerOf(Routine routine) const;
 
+    std::uint32_t opcodeOf(const ptx::Instruction& text);
     Operand newRegister(ptx::Type type);
     Operand constant(std::uint64_t bits, ptx::Type type);
     std::optional<Operand> specialRegister(std::string_view name);
@@ -57,7 +64,7 @@ public:
     void noteCall(std::uint32_t caller, std::optional<std::uint32_t> callee);
 
 private:
-    Placed placeShared(SharedArray array);
+    Placed placeShared(SharedArray array, std::uint32_t alignment);
     void markReturns();
     void markRecursion();
     void sizeStack();
@@ -66,6 +73,11 @@ private:
     DecodeOptions m_options;
     SiteTable m_sites;
     Program m_program;
+    std::uint32_t m_sharedEnd;
+    std::uint32_t m_dynamicAlignment = 1;
+    std::optional<std::uint32_t> m_dynamicOffset;
+    std::optional<std::uint32_t> m_betterDynamicOffset;
+    std::unordered_map<std::string, std::uint32_t> m_opcodes;
     Bytes m_constants;
     std::map<std::pair<unsigned, std::uint64_t>, Operand> m_knownConstants;
 

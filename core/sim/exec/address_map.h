@@ -11,8 +11,16 @@ namespace kp::sim::addresses {
 inline constexpr unsigned slotShift = 38;
 
 inline constexpr std::uint64_t mostRegionBytes = std::uint64_t{1} << (slotShift - 1);
-/// Slot 0 holds the null pointer.
-enum GenericSlot : std::uint64_t { SharedSlot = 1, LocalSlot, FunctionSlot, FirstRegionSlot };
+inline constexpr std::size_t mostSharedArrays = 511;
+
+/// Slot 0 holds the null pointer. SharedSlot is for a shared address whose array is not known.
+enum GenericSlot : std::uint64_t {
+    LocalSlot = 1,
+    FunctionSlot,
+    SharedSlot,
+    FirstSharedArraySlot,
+    FirstRegionSlot = FirstSharedArraySlot + mostSharedArrays
+};
 
 constexpr std::uint64_t slotOf(std::uint64_t generic) {
     return generic >> slotShift;
@@ -36,16 +44,25 @@ inline constexpr std::uint64_t sharedWindow = originOf(SharedSlot);
 inline constexpr std::uint64_t localWindow = originOf(LocalSlot);
 inline constexpr std::uint32_t localOrigin = 1U << 30U;
 
-inline constexpr unsigned sharedSlotShift = 23;
-inline constexpr std::size_t mostSharedArrays = (std::size_t{1} << (32 - sharedSlotShift)) - 1;
-
-constexpr std::uint32_t ofSharedArray(std::size_t array) {
-    return static_cast<std::uint32_t>(((array + 1) << sharedSlotShift) + (1U << (sharedSlotShift - 1)));
+/// A shared address is an offset in the block's shared memory, as on a GPU, since kernels do arithmetic on its bits.
+/// The array that it was derived from is kept beside it as a tag (shared_tags.h), which is 0 where that is not known.
+constexpr std::uint64_t tagOfSharedArray(std::size_t array) {
+    return (array + FirstSharedArraySlot - SharedSlot) << slotShift;
 }
 
-/// Past every array where the address lies in none's slot.
-constexpr std::size_t sharedArrayAt(std::uint32_t address) {
-    return std::size_t{address >> sharedSlotShift} - 1;
+/// Extends an offset's sign in a way that vectorises.
+inline constexpr std::uint64_t sharedSignBias = 1U << 31U;
+
+/// A GPU keeps only the low half of a shared address, so that `tile[threadIdx.x - 1]` wraps round.
+constexpr std::uint64_t genericOfShared(std::uint64_t offset, std::uint64_t tag) {
+    return ((offset + sharedSignBias) & UINT32_MAX) - sharedSignBias + sharedWindow + tag;
 }
+
+constexpr bool isSharedSlot(std::uint64_t slot) {
+    return slot >= SharedSlot && slot < FirstRegionSlot;
+}
+
+/// Arrays lie this far apart, so that an address without a tag that is just outside one is not inside another.
+inline constexpr std::uint32_t sharedArrayGap = 128;
 
 } // namespace kp::sim::addresses

@@ -1,5 +1,7 @@
 #include "core/sim/exec/block.h"
 
+#include "core/sim/exec/address_map.h"
+
 #include <algorithm>
 
 namespace kp::sim {
@@ -36,7 +38,8 @@ Block::Block(Launch& launch, FindingLog& findings)
     std::uint8_t* shared = m_shared.data();
     for (const SharedArray& array : program().sharedArrays) {
         const auto index = static_cast<std::uint32_t>(m_sharedArrays.size());
-        m_sharedArrays.push_back({array.name, ptx::Space::Shared, index, shared, bytesOf(array, launch.geometry)});
+        m_sharedArrays.push_back(
+            {array.name, ptx::Space::Shared, index, shared, bytesOf(array, launch.geometry), 0, array.offset});
         shared += alignedUp(m_sharedArrays.back().bytes, sharedArrayAlignment);
     }
     m_warps.reserve(launch.geometry.warps());
@@ -47,6 +50,17 @@ Block::Block(Launch& launch, FindingLog& findings)
         parts.local = {"local memory", ptx::Space::Local, index, parts.calls.localMemory(),
                        std::uint64_t{program().stackBytes} * warpLanes};
     }
+}
+
+std::size_t Block::sharedArrayNear(std::uint32_t offset) const {
+    constexpr std::uint32_t margin = addresses::sharedArrayGap / 2;
+    const auto isNear = [offset](const Region& array) {
+        return offset + margin > array.sharedOffset && offset < array.sharedOffset + array.bytes + margin;
+    };
+    const auto isInside = [offset](const Region& array) { return offset - array.sharedOffset < array.bytes; };
+    const auto holder = std::ranges::find_if(m_sharedArrays, isInside);
+    return (holder != m_sharedArrays.end() ? holder : std::ranges::find_if(m_sharedArrays, isNear)) -
+           m_sharedArrays.begin();
 }
 
 std::uint64_t Block::footprint(const Launch& launch) {

@@ -47,6 +47,8 @@ public:
     Barriers& barriers() { return m_barriers; }
     const Region& localMemory(const Warp& warp) const { return m_warps[warp.index].local; }
     std::span<const Region> sharedArrays() const { return m_sharedArrays; }
+    /// The array that an offset is in or just outside, or else a number past all arrays.
+    std::size_t sharedArrayNear(std::uint32_t offset) const;
 
     /// The user's line for a lane of the running fragment.
     Site siteOf(const Warp& warp, const Instruction& step, unsigned lane) const {

@@ -23,6 +23,7 @@ struct Geometry {
                 launch.sharedBytes};
     }
 
+    std::uint64_t blocksInCluster() const { return cluster.value_or(Dim3()).volume(); }
     unsigned threads() const { return static_cast<unsigned>(block.volume()); }
     unsigned warps() const { return (threads() + warpLanes - 1) / warpLanes; }
 };

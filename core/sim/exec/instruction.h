@@ -28,6 +28,7 @@ struct Address {
     ptx::Space space = ptx::Space::Generic;
     Operand base;
     std::int64_t displacement = 0;
+    Operand sharedTag; ///< Of a shared address, with 64 bits.
 };
 
 /// An index among the program's source lines.
@@ -60,7 +61,8 @@ struct Instruction {
     std::uint32_t target = 0; ///< Of a branch; or an index in one of the program's tables.
 
     Site site = 0;
-    bool isCounted = false; ///< For one step of each PTX instruction.
+    std::uint32_t opcode = 0; ///< That of its PTX instruction, among the program's.
+    bool isCounted = false;   ///< For one step of each PTX instruction.
     /// Set where no user's line is known, as in a library function that was not inlined: the caller's line stands in.
     bool borrowsSite = false;
     /// Set in CUB and cooperative groups, which read values that they then discard.

@@ -49,16 +49,24 @@ void FirstOrigin::offer(std::uint64_t block, Origin origin) {
 
 Launch::Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, std::uint64_t sampleBlocks)
     : program(decoded), geometry(shape), memory(globals),
-      blockCount(std::min(shape.grid.volume(), sampleBlocks > 0 ? sampleBlocks : UINT64_MAX)),
+      blockCount(std::min(shape.grid.volume(), sampleBlocks > 0 && sampleBlocks < shape.grid.volume()
+                                                   ? alignedUp(sampleBlocks, shape.blocksInCluster())
+                                                   : UINT64_MAX)),
       threadIndices(shape.warps()), output(limits::printfBytes), assertOutput(assertOutputBytes) {
     for (unsigned thread = 0; thread < shape.warps() * warpLanes; ++thread)
         threadIndices[thread / warpLanes][thread % warpLanes] = coordinatesOf(thread, shape.block);
 }
 
 Dim3 Launch::indexOf(std::uint64_t block) const {
-    if (isSampled() && block > 0)
-        block = static_cast<std::uint64_t>(UInt128{block} * (geometry.grid.volume() - 1) / (blockCount - 1));
-    return coordinatesOf(block, geometry.grid);
+    const Dim3 size = geometry.cluster.value_or(Dim3());
+    const Dim3 clusters{geometry.grid.x / size.x, geometry.grid.y / size.y, geometry.grid.z / size.z};
+    std::uint64_t cluster = block / size.volume();
+    if (isSampled() && cluster > 0)
+        cluster =
+            static_cast<std::uint64_t>(UInt128{cluster} * (clusters.volume() - 1) / (blockCount / size.volume() - 1));
+    const Dim3 place = coordinatesOf(cluster, clusters);
+    const Dim3 rank = coordinatesOf(block % size.volume(), size);
+    return {place.x * size.x + rank.x, place.y * size.y + rank.y, place.z * size.z + rank.z};
 }
 
 std::string Launch::describeThread(std::uint64_t block, unsigned thread) const {

@@ -43,7 +43,7 @@ private:
 struct Launch {
     Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, std::uint64_t sampleBlocks);
 
-    /// Blocks are numbered in the order in which they start. In a sample, that is not their place in the grid.
+    /// Blocks are numbered in the order in which they start, one cluster after another. A sample has whole clusters.
     Dim3 indexOf(std::uint64_t block) const;
     bool isSampled() const { return blockCount < geometry.grid.volume(); }
     /// "thread (5,0,0) of block (3,0,0)".

@@ -17,6 +17,7 @@ struct Region {
     std::uint8_t* data = nullptr;
     std::uint64_t bytes = 0;
     std::uint32_t elementBytes = 0; ///< 0 where only the accesses tell.
+    std::uint32_t sharedOffset = 0; ///< Of a shared array, in its block.
     bool isFreed = false;
     mutable bool isWritten = false; ///< By a kernel, through noteWrite().
 };

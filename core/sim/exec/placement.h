@@ -17,12 +17,14 @@ inline Window windowAt(const Warp& warp, ptx::Space space, std::uint64_t address
     const Block& block = *warp.block;
     const std::uint64_t slot = addresses::slotOf(address);
     const bool isGeneric = space == ptx::Space::Generic;
-    if (space == ptx::Space::Shared || (isGeneric && slot == addresses::SharedSlot)) {
-        const std::size_t array = addresses::sharedArrayAt(static_cast<std::uint32_t>(address));
+    if (space == ptx::Space::Shared || (isGeneric && addresses::isSharedSlot(slot))) {
+        const std::size_t array = slot == addresses::SharedSlot
+                                      ? block.sharedArrayNear(static_cast<std::uint32_t>(address))
+                                      : slot - addresses::FirstSharedArraySlot;
         if (array >= block.sharedArrays().size())
             return {};
-        return {&block.sharedArrays()[array],
-                (isGeneric ? addresses::sharedWindow : 0) + addresses::ofSharedArray(array)};
+        const Region& region = block.sharedArrays()[array];
+        return {&region, addresses::originOf(slot) + region.sharedOffset};
     }
     if (space == ptx::Space::Local || (isGeneric && slot == addresses::LocalSlot))
         return {&block.localMemory(warp), (isGeneric ? addresses::localWindow : 0) + addresses::localOrigin};
@@ -32,20 +34,29 @@ inline Window windowAt(const Warp& warp, ptx::Space space, std::uint64_t address
     return {&regions[slot - addresses::FirstRegionSlot], addresses::originOf(slot)};
 }
 
+/// Shared ones come out generic, and so carry their tags.
 inline Lanes<std::uint64_t> computeAddresses(const Warp& warp, const Address& address) {
     Lanes<std::uint64_t> result;
-    const auto displacement = static_cast<std::uint64_t>(address.displacement);
-    // A GPU keeps only the low half of a shared or local address, so that `tile[threadIdx.x - 1]` wraps round.
-    const bool isShort = address.space == ptx::Space::Shared || address.space == ptx::Space::Local;
-    const std::uint64_t kept = isShort ? UINT32_MAX : UINT64_MAX;
+    // This is genericOfShared(), with all that is the same for each lane worked out once.
+    const bool isShared = address.space == ptx::Space::Shared;
+    const std::uint64_t bias = isShared ? addresses::sharedSignBias : 0;
+    const std::uint64_t displacement = static_cast<std::uint64_t>(address.displacement) + bias;
+    const std::uint64_t kept = isShared || address.space == ptx::Space::Local ? UINT32_MAX : UINT64_MAX;
+    const Lanes<std::uint64_t>& tags = warp.registers.read<std::uint64_t>(address.sharedTag);
+    const bool hasOneTag = address.sharedTag.bank == Bank::Constants;
+    const std::uint64_t window = isShared ? addresses::sharedWindow - bias + (hasOneTag ? tags[0] : 0) : 0;
     if (address.base.isWide) {
         const Lanes<std::uint64_t>& base = warp.registers.read<std::uint64_t>(address.base);
         for (unsigned lane = 0; lane < warpLanes; ++lane)
-            result[lane] = (base[lane] + displacement) & kept;
+            result[lane] = ((base[lane] + displacement) & kept) + window;
     } else {
         const Lanes<std::uint32_t>& base = warp.registers.read<std::uint32_t>(address.base);
         for (unsigned lane = 0; lane < warpLanes; ++lane)
-            result[lane] = (base[lane] + displacement) & kept;
+            result[lane] = ((base[lane] + displacement) & kept) + window;
+    }
+    if (isShared && !hasOneTag) [[unlikely]] {
+        for (unsigned lane = 0; lane < warpLanes; ++lane)
+            result[lane] += tags[lane];
     }
     return result;
 }

@@ -32,6 +32,8 @@ struct Function {
     Operand framePointer; ///< Holds the local address of the frame, where there is one.
     std::vector<Operand> values;
     std::vector<Operand> predicates;
+    /// Those that the code uses, by their names in the PTX. An inner scope can use a name again.
+    std::vector<std::pair<std::string, Operand>> registers;
 };
 
 struct CallSite {
@@ -45,7 +47,8 @@ struct SharedArray {
 
     std::string name;
     Kind kind = Kind::Static;
-    std::uint32_t bytes = 0; ///< The launch gives the size of the dynamic one.
+    std::uint32_t bytes = 0;  ///< The launch gives the size of the dynamic one.
+    std::uint32_t offset = 0; ///< In the block's shared memory.
 };
 
 struct KernelParameter {
@@ -61,6 +64,7 @@ struct Program {
     std::map<std::uint64_t, std::uint32_t> functionsByAddress; ///< Of those whose address is taken.
     std::vector<CallSite> calls;
     std::vector<std::vector<std::uint32_t>> jumpTables;
+    std::vector<std::string> opcodes;  ///< With their modifiers: "ld.global.f32".
     std::vector<std::string> refusals; ///< What each unsupported step is called.
     std::vector<SourceLine> sites;     ///< The first is the unknown place.
 

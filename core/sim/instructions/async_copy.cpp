@@ -93,7 +93,7 @@ void copyInBulk(Warp& warp, const Instruction& step) {
     constexpr U32 mostBytes = 1U << 20U;
     const ptx::Space from = step.address.space == ptx::Space::Shared ? ptx::Space::Global : ptx::Space::Shared;
     const auto displacement = static_cast<std::int64_t>(warp.registers.read<U64>(step.operands[1])[0]);
-    Lanes<U64> sources = computeAddresses(warp, {from, step.operands[0], displacement});
+    Lanes<U64> sources = computeAddresses(warp, {from, step.operands[0], displacement, step.operands[3]});
     Lanes<U64> targets = addressesOf(warp, step);
     LaneData data;
     forEachLane(warp.active, [&](unsigned lane) {
@@ -121,7 +121,8 @@ void decodeBulkCopy(Decoder& decoder) {
     const Address source = decoder.address(decoder.operand(1), isInward ? ptx::Space::Global : ptx::Space::Shared);
     const Operand bytes = decoder.source(decoder.operand(2), b32Type);
     decoder
-        .emit(plain(copyInBulk), {source.base, decoder.constant(static_cast<U64>(source.displacement), b64Type), bytes})
+        .emit(plain(copyInBulk),
+              {source.base, decoder.constant(static_cast<U64>(source.displacement), b64Type), bytes, source.sharedTag})
         .address = target;
     if (isInward)
         emitCompletionOfBytes(decoder, decoder.address(decoder.operand(3), ptx::Space::Shared), bytes);

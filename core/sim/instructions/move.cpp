@@ -1,5 +1,6 @@
 #include "core/sim/instructions/move.h"
 
+#include "core/sim/decode/function_builder.h"
 #include "core/sim/exec/lanewise.h"
 #include "core/sim/exec/placement.h"
 #include "core/sim/instructions/opcodes.h"
@@ -40,6 +41,25 @@ Whole joined(Half low, Half high) {
 /// A null pointer stays one in every space.
 U64 toGeneric(U64 address, U64 window) {
     return address == 0 ? 0 : window + static_cast<U32>(address);
+}
+
+U64 sharedOfGeneric(U64 address) {
+    return static_cast<U32>(address);
+}
+
+/// An address without a tag gets that of the array which it is in, so that pointers to one place are equal.
+void convertSharedToGeneric(Warp& warp, const Instruction& step) {
+    const Lanes<U64>& offsets = warp.registers.read<U64>(step.operands[1]);
+    const Lanes<U64>& tags = warp.registers.read<U64>(step.operands[2]);
+    Lanes<U64> pointers;
+    for (unsigned lane = 0; lane < warpLanes; ++lane)
+        pointers[lane] = offsets[lane] == 0 ? 0 : addresses::genericOfShared(offsets[lane], tags[lane]);
+    forEachLane(warp.active & lanesWhere([&](unsigned lane) { return tags[lane] == 0; }), [&](unsigned lane) {
+        const std::size_t array = warp.block->sharedArrayNear(static_cast<U32>(offsets[lane]));
+        if (offsets[lane] != 0 && array < warp.block->sharedArrays().size())
+            pointers[lane] += addresses::tagOfSharedArray(array);
+    });
+    warp.registers.write(step.operands[0], warp.active, pointers);
 }
 
 U64 fromGeneric(U64 address, U64 window) {
@@ -108,13 +128,16 @@ void decodeAddressConversion(Decoder& decoder) {
         Decoder::refuse();
     const Operand result = decoder.destination(decoder.operand(0), b64Type);
     const Operand address = decoder.source(decoder.operand(1), b64Type);
-    if (space != ptx::Space::Shared && space != ptx::Space::Local) {
+    if (space == ptx::Space::Local)
+        decoder.emit(isFromGeneric ? lanewise<fromGeneric> : lanewise<toGeneric>,
+                     {result, address, decoder.constant(addresses::localWindow, b64Type)});
+    else if (space != ptx::Space::Shared)
         decoder.emit(lanewise<same<U64>>, {result, address});
-        return;
-    }
-    const U64 window = space == ptx::Space::Shared ? addresses::sharedWindow : addresses::localWindow;
-    decoder.emit(isFromGeneric ? lanewise<fromGeneric> : lanewise<toGeneric>,
-                 {result, address, decoder.constant(window, b64Type)});
+    else if (isFromGeneric)
+        decoder.emit(lanewise<sharedOfGeneric>, {result, address});
+    else
+        decoder.emit(vectorised<convertSharedToGeneric>,
+                     {result, address, decoder.function().sharedTagOf(decoder.operand(1).name)});
 }
 
 /// The step's `address` gives the space.
