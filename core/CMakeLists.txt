@@ -11,7 +11,7 @@ set(standardHeaders <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <f
 
 set(layers "")
 foreach(folder IN ITEMS base types expr toolkit source ptx binary cache compile data device gpu sim worker setup project
-                        remote machine analysis run report tune lessons api)
+                        remote machine analysis run program report tune lessons api)
     kernelpad_layer(${folder} ${libraries})
     # These go through every byte of a source, a buffer or a cache. The others mostly pass values along.
     if(folder MATCHES "^(base|expr|source|ptx|cache|data)$")
@@ -31,7 +31,8 @@ target_compile_options(core_sim PRIVATE -O2 -ftree-vectorize -ffp-contract=off -
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/packaging/dev/*.sh
      ${PROJECT_SOURCE_DIR}/packaging/fetch.sh ${PROJECT_SOURCE_DIR}/resources/lessons/*/*
-     ${PROJECT_SOURCE_DIR}/resources/page.css)
+     ${PROJECT_SOURCE_DIR}/resources/page.css ${PROJECT_SOURCE_DIR}/resources/runtime/*
+     ${PROJECT_SOURCE_DIR}/core/program/runtime_calls.h)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embeddedPaths)
 set(embeddedSource ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 add_custom_command(OUTPUT ${embeddedSource} DEPENDS ${embeddedPaths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM

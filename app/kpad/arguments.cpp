@@ -8,21 +8,26 @@
 namespace kp::cli {
 namespace {
 
-void addBuildOptions(CLI::App& app, BuildArguments& build) {
-    app.add_option("FILE", build.file,
-                   "A .cu source or a .kpad project; except to compile, also a CUBIN, PTX or fatbin")
-        ->required()
-        ->type_name("");
+/// Those that a whole program takes too.
+void addCompilerOptions(CLI::App& app, BuildArguments& build) {
     app.option_defaults()->group("Build");
     addRepeatable(app, "-D,--define", build.defines, "NAME[=VALUE]", "Define a macro");
     addRepeatable(app, "-I,--include", build.includeFolders, "DIR", "Look for headers in this folder");
     addRepeatable(app, "--arch", build.targets, "TARGET", "sm_90, or compute_90 for PTX; the GPU's by default");
-    addRepeatable(app, "--kernel", build.kernels, "NAME", "A kernel, or a template's instance: 'scale<float,4>'");
     addRepeatable(app, "--option", build.options, "OPT", "Pass an option to the compiler");
     addOptional(app, "--std", build.standard, "c++NN", "c++11, c++14, c++17 (the default) or c++20");
     addOptional(app, "--max-registers", build.maxRegisters, "N", "Cap the registers of a thread");
     app.add_flag("-G,--debug", build.isDebug, "Build without optimisation, with debug information");
     app.add_flag("--fast-math", build.usesFastMath, "Trade accuracy for speed in float operations");
+}
+
+void addBuildOptions(CLI::App& app, BuildArguments& build) {
+    app.add_option("FILE", build.file,
+                   "A .cu source or a .kpad project; except to compile, also a CUBIN, PTX or fatbin")
+        ->required()
+        ->type_name("");
+    addCompilerOptions(app, build);
+    addRepeatable(app, "--kernel", build.kernels, "NAME", "A kernel, or a template's instance: 'scale<float,4>'");
     app.add_flag("--no-cache", build.skipsCache, "Neither read nor write the cache");
     app.add_flag("--trust-options", build.trustsOptions, "Allow a project's options that are not known to be harmless");
     addOptional(app, "--compiler", build.compiler, "NAME", "nvrtc (the default) or nvcc");
@@ -73,6 +78,15 @@ void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
     addOptional(app, "--timer", launch.timer, "METHOD", "cupti (the default) or events");
     addOptional(app, "--l2", launch.l2, "STATE", "warm (the default) or cold");
     addSettings(app, launch, OptionGroup::Timing);
+}
+
+const CLI::App& addExec(CLI::App& parent, ExecCommand& exec) {
+    CLI::App& app = addCommand(parent, "exec", "Build a whole program and run its main(); its arguments follow --");
+    app.add_option("FILE", exec.files, "The program's sources")->required()->type_name("");
+    app.add_option("--device", exec.device, "auto, cpu (the simulator) or gpu")->type_name("DEVICE");
+    app.add_flag("--check", exec.checks, "Look for races, uninitialised reads and wrong barriers and warp masks");
+    addCompilerOptions(app, exec.build);
+    return app;
 }
 
 const CLI::App& addRun(CLI::App& parent, RunCommand& run) {
@@ -240,6 +254,14 @@ std::string commandPath(const CLI::App& app) {
 
 } // namespace
 
+int countOwnWords(int argc, const char* const* argv) {
+    const std::vector<std::string_view> words(argv, argv + argc);
+    const auto command =
+        std::find_if(words.begin() + 1, words.end(), [](std::string_view word) { return !word.starts_with('-'); });
+    const bool isExec = command != words.end() && *command == "exec";
+    return isExec ? static_cast<int>(std::find(command, words.end(), "--") - words.begin()) : argc;
+}
+
 Command parseArguments(int argc, const char* const* argv) {
     CLI::App app("Compile, run, time, check and profile CUDA kernels, and look after their cache.", "kpad");
     app.set_version_flag("--version", "kpad " KERNELPAD_VERSION);
@@ -255,6 +277,8 @@ Command parseArguments(int argc, const char* const* argv) {
 
     RunCommand run;
     const CLI::App& runApp = addRun(app, run);
+    ExecCommand exec;
+    const CLI::App& execApp = addExec(app, exec);
     TuneCommand tune;
     const CLI::App& tuneApp = addTune(app, tune);
     HistoryCommand history;
@@ -284,8 +308,10 @@ Command parseArguments(int argc, const char* const* argv) {
     WorkerCommand worker;
     const CLI::App& workerApp = addWorker(app, worker);
 
+    const int ownWords = countOwnWords(argc, argv);
+    exec.arguments.assign(argv + std::min(ownWords + 1, argc), argv + argc);
     try {
-        app.parse(argc, argv);
+        app.parse(ownWords, argv);
     } catch (const CLI::Success& request) {
         std::ostringstream text;
         app.exit(request, text);
@@ -297,6 +323,8 @@ Command parseArguments(int argc, const char* const* argv) {
         return compile;
     if (runApp.parsed())
         return run;
+    if (execApp.parsed())
+        return exec;
     if (tuneApp.parsed())
         return tune;
     if (historyApp.parsed())
@@ -318,8 +346,9 @@ Command parseArguments(int argc, const char* const* argv) {
     if (workerApp.parsed())
         return worker;
     if (!cacheApp.parsed())
-        throw badInput("Name a command: compile, run, tune, history, occupancy, inspect, cache, lesson, grade, device "
-                       "or doctor. See 'kpad --help'.");
+        throw badInput(
+            "Name a command: compile, run, exec, tune, history, occupancy, inspect, cache, lesson, grade, device "
+            "or doctor. See 'kpad --help'.");
     if (cacheApp.get_subcommands().empty())
         throw badInput("Name what to do: list, show, stats, verify, purge, pin, unpin, budget, export or precompile. "
                        "See 'kpad cache --help'.");

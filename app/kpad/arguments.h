@@ -77,6 +77,14 @@ struct RunCommand : LaunchCommand {
     std::string page;
 };
 
+struct ExecCommand {
+    Words files;
+    BuildArguments build; ///< Without a file.
+    std::string device = "auto";
+    bool checks = false;
+    Words arguments; ///< The program's.
+};
+
 struct TuneCommand : LaunchCommand {
     Words sweeps;
     Words restrictions;
@@ -194,9 +202,12 @@ struct ShowText {
     std::string text;
 };
 
-using Command = std::variant<ShowText, CompileCommand, RunCommand, TuneCommand, HistoryCommand, CacheCommand,
-                             PrecompileCommand, InspectCommand, OccupancyCommand, LessonCommand, GradeCommand,
-                             DeviceCommand, DoctorCommand, WorkerCommand>;
+using Command = std::variant<ShowText, CompileCommand, RunCommand, ExecCommand, TuneCommand, HistoryCommand,
+                             CacheCommand, PrecompileCommand, InspectCommand, OccupancyCommand, LessonCommand,
+                             GradeCommand, DeviceCommand, DoctorCommand, WorkerCommand>;
+
+/// How many of the words are kpad's. Those after the `--` of `exec` are the program's.
+int countOwnWords(int argc, const char* const* argv);
 
 /// Throws Error for bad usage.
 Command parseArguments(int argc, const char* const* argv);

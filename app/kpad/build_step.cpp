@@ -16,26 +16,6 @@ void addOnce(std::vector<Item>& list, const Item& item) {
         list.push_back(item);
 }
 
-void applyOptions(const BuildArguments& arguments, BuildOptions& options) {
-    for (const std::string& text : arguments.defines)
-        options.setDefine(Define::parse(text));
-    for (const std::string& folder : arguments.includeFolders)
-        options.includeFolders.push_back(absolutePath(folder));
-    options.extraOptions.insert(options.extraOptions.end(), arguments.options.begin(), arguments.options.end());
-    for (const std::string& kernel : arguments.kernels) {
-        const auto isSame = [&](const std::string& each) { return withoutSpaces(each) == withoutSpaces(kernel); };
-        if (namesTemplateInstance(kernel) && std::none_of(options.instances.begin(), options.instances.end(), isSame))
-            options.instances.push_back(kernel);
-    }
-    if (arguments.standard)
-        options.standard = parseChoice<CppStandard>("--std", *arguments.standard);
-    if (arguments.compiler)
-        options.compiler = parseChoice<CompilerKind>("--compiler", *arguments.compiler);
-    options.maxRegisters = arguments.maxRegisters.value_or(options.maxRegisters);
-    options.isDebug = options.isDebug || arguments.isDebug;
-    options.usesFastMath = options.usesFastMath || arguments.usesFastMath;
-}
-
 Json diagnosticJson(const Diagnostic& diagnostic) {
     return {{"severity", nameOf(diagnostic.severity)},
             {"file", diagnostic.file},
@@ -89,6 +69,26 @@ void reportSource(const SourceReport& source, Report& report) {
 }
 
 } // namespace
+
+void applyOptions(const BuildArguments& arguments, BuildOptions& options) {
+    for (const std::string& text : arguments.defines)
+        options.setDefine(Define::parse(text));
+    for (const std::string& folder : arguments.includeFolders)
+        options.includeFolders.push_back(absolutePath(folder));
+    options.extraOptions.insert(options.extraOptions.end(), arguments.options.begin(), arguments.options.end());
+    for (const std::string& kernel : arguments.kernels) {
+        const auto isSame = [&](const std::string& each) { return withoutSpaces(each) == withoutSpaces(kernel); };
+        if (namesTemplateInstance(kernel) && std::none_of(options.instances.begin(), options.instances.end(), isSame))
+            options.instances.push_back(kernel);
+    }
+    if (arguments.standard)
+        options.standard = parseChoice<CppStandard>("--std", *arguments.standard);
+    if (arguments.compiler)
+        options.compiler = parseChoice<CompilerKind>("--compiler", *arguments.compiler);
+    options.maxRegisters = arguments.maxRegisters.value_or(options.maxRegisters);
+    options.isDebug = options.isDebug || arguments.isDebug;
+    options.usesFastMath = options.usesFastMath || arguments.usesFastMath;
+}
 
 BuildInput buildInputFor(const BuildArguments& arguments) {
     BuildInput input{.project = openProject(arguments.file),

@@ -7,6 +7,7 @@
 /// What `compile` and `run` share.
 namespace kp::cli {
 
+void applyOptions(const BuildArguments& arguments, BuildOptions& options);
 /// Opens the file and lays the arguments over its settings.
 BuildInput buildInputFor(const BuildArguments& arguments);
 

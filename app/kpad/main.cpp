@@ -25,7 +25,8 @@ void execute(const WorkerCommand& command, Report& /*report*/) {
 
 int runKpad(int argc, const char* const* argv) {
     // Looked for before parsing, so that bad usage gets its JSON too.
-    Report report(std::find(argv + 1, argv + argc, std::string_view("--json")) != argv + argc);
+    const auto* const end = argv + countOwnWords(argc, argv);
+    Report report(std::find(argv + 1, end, std::string_view("--json")) != end);
     try {
         surviveFileSizeLimit();
         log::writeTo(stateFolder() / "kpad.log");

@@ -8,10 +8,6 @@
 namespace kp::cli {
 namespace {
 
-Json dimensionsJson(const Dim3& size) {
-    return {size.x, size.y, size.z};
-}
-
 std::string sparkline(std::span<const double> samples) {
     constexpr std::array<std::string_view, 9> bars{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const std::vector<std::size_t> counts = makeHistogram(samples, 24).counts;
@@ -53,6 +49,10 @@ std::string describeFinding(const Finding& finding) {
 }
 
 } // namespace
+
+Json dimensionsJson(const Dim3& size) {
+    return {size.x, size.y, size.z};
+}
 
 void narrate(const Report& report, std::string_view line) {
     if (!report.isJson())

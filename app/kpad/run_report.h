@@ -19,6 +19,7 @@ void reportTiming(const Timing& timing, const PlannedLaunch& planned, Report& re
 /// Fails the report. `hint`, which may be empty, says what to try next.
 void reportFindings(std::span<const Finding> findings, std::string_view hint, Report& report);
 
+Json dimensionsJson(const Dim3& size);
 void narrate(const Report& report, std::string_view line);
 /// "k.cu:12: ", or nothing for an unknown place.
 std::string placePrefix(const std::string& file, int line);

@@ -17,14 +17,14 @@ namespace {
 
 class SpawnSettings {
 public:
-    SpawnSettings(int input, int connection, int errors, ProcessGroup group) {
+    SpawnSettings(const std::vector<int>& descriptors, ProcessGroup group) {
         posix_spawnattr_init(&m_attributes);
         posix_spawnattr_setflags(&m_attributes, group == ProcessGroup::Own ? POSIX_SPAWN_SETPGROUP : 0);
         posix_spawn_file_actions_init(&m_actions);
-        posix_spawn_file_actions_adddup2(&m_actions, input, STDIN_FILENO);
-        posix_spawn_file_actions_adddup2(&m_actions, connection, STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(&m_actions, errors, STDERR_FILENO);
-        posix_spawn_file_actions_addclosefrom_np(&m_actions, STDERR_FILENO + 1);
+        int next = 0;
+        for (const int descriptor : descriptors)
+            posix_spawn_file_actions_adddup2(&m_actions, descriptor, next++);
+        posix_spawn_file_actions_addclosefrom_np(&m_actions, next);
     }
     SpawnSettings(const SpawnSettings&) = delete;
     SpawnSettings& operator=(const SpawnSettings&) = delete;
@@ -44,13 +44,26 @@ private:
 } // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const FileDescriptor& input, ProcessGroup group) {
+    start(command, group, [&](int connection) {
+        m_errors = FileDescriptor::anonymousFile();
+        return std::vector{input ? input.get() : connection, connection, m_errors.get()};
+    });
+}
+
+ChildProcess::ChildProcess(const std::vector<std::string>& command, const ChildStreams& streams) {
+    start(command, ProcessGroup::Shared, [&](int connection) {
+        return std::vector{streams.input, streams.output, streams.errors, connection};
+    });
+}
+
+void ChildProcess::start(const std::vector<std::string>& command, ProcessGroup group,
+                         const std::function<std::vector<int>(int)>& describe) {
     try {
         std::array<int, 2> ends{};
         if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
             throwErrno();
         m_connection = FileDescriptor(ends[0]);
         const FileDescriptor childEnd(ends[1]);
-        m_errors = FileDescriptor::anonymousFile();
 
         std::vector<std::string> words = command;
         std::vector<char*> arguments;
@@ -59,7 +72,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const FileDe
             arguments.push_back(word.data());
         arguments.push_back(nullptr);
 
-        const SpawnSettings settings((input ? input : childEnd).get(), childEnd.get(), m_errors.get(), group);
+        const SpawnSettings settings(describe(childEnd.get()), group);
         errno = ::posix_spawnp(&m_id, arguments.front(), settings.actions(), settings.attributes(), arguments.data(),
                                environ);
         if (errno != 0)
@@ -73,15 +86,26 @@ ChildProcess::~ChildProcess() {
     killAndWait();
 }
 
-int ChildProcess::killAndWait() noexcept {
+int ChildProcess::reap() noexcept {
     int status = 0;
-    if (m_id > 0) {
-        ::kill(m_id, SIGKILL);
-        while (::waitpid(m_id, &status, 0) < 0 && errno == EINTR) {
-        }
-        m_id = -1;
+    while (m_id > 0 && ::waitpid(m_id, &status, 0) < 0 && errno == EINTR) {
     }
+    m_id = -1;
     return status;
+}
+
+int ChildProcess::killAndWait() noexcept {
+    if (m_id > 0)
+        ::kill(m_id, SIGKILL);
+    return reap();
+}
+
+ProcessEnding ChildProcess::wait() {
+    constexpr int firstSignalStatus = 128;
+    const int status = reap();
+    if (WIFSIGNALED(status))
+        return {firstSignalStatus + WTERMSIG(status), toLower(::strsignal(WTERMSIG(status)))};
+    return {WEXITSTATUS(status)};
 }
 
 std::optional<bool> ChildProcess::hasSucceeded() const {

@@ -46,6 +46,20 @@ std::size_t FileDescriptor::readSome(std::span<std::uint8_t> target) const {
     return retrying([&] { return ::read(m_descriptor, target.data(), target.size()); });
 }
 
+bool FileDescriptor::readAll(std::span<std::uint8_t> target) const {
+    try {
+        while (!target.empty()) {
+            const std::size_t got = readSome(target);
+            if (got == 0)
+                return false;
+            target = target.subspan(got);
+        }
+    } catch (const std::system_error&) { // A connection that was reset has ended too.
+        return false;
+    }
+    return true;
+}
+
 void FileDescriptor::writeAll(ByteView bytes) const {
     while (!bytes.empty()) {
         bytes = bytes.subspan(retrying([&] {

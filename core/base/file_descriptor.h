@@ -30,6 +30,8 @@ public:
 
     /// Returns 0 at the end of the input.
     std::size_t readSome(std::span<std::uint8_t> target) const;
+    /// False where the input ends first.
+    bool readAll(std::span<std::uint8_t> target) const;
     /// A socket whose other end has gone gives an exception, not SIGPIPE.
     void writeAll(ByteView bytes) const;
     /// True once a read would not block.

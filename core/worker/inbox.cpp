@@ -37,7 +37,7 @@ void Inbox::receive(const protocol::DataPart& part) {
     const std::scoped_lock lock(m_mutex);
     if (part.bytes > m_awaited.size())
         throw systemFailure("The client sent data that was not asked for.");
-    if (!protocol::receiveRaw(m_streams.input, m_awaited.first(part.bytes)))
+    if (!m_streams.input.readAll(m_awaited.first(part.bytes)))
         std::_Exit(0);
     m_dataProblem = part.problem;
     m_awaited = m_awaited.subspan(part.problem ? m_awaited.size() : part.bytes);

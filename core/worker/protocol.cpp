@@ -33,7 +33,7 @@ std::uint64_t requireWithinLimit(std::uint64_t length) {
 
 std::optional<Bytes> readExactly(const FileDescriptor& input, std::size_t count) {
     Bytes bytes(count);
-    return receiveRaw(input, bytes) ? std::optional(std::move(bytes)) : std::nullopt;
+    return input.readAll(bytes) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 template <typename Body>
@@ -87,20 +87,6 @@ void forEachSpec(RequestBody& request, const std::function<void(BufferSpec&)>& u
     } else if (auto* check = std::get_if<CheckPlan>(&request)) {
         std::ranges::for_each(check->expectations, use, &Expectation::contents);
     }
-}
-
-bool receiveRaw(const FileDescriptor& input, std::span<std::uint8_t> target) {
-    try {
-        while (!target.empty()) {
-            const std::size_t got = input.readSome(target);
-            if (got == 0)
-                return false;
-            target = target.subspan(got);
-        }
-    } catch (const std::system_error&) { // A connection that was reset has ended too.
-        return false;
-    }
-    return true;
 }
 
 std::optional<Request> receiveRequest(const FileDescriptor& input) {

@@ -178,9 +178,6 @@ void send(const FileDescriptor& output, const Reply& reply);
 /// Calls `use` on each buffer that a request describes.
 void forEachSpec(RequestBody& request, const std::function<void(BufferSpec&)>& use);
 
-/// False once the other end has gone.
-bool receiveRaw(const FileDescriptor& input, std::span<std::uint8_t> target);
-
 // These block, give nothing once the other end has gone, and throw Error for what is not a message.
 std::optional<Request> receiveRequest(const FileDescriptor& input);
 std::optional<Reply> receiveReply(const FileDescriptor& input);

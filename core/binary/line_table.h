@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/base/file_descriptor.h"
+#include "core/base/files.h"
+#include "core/ptx/outline.h"
+
+#include <memory>
+
+struct Dwarf;
+
+namespace kp {
+
+/// The source lines of a host executable's code, from its debug information.
+class LineTable {
+public:
+    /// A file that has none gives a table that knows no line.
+    explicit LineTable(const fs::path& executable);
+
+    /// The address is as the file has it, before any relocation.
+    std::optional<SourceLine> lineAt(std::uint64_t address) const;
+
+private:
+    FileDescriptor m_file;
+    std::unique_ptr<Dwarf, int (*)(Dwarf*)> m_dwarf;
+};
+
+} // namespace kp
