@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Takes a fresh Debian 12 or Ubuntu 24.04 to a built, running or tested Kernelpad. See docs/building.md.
+# Takes a fresh Debian 12 or Ubuntu 24.04 to a built, running or tested Kernelpad. See docs/internals/contributing.md.
 set -euo pipefail
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
@@ -21,6 +21,7 @@ Usage: packaging/dev.sh COMMAND
   run [FILE]            set up, build the programs and open the window
   test [-DNAME=VALUE]   set up, build everything and run the tests without a display
   package               set up, build, and write the .deb packages and the portable kpad to build/packages/
+  pictures [FOLDER]     make the manual's pictures, with a new build or with the programs in FOLDER
   lint [FILE...]        check format and style, of every file unless some are named
 
   KERNELPAD_CUDA=FOLDER         use this CUDA Toolkit and no other
@@ -79,6 +80,14 @@ package)
     cd "$root/build"
     cpack
     bin/kpad device pack "packages/$(bin/kpad --version | tr ' ' -)-$(uname -m).tar.gz"
+    ;;
+pictures)
+    set_up xvfb xauth xdotool imagemagick procps
+    if (($# == 0)); then
+        configure
+        build --target kernelpad kpad
+    fi
+    exec "$root/packaging/pictures.sh" "${1:-$root/build/bin}"
     ;;
 lint)
     set_up "${lint_packages[@]}"

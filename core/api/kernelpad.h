@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <vector>
 
-// The one header that is installed. What it declares keeps working in every later version; see docs/library.md.
+// The one header that is installed. What it declares keeps working in every later version; see docs/guide/library.md.
 
 // The target Kernelpad::core defines this as the kpad that was installed with it.
 #ifndef KERNELPAD_KPAD

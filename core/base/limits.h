@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstdint>
 
-/// Every stated limit, as listed in docs/limits.md. Beyond one, the request is refused with the limit named.
+/// Every stated limit, as listed in docs/reference/limits.md. Beyond one, the request is refused with the limit named.
 namespace kp::limits {
 
 inline constexpr std::uint64_t sourceBytes = 16U << 20U;

@@ -93,7 +93,7 @@ private:
     Stopwatch m_watch;
 };
 
-/// The two cost about the same at this size of grid; docs/performance.md has the measurements.
+/// The two cost about the same at this size of grid; docs/internals/benchmarks.md has the measurements.
 CuptiTracer::Mode tracingFor(std::span<GpuJob* const> jobs, const DeviceInfo& device) {
     constexpr std::uint64_t blocksPerMultiprocessor = 256;
     for (const GpuJob* job : jobs) {

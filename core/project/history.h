@@ -13,7 +13,7 @@ struct Memo {
     Bytes body;
 };
 
-/// Earlier runs, in an SQLite file that several processes may share; docs/history.md has its tables and bounds.
+/// Earlier runs, in an SQLite file that several processes may share; docs/internals/formats.md has its tables.
 /// One thread uses it at a time. Failures throw Error.
 class History {
 public:

@@ -95,7 +95,7 @@ def hash_list(texts: list[str]) -> str:
 
 
 def add_own_entry(root: Path, original: Original, index: int) -> None:
-    """Writes the format of docs/cache.md, since 200,000 compiles would take hours."""
+    """Writes the format of docs/internals/formats.md, since 200,000 compiles would take hours."""
     source_hash = hashlib.sha256(SAXPY.encode()).hexdigest()
     key = [("compiler", "NVRTC 13.0"), ("source", source_hash), ("path", original.source), ("define", f"N={index}")]
     key += [("option", option) for option in ("--gpu-architecture=sm_90", "--std=c++17", "--generate-line-info")]

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures kpad beside its peers in one run. docs/performance.md has the method and the figures.
+"""Measures kpad beside its peers in one run. docs/internals/benchmarks.md has the method and the figures.
 
     peers.py cache     a cache hit against nvcc -cubin (needs nvcc)
     peers.py timing    kpad's timers against Triton's do_bench and CuPy's benchmark (needs a GPU, CuPy and Triton)

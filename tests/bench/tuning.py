@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures sweeps and verdicts on a GPU. docs/performance.md has the method and the figures.
+"""Measures sweeps and verdicts on a GPU. docs/internals/benchmarks.md has the method and the figures.
 
     tuning.py sweep      kpad tune against Kernel Tuner (needs kernel_tuner, cuda-bindings and NumPy)
     tuning.py verdicts   how often a kernel is called different from itself, and how often 3% is found

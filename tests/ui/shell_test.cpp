@@ -8,9 +8,11 @@
 #include <QAccessible>
 #include <QComboBox>
 #include <QDir>
+#include <QDirIterator>
 #include <QListWidget>
 #include <QMenuBar>
 #include <QRegularExpression>
+#include <QTextBlock>
 #include <QTextBrowser>
 #include <QTimer>
 
@@ -84,23 +86,32 @@ private Q_SLOTS:
         typeOver(user.widget("Search the manual"), "srun");
         QCOMPARE(text.textCursor().selectedText(), "srun");
 
-        const QDir pages(":/manual/docs");
-        const auto read = [&](const QString& page) {
-            QFile file(pages.filePath(page));
-            return file.open(QIODevice::ReadOnly) ? QString(file.readAll()) : QString();
-        };
-        QCOMPARE(user.widget<QListWidget>("Pages").count(), pages.entryList({"*.md"}).size());
-        for (const QString& page : pages.entryList({"*.md"})) {
-            for (const auto& link : QRegularExpression(R"(\]\(([\w-]+\.md|images/[\w-]+\.png|)(?:#([\w-]+))?\))")
-                                        .globalMatch(read(page))) {
-                const QString target = link.captured(1).isEmpty() ? page : link.captured(1);
-                const QString headings =
-                    read(target).toLower().remove(QRegularExpression(R"([^\w\-# \n])")).replace(' ', '-');
-                QVERIFY2(pages.exists(target) &&
-                             (link.captured(2).isEmpty() || headings.contains("#-" + link.captured(2) + '\n')),
-                         qPrintable(page + ": " + link.captured()));
-            }
+        const auto& list = user.widget<QListWidget>("Pages");
+        QStringList listed;
+        for (int row = 0; row < list.count(); ++row) {
+            if (list.item(row)->flags() != Qt::NoItemFlags)
+                listed << ":/manual/docs/" + list.item(row)->data(Qt::UserRole).toString();
         }
+        QStringList pages;
+        for (QDirIterator files(":/manual/docs", {"*.md"}, QDir::Files, QDirIterator::Subdirectories); files.hasNext();)
+            pages << files.next();
+        listed.sort();
+        pages.sort();
+        QCOMPARE(listed, pages);
+
+        const auto follow = [&](const char* link) {
+            Q_EMIT user.widget<QTextBrowser>("Manual").anchorClicked(QUrl(link));
+            return text.textCursor().block().text();
+        };
+        const auto hasPicture = [&](const char* name) {
+            return text.document()->resource(QTextDocument::ImageResource, QUrl(name)).value<QImage>().width() > 1;
+        };
+        QCOMPARE(follow("../tutorial.md#find-a-bug"), "Find a bug");
+        QVERIFY(hasPicture("images/race.png"));
+        QCOMPARE(follow("guide/speed.md#time-it"), "Time it");
+        QVERIFY(hasPicture("images/assembly.png"));
+        QCOMPARE(follow("#compare-two-versions"), "Compare two versions");
+        QCOMPARE(follow("tuning.md#use-the-results"), "Use the results");
     }
 
     void aPresentationEnlargesAndLeavesNoTrace() {

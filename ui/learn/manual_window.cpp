@@ -8,6 +8,7 @@
 #include <QBoxLayout>
 #include <QDir>
 #include <QFile>
+#include <QFileInfo>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QRegularExpression>
@@ -26,6 +27,21 @@ QString textOf(const QString& file) {
     return resource.open(QIODevice::ReadOnly) ? QString::fromUtf8(resource.readAll()) : QString();
 }
 
+/// Each row of the README's table is a heading and its pages. A heading has no file, so any search hides it.
+void listPages(QListWidget& list) {
+    const QRegularExpression items(R"(\n\| ([\w ]+) \| (?=\[)|\[([^\]]+)\]\(docs/([\w/-]+\.md)\))");
+    for (const QRegularExpressionMatch& match : items.globalMatch(textOf("../README.md").section("## Manual", 1))) {
+        auto* item = new QListWidgetItem(match.captured(1) + match.captured(2), &list);
+        item->setData(fileRole, match.captured(3));
+        item->setSizeHint({0, controlHeight - 2});
+        if (match.captured(3).isEmpty()) {
+            item->setFlags(Qt::NoItemFlags);
+            item->setFont(fontFor(TextRole::Section));
+            item->setTextAlignment(Qt::AlignLeft | Qt::AlignBottom);
+        }
+    }
+}
+
 } // namespace
 
 ManualWindow::ManualWindow(QWidget* parent)
@@ -36,13 +52,7 @@ ManualWindow::ManualWindow(QWidget* parent)
     m_pages->setFrameShape(QFrame::NoFrame);
     m_pages->viewport()->setAutoFillBackground(false);
     m_pages->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    const QString contents = textOf("../README.md").section("## Manual", 1);
-    for (const QRegularExpressionMatch& link :
-         QRegularExpression(R"(\[([^\]]+)\]\(docs/([\w-]+\.md)\))").globalMatch(contents)) {
-        auto* page = new QListWidgetItem(link.captured(1), m_pages);
-        page->setData(fileRole, link.captured(2));
-        page->setSizeHint({0, controlHeight - 2});
-    }
+    listPages(*m_pages);
 
     auto* side = new Surface(Layer::Panel, Qt::RightEdge);
     side->setFixedWidth(236);
@@ -55,7 +65,11 @@ ManualWindow::ManualWindow(QWidget* parent)
     resize(QSize(1040, 760).boundedTo(screen()->availableSize() * 0.9));
 
     connect(m_pages, &QListWidget::currentRowChanged, this, &ManualWindow::showChosenPage);
-    connect(m_text, &MarkdownView::linkFollowed, this, &ManualWindow::showPage);
+    connect(m_text, &MarkdownView::linkFollowed, this, [this](QUrl link) {
+        if (!link.path().isEmpty())
+            link.setPath(QDir::cleanPath(m_folder + '/' + link.path()));
+        showPage(link);
+    });
     connect(m_search, &QLineEdit::textChanged, this, &ManualWindow::filterPages);
     connect(m_search, &QLineEdit::returnPressed, this, &ManualWindow::findNext);
     new QShortcut(QKeySequence::Find, this, m_search, qOverload<>(&QWidget::setFocus));
@@ -66,7 +80,7 @@ void ManualWindow::showPage(const QUrl& link) {
     raise();
     activateWindow();
     for (int row = 0; row < m_pages->count(); ++row) {
-        if (m_pages->item(row)->data(fileRole) == link.path())
+        if (!link.path().isEmpty() && m_pages->item(row)->data(fileRole) == link.path())
             m_pages->setCurrentRow(row);
     }
     m_text->scrollToHeading(link.fragment());
@@ -75,7 +89,9 @@ void ManualWindow::showPage(const QUrl& link) {
 
 void ManualWindow::showChosenPage() {
     if (const QListWidgetItem* page = m_pages->currentItem()) {
-        m_text->present(textOf(page->data(fileRole).toString()), folder);
+        const QString file = page->data(fileRole).toString();
+        m_folder = QFileInfo(file).path();
+        m_text->present(textOf(file), QDir::cleanPath(QString(folder) + '/' + m_folder));
         m_text->find(m_search->text());
     }
 }
@@ -85,7 +101,7 @@ void ManualWindow::filterPages() {
     for (int row = 0; row < m_pages->count(); ++row) {
         QListWidgetItem* page = m_pages->item(row);
         page->setHidden(!textOf(page->data(fileRole).toString()).contains(m_search->text(), Qt::CaseInsensitive));
-        if (!first && !page->isHidden())
+        if (!first && !page->isHidden() && page->flags() != Qt::NoItemFlags)
             first = row;
     }
     if (first && (m_pages->currentItem() == nullptr || m_pages->currentItem()->isHidden()))

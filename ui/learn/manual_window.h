@@ -16,7 +16,7 @@ class ManualWindow : public QDialog {
 public:
     explicit ManualWindow(QWidget* parent);
 
-    /// Takes "window.md#keys", and brings the window forward.
+    /// Takes "reference/window.md#keys", and brings the window forward.
     void showPage(const QUrl& link);
 
 private:
@@ -27,6 +27,7 @@ private:
     QLineEdit* m_search;
     QListWidget* m_pages;
     MarkdownView* m_text;
+    QString m_folder; ///< Of the page in view, within docs/. Its links and pictures start from there.
 };
 
 } // namespace kp::ui

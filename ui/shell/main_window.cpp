@@ -239,11 +239,12 @@ void MainWindow::connectHelp() {
     connect(m_actions.manual, &QAction::triggered, this, [this, showManual] {
         const QWidget* page = m_pages->currentWidget();
         if (page == m_course || (page == m_playground && m_tutor.lesson()))
-            showManual("teaching.md");
+            showManual("guide/teaching.md");
         else
-            showManual(page == m_cache ? "cache-mode.md" : (page == m_binary ? "binaries.md" : "window.md"));
+            showManual(page == m_cache ? "reference/cache-mode.md"
+                                       : (page == m_binary ? "guide/binaries.md" : "reference/window.md"));
     });
-    connect(m_actions.listKeys, &QAction::triggered, this, [showManual] { showManual("window.md#keys"); });
+    connect(m_actions.listKeys, &QAction::triggered, this, [showManual] { showManual("reference/window.md#keys"); });
     connect(m_actions.about, &QAction::triggered, this, [this] {
         QMessageBox::about(
             this, tr("About Kernelpad"),

@@ -206,7 +206,7 @@ private Q_SLOTS:
             ++replayed;
         }
         if (replayed == 0)
-            QSKIP("tests/samples/occupancy holds no recording of a driver. docs/occupancy.md says how to make one.");
+            QSKIP("tests/samples/occupancy holds no recording of a driver. See docs/internals/contributing.md.");
     }
 };
 

@@ -19,7 +19,7 @@ constexpr auto enumNames(LiveChoice /*tag*/) {
     return EnumNames<LiveChoice, 3>{{{Off, "off"}, {Compile, "compile"}, {Run, "run"}}};
 }
 
-/// What the window remembers between runs. docs/window.md describes the file.
+/// What the window remembers between runs. docs/internals/formats.md describes the file.
 struct Settings {
     ThemeChoice theme = ThemeChoice::System;
     int zoom = 0;

@@ -10,7 +10,7 @@ struct UnsavedDocument {
     std::string baseHash; ///< Of the file that the text was to replace; empty where there was none.
 };
 
-/// All of a workspace that a crash would lose. docs/window.md describes its file.
+/// All of a workspace that a crash would lose. docs/internals/formats.md describes its file.
 struct Snapshot {
     fs::path mainFile;
     std::string project; ///< As a .kpad file beside `mainFile` would hold it.
