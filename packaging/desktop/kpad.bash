@@ -5,7 +5,10 @@ _kpad() {
     local current=$2 previous=$3 command=("$1") help word words=
     help=$("$1" --help)
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-        if [[ $help == *Subcommands:*$'\n  '"$word "* ]]; then
+        if [[ $word == -- ]]; then # The rest belongs to the program of kpad exec.
+            COMPREPLY=()
+            return
+        elif [[ $help == *Subcommands:*$'\n  '"$word "* ]]; then
             command+=("$word")
             help=$("${command[@]}" --help)
         fi
