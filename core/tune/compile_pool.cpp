@@ -25,9 +25,9 @@ unsigned threadsThatFit() {
 
 } // namespace
 
-CompilePool::CompilePool(Environment environment, MeasurementCache& memos, Settings settings,
+CompilePool::CompilePool(Environment environment, MeasurementCache& measurements, Settings settings,
                          const std::stop_token& stop)
-    : m_environment(std::move(environment)), m_memos(memos), m_settings(settings),
+    : m_environment(std::move(environment)), m_measurements(measurements), m_settings(settings),
       m_passStopOn(stop, [this] { m_stop.request_stop(); }) {
     if (m_settings.threads == 0)
         m_settings.threads = threadsThatFit();
@@ -82,8 +82,8 @@ CompilePool::Outcome CompilePool::build(BuildFlow& flow, const BuildInput& input
     throwIfStopped(stop);
     try {
         const std::string key = failureKeyOf(input);
-        if (const auto memo = key.empty() ? std::nullopt : m_memos.recall(key)) {
-            const auto failure = decode<CompileFailure>(*memo);
+        if (const auto stored = key.empty() ? std::nullopt : m_measurements.recall(key)) {
+            const auto failure = decode<CompileFailure>(*stored);
             SourceFiles files(input.unsavedFiles);
             if (std::ranges::all_of(failure.hashes, [&](const auto& each) {
                     return files.isUnchanged({each.first, each.second});
@@ -100,7 +100,7 @@ CompilePool::Outcome CompilePool::build(BuildFlow& flow, const BuildInput& input
         for (const Dependency& dependency : built.dependencies)
             failure.hashes[dependency.path] = dependency.hash;
         if (!key.empty())
-            m_memos.remember(key, encode(failure));
+            m_measurements.remember(key, encode(failure));
         return {.problem = failure.problem};
     } catch (const Error& error) {
         if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Missing)

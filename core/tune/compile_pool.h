@@ -37,8 +37,9 @@ public:
         bool buildsDebugTwins = false;
     };
 
-    /// The cache keeps no failures, so `memos` does.
-    CompilePool(Environment environment, MeasurementCache& memos, Settings settings, const std::stop_token& stop);
+    /// The cache keeps no failures, so `measurements` does.
+    CompilePool(Environment environment, MeasurementCache& measurements, Settings settings,
+                const std::stop_token& stop);
     CompilePool(const CompilePool&) = delete;
     CompilePool& operator=(const CompilePool&) = delete;
     ~CompilePool();
@@ -54,7 +55,7 @@ private:
     std::string failureKeyOf(const BuildInput& input) const;
 
     Environment m_environment;
-    MeasurementCache& m_memos;
+    MeasurementCache& m_measurements;
     Settings m_settings;
     std::string m_compilerIdentity;
     std::atomic<std::size_t> m_compiledCount = 0;

@@ -38,9 +38,9 @@ struct Candidate {
 };
 
 /// A device with the worker that serves it.
-struct Bench {
+struct TuningDevice {
     RunFlow* flow = nullptr;
-    DeviceInfo device;
+    DeviceInfo info;
     bool isLost = false;
 };
 
@@ -56,18 +56,18 @@ public:
     Tuner(RunFlow& runs, BuildFlow& builds, const TuneRequest& request, TuneResult& result,
           const TuneProgress& onProgress, const std::stop_token& stop)
         : m_builds(builds), m_request(request), m_result(result), m_onProgress(onProgress), m_stop(stop),
-          m_memos(runs.environment()),
-          m_pool(runs.environment(), m_memos, {request.subject.built.target, request.jobs, request.simulation.checks},
-                 stop) {
-        m_benches.push_back({&runs, request.device});
+          m_measurements(runs.environment()),
+          m_pool(runs.environment(), m_measurements,
+                 {request.subject.built.target, request.jobs, request.simulation.checks}, stop) {
+        m_devices.push_back({&runs, request.device});
         for (const DeviceInfo& device : request.otherDevices)
-            m_benches.push_back({&m_otherFlows.emplace_back(runs.environment()), device});
+            m_devices.push_back({&m_otherFlows.emplace_back(runs.environment()), device});
     }
 
     void solve(const SizeGroup& group) {
         const Project& project = m_request.subject.input.project;
         m_result.problems.push_back({group.sizes});
-        m_verifier.emplace(m_memos, m_request.resumes, m_stop);
+        m_verifier.emplace(m_measurements, m_request.resumes, m_stop);
         m_firstTrial = m_result.trials.size();
         m_own = m_result.configurator.isStatedByProject() ? std::optional(enter(group.sizes)) : std::nullopt;
         BudgetedSearch search(group.candidates, project.tuning.budget,
@@ -121,75 +121,75 @@ private:
         do { // Again, for what a lost device handed back after the others had finished.
             {
                 std::vector<std::jthread> others;
-                others.reserve(m_benches.size());
-                for (std::size_t index = 1; index < m_benches.size(); ++index)
-                    others.emplace_back([this, index, &queue] { work(m_benches[index], queue); });
-                work(m_benches.front(), queue);
+                others.reserve(m_devices.size());
+                for (std::size_t index = 1; index < m_devices.size(); ++index)
+                    others.emplace_back([this, index, &queue] { work(m_devices[index], queue); });
+                work(m_devices.front(), queue);
             }
             if (queue.failure)
                 std::rethrow_exception(queue.failure);
-            std::erase_if(m_benches, [](const Bench& bench) { return bench.isLost; });
+            std::erase_if(m_devices, [](const TuningDevice& device) { return device.isLost; });
         } while (!queue.compiling.empty());
     }
 
-    void work(Bench& bench, Queue& queue) {
-        std::unique_lock turn(m_turn);
+    void work(TuningDevice& device, Queue& queue) {
+        std::unique_lock lock(m_mutex);
         try {
-            while (!queue.failure && !bench.isLost) {
+            while (!queue.failure && !device.isLost) {
                 for (; !queue.waiting.empty() && queue.compiling.size() < mostBuildsAhead; queue.waiting.pop_front())
                     queue.compiling.emplace_back(queue.waiting.front(),
                                                  enter(configOf(m_result.sweeps(), queue.waiting.front())));
                 if (queue.compiling.empty())
                     return;
-                takeNext(bench, queue, turn);
+                takeNext(device, queue, lock);
             }
         } catch (...) {
-            if (!turn.owns_lock())
-                turn.lock();
+            if (!lock.owns_lock())
+                lock.lock();
             queue.failure = queue.failure ? queue.failure : std::current_exception();
         }
     }
 
-    void takeNext(Bench& bench, Queue& queue, std::unique_lock<std::mutex>& turn) {
+    void takeNext(TuningDevice& device, Queue& queue, std::unique_lock<std::mutex>& lock) {
         auto next = std::move(queue.compiling.front());
         queue.compiling.pop_front();
         try {
-            turn.unlock();
+            lock.unlock();
             throwIfStopped(m_stop);
-            bench.flow->warmUp(bench.device, m_stop);
+            device.flow->warmUp(device.info, m_stop);
             next.second.job->outcome();
-            turn.lock();
-            tryOne(bench, next.second, next.first, turn);
+            lock.lock();
+            tryOne(device, next.second, next.first, lock);
             publish();
         } catch (const Error& error) {
-            if (!turn.owns_lock())
-                turn.lock();
-            if (error.kind() != ErrorKind::Missing || bench.device.id.host.empty())
+            if (!lock.owns_lock())
+                lock.lock();
+            if (error.kind() != ErrorKind::Missing || device.info.id.host.empty())
                 throw;
-            if (std::ranges::count(m_benches, false, &Bench::isLost) == 1)
+            if (std::ranges::count(m_devices, false, &TuningDevice::isLost) == 1)
                 throw missing("{} What was measured is kept, so the sweep can be resumed.", error.what());
-            bench.isLost = true;
-            bench.flow->environment().onNotice(fmt::format("{} The other devices take over its share.", error.what()));
+            device.isLost = true;
+            device.flow->environment().onNotice(fmt::format("{} The other devices take over its share.", error.what()));
             queue.compiling.push_front(std::move(next));
         }
     }
 
-    void tryOne(const Bench& bench, const Candidate& candidate, const SweepPoint& choice,
-                std::unique_lock<std::mutex>& turn) {
+    void tryOne(const TuningDevice& device, const Candidate& candidate, const SweepPoint& choice,
+                std::unique_lock<std::mutex>& lock) {
         Trial trial{choice, m_result.problems.size() - 1};
-        const auto run = tryToPrepare(candidate, bench.device, trial.note);
+        const auto run = tryToPrepare(candidate, device.info, trial.note);
         if (!run)
             return m_result.trials.push_back(std::move(trial));
-        if (!m_verifier->hasStandard()) {
+        if (!m_verifier->hasCriterion()) {
             std::string ignored;
-            const auto own = m_own ? tryToPrepare(*m_own, bench.device, ignored) : std::nullopt;
-            m_verifier->chooseStandard({m_builds, *bench.flow}, own ? *own : *run, own.has_value());
+            const auto own = m_own ? tryToPrepare(*m_own, device.info, ignored) : std::nullopt;
+            m_verifier->chooseCriterion({m_builds, *device.flow}, own ? *own : *run, own.has_value());
             m_result.problems.back().comparedWith = m_verifier->comparedWith();
         }
         trial.kernel = run->kernel.name;
         trial.resources = run->kernel.resources;
-        trial.device = bench.device.id.text();
-        if (m_verifier->examine({m_builds, *bench.flow}, *run, std::move(trial), m_result.trials, turn))
+        trial.device = device.info.id.text();
+        if (m_verifier->examine({m_builds, *device.flow}, *run, std::move(trial), m_result.trials, lock))
             ++m_result.resumed;
     }
 
@@ -225,14 +225,14 @@ private:
         plans.reserve(finalists.size());
         for (const std::size_t trial : finalists)
             plans.push_back(
-                prepare(enter(m_result.configOf(m_result.trials[trial])), m_benches.front().device).planned->plan);
+                prepare(enter(m_result.configOf(m_result.trials[trial])), m_devices.front().info).planned->plan);
 
         const Project& project = m_request.subject.input.project;
-        const Bench& bench = m_benches.front();
+        const TuningDevice& device = m_devices.front();
         const bool hasStarted =
-            bench.flow->launch(bench.device, plans.front(), project.timeoutSeconds, m_stop).findings.empty();
+            device.flow->launch(device.info, plans.front(), project.timeoutSeconds, m_stop).findings.empty();
         const RaceResult race =
-            hasStarted ? bench.flow->race(std::span(plans).subspan(1), project.timing, m_stop) : RaceResult();
+            hasStarted ? device.flow->race(std::span(plans).subspan(1), project.timing, m_stop) : RaceResult();
         if (race.roundsUs.size() != finalists.size())
             return timeOneByOne(finalists, plans);
         for (std::size_t place = 0; place < finalists.size(); ++place) {
@@ -250,10 +250,10 @@ private:
     /// A fault in a race does not tell whose it was.
     void timeOneByOne(std::span<const std::size_t> finalists, std::span<const LaunchPlan> plans) {
         const Project& project = m_request.subject.input.project;
-        const Bench& bench = m_benches.front();
+        const TuningDevice& device = m_devices.front();
         for (std::size_t place = 0; place < finalists.size(); ++place) {
-            const RunResult result = bench.flow->launch(bench.device, plans[place], project.timeoutSeconds, m_stop);
-            const TimingResult timed = result.findings.empty() ? bench.flow->measure(project.timing, m_stop)
+            const RunResult result = device.flow->launch(device.info, plans[place], project.timeoutSeconds, m_stop);
+            const TimingResult timed = result.findings.empty() ? device.flow->measure(project.timing, m_stop)
                                                                : TimingResult{.failure = result.findings.front()};
             Trial& trial = m_result.trials[finalists[place]];
             trial.medianUs = timed.timing ? std::optional(summarize(timed.timing->samplesUs).median) : std::nullopt;
@@ -276,15 +276,15 @@ private:
     TuneResult& m_result;
     const TuneProgress& m_onProgress;
     const std::stop_token& m_stop;
-    MeasurementCache m_memos;
+    MeasurementCache m_measurements;
     CompilePool m_pool;
     std::optional<Verifier> m_verifier;
     std::optional<Candidate> m_own;
     std::size_t m_firstTrial = 0;
     std::deque<RunFlow> m_otherFlows;
-    std::vector<Bench> m_benches; ///< Never empty.
+    std::vector<TuningDevice> m_devices; ///< Never empty.
     /// Guards all of the above. It is let go only to wait for a compiler or a device.
-    std::mutex m_turn;
+    std::mutex m_mutex;
 };
 
 } // namespace

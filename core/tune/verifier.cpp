@@ -46,16 +46,16 @@ void lower(std::optional<double>& best, std::optional<double> time) {
 
 } // namespace
 
-void Verifier::chooseStandard(Workers workers, const RunRequest& run, bool isOwn) {
+void Verifier::chooseCriterion(Workers workers, const RunRequest& run, bool isOwn) {
     const double timeout = run.input.project.timeoutSeconds;
     m_reference = findReference(workers, run, SetupField::Reference, m_stop);
     if (m_reference) {
         provideReference(workers.runs, run.device, *m_reference, timeout, m_stop);
-        m_standard = Standard::Reference;
+        m_criterion = Criterion::Reference;
         return;
     }
-    m_standard = run.planned->checks.expectations.empty() ? Standard::Majority : Standard::Expected;
-    if (m_standard == Standard::Expected || !isOwn)
+    m_criterion = run.planned->checks.expectations.empty() ? Criterion::Majority : Criterion::Expected;
+    if (m_criterion == Criterion::Expected || !isOwn)
         return;
     try {
         RunRequest plain = run;
@@ -66,7 +66,7 @@ void Verifier::chooseStandard(Workers workers, const RunRequest& run, bool isOwn
         Reference own = asReference("the project's own settings", run);
         workers.runs.keepResults(own.id, m_stop);
         m_reference = std::make_shared<Reference>(std::move(own));
-        m_standard = Standard::Reference;
+        m_criterion = Criterion::Reference;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::BadInput)
             throw;
@@ -76,11 +76,11 @@ void Verifier::chooseStandard(Workers workers, const RunRequest& run, bool isOwn
 std::string Verifier::comparedWith() const {
     if (m_reference)
         return m_reference->name;
-    return m_standard == Standard::Expected ? "the expected values" : "one another";
+    return m_criterion == Criterion::Expected ? "the expected values" : "one another";
 }
 
 bool Verifier::examine(Workers workers, RunRequest run, Trial trial, std::vector<Trial>& trials,
-                       std::unique_lock<std::mutex>& turn) {
+                       std::unique_lock<std::mutex>& lock) {
     const Project& project = run.input.project;
     run.simulation.profiles = true;
     run.reference = m_reference;
@@ -95,23 +95,23 @@ bool Verifier::examine(Workers workers, RunRequest run, Trial trial, std::vector
                                              .add(fmt::format("{} {}", project.timeoutSeconds, run.simulation.checks))
                                              .hex();
 
-    const auto memo = m_resumes ? m_memos.recall(key) : std::nullopt;
-    Outcome outcome = memo ? decode<Outcome>(*memo) : Outcome();
+    const auto stored = m_resumes ? m_measurements.recall(key) : std::nullopt;
+    Outcome outcome = stored ? decode<Outcome>(*stored) : Outcome();
     const bool isResumed =
-        memo && (outcome.group.empty() || outcome.group == own.id || groupOf(outcome.group) != nullptr);
+        stored && (outcome.group.empty() || outcome.group == own.id || groupOf(outcome.group) != nullptr);
     if (!isResumed) {
         const Group* leading = leader();
         run.timeoutSeconds = timeoutFor(project, leading != nullptr ? leading->bestUs : m_bestUs);
         // A group that another device founded meanwhile may be this candidate's too.
         std::size_t groupsSeen = 0;
         do {
-            Verifier asItStands = *this;
+            Verifier snapshot = *this;
             groupsSeen = m_groups.size();
-            turn.unlock();
-            outcome = asItStands.attempt(workers, run, own.id);
-            turn.lock();
+            lock.unlock();
+            outcome = snapshot.attempt(workers, run, own.id);
+            lock.lock();
         } while (outcome.group == own.id && m_groups.size() != groupsSeen);
-        m_memos.remember(key, encode(outcome));
+        m_measurements.remember(key, encode(outcome));
     }
 
     trial.status = outcome.status;
@@ -120,7 +120,7 @@ bool Verifier::examine(Workers workers, RunRequest run, Trial trial, std::vector
     trial.wasDropped = outcome.wasDropped;
     trial.counts = outcome.counts;
     trials.push_back(std::move(trial));
-    if (outcome.status == TrialStatus::Ok && m_standard == Standard::Majority) {
+    if (outcome.status == TrialStatus::Ok && m_criterion == Criterion::Majority) {
         addToGroup(outcome, std::move(own), trials.size() - 1);
         settle(trials);
     } else {
@@ -143,7 +143,7 @@ Verifier::Outcome Verifier::attempt(Workers workers, const RunRequest& request, 
                 run.timed = Timed::Never;
                 return;
             }
-            if (m_standard == Standard::Majority)
+            if (m_criterion == Criterion::Majority)
                 outcome.group = findGroup(workers, run, ownId);
             const Group* group = groupOf(outcome.group);
             const std::optional<double> bestUs = group != nullptr ? group->bestUs : m_bestUs;

@@ -14,26 +14,26 @@ namespace kp {
 /// is right.
 class Verifier {
 public:
-    Verifier(MeasurementCache& memos, bool resumes, std::stop_token stop)
-        : m_memos(memos), m_resumes(resumes), m_stop(std::move(stop)) {}
+    Verifier(MeasurementCache& measurements, bool resumes, std::stop_token stop)
+        : m_measurements(measurements), m_resumes(resumes), m_stop(std::move(stop)) {}
 
     /// Comes first. `run` is the project as it stands, where `isOwn`, and else any candidate. Throws SetupError for a
     /// reference that cannot be found or run.
-    void chooseStandard(Workers workers, const RunRequest& run, bool isOwn);
-    bool hasStandard() const { return m_standard != Standard::None; }
+    void chooseCriterion(Workers workers, const RunRequest& run, bool isOwn);
+    bool hasCriterion() const { return m_criterion != Criterion::None; }
     std::string comparedWith() const;
 
     /// Fills in the trial and appends it, and revises earlier ones when another group takes the lead. Gives whether the
     /// outcome was taken from an earlier sweep. Throws Error for a stop and for a lost device.
-    /// `turn` guards this and the trials, and is let go while the device works.
+    /// `lock` guards this and the trials, and is let go while the device works.
     bool examine(Workers workers, RunRequest run, Trial trial, std::vector<Trial>& trials,
-                 std::unique_lock<std::mutex>& turn);
+                 std::unique_lock<std::mutex>& lock);
 
     /// What a sweep remembers of a candidate.
     struct Outcome;
 
 private:
-    enum class Standard { None, Expected, Reference, Majority };
+    enum class Criterion { None, Expected, Reference, Majority };
 
     struct Member {
         std::size_t trial = 0;
@@ -55,13 +55,13 @@ private:
     void addToGroup(const Outcome& outcome, Reference own, std::size_t trial);
     void settle(std::vector<Trial>& trials) const;
 
-    MeasurementCache& m_memos;
+    MeasurementCache& m_measurements;
     bool m_resumes;
     std::stop_token m_stop;
-    Standard m_standard = Standard::None;
+    Criterion m_criterion = Criterion::None;
     std::shared_ptr<const Reference> m_reference; ///< May be null.
     std::vector<Group> m_groups;
-    std::optional<double> m_bestUs; ///< Of the right ones, where there is a standard of their own.
+    std::optional<double> m_bestUs; ///< Of the right ones, where they are not compared with one another.
 };
 
 } // namespace kp

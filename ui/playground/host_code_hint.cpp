@@ -9,7 +9,7 @@ namespace kp::ui {
 HostCodeHint::HostCodeHint(const Session& session, EditorPane& editor)
     : Label(tr("Host code is dimmed"), TextRole::Caption, Tone::Faint), m_editor(editor) {
     setAccessibleName(tr("Host code"));
-    setToolTip(tr("Dimmed lines are host code, which is set aside: it is neither compiled nor run.\n"
+    setToolTip(tr("Dimmed lines are host code, which is neither compiled nor run.\n"
                   "Its launches still give the Launch form its values, and the file stays as it is."));
     setAccessibleDescription(toolTip());
     setContentsMargins(space::small, 0, space::medium, 0);

@@ -54,7 +54,7 @@ TunePanel::TunePanel(Workspace& workspace, Session& session, Machine& machine)
     connect(m_results, &TuneResultsView::applied, &session, &Session::compile);
     const auto offerOthers = [this] {
         const std::size_t others = m_machine.devicesOfSameModel().size();
-        m_spread->setText(tr("Spread over all %1 like devices").arg(others + 1));
+        m_spread->setText(tr("Spread over all %1 GPUs of this model").arg(others + 1));
         m_spread->setHidden(others == 0);
     };
     connect(&machine, &Machine::remotesChanged, this, offerOthers);
