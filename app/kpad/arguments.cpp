@@ -1,12 +1,46 @@
 #include "app/kpad/arguments.h"
 
-#include "app/kpad/option_kit.h"
 #include "core/base/error.h"
 
 #include <CLI/CLI.hpp>
 
 namespace kp::cli {
 namespace {
+
+/// One value for each use, so that the option does not swallow a file name that follows it.
+void addRepeatable(CLI::App& app, const std::string& name, Words& target, const std::string& form,
+                   const std::string& help) {
+    app.add_option_function<Words>(
+           name, [&target](const Words& values) { target = values; }, help)
+        ->type_name(form)
+        ->allow_extra_args(false);
+}
+
+template <typename Value>
+void addOptional(CLI::App& app, const std::string& name, std::optional<Value>& target, const std::string& form,
+                 const std::string& help) {
+    app.add_option_function<Value>(
+           name, [&target](const Value& value) { target = value; }, help)
+        ->type_name(form);
+}
+
+CLI::App& addCommand(CLI::App& parent, const std::string& name, const std::string& help) {
+    CLI::App& command = *parent.add_subcommand(name, help);
+    command.add_flag("--json")->description("Print one JSON object on standard output");
+    return command;
+}
+
+/// A word that must be given.
+void addWord(CLI::App& app, const std::string& name, std::string& target, const std::string& help) {
+    app.add_option(name, target, help)->required()->type_name("");
+}
+
+template <typename Group>
+CLI::App& addAction(CLI::App& parent, Group& group, typename Group::Action action, const char* name, const char* help) {
+    CLI::App& app = addCommand(parent, name, help);
+    app.callback([&group, action] { group.action = action; });
+    return app;
+}
 
 /// Those that a whole program takes too.
 void addCompilerOptions(CLI::App& app, BuildArguments& build) {
@@ -250,6 +284,75 @@ const CLI::App& addOccupancy(CLI::App& parent, OccupancyCommand& occupancy) {
 std::string commandPath(const CLI::App& app) {
     const auto chosen = app.get_subcommands();
     return chosen.empty() ? app.get_name() : app.get_name() + ' ' + commandPath(*chosen.front());
+}
+
+const CLI::App& addLesson(CLI::App& parent, LessonCommand& lesson) {
+    using enum LessonCommand::Action;
+    CLI::App& group = addCommand(parent, "lesson", "Take the course, or verify a lesson of your own");
+    group.require_subcommand(0, 1);
+    const auto addOnLesson = [&](LessonCommand::Action action, const char* name, const char* help) -> CLI::App& {
+        CLI::App& app = addAction(group, lesson, action, name, help);
+        addWord(app, "LESSON", lesson.lesson, "A lesson's number, name or .kpad file");
+        return app;
+    };
+    addAction(group, lesson, List, "list", "List the lessons, and which are done");
+    addOnLesson(Show, "show", "Print a lesson, and say which file to edit");
+    CLI::App& check = addOnLesson(Check, "check", "Check your source against the goals");
+    check.add_option("FILE", lesson.file, "Another source than your copy of the lesson's")->type_name("");
+    check.add_option("--device", lesson.device, "Where to measure the gain")->type_name("DEVICE");
+    addOnLesson(Verify, "verify", "Confirm that the starter fails and the solution passes");
+    addWord(addAction(group, lesson, Export, "export", "Write the course's files, to adapt them"), "DIR", lesson.folder,
+            "The folder");
+    return group;
+}
+
+const CLI::App& addGrade(CLI::App& parent, GradeCommand& grade) {
+    CLI::App& app = addCommand(parent, "grade", "Mark a folder of submissions against a lesson");
+    addWord(app, "LESSON", grade.lesson, "A lesson's number, name or .kpad file");
+    addWord(app, "DIR", grade.folder, "It holds a .cu file or a folder for each student");
+    app.add_option("-o,--output", grade.table, "Write the table as CSV")->type_name("FILE");
+    app.add_option("--timeout", grade.seconds, "The most time for one submission; 60 without this")
+        ->type_name("SECONDS");
+    addOptional(app, "-j,--jobs", grade.jobs, "N", "Submissions at a time; one on each core without this");
+    return app;
+}
+
+const CLI::App& addDevice(CLI::App& parent, DeviceCommand& device) {
+    using enum DeviceCommand::Action;
+    CLI::App& group = addCommand(parent, "device", "List devices, and add GPUs of other machines");
+    group.require_subcommand(0, 1);
+    const auto addOnDevice = [&](DeviceCommand::Action action, const char* name, const char* help) -> CLI::App& {
+        CLI::App& app = addAction(group, device, action, name, help);
+        addWord(app, "NAME", device.name, "The remote device's name");
+        return app;
+    };
+    addAction(group, device, List, "list", "List what --device can name");
+    CLI::App& add = addOnDevice(Add, "add", "Add a remote device, or replace one");
+    add.add_option("--ssh", device.sshHost, "Its SSH host; without this, NAME")->type_name("HOST");
+    add.add_option("--kpad", device.program, "Where kpad is on that host, if not on its PATH")->type_name("PATH");
+    add.add_option("--command", device.commandLine, "In place of SSH: 'srun --gpus=1 kpad worker'")
+        ->type_name("COMMAND");
+    addOptional(add, "--wait", device.waitSeconds, "SECONDS", "The longest wait in a queue; 3600 without this");
+    addOnDevice(Remove, "remove", "Forget a remote device");
+    addOnDevice(Test, "test", "Connect, and list its GPUs");
+    addOnDevice(Install, "install", "Copy this kpad to its SSH host");
+    addWord(addAction(group, device, Pack, "pack", "Write this kpad as a portable archive for servers"), "FILE",
+            device.archive, "A name that ends in .tar.gz");
+    return group;
+}
+
+const CLI::App& addDoctor(CLI::App& parent, DoctorCommand& doctor) {
+    CLI::App& app = addCommand(parent, "doctor", "Say what this machine has and lacks");
+    app.add_flag("--install", doctor.installs, "Fetch NVIDIA's compiler into your home folder, if none here suits");
+    return app;
+}
+
+const CLI::App& addWorker(CLI::App& parent, WorkerCommand& worker) {
+    CLI::App& app = *parent.add_subcommand("worker", "Serve another Kernelpad on standard input and output");
+    app.add_flag("--compile", worker.compiles, "Compile, rather than run kernels");
+    app.add_flag("--once", worker.isOnce, "Do not start afresh after a fault, as a remote worker does");
+    app.add_option("--toolkit", worker.toolkit, "Use the CUDA Toolkit in this folder")->type_name("DIR");
+    return app;
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 
 #include "core/compile/source_report.h"
 #include "ui/editor/jump_history.h"
-#include "ui/kit/code/line_tint.h"
+#include "ui/kit/code/tint_layer.h"
 #include "ui/kit/line_heat.h"
 #include "ui/kit/problem.h"
 

@@ -1,13 +1,33 @@
 #include "ui/kit/actions.h"
 
-#include "ui/kit/shortcut_guard.h"
 #include "ui/kit/theme/icons.h"
 
 #include <QActionGroup>
+#include <QApplication>
+#include <QKeyEvent>
 #include <QMenuBar>
 
 namespace kp::ui {
 namespace {
+
+/// On X11 a text field takes Ctrl+E and Ctrl+K as Emacs does. This leaves them to the window's actions.
+class ShortcutGuard : public QObject {
+public:
+    explicit ShortcutGuard(QObject* parent) : QObject(parent) {
+        connect(qApp, &QApplication::focusChanged, this, [this](QWidget* /*former*/, QWidget* focused) {
+            if (focused != nullptr)
+                focused->installEventFilter(this);
+        });
+    }
+
+protected:
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() != QEvent::ShortcutOverride)
+            return false;
+        const auto& press = static_cast<const QKeyEvent&>(*event);
+        return press.modifiers() == Qt::ControlModifier && (press.key() == Qt::Key_E || press.key() == Qt::Key_K);
+    }
+};
 
 QString tr(const char* text) {
     return QMenuBar::tr(text);

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "ui/kit/code/line_tint.h"
+#include "ui/kit/source_lines.h"
 
+#include <QColor>
 #include <QObject>
 
+#include <optional>
+#include <span>
 #include <unordered_map>
 
 class QPainter;
@@ -11,6 +14,19 @@ class QPainter;
 namespace kp::ui {
 
 class CodeView;
+
+/// A faint background that ties a source line to the code made from it.
+struct LineTint {
+    SourcePlace place;
+    int tint = 0; ///< Any number from 0: the colours repeat.
+
+    bool operator==(const LineTint&) const = default;
+};
+
+/// Translucent, to lie over the content layer. The linked line's is stronger.
+QColor tintColor(int tint, bool isLinked = false);
+/// Opaque, for the bar beside the linked line.
+QColor tintBarColor(int tint);
 
 /// An editor's tints and its linked line. They are given by the line numbers of a build, and follow the edits since.
 /// It paints them itself, because a Scintilla marker for each of many thousand lines would stall the window.

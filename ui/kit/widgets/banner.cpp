@@ -46,11 +46,6 @@ void Banner::present(Tone tone, const QString& message, std::vector<Choice> choi
     QAccessible::updateAccessibility(&alert);
 }
 
-void Banner::focusFirstChoice() {
-    if (const QLayoutItem* first = m_buttons->itemAt(0))
-        first->widget()->setFocus(Qt::TabFocusReason);
-}
-
 QString Banner::message() const {
     return isHidden() ? QString() : m_message->text();
 }
@@ -59,6 +54,19 @@ void Banner::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.fillRect(rect(), blend(theme().content, theme().color(m_tone), 0.11F));
     painter.fillRect(0, height() - 1, width(), 1, blend(theme().content, theme().color(m_tone), 0.3F));
+}
+
+void Callout::setTone(std::optional<Tone> tone) {
+    if (std::exchange(m_tone, tone) != tone)
+        update();
+}
+
+void Callout::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    if (m_tone)
+        painter.fillRect(rect(), blend(theme().panel, theme().color(*m_tone), 0.09F));
+    painter.fillRect(0, height() - 1, width(), 1,
+                     m_tone ? blend(theme().panel, theme().color(*m_tone), 0.3F) : theme().faintStroke);
 }
 
 } // namespace kp::ui

@@ -4,6 +4,7 @@
 #include "ui/kit/widgets/controls.h"
 
 #include <QWidget>
+#include <optional>
 
 class QBoxLayout;
 
@@ -23,7 +24,6 @@ public:
 
     /// A choice acts after the banner has hidden itself.
     void present(Tone tone, const QString& message, std::vector<Choice> choices = {});
-    void focusFirstChoice();
     /// Empty while it is hidden.
     QString message() const;
 
@@ -35,6 +35,19 @@ private:
     IconView* m_icon;
     Label* m_message;
     QBoxLayout* m_buttons;
+};
+
+/// A tinted band across a form, for what must be settled before the rest of it is of use.
+class Callout : public QWidget {
+public:
+    /// Without a tone it is plain, and only a hairline parts it from what follows.
+    void setTone(std::optional<Tone> tone);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    std::optional<Tone> m_tone;
 };
 
 } // namespace kp::ui

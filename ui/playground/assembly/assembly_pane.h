@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/kit/code/line_tint.h"
+#include "ui/kit/code/tint_layer.h"
 #include "ui/kit/widgets/tab_pane.h"
 
 #include <QTimer>

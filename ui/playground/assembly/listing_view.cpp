@@ -1,7 +1,7 @@
 #include "ui/playground/assembly/listing_view.h"
 
 #include "ui/kit/code/assembly_tips.h"
-#include "ui/kit/code/line_tint.h"
+#include "ui/kit/code/tint_layer.h"
 #include "ui/kit/theme/theme.h"
 
 #include <QContextMenuEvent>

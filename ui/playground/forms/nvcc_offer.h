@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/kit/widgets/callout.h"
+#include "ui/kit/widgets/banner.h"
 
 namespace kp::ui {
 

@@ -2,7 +2,7 @@
 
 #include "core/compile/source_report.h"
 #include "ui/kit/source_lines.h"
-#include "ui/kit/widgets/callout.h"
+#include "ui/kit/widgets/banner.h"
 
 class QBoxLayout;
 class QComboBox;

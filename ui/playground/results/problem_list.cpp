@@ -1,12 +1,45 @@
 #include "ui/playground/results/problem_list.h"
 
+#include "ui/kit/qt_text.h"
 #include "ui/kit/theme/icons.h"
-#include "ui/playground/results/problem_model.h"
 
 #include <QPainter>
 #include <QStyledItemDelegate>
 
 namespace kp::ui {
+
+class ProblemModel : public QAbstractListModel {
+public:
+    using QAbstractListModel::QAbstractListModel;
+
+    void setProblems(std::vector<Problem> problems) {
+        beginResetModel();
+        m_problems = std::move(problems);
+        endResetModel();
+    }
+
+    const Problem& at(const QModelIndex& index) const { return m_problems.at(static_cast<std::size_t>(index.row())); }
+    int rowCount(const QModelIndex& parent) const override {
+        return parent.isValid() ? 0 : static_cast<int>(m_problems.size());
+    }
+
+    /// The display text is the whole problem in words, which is what Ctrl+C copies.
+    QVariant data(const QModelIndex& index, int role) const override {
+        if (!index.isValid() || role != Qt::DisplayRole)
+            return {};
+        const Problem& problem = at(index);
+        const QString severity = toQt(nameOf(problem.isSequel ? Severity::Note : problem.severity));
+        const QString frequency = problem.frequency.isEmpty() ? QString() : " (" + problem.frequency + ')';
+        QStringList parts{placeText(problem.place), problem.kind.isEmpty() ? severity : problem.kind,
+                          problem.message + frequency};
+        parts.removeAll(QString());
+        return (parts.join(": ") + '\n' + problem.details).trimmed();
+    }
+
+private:
+    std::vector<Problem> m_problems;
+};
+
 namespace {
 
 constexpr int inset = 6;
