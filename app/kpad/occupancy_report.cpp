@@ -3,6 +3,7 @@
 #include "core/analysis/occupancy/occupancy_advice.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/report/resource_columns.h"
 
 namespace kp::cli {
 namespace {
@@ -55,31 +56,24 @@ Json rowJson(const KernelTable& table, const Target& target, const ResourceRow& 
     return json;
 }
 
-Cells cellsOf(const Target& target, const ResourceRow& row) {
-    Cells cells{"  " + target.name()};
-    if (const auto& used = row.resources) {
-        cells.insert(cells.end(),
-                     {std::to_string(used->registers), formatBytes(used->sharedBytes), formatBytes(used->localBytes),
-                      row.knowsSpills ? formatBytes(used->spillStoreBytes) : "?"});
-    }
-    if (const auto& occupancy = row.occupancy) {
-        cells.insert(cells.end(),
-                     {std::to_string(occupancy->blocks), fmt::format("{}/{}", occupancy->warps, occupancy->maxWarps),
-                      formatOccupancy(occupancy->warps, occupancy->maxWarps), describeLimits(*occupancy)});
-    }
-    return cells;
-}
-
 void printRows(const KernelTable& table, const Report& report) {
-    const Cells header{"  Target", "Registers", "Shared", "Local", "Spills", "Blocks", "Warps", "Occupancy", "Limit"};
-    TableLayout layout("lrrrrrrrl");
-    layout.fit(header);
-    for (const auto& [target, row] : table.rows)
-        layout.fit(cellsOf(target, row));
-    report.print(layout.line(header));
+    using enum ResourceColumn;
+    constexpr std::array columns{Registers, Shared, Local, Spills, Blocks, Warps, Occupancy, Limit};
+    ReportTable cells{{{"  Target"}}};
+    for (const ResourceColumn column : columns)
+        cells.columns.push_back(headingOf(column));
     for (const auto& [target, row] : table.rows) {
-        const std::string line = layout.line(cellsOf(target, row));
-        report.print(row.problem.empty() ? line : fmt::format("{}  {}", line, singleLine(row.problem)));
+        TableRow& line = cells.rows.emplace_back(TableRow{"  " + target.name()});
+        for (const ResourceColumn column : columns) {
+            if (column <= Spills ? row.resources.has_value() : row.occupancy.has_value())
+                line.push_back(cellOf(row, column));
+        }
+    }
+    // A problem takes the place of the cells that are missing, and so has no part in the columns' widths.
+    const std::string text = formatTable(std::move(cells));
+    for (std::size_t index = 0; const std::string_view line : splitLines(text)) {
+        const std::string problem = index++ > 0 ? singleLine(table.rows[index - 2].second.problem) : "";
+        report.print(problem.empty() ? std::string(line) : fmt::format("{}  {}", line, problem));
     }
 }
 

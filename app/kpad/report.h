@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "core/report/table.h"
 
 #include <nlohmann/json.hpp>
 
@@ -65,5 +66,16 @@ private:
 };
 
 std::string formatTable(const std::vector<std::vector<std::string>>& rows, std::string_view alignments = {});
+
+inline std::string formatTable(ReportTable table) {
+    TableRow titles;
+    std::string alignments;
+    for (const TableColumn& column : table.columns) {
+        titles.push_back(column.title);
+        alignments += column.isNumber ? 'r' : 'l';
+    }
+    table.rows.insert(table.rows.begin(), std::move(titles));
+    return formatTable(table.rows, alignments);
+}
 
 } // namespace kp::cli

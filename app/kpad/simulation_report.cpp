@@ -2,10 +2,10 @@
 
 #include "app/kpad/run_report.h"
 #include "core/analysis/access/access_explanation.h"
-#include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 #include "core/base/units.h"
-#include "core/source/text_file.h"
+#include "core/report/profile_table.h"
 
 namespace kp::cli {
 namespace {
@@ -69,82 +69,8 @@ Json profileJson(const Profile& profile, const SimulationResult& simulation) {
     return json;
 }
 
-/// The text of the lines that a profile names.
-class Listing {
-public:
-    explicit Listing(const Build& build) : m_build(build) {}
-
-    /// "12" in the source itself, "sum.cuh:12" elsewhere.
-    std::string label(const LineProfile& line) const {
-        if (line.file.empty())
-            return "none";
-        const fs::path file = line.file;
-        return fmt::format("{}{}", file == m_build.sourcePath ? "" : file.filename().string() + ':', line.line);
-    }
-
-    std::string text(const LineProfile& line) {
-        const auto [entry, isNew] = m_files.try_emplace(line.file);
-        if (isNew) {
-            const std::string contents = contentsOf(line.file);
-            for (const std::string_view each : splitLines(contents))
-                entry->second.push_back(shortened(trim(each)));
-        }
-        return line.line > 0 && std::cmp_less_equal(line.line, entry->second.size()) ? entry->second[line.line - 1]
-                                                                                     : "";
-    }
-
-private:
-    /// A #line directive can name any file, so only those that the compiler read are opened.
-    std::string contentsOf(const fs::path& file) const {
-        if (file == m_build.sourcePath)
-            return m_build.source;
-        if (std::find(m_build.headers.begin(), m_build.headers.end(), file) == m_build.headers.end())
-            return {};
-        try {
-            return readTextFile(file, limits::sourceBytes).text;
-        } catch (const Error&) {
-            return {}; // The counts are worth having without the text.
-        }
-    }
-
-    static std::string shortened(std::string_view text) {
-        std::size_t end = 64;
-        if (text.size() <= end + 3)
-            return std::string(text);
-        while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) // Not within a character.
-            --end;
-        return std::string(text.substr(0, end)) + "...";
-    }
-
-    const Build& m_build;
-    std::map<std::string, std::vector<std::string>> m_files;
-};
-
-std::vector<std::string> tableRow(std::string label, const Counts& counts, std::string source) {
-    const double lanes =
-        static_cast<double>(counts.activeLanes) / static_cast<double>(std::max<std::uint64_t>(counts.instructions, 1));
-    std::vector<std::string> row{std::move(label), groupDigits(counts.instructions), fmt::format("{:.1f}", lanes)};
-    for (const MemorySpace space : {MemorySpace::Global, MemorySpace::Shared}) {
-        const Traffic traffic = counts.traffic(space);
-        for (const std::uint64_t count : {traffic.actual, traffic.ideal})
-            row.push_back(traffic.requests == 0 ? "" : groupDigits(count));
-    }
-    row.push_back(std::move(source));
-    return row;
-}
-
-std::string profileTable(const Profile& profile, const Build& build) {
-    Listing listing(build);
-    std::vector<std::vector<std::string>> rows{
-        {"Line", "Instructions", "Lanes", "Sectors", "Ideal", "Wavefronts", "Ideal", "Source"}};
-    for (const LineProfile& line : profile.lines)
-        rows.push_back(tableRow(listing.label(line), line.counts, listing.text(line)));
-    rows.push_back(tableRow("Total", profile.total(), {}));
-    return formatTable(rows, "rrrrrrr");
-}
-
-void tellProfile(const Profile& profile, const SimulationResult& simulation, const Build& build) {
-    Report::tell(fmt::format("\n{}\n{}", profileTable(profile, build), profileLabel(simulation)));
+void tellProfile(const Profile& profile, const Run& run) {
+    Report::tell(fmt::format("\n{}\n{}", formatTable(profileTable(run)), profileLabel(*run.result.simulation)));
     for (const LineProfile& line : profile.lines) {
         for (const WarpAccess& access : line.examples) {
             const AccessExplanation explanation = explain(access);
@@ -183,7 +109,7 @@ void reportSimulation(const Run& run, Report& report) {
         return;
     }
     if (simulation.profile && !simulation.profile->lines.empty())
-        tellProfile(*simulation.profile, simulation, *run.build);
+        tellProfile(*simulation.profile, run);
     if (!result.isCompleted)
         return;
     if (simulation.isSampled)

@@ -44,7 +44,7 @@ void requireUsableOutputs(const TuneCommand& command) {
 }
 
 void addFields(const TuneResult& result, Report& report) {
-    const Json fields = tuneJson(result);
+    const Json fields = Json::parse(tuneJson(result));
     for (const auto& field : fields.items())
         report[field.key().c_str()] = field.value();
 }
@@ -59,13 +59,10 @@ TuneResult tuneWithProgress(LaunchStep& step, const TuneRequest& request) {
 }
 
 void printResults(const TuneResult& result, const Report& report) {
-    const TuneTable table(result);
-    std::vector<std::vector<std::string>> rows{table.headers()};
+    ReportTable table{tuneColumns(result)};
     for (const std::size_t trial : result.ranking())
-        rows.push_back(table.row(trial));
-    std::string alignments(rows.front().size() - 1, 'r');
-    alignments[result.sweeps().size()] = 'l';
-    report.print(formatTable(rows, alignments));
+        table.rows.push_back(tuneRow(result, trial));
+    report.print(formatTable(std::move(table)));
     report.print("");
     report.print(result.summary());
     report.print(describeOutcome(result));

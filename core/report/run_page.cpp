@@ -6,6 +6,7 @@
 #include "core/machine/device_choice.h"
 #include "core/project/project_file.h"
 #include "core/report/figures.h"
+#include "core/report/profile_table.h"
 #include "core/source/source_files.h"
 
 #include <set>
@@ -34,6 +35,21 @@ Html section(const char* title, const Html& contents) {
     return contents.isEmpty() ? Html() : Html::of("<h2>{}</h2>\n{}\n", title, contents);
 }
 
+Html tableHtml(const ReportTable& table) {
+    const auto alignment = [](const TableColumn& column) {
+        return Html::of(column.isNumber ? R"( class="number")" : "");
+    };
+    Html rows;
+    for (const TableColumn& column : table.columns)
+        rows.add(R"(<th{} title="{}">{}</th>)", alignment(column), column.meaning, column.title);
+    for (const TableRow& row : table.rows) {
+        rows.add("</tr>\n<tr>");
+        for (std::size_t column = 0; column < row.size(); ++column)
+            rows.add("<td{}>{}</td>", alignment(table.columns[column]), row[column]);
+    }
+    return Html::of("<table><tr>{}</tr></table>", rows);
+}
+
 Html verdicts(const Run& run) {
     Html html;
     if (run.timing) {
@@ -41,12 +57,11 @@ Html verdicts(const Run& run) {
         html.add(R"(<p class="time"><b>{}</b> median, ± {:.1f}%</p>)", formatMicroseconds(times.median),
                  100 * times.relativeSpread());
         const std::vector<double>& stepsUs = run.timing->stepsUs;
-        Html rows;
+        ReportTable steps{{{"Step"}, {"Time", true}}};
         for (std::size_t step = 0; stepsUs.size() > 1 && step < stepsUs.size(); ++step)
-            rows.add("<tr><th>{}</th><td>{}</td></tr>", run.planned->steps.at(step).kernel,
-                     formatMicroseconds(stepsUs[step]));
-        if (!rows.isEmpty())
-            html.add(R"(<table class="counts">{}</table>)", rows);
+            steps.rows.push_back({run.planned->steps.at(step).kernel, formatMicroseconds(stepsUs[step])});
+        if (!steps.rows.empty())
+            html.add("{}", tableHtml(steps));
     } else if (!run.device.can.measureTime) {
         html.add("<p>Simulated on the CPU, so there is no GPU time.</p>");
     }
@@ -91,23 +106,6 @@ Html factsOf(const RunRequest& run) {
         rows.add("<tr><th>{}</th><td>{}</td></tr>", fact.name, fact.text);
     return Html::of("<table>{}</table><details><summary>As a project file</summary><pre>{}</pre></details>", rows,
                     formatProject(run.input.project, run.input.project.folder / "page.kpad"));
-}
-
-Html countsOf(const RunResult& result) {
-    Html rows;
-    if (!result.simulation || !result.simulation->profile)
-        return rows;
-    for (const LineProfile& line : result.simulation->profile->lines) {
-        const Traffic global = line.counts.traffic(MemorySpace::Global);
-        const Traffic shared = line.counts.traffic(MemorySpace::Shared);
-        rows.add("<tr><th>{}:{}</th><td>{}</td><td>{} ({})</td><td>{} ({})</td></tr>",
-                 fs::path(line.file).filename().string(), line.line, groupDigits(line.counts.instructions),
-                 groupDigits(global.actual), groupDigits(global.ideal), groupDigits(shared.actual),
-                 groupDigits(shared.ideal));
-    }
-    return Html::of(
-        R"(<table class="counts"><tr><th>Line</th><th>Instructions</th><th>Sectors (ideal)</th><th>Wavefronts (ideal)</th></tr>{}</table>)",
-        rows);
 }
 
 Html listing(const fs::path& file, std::string_view text, const RunResult& result, bool isSource) {
@@ -173,7 +171,9 @@ void exportRunPage(RunFlow& flow, const Run& run, const fs::path& file, const st
     for (const Html& part :
          {section("Findings", findingsOf(run)), section("Results", figuresOf(flow, run, stop)),
           section("Output", result.output.empty() ? Html() : Html::of("<pre>{}</pre>", result.output)),
-          section("Source", sourcesOf(run)), section("Counts", countsOf(result)), section("Settings", factsOf(run))})
+          section("Source", sourcesOf(run)),
+          section("Counts", run.profile() != nullptr ? tableHtml(profileTable(run)) : Html()),
+          section("Settings", factsOf(run))})
         body.add("{}", part);
     const Html style = Html::of(replaceAll(replaceAll(embeddedText("resources/page.css"), "{", "{{"), "}", "}}"));
     writeFileAtomically(file, asBytes(Html::of(frame, run.kernel.name, style, body, KERNELPAD_VERSION).markup()));

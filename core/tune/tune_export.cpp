@@ -2,50 +2,121 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 #include "core/data/files/csv_writer.h"
-#include <nlohmann/json.hpp>
+
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/reader.h>
 
 namespace kp {
 
 namespace {
 
-using Json = nlohmann::ordered_json;
+using JsonWriter = rapidjson::PrettyWriter<rapidjson::StringBuffer>;
 
-/// A number where the text is one as JSON spells it.
-Json valueJson(const std::string& text) {
-    const Json parsed = Json::parse(text, nullptr, false);
-    return parsed.is_number() ? parsed : Json(text);
-}
+struct ExportField {
+    const char* name;
+    std::string value; ///< As JSON spells it, and empty for null; or else a text.
+    bool isText = false;
+};
 
-Json configJson(const Config& config) {
-    Json object = Json::object();
-    for (const NamedText& value : config)
-        object[value.name] = valueJson(value.text);
-    return object;
-}
-
-Json trialJson(const TuneResult& result, std::size_t index) {
+std::vector<ExportField> fieldsOf(const TuneResult& result, std::size_t index) {
     const Trial& trial = result.trials[index];
-    const auto resource = [&](std::uint32_t KernelResources::*member) {
-        return trial.resources ? Json((*trial.resources).*member) : Json();
-    };
+    const KernelResources used = trial.resources.value_or(KernelResources());
     const Counts counts = trial.counts.value_or(Counts());
-    const auto count = [&](std::uint64_t value) { return trial.counts ? Json(value) : Json(); };
-    return {{"config", configJson(result.configOf(trial))},
-            {"status", nameOf(trial.status)},
-            {"median_us", trial.medianUs ? Json(*trial.medianUs) : Json()},
-            {"best", result.isBest(index)},
-            {"tied", trial.isTied},
-            {"dropped", trial.wasDropped},
-            {"registers", resource(&KernelResources::registers)},
-            {"shared_bytes", resource(&KernelResources::sharedBytes)},
-            {"local_bytes", resource(&KernelResources::localBytes)},
+    const auto resource = [&](std::uint32_t value) { return trial.resources ? std::to_string(value) : ""; };
+    const auto count = [&](std::uint64_t value) { return trial.counts ? std::to_string(value) : ""; };
+    return {{"status", std::string(nameOf(trial.status)), true},
+            {"median_us", trial.medianUs ? fmt::to_string(*trial.medianUs) : ""},
+            {"best", fmt::to_string(result.isBest(index))},
+            {"tied", fmt::to_string(trial.isTied)},
+            {"dropped", fmt::to_string(trial.wasDropped)},
+            {"registers", resource(used.registers)},
+            {"shared_bytes", resource(used.sharedBytes)},
+            {"local_bytes", resource(used.localBytes)},
             {"instructions", count(counts.instructions)},
             {"global_load_sectors", count(counts.globalLoads.actual)},
             {"global_store_sectors", count(counts.globalStores.actual)},
             {"shared_wavefronts", count(counts.traffic(MemorySpace::Shared).actual)},
-            {"message", trial.note},
-            {"device", trial.device}};
+            {"message", trial.note, true},
+            {"device", trial.device, true}};
+}
+
+void writeJson(JsonWriter& json, const std::string& value, bool isText) {
+    if (isText) {
+        const std::string valid = withOnlyAllowed(
+            value, [](char32_t) { return true; }, "\uFFFD");
+        json.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
+    } else if (value.empty()) {
+        json.Null();
+    } else {
+        json.RawValue(value.data(), value.size(), rapidjson::kNumberType);
+    }
+}
+
+void writeFields(JsonWriter& json, const std::vector<ExportField>& fields) {
+    for (const ExportField& field : fields) {
+        json.Key(field.name);
+        writeJson(json, field.value, field.isText);
+    }
+}
+
+/// A number where the text is one as JSON spells it.
+void writeSweptValue(JsonWriter& json, const std::string& text) {
+    rapidjson::StringStream stream(text.c_str());
+    rapidjson::BaseReaderHandler<> anything;
+    const bool isNumber =
+        text.find_first_not_of("0123456789+-.eE") == npos && !rapidjson::Reader().Parse(stream, anything).IsError();
+    writeJson(json, text, !isNumber);
+}
+
+void writeConfig(JsonWriter& json, const char* name, const Config& config) {
+    json.Key(name);
+    json.StartObject();
+    for (const NamedText& value : config) {
+        writeJson(json, value.name, true);
+        writeSweptValue(json, value.text);
+    }
+    json.EndObject();
+}
+
+void writeTrial(JsonWriter& json, const TuneResult& result, std::optional<std::size_t> trial) {
+    if (!trial)
+        return writeJson(json, {}, false);
+    json.StartObject();
+    writeConfig(json, "config", result.configOf(result.trials[*trial]));
+    writeFields(json, fieldsOf(result, *trial));
+    json.EndObject();
+}
+
+void writeList(JsonWriter& json, const char* name, std::size_t count,
+               const std::function<void(std::size_t)>& writeItem) {
+    json.Key(name);
+    json.StartArray();
+    for (std::size_t index = 0; index < count; ++index)
+        writeItem(index);
+    json.EndArray();
+}
+
+/// A row for each candidate, under a header.
+std::string tuneCsv(const TuneResult& result) {
+    std::string text;
+    for (std::size_t index = 0; index < result.trials.size(); ++index) {
+        std::vector<std::string> names;
+        std::vector<std::string> cells;
+        for (const NamedText& value : result.configOf(result.trials[index])) {
+            names.push_back(csvCell(value.name));
+            cells.push_back(csvCell(value.text));
+        }
+        for (const ExportField& field : fieldsOf(result, index)) {
+            names.emplace_back(field.name);
+            cells.push_back(csvCell(field.value));
+        }
+        if (index == 0)
+            text += join(names, ",") + '\n';
+        text += join(cells, ",") + '\n';
+    }
+    return text;
 }
 
 bool isCsv(const fs::path& file) {
@@ -57,59 +128,42 @@ bool isCsv(const fs::path& file) {
 
 } // namespace
 
-Json tuneJson(const TuneResult& result) {
-    const auto winner = [&](std::optional<std::size_t> trial) { return trial ? trialJson(result, *trial) : Json(); };
-    Json sweeps = Json::array();
-    for (const Sweep& sweep : result.sweeps()) {
-        Json values = Json::array();
-        std::ranges::transform(sweep.values, std::back_inserter(values), valueJson);
-        sweeps.push_back(
-            {{"name", sweep.name}, {"role", nameOf(sweep.role)}, {"is_size", sweep.isSize}, {"values", values}});
-    }
-    Json trials = Json::array();
-    for (std::size_t index = 0; index < result.trials.size(); ++index)
-        trials.push_back(trialJson(result, index));
-    Json problems = Json::array();
-    for (const TunedProblem& problem : result.problems)
-        problems.push_back(
-            {{"sizes", configJson(problem.sizes)}, {"held_to", problem.comparedWith}, {"best", winner(problem.best)}});
-    return {{"device", result.isSimulated      ? Json("cpu")
-                       : result.device.empty() ? Json()
-                                               : Json(result.device)},
-            {"sweeps", sweeps},
-            {"candidates", result.candidates},
-            {"compiled", result.compiled},
-            {"resumed", result.resumed},
-            {"stopped", result.wasStopped},
-            {"time_ms", result.milliseconds},
-            {"results", trials},
-            {"problems", problems},
-            {"best", winner(result.best())}};
-}
-
-std::string tuneCsv(const TuneResult& result) {
-    std::string text;
-    for (std::size_t index = 0; index < result.trials.size(); ++index) {
-        std::vector<std::string> names;
-        std::vector<std::string> cells;
-        for (const NamedText& value : result.configOf(result.trials[index])) {
-            names.push_back(csvCell(value.name));
-            cells.push_back(csvCell(value.text));
-        }
-        Json fields = trialJson(result, index);
-        fields.erase("config");
-        for (const auto& field : fields.items()) {
-            const Json& value = field.value();
-            names.push_back(field.key());
-            cells.push_back(value.is_string() ? csvCell(value.get<std::string>())
-                            : value.is_null() ? ""
-                                              : value.dump());
-        }
-        if (index == 0)
-            text += join(names, ",") + '\n';
-        text += join(cells, ",") + '\n';
-    }
-    return text;
+std::string tuneJson(const TuneResult& result) {
+    rapidjson::StringBuffer text;
+    JsonWriter json(text);
+    json.SetIndent(' ', 2);
+    json.StartObject();
+    const std::string device = result.isSimulated ? "cpu" : result.device;
+    writeFields(json, {{"device", device, !device.empty()}});
+    writeList(json, "sweeps", result.sweeps().size(), [&](std::size_t index) {
+        const Sweep& sweep = result.sweeps()[index];
+        json.StartObject();
+        writeFields(json, {{"name", sweep.name, true},
+                           {"role", std::string(nameOf(sweep.role)), true},
+                           {"is_size", fmt::to_string(sweep.isSize)}});
+        writeList(json, "values", sweep.values.size(),
+                  [&](std::size_t value) { writeSweptValue(json, sweep.values[value]); });
+        json.EndObject();
+    });
+    writeFields(json, {{"candidates", std::to_string(result.candidates)},
+                       {"compiled", std::to_string(result.compiled)},
+                       {"resumed", std::to_string(result.resumed)},
+                       {"stopped", fmt::to_string(result.wasStopped)},
+                       {"time_ms", fmt::to_string(result.milliseconds)}});
+    writeList(json, "results", result.trials.size(), [&](std::size_t index) { writeTrial(json, result, index); });
+    writeList(json, "problems", result.problems.size(), [&](std::size_t index) {
+        const TunedProblem& problem = result.problems[index];
+        json.StartObject();
+        writeConfig(json, "sizes", problem.sizes);
+        writeFields(json, {{"held_to", problem.comparedWith, true}});
+        json.Key("best");
+        writeTrial(json, result, problem.best);
+        json.EndObject();
+    });
+    json.Key("best");
+    writeTrial(json, result, result.best());
+    json.EndObject();
+    return text.GetString();
 }
 
 void requireExportable(const fs::path& file) {
@@ -118,9 +172,7 @@ void requireExportable(const fs::path& file) {
 }
 
 void exportResults(const TuneResult& result, const fs::path& file) {
-    const std::string text =
-        isCsv(file) ? tuneCsv(result) : tuneJson(result).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-    writeFileAtomically(file, asBytes(text));
+    writeFileAtomically(file, asBytes(isCsv(file) ? tuneCsv(result) : tuneJson(result) + '\n'));
 }
 
 } // namespace kp

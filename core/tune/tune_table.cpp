@@ -3,6 +3,9 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 
+#include <algorithm>
+#include <numeric>
+
 namespace kp {
 
 namespace {
@@ -29,6 +32,26 @@ std::optional<double> instructionsOf(const Trial& trial) {
     return trial.counts ? std::optional<double>(trial.counts->instructions) : std::nullopt;
 }
 
+Scale scaleFor(const std::vector<double>& values) {
+    constexpr double wideSpan = 16;
+    const auto [lowest, highest] = std::ranges::minmax(values);
+    return Scale::around(lowest, highest, lowest > 0 && highest >= wideSpan * lowest);
+}
+
+/// The values themselves where they are numbers, and else their places in the list.
+std::vector<double> positionsOf(const Sweep& sweep) {
+    std::vector<double> positions;
+    for (const std::string& value : sweep.values) {
+        if (const auto number = numberIn(value); number && std::isfinite(number->toDouble()))
+            positions.push_back(number->toDouble());
+    }
+    if (positions.size() != sweep.values.size()) {
+        positions.resize(sweep.values.size());
+        std::iota(positions.begin(), positions.end(), 0);
+    }
+    return positions;
+}
+
 } // namespace
 
 std::vector<TuneFigure> figuresOf(const TuneResult& result) {
@@ -44,37 +67,78 @@ std::vector<TuneFigure> figuresOf(const TuneResult& result) {
             {"Local", resourceOf<&KernelResources::localBytes>, formatSize}};
 }
 
-std::vector<std::string> TuneTable::headers() const {
-    std::vector<std::string> cells;
-    std::ranges::transform(m_result.sweeps(), std::back_inserter(cells), &Sweep::name);
-    cells.emplace_back("Status");
-    std::ranges::transform(m_figures, std::back_inserter(cells), &TuneFigure::name);
-    cells.emplace_back("Remark");
-    return cells;
+std::vector<TableColumn> tuneColumns(const TuneResult& result) {
+    std::vector<TableColumn> columns;
+    for (const Sweep& sweep : result.sweeps())
+        columns.push_back({sweep.name, true});
+    columns.push_back({"Status"});
+    for (const TuneFigure& figure : figuresOf(result))
+        columns.push_back({figure.name, true});
+    columns.push_back({"Remark"});
+    return columns;
 }
 
-std::vector<std::string> TuneTable::row(std::size_t trial) const {
-    const Trial& own = m_result.trials.at(trial);
-    std::vector<std::string> cells;
-    std::ranges::transform(m_result.configOf(own), std::back_inserter(cells), &NamedText::text);
+TableRow tuneRow(const TuneResult& result, std::size_t trial) {
+    const Trial& own = result.trials.at(trial);
+    TableRow cells;
+    std::ranges::transform(result.configOf(own), std::back_inserter(cells), &NamedText::text);
     cells.emplace_back(nameOf(own.status));
-    for (const TuneFigure& figure : m_figures) {
+    for (const TuneFigure& figure : figuresOf(result)) {
         const std::optional<double> value = figure.of(own);
         cells.push_back(value ? figure.format(*value) : "");
     }
-    cells.push_back(m_result.remarkOn(trial));
+    cells.push_back(result.remarkOn(trial));
     return cells;
 }
 
+Plot scalingPlot(const TuneResult& result, const TuneAxes& axes) {
+    const Sweep& across = result.sweeps().at(axes.across);
+    const Sweep& down = result.sweeps().at(axes.down);
+    const std::vector<double> positions = positionsOf(across);
+    std::map<std::uint32_t, std::map<double, double>> lines;
+    for (const Trial& trial : result.trials) {
+        if (const auto value = trial.status == TrialStatus::Ok ? axes.figure.of(trial) : std::nullopt) {
+            double& best = lines[axes.down == axes.across ? 0 : trial.choice[axes.down]]
+                               .try_emplace(positions[trial.choice[axes.across]], *value)
+                               .first->second;
+            best = std::min(best, *value);
+        }
+    }
+    Plot plot{scaleFor(positions)};
+    plot.across.title = across.name;
+    plot.across.ticks = positions;
+    std::ranges::sort(plot.across.ticks);
+    plot.across.format = [positions, names = across.values](double position) {
+        return names.at(std::ranges::find(positions, position) - positions.begin());
+    };
+    std::vector<double> values;
+    for (const auto& [place, points] : lines) {
+        if (plot.traces.size() == 2 * seriesColors)
+            break;
+        Trace line{Trace::Kind::Line, seriesColor(plot.traces.size() / 2)};
+        line.name = axes.down == axes.across ? "" : fmt::format("{} = {}", down.name, down.values[place]);
+        for (const auto& [position, value] : points) {
+            line.points.push_back({position, value});
+            values.push_back(value);
+        }
+        plot.traces.insert(plot.traces.end(), {line, {Trace::Kind::Dots, line.color, line.points}});
+    }
+    plot.up = values.empty() ? Scale() : scaleFor(values);
+    plot.up.low = plot.up.isLogarithmic ? plot.up.low : 0;
+    plot.up.isWhole = result.isSimulated;
+    plot.up.format = axes.figure.format;
+    return plot;
+}
+
 std::string describeOutcome(const TuneResult& result) {
-    std::vector<std::string> standards;
+    std::vector<std::string> references;
     for (const TunedProblem& problem : result.problems) {
-        if (!problem.comparedWith.empty() && std::ranges::count(standards, problem.comparedWith) == 0)
-            standards.push_back(problem.comparedWith);
+        if (!problem.comparedWith.empty() && std::ranges::count(references, problem.comparedWith) == 0)
+            references.push_back(problem.comparedWith);
     }
     std::vector<std::string> lines;
-    if (!standards.empty())
-        lines.push_back(fmt::format("The results were held to {}.", join(standards, " or ")));
+    if (!references.empty())
+        lines.push_back(fmt::format("The results were compared with {}.", join(references, " or ")));
     if (result.isSimulated)
         lines.emplace_back("The simulator counts, but cannot say which is fastest: that takes a GPU.");
     for (const TunedProblem& problem : result.problems) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/report/plot.h"
+#include "core/report/table.h"
 #include "core/tune/tune_result.h"
 
 namespace kp {
@@ -15,19 +17,20 @@ struct TuneFigure {
 std::vector<TuneFigure> figuresOf(const TuneResult& result);
 
 /// The results as people read them: the swept values, the status, the figures and a remark.
-class TuneTable {
-public:
-    explicit TuneTable(const TuneResult& result) : m_result(result), m_figures(figuresOf(result)) {}
+std::vector<TableColumn> tuneColumns(const TuneResult& result);
+TableRow tuneRow(const TuneResult& result, std::size_t trial);
 
-    std::vector<std::string> headers() const;
-    std::vector<std::string> row(std::size_t trial) const;
-
-private:
-    const TuneResult& m_result;
-    std::vector<TuneFigure> m_figures;
+/// Which figure a chart shows, and over which sweeps.
+struct TuneAxes {
+    TuneFigure figure;
+    std::size_t across = 0;
+    std::size_t down = 0;
 };
 
-/// What the candidates were held to, and a line for each winner.
+/// The figure over one sweep, with a line for each value of another. Each point is the best of the rest.
+Plot scalingPlot(const TuneResult& result, const TuneAxes& axes);
+
+/// What the candidates were compared with, and a line for each winner.
 std::string describeOutcome(const TuneResult& result);
 
 } // namespace kp

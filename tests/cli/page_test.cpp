@@ -39,8 +39,8 @@ private Q_SLOTS:
                    1);
         const std::string page = m_box.read("page.html");
         for (const char* part :
-             {"<polyline", "<path class=\"bad\"", "data:image/png;base64,", "1 NaN",
-              "<b>race</b> at <a href=\"#line2\">", "<span id=\"line2\" class=\"bad\">", "Sectors (ideal)"})
+             {"<polyline", "<g class=\"nan\"", "data:image/png;base64,", "1 NaN", "<b>race</b> at <a href=\"#line2\">",
+              "<span id=\"line2\" class=\"bad\">", ">Sectors</th>", "<td>line[0] = threadIdx.x;</td>"})
             KP_CONTAINS(page, part);
         QVERIFY(!QString::fromStdString(page).contains(QRegularExpression("(src|href)=\"(?!data:|#)")));
     }

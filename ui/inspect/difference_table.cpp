@@ -4,6 +4,7 @@
 #include "ui/inspect/parts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/controls.h"
+#include "ui/kit/widgets/text_table.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -11,77 +12,42 @@
 #include <QTableView>
 
 namespace kp::ui {
+namespace {
 
-class DifferenceModel : public QAbstractTableModel {
-public:
-    enum Column { Name, Left, Right, ColumnCount };
-
-    struct Row {
-        Difference values;
-        bool isHeading = false;
-    };
-
-    using QAbstractTableModel::QAbstractTableModel;
-
-    void setRows(std::vector<Row> rows) {
-        beginResetModel();
-        m_rows = std::move(rows);
-        endResetModel();
-    }
-
-    int rowCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
-    }
-
-    int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : ColumnCount; }
-
-    QVariant data(const QModelIndex& index, int role) const override {
-        if (!index.isValid())
-            return {};
-        const Row& row = m_rows.at(static_cast<std::size_t>(index.row()));
-        const auto column = static_cast<std::size_t>(index.column());
-        const std::string& text = *std::array{&row.values.name, &row.values.left, &row.values.right}.at(column);
-        const bool differs = row.values.differs();
-        switch (role) {
-        case Qt::DisplayRole:
-            return text.empty() && !row.isHeading ? QString("–") : cutShort(toQt(text), 300);
-        case Qt::ToolTipRole:
-            return plainToolTip(toQt(text));
-        case Qt::AccessibleDescriptionRole:
-            return differs ? DifferenceTable::tr("differs") : QString();
-        case Qt::FontRole:
-            return verbatimFont(row.isHeading || (differs && column != Name) ? TextRole::Strong : TextRole::Body);
-        case Qt::ForegroundRole:
-            return differs || row.isHeading ? theme().text : theme().mutedText;
-        case Qt::BackgroundRole:
-            if (!differs || column == Name)
-                return {};
-            return blend(theme().content, column == Left ? theme().heat : theme().color(rightTone), 0.14F);
-        case Qt::TextAlignmentRole:
-            return (Qt::AlignLeft | (row.isHeading ? Qt::AlignBottom : Qt::AlignVCenter)).toInt();
-        default:
-            return {};
-        }
-    }
-
-    QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
-        const bool isTitle = orientation == Qt::Horizontal && role == Qt::DisplayRole;
-        return isTitle ? QStringList{QString(), "A", "B"}.value(section) : QVariant();
-    }
-
-private:
-    std::vector<Row> m_rows;
+struct DifferenceRow {
+    Difference values;
+    bool isHeading = false;
 };
+
+TextTable::Row cellsOf(const DifferenceRow& row) {
+    const bool differs = row.values.differs();
+    TextTable::Row cells;
+    for (const std::string& text : {row.values.name, row.values.left, row.values.right}) {
+        const bool standsOut = differs && !cells.empty();
+        const QColor tint = cells.size() == 1 ? theme().heat : theme().color(rightTone);
+        cells.push_back({text.empty() && !row.isHeading ? QString("–") : toQt(text),
+                         differs || row.isHeading ? Tone::Normal : Tone::Muted,
+                         {},
+                         {{Qt::AccessibleDescriptionRole, differs ? DifferenceTable::tr("differs") : QString()},
+                          {Qt::FontRole, verbatimFont(row.isHeading || standsOut ? TextRole::Strong : TextRole::Body)},
+                          {Qt::BackgroundRole, standsOut ? QVariant(blend(theme().content, tint, 0.14F)) : QVariant()},
+                          {Qt::TextAlignmentRole,
+                           (Qt::AlignLeft | (row.isHeading ? Qt::AlignBottom : Qt::AlignVCenter)).toInt()}}});
+    }
+    return cells;
+}
+
+} // namespace
 
 DifferenceTable::DifferenceTable()
     : m_count(new Label({}, TextRole::Body, Tone::Muted)), m_onlyDifferences(new QCheckBox(tr("Only differences"))),
-      m_model(new DifferenceModel(this)), m_table(makeTable(tr("Inputs and resources"))) {
+      m_model(new TextTable(this)), m_table(makeTable(tr("Inputs and resources"))) {
+    m_model->display({{""}, {"A"}, {"B"}}, 0, {});
     m_table->setModel(m_model);
     m_table->setTextElideMode(Qt::ElideMiddle);
     m_table->setSelectionMode(QAbstractItemView::NoSelection);
     m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    m_table->horizontalHeader()->setSectionResizeMode(DifferenceModel::Name, QHeaderView::Fixed);
-    m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
+    m_table->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Fixed);
     m_onlyDifferences->setAccessibleName(m_onlyDifferences->text());
 
     const ControlStrip strip;
@@ -100,11 +66,11 @@ void DifferenceTable::display(Comparison comparison) {
 
 void DifferenceTable::resizeEvent(QResizeEvent* /*event*/) {
     constexpr int widestName = 320;
-    m_table->setColumnWidth(DifferenceModel::Name, std::min(widestName, width() * 2 / 5));
+    m_table->setColumnWidth(0, std::min(widestName, width() * 2 / 5));
 }
 
 void DifferenceTable::refresh() {
-    std::vector<DifferenceModel::Row> rows;
+    std::vector<DifferenceRow> rows;
     std::size_t differing = 0;
     std::string lastHeading;
     const auto add = [&](const std::string& heading, Difference values) {
@@ -126,10 +92,10 @@ void DifferenceTable::refresh() {
         add("Resources" + kernel, std::move(each));
     }
     m_table->clearSpans();
-    m_model->setRows(rows);
-    for (int index = 0; const DifferenceModel::Row& row : rows) {
+    m_model->replaceRows(static_cast<int>(rows.size()), [rows](int row) { return cellsOf(rows.at(row)); });
+    for (int index = 0; const DifferenceRow& row : rows) {
         if (row.isHeading)
-            m_table->setSpan(index, DifferenceModel::Name, 1, DifferenceModel::ColumnCount);
+            m_table->setSpan(index, 0, 1, m_model->columnCount());
         ++index;
     }
     m_count->setText(differing == 0 ? tr("The same inputs and resources") : toQt(counted(differing, "difference")));

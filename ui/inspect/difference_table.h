@@ -9,7 +9,7 @@ class QTableView;
 
 namespace kp::ui {
 
-class DifferenceModel;
+class TextTable;
 class Label;
 
 /// The inputs and the resources of two items, with what differs marked.
@@ -30,7 +30,7 @@ private:
     Comparison m_comparison;
     Label* m_count;
     QCheckBox* m_onlyDifferences;
-    DifferenceModel* m_model;
+    TextTable* m_model;
     QTableView* m_table;
 };
 

@@ -1,7 +1,7 @@
 #include "ui/inspect/inspection_page.h"
 
+#include "core/analysis/inspect/binary_files.h"
 #include "core/base/text.h"
-#include "ui/inspect/binary_files.h"
 #include "ui/inspect/include_tree.h"
 #include "ui/inspect/inspection_heading.h"
 #include "ui/inspect/overview_panel.h"
@@ -55,8 +55,8 @@ InspectionPage::InspectionPage(const Environment& environment)
       m_source(new TextView(tr("Inspected source"), CodeView::Syntax::Code)), m_sourceTab(makeSourceTab()),
       m_log(new TextView(tr("Inspected log"), CodeView::Syntax::Plain)),
       m_ptx(new TextView(tr("Inspected PTX"), CodeView::Syntax::Assembly)),
-      m_sass(new SassView(tr("Inspected SASS"), environment)), m_sections(new SectionModel(this)),
-      m_sectionTab(inset(makeSectionTable(m_sections))), m_find(makeIconButton(tr("Find in this text"), "search")),
+      m_sass(new SassView(tr("Inspected SASS"), environment)), m_sections(new SectionTable),
+      m_sectionTab(inset(m_sections)), m_find(makeIconButton(tr("Find in this text"), "search")),
       m_findBar(new FindBar) {
     m_tabs->addPage(m_overview, tr("Overview"));
     m_tabs->addPage(m_includeTab, tr("Includes"));

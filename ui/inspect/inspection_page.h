@@ -17,7 +17,7 @@ class InspectionHeading;
 class OptionalTabs;
 class OverviewPanel;
 class SassView;
-class SectionModel;
+class SectionTable;
 class TextView;
 
 /// One inspection: its heading, what can be done with it, and a tab for each kind of thing that it holds.
@@ -65,7 +65,7 @@ private:
     TextView* m_log;
     TextView* m_ptx;
     SassView* m_sass;
-    SectionModel* m_sections;
+    SectionTable* m_sections;
     QWidget* m_sectionTab;
     QToolButton* m_find;
     FindBar* m_findBar;

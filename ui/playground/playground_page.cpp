@@ -1,9 +1,11 @@
 #include "ui/playground/playground_page.h"
 
+#include "core/report/profile_table.h"
 #include "ui/editor/editor_commands.h"
 #include "ui/editor/editor_pane.h"
 #include "ui/kit/actions.h"
 #include "ui/kit/code/source_editor.h"
+#include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/banner.h"
 #include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
@@ -13,7 +15,6 @@
 #include "ui/playground/forms_pane.h"
 #include "ui/playground/host_code_hint.h"
 #include "ui/playground/profile/profile_panel.h"
-#include "ui/playground/profile/profile_text.h"
 #include "ui/playground/progress_strip.h"
 #include "ui/playground/resources/resources_pane.h"
 #include "ui/playground/results/results_pane.h"
@@ -203,7 +204,17 @@ void PlaygroundPage::showHeat(bool isNewProfile) {
     // Heat that is there already has followed the edits since, and stays.
     if (std::exchange(m_hasHeat, isWanted) == isWanted && !isNewProfile)
         return;
-    m_editor->showHeat(run && isWanted ? heatOf(*run->profile(), run->sourceLines) : std::vector<LineHeat>());
+    std::vector<LineHeat> heat;
+    if (run && isWanted) {
+        const Counts total = run->profile()->total();
+        for (const LineCost& cost : costsOf(*run->profile())) {
+            const LineProfile& line = run->profile()->lines[heat.size()];
+            const SourcePlace place = placeOf(line.file, line.line);
+            heat.push_back({place, run->sourceLines.at(place), cost.level, cost.isWasteful, toQt(cost.label),
+                            toQt(describeCounts(line.counts, total))});
+        }
+    }
+    m_editor->showHeat(heat);
     const std::optional<SourcePlace> selected = selectHeat(m_results->profile().selectedLine());
     if (selected && isNewProfile)
         revealOutcome(*selected);

@@ -1,7 +1,7 @@
 #include "tests/ui/window_driver.h"
 #include "ui/kit/code/heat_margin.h"
 #include "ui/kit/code/source_editor.h"
-#include "ui/playground/profile/profile_model.h"
+#include "ui/playground/profile/profile_table.h"
 
 #include <QClipboard>
 #include <QHeaderView>
@@ -12,7 +12,7 @@
 
 using namespace kp;
 using namespace kp::test;
-using ui::ProfileModel;
+using ui::ProfileTable;
 
 namespace {
 
@@ -77,15 +77,15 @@ private Q_SLOTS:
         QCOMPARE(user.reading("Global sectors"), "384, 1.5× the ideal");
         QCOMPARE(user.reading("Shared wavefronts"), "1,056, 16.5× the ideal");
         KP_CONTAINS(visibleText(user.window()), "Counts of PTX accesses in turn");
-        QCOMPARE(selected(user, ProfileModel::Source), "float value = tile[x][y];");
-        QCOMPARE(selected(user, ProfileModel::SharedWavefronts), "32 / 1");
+        QCOMPARE(selected(user, ProfileTable::Source), "float value = tile[x][y];");
+        QCOMPARE(selected(user, ProfileTable::SharedWavefronts), "32 / 1");
         KP_CONTAINS(picture(user), "32-way bank conflict");
         QVERIFY(isTinted(user, 7));
 
         user.edit("tile[32][32]", "tile[32][33]");
         user.keys("F7");
         QCOMPARE(user.reading("Shared wavefronts"), "64, equal to the ideal");
-        QCOMPARE(selected(user, ProfileModel::GlobalSectors), "8 / 4");
+        QCOMPARE(selected(user, ProfileTable::GlobalSectors), "8 / 4");
         KP_CONTAINS(picture(user), "8 sectors where 4 would do");
         QVERIFY(isTinted(user, 8) && !isTinted(user, 7));
     }
@@ -94,13 +94,13 @@ private Q_SLOTS:
         const Sandbox sandbox;
         WindowDriver user(sandbox);
         profileTurn(user, sandbox);
-        for (const int column : {ProfileModel::Instructions, ProfileModel::GlobalSectors}) {
+        for (const int column : {ProfileTable::Instructions, ProfileTable::GlobalSectors}) {
             tableOf(user).sortByColumn(column, Qt::DescendingOrder);
             std::vector<double> shown;
             for (int row = 0; row < tableOf(user).model()->rowCount(); ++row)
                 shown.push_back(std::atof(cellText(user.window(), "Profile by line", row, column).c_str()));
             QVERIFY(std::is_sorted(shown.rbegin(), shown.rend()) && shown.front() > shown.back());
-            QCOMPARE(selected(user, ProfileModel::Line), "7");
+            QCOMPARE(selected(user, ProfileTable::Line), "7");
         }
     }
 
@@ -128,7 +128,7 @@ private Q_SLOTS:
         KP_CONTAINS(QToolTip::text().toStdString(), "32 global stores: 8 sectors each, ideal 4");
         QTest::mouseClick(&margin, Qt::LeftButton, {}, cell);
         QCOMPARE(user.currentResultTab(), "Profile");
-        QCOMPARE(selected(user, ProfileModel::Line), "8");
+        QCOMPARE(selected(user, ProfileTable::Line), "8");
         QVERIFY(isTinted(user, 8));
     }
 

@@ -1,7 +1,7 @@
+#include "core/data/color_map.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_driver.h"
-#include "ui/kit/plots/color_map.h"
 #include "ui/playground/buffers/picture_page.h"
 
 #include <QComboBox>

@@ -8,14 +8,27 @@ namespace kp::ui {
 
 namespace {
 
-QVariant alignmentOf(const TextTable::Cell& cell) {
-    return ((cell.isNumber ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
+QVariant alignmentOf(const TableColumn& column) {
+    return ((column.isNumber ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
 }
 
 } // namespace
 
-void TextTable::display(Row headers, int rows, std::function<Row(int)> rowAt) {
-    const bool onlyGrows = std::ranges::equal(headers, m_headers, {}, &Cell::text, &Cell::text) && rows >= m_rows;
+TextTable::TextTable(QObject* parent) : QAbstractTableModel(parent) {
+    followTheme(this, [this] { m_made.clear(); }); // A cell's roles may hold colours and fonts.
+}
+
+void TextTable::replaceRows(int rows, std::function<Row(int)> rowAt) {
+    beginResetModel();
+    m_rows = rows;
+    m_rowAt = std::move(rowAt);
+    m_made.clear();
+    endResetModel();
+}
+
+void TextTable::display(std::vector<TableColumn> columns, int rows, std::function<Row(int)> rowAt) {
+    const bool onlyGrows =
+        std::ranges::equal(columns, m_columns, {}, &TableColumn::title, &TableColumn::title) && rows >= m_rows;
     if (!onlyGrows) {
         beginResetModel();
     } else if (rows > m_rows) {
@@ -27,10 +40,10 @@ void TextTable::display(Row headers, int rows, std::function<Row(int)> rowAt) {
         m_rows = rows;
         endInsertRows();
     }
-    m_headers = std::move(headers);
+    m_columns = std::move(columns);
     m_rows = rows;
     m_rowAt = std::move(rowAt);
-    m_lastRow.first = -1;
+    m_made.clear();
     if (!onlyGrows)
         endResetModel();
     else if (rows > 0)
@@ -41,20 +54,24 @@ QVariant TextTable::data(const QModelIndex& index, int role) const {
     constexpr qsizetype longestShown = 400;
     if (!index.isValid())
         return {};
-    if (m_lastRow.first != index.row())
-        m_lastRow = {index.row(), m_rowAt(index.row())};
-    const Cell& cell = m_lastRow.second.at(static_cast<std::size_t>(index.column()));
+    Row& row = m_made[index.row()];
+    if (row.empty())
+        row = m_rowAt(index.row());
+    const Cell& cell = row.at(static_cast<std::size_t>(index.column()));
+    const TableColumn& column = m_columns.at(static_cast<std::size_t>(index.column()));
+    if (cell.roles.contains(role))
+        return cell.roles[role];
     switch (role) {
     case Qt::DisplayRole:
         return cutShort(cell.text, longestShown);
     case Qt::ToolTipRole:
-        return cell.isNumber || cell.text.isEmpty() ? QVariant() : plainToolTip(cell.text);
+        return column.isNumber || cell.text.isEmpty() ? QVariant() : plainToolTip(cell.text);
     case Qt::ForegroundRole:
         return theme().color(cell.tone);
     case Qt::DecorationRole:
         return cell.icon.isEmpty() ? QVariant() : themedIcon(cell.icon, Tone::Accent);
     case Qt::TextAlignmentRole:
-        return alignmentOf(m_headers.at(static_cast<std::size_t>(index.column())));
+        return alignmentOf(column);
     default:
         return {};
     }
@@ -63,10 +80,14 @@ QVariant TextTable::data(const QModelIndex& index, int role) const {
 QVariant TextTable::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
         return {};
-    const Cell& cell = m_headers[static_cast<std::size_t>(section)];
+    const TableColumn& column = m_columns[static_cast<std::size_t>(section)];
     if (role == Qt::TextAlignmentRole)
-        return alignmentOf(cell);
-    return role == Qt::DisplayRole ? cell.text : QVariant();
+        return alignmentOf(column);
+    if (role == Qt::InitialSortOrderRole)
+        return column.isCost ? Qt::DescendingOrder : Qt::AscendingOrder;
+    if (role == Qt::ToolTipRole)
+        return toQt(column.meaning);
+    return role == Qt::DisplayRole ? toQt(column.title) : QVariant();
 }
 
 void selectOnly(QTableView& table, int row) {

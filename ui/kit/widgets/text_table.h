@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/report/table.h"
 #include "ui/kit/theme/theme.h"
 #include <QAbstractTableModel>
 #include <QTableView>
+#include <map>
 
 namespace kp::ui {
 
@@ -12,28 +14,30 @@ public:
     struct Cell {
         QString text;
         Tone tone = Tone::Normal;
-        bool isNumber = false; ///< Of a header: its column is aligned to the right.
         QString icon;
+        QMap<int, QVariant> roles; ///< Whatever else a view or a delegate asks for.
     };
     using Row = std::vector<Cell>;
 
-    using QAbstractTableModel::QAbstractTableModel;
+    explicit TextTable(QObject* parent);
 
-    /// With the same headers, a view keeps its place.
-    void display(Row headers, int rows, std::function<Row(int row)> rowAt);
+    /// With the same columns and no fewer rows, a view keeps its place.
+    void display(std::vector<TableColumn> columns, int rows, std::function<Row(int row)> rowAt);
+    /// As display() with the present columns, but a view forgets its place and its selection.
+    void replaceRows(int rows, std::function<Row(int row)> rowAt);
 
     int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : m_rows; }
     int columnCount(const QModelIndex& parent = {}) const override {
-        return parent.isValid() ? 0 : static_cast<int>(m_headers.size());
+        return parent.isValid() ? 0 : static_cast<int>(m_columns.size());
     }
     QVariant data(const QModelIndex& index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    Row m_headers;
+    std::vector<TableColumn> m_columns;
     int m_rows = 0;
     std::function<Row(int)> m_rowAt;
-    mutable std::pair<int, Row> m_lastRow{-1, {}};
+    mutable std::map<int, Row> m_made;
 };
 
 /// QTableView::selectRow() would heed the Ctrl or Shift of whatever shortcut is being held.

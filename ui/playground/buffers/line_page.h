@@ -6,7 +6,7 @@ namespace kp::ui {
 
 class PlotView;
 
-/// The values over their flat index. Where several share a pixel, a band spans the lowest to the highest.
+/// The values over their flat index.
 class LinePage : public BufferPage {
     Q_OBJECT
 
@@ -19,7 +19,6 @@ public:
 private:
     void moveTo(double first, double count);
     void refetch();
-    void draw(const Viewport& viewport, std::span<const std::vector<double>> layers);
 
     PlotView* m_plot;
     ShownBuffer m_shown;

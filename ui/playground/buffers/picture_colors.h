@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/data/color_map.h"
 #include "core/data/thumbnail.h"
-#include "ui/kit/plots/color_map.h"
 #include <QImage>
 #include <variant>
 
@@ -12,6 +12,11 @@ using Coloring = std::variant<ColorMap, Shades>;
 
 /// `values` are a thumbnail's, for this viewport. Alpha is ignored, since many kernels leave it at 0.
 QImage colorize(std::span<const double> values, const Viewport& viewport, const Coloring& coloring);
+
+/// Black or white, whichever reads better on this.
+inline QColor inkOn(QRgb background) {
+    return qGray(background) > 135 ? Qt::black : Qt::white;
+}
 
 /// The lowest and the highest finite value so far.
 struct ValueRange {

@@ -1,6 +1,5 @@
 #include "ui/playground/buffers/picture_page.h"
 
-#include "ui/kit/plots/scale.h"
 #include "ui/kit/theme/theme.h"
 #include <QMouseEvent>
 #include <QPainter>
@@ -157,7 +156,7 @@ void PicturePage::recolor() {
     if (range.isEmpty())
         range = {0, 0};
     if (m_kind == Kind::HeatMap)
-        m_coloring = m_shown.isDifference() ? ColorMap::aroundZero(range.lowest, range.highest)
+        m_coloring = m_shown.isDifference() ? ColorMap::aroundZero(range.lowest, range.highest, theme().isDark)
                                             : ColorMap::rising(range.lowest, range.highest);
     else if (!m_layout.lanes.empty())
         m_coloring = m_shown.isDifference() ? Shades{range.lowest, range.highest}

@@ -1,7 +1,7 @@
 #include "ui/playground/buffers/summary_bar.h"
 
 #include "core/base/text.h"
-#include "ui/kit/plots/scale.h"
+#include "core/data/scale.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/link.h"
@@ -39,11 +39,11 @@ void SummaryBar::describe(const QString& description) {
 
 void SummaryBar::showSummary(const std::optional<ValueSummary>& summary) {
     m_summary = summary.value_or(ValueSummary());
-    m_figures->setReading(
-        m_summary.finite == 0
-            ? QString()
-            : tr("min %1   max %2   mean %3")
-                  .arg(shortNumber(m_summary.lowest), shortNumber(m_summary.highest), shortNumber(m_summary.mean)));
+    m_figures->setReading(m_summary.finite == 0
+                              ? QString()
+                              : tr("min %1   max %2   mean %3")
+                                    .arg(toQt(shortNumber(m_summary.lowest)), toQt(shortNumber(m_summary.highest)),
+                                         toQt(shortNumber(m_summary.mean))));
     m_nans->setWords(toQt(counted(m_summary.nans, "NaN")));
     m_nans->setVisible(m_summary.nans > 0);
     m_infinities->setWords(toQt(counted(m_summary.infinities, "infinity", "infinities")));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/project/form/launch_form.h"
-#include "ui/playground/forms/slider_range.h"
+#include "core/project/form/slider_range.h"
 #include <QWidget>
 
 class QBoxLayout;

@@ -2,18 +2,19 @@
 
 #include "core/base/units.h"
 #include "core/project/form/setup_edits.h"
+#include "core/report/result_plots.h"
 #include "core/run/reference.h"
+#include "ui/kit/code/source_editor.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/controls.h"
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/link.h"
 #include "ui/kit/widgets/placeholder.h"
+#include "ui/kit/widgets/plot_view.h"
 #include "ui/kit/widgets/surface.h"
 #include "ui/kit/widgets/text_table.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/workspace.h"
-#include "ui/playground/history/history_plot.h"
-#include "ui/playground/history/restoration.h"
 #include "ui/playground/history/run_comparison_view.h"
 #include <QBoxLayout>
 #include <QHeaderView>
@@ -31,13 +32,35 @@ TextTable::Row rowOf(const RunRecord& run) {
     const bool isBad = run.verdict == RunVerdict::Wrong || run.verdict == RunVerdict::Failed;
     const Tone verdictTone = isBad ? Tone::Danger : (run.verdict == RunVerdict::Right ? Tone::Good : Tone::Faint);
     return {
-        {QString::number(run.id), Tone::Muted, true, run.isPinned ? "pinned" : ""},
+        {QString::number(run.id), Tone::Muted, run.isPinned ? "pinned" : ""},
         {toQt(formatAge(std::chrono::seconds(secondsSinceEpoch() - run.time))), Tone::Muted},
         {toQt(run.kernel)},
         {run.timing ? toQt(formatMicroseconds(run.timing->medianUs)) : "–", run.timing ? Tone::Normal : Tone::Faint},
         {QString::number(run.resources.registers), Tone::Muted},
         {toQt(isBad ? fmt::format("{}: {}", nameOf(run.verdict), run.note) : std::string(nameOf(run.verdict))),
          verdictTone}};
+}
+
+/// Puts a run's texts into the editor, as edits that can be undone, and its settings into the project. It writes no
+/// file. Gives what they replaced, which undoes it. Throws Error, with nothing changed, where a header cannot be
+/// opened.
+RunInputs restoreInPlace(Workspace& workspace, RunInputs inputs) {
+    RunInputs former{workspace.project()};
+    SourceFiles disk;
+    std::erase_if(inputs.files, [&](const UnsavedFile& file) {
+        const Document* open = workspace.findDocument(file.path);
+        const std::string* saved = open == nullptr ? disk.text(file.path) : nullptr;
+        return open != nullptr ? open->text() == file.text : saved != nullptr && *saved == file.text;
+    });
+    for (const UnsavedFile& file : inputs.files)
+        former.files.push_back({file.path, std::string(workspace.openDocument(file.path).text())});
+    for (const UnsavedFile& file : inputs.files)
+        workspace.openDocument(file.path).editor()->replaceContents(file.text);
+    relocate(inputs.project, former.project.folder);
+    inputs.project.sourcePath = former.project.sourcePath;
+    inputs.project.tuning = former.project.tuning;
+    workspace.editProject([&](Project& project) { project = inputs.project; });
+    return former;
 }
 
 } // namespace
@@ -103,8 +126,12 @@ QWidget* HistoryPanel::makeContent() {
     auto* content = new QWidget;
     QBoxLayout* row = makeRow(nullptr, space::small, {space::tiny, 0, 0, 0});
     row->addWidget(m_table, 6);
-    row->addWidget(m_plot = new HistoryPlot, 5);
-    connect(m_plot, &HistoryPlot::runChosen, this, &HistoryPanel::select);
+    row->addWidget(m_plot = new PlotView(tr("Time over the runs")), 5);
+    connect(m_plot, &PlotView::clicked, this, [this](QPointF point) {
+        const std::vector<RunRecord> runs = plottedRuns(m_shown);
+        if (const auto place = static_cast<std::size_t>(qRound(std::max(point.x(), 0.0))); place < runs.size())
+            select(runs[place].id);
+    });
     QBoxLayout* column = makeColumn(content);
     column->addLayout(bar);
     column->addLayout(row, 1);
@@ -125,11 +152,9 @@ void HistoryPanel::showRecords() {
     if (!isSameList)
         m_table->clearSelection();
     m_shown = m_log.records();
-    const auto right = [](const QString& text) { return TextTable::Cell{.text = text, .isNumber = true}; };
-    m_model->display(
-        {right(tr("Run")), {tr("When")}, {tr("Kernel")}, right(tr("Time")), right(tr("Registers")), {tr("Verdict")}},
-        static_cast<int>(m_shown.size()),
-        [runs = m_shown](int row) { return rowOf(runs.at(static_cast<std::size_t>(row))); });
+    m_model->display({{"Run", true}, {"When"}, {"Kernel"}, {"Time", true}, {"Registers", true}, {"Verdict"}},
+                     static_cast<int>(m_shown.size()),
+                     [runs = m_shown](int row) { return rowOf(runs.at(static_cast<std::size_t>(row))); });
     if (m_shown.empty())
         return m_placeholder->showNote(tr("No runs of this source yet"),
                                        tr("Each run is kept here with its source, settings, verdict and time."));
@@ -162,7 +187,7 @@ void HistoryPanel::followSelection() {
         button->setEnabled(runs.size() == 1);
     m_pin->setAccessibleName(runs.size() == 1 && runs.front().isPinned ? tr("Unpin") : tr("Pin"));
     m_pin->setText(' ' + m_pin->accessibleName());
-    m_plot->showRuns(m_shown, runs.empty() ? std::nullopt : std::optional(runs.front().id));
+    m_plot->display(historyPlot(m_shown, runs.empty() ? std::nullopt : std::optional(runs.front().id)));
 }
 
 void HistoryPanel::compare() {
@@ -209,7 +234,7 @@ void HistoryPanel::useAs(SetupField role) {
     m_log.setPinned(id, true);
     m_workspace.editProject([&](Project& project) { setField(project, *kernel, {role}, referenceTextOf(id)); });
     say((role == SetupField::Baseline ? tr("Later runs are timed against run %1.")
-                                      : tr("Later results are held to those of run %1."))
+                                      : tr("Later results are compared with those of run %1."))
             .arg(id),
         Tone::Good);
 }

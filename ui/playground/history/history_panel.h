@@ -9,7 +9,7 @@ class QTableView;
 
 namespace kp::ui {
 
-class HistoryPlot;
+class PlotView;
 class Label;
 class Link;
 class Placeholder;
@@ -48,7 +48,7 @@ private:
     std::optional<RunInputs> m_beforeRestoring;
     TextTable* m_model;
     QTableView* m_table = nullptr;
-    HistoryPlot* m_plot = nullptr;
+    PlotView* m_plot = nullptr;
     QPushButton* m_compare;
     QPushButton* m_restore;
     QPushButton* m_pin;

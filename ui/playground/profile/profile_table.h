@@ -11,13 +11,15 @@ class QTableView;
 namespace kp::ui {
 
 class Label;
-class ProfileModel;
+class TextTable;
 
 /// A profile's totals over its sortable lines.
 class ProfileTable : public QWidget {
     Q_OBJECT
 
 public:
+    enum Column { Line, Source, Instructions, ActiveLanes, GlobalSectors, SharedWavefronts };
+
     ProfileTable();
 
     /// Selects the most wasteful line.
@@ -40,10 +42,12 @@ private:
 
     static QLayout* makeTotal(Total& total, const QString& name);
     static void showTotal(const Total& total, const QString& number, const QString& remark, bool isBad);
-    static void showTraffic(const Total& total, const Traffic& traffic);
     void setUpTable();
+    QString sourceOf(const LineProfile& line) const;
 
-    ProfileModel* m_model;
+    Profile m_profile;
+    SourceLines m_lines;
+    TextTable* m_model;
     QSortFilterProxyModel* m_sorted;
     QTableView* m_table;
     Label* m_caveat;

@@ -3,206 +3,93 @@
 #include "core/analysis/occupancy/occupancy_advice.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/report/result_plots.h"
 #include "ui/kit/qt_text.h"
-#include "ui/kit/theme/flat_style.h"
-#include "ui/kit/theme/theme.h"
+#include "ui/kit/widgets/label.h"
+#include "ui/kit/widgets/surface.h"
 
+#include <QBoxLayout>
 #include <QKeyEvent>
-#include <QPainter>
-#include <QPainterPath>
 
 #include <cmath>
 
 namespace kp::ui {
-namespace {
 
-constexpr int lineHeight = 16;
-constexpr int markRadius = 4;
-/// From this width on, the heading takes one line and the plot has room for a scale of per cent.
-constexpr int roomyWidth = 270;
-
-struct AxisStyle {
-    const char* title;
-    std::uint32_t probeStride; ///< What the pointer and the keys move by.
-    std::uint32_t tickUnit;    ///< What 1 on the scale stands for.
-};
-
-const AxisStyle& styleOf(OccupancyAxis axis) {
-    static constexpr std::array<AxisStyle, 3> styles{
-        {{QT_TRANSLATE_NOOP("kp::ui::CurveView", "Block size"), 32, 1},
-         {QT_TRANSLATE_NOOP("kp::ui::CurveView", "Registers"), 1, 1},
-         {QT_TRANSLATE_NOOP("kp::ui::CurveView", "Shared KiB"), 1024, 1024}}};
-    return styles.at(static_cast<std::size_t>(axis));
-}
-
-} // namespace
-
-CurveView::CurveView(OccupancyAxis axis) : m_axis(axis) {
-    setAccessibleName(tr("Occupancy by %1").arg(toQt(replaceAll(nameOf(axis), "-", " "))));
-    setFont(fontFor(TextRole::Caption));
+CurveView::CurveView(OccupancyAxis axis)
+    : PlotView(tr("Occupancy by %1").arg(toQt(replaceAll(nameOf(axis), "-", " ")))), m_axis(axis),
+      m_stride(std::array{32, 1, 1024}.at(static_cast<std::size_t>(axis))),
+      m_title(new Label(QStringList{tr("Block size"), tr("Registers"), tr("Shared KiB")}.at(static_cast<int>(axis)),
+                        TextRole::Caption, Tone::Muted)),
+      m_reading(new Label({}, TextRole::Caption)), m_heading(makeRow(nullptr, 0, {space::tiny, 0, 0, 0})) {
     setFocusPolicy(Qt::TabFocus);
-    setMouseTracking(true);
     setMinimumHeight(118);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
+    m_heading->addWidget(m_title->elided());
+    m_heading->addStretch();
+    m_heading->addWidget(m_reading->elided());
+    static_cast<QBoxLayout*>(layout())->insertLayout(0, m_heading);
+    connect(this, &PlotView::resized, this, &CurveView::redraw);
+    connect(this, &PlotView::pointed, this,
+            [this](std::optional<QPointF> point) { probe(point ? std::optional(point->x()) : std::nullopt); });
 }
 
 void CurveView::display(const OccupancyInput& input) {
     m_input = input;
-    m_steps = occupancyCurve(m_axis, input);
-    m_own = {valueOn(m_axis, input), occupancyOf(input)};
-    probe(m_probe ? std::optional(static_cast<double>(m_probe->value)) : std::nullopt);
+    if (m_probe)
+        m_probe = std::min(*m_probe, occupancyCurve(m_axis, input).back().last);
+    redraw();
 }
 
 void CurveView::probe(std::optional<double> value) {
-    if (m_steps.empty())
+    std::optional<std::uint32_t> snapped;
+    if (value && m_input)
+        snapped = static_cast<std::uint32_t>(std::clamp<double>(std::round(*value / m_stride) * m_stride,
+                                                                m_axis == OccupancyAxis::SharedMemory ? 0 : m_stride,
+                                                                occupancyCurve(m_axis, *m_input).back().last));
+    if (std::exchange(m_probe, snapped) != snapped)
+        redraw();
+}
+
+void CurveView::redraw() {
+    if (!m_input)
         return;
-    m_probe.reset();
-    if (value) {
-        const double stride = styleOf(m_axis).probeStride;
-        const double least = m_axis == OccupancyAxis::SharedMemory ? 0 : stride;
-        const auto snapped = static_cast<std::uint32_t>(
-            std::clamp<double>(std::round(*value / stride) * stride, least, m_steps.back().last));
-        m_probe = {snapped, occupancyOf(withValue(m_axis, snapped, m_input))};
-    }
-    const Occupancy& occupancy = shown().occupancy;
-    setAccessibleDescription(QString("%1: %2, %3")
-                                 .arg(valueText(shown().value),
-                                      toQt(formatOccupancy(occupancy.warps, occupancy.maxWarps)),
-                                      toQt(counted(occupancy.blocks, "block"))));
-    update();
-}
+    const OccupancyInput shown = m_probe ? withValue(m_axis, *m_probe, *m_input) : *m_input;
+    const Occupancy occupancy = occupancyOf(shown);
+    const std::uint64_t value = valueOn(m_axis, shown);
+    const QString brief =
+        toQt(fmt::format("{}: {}", m_axis == OccupancyAxis::SharedMemory ? formatBytes(value) : groupDigits(value),
+                         formatOccupancy(occupancy.warps, occupancy.maxWarps)));
+    setAccessibleDescription(brief + ", " + toQt(counted(occupancy.blocks, "block")));
+    const bool fits = m_reading->fontMetrics().horizontalAdvance(accessibleDescription()) <= width() - space::small;
+    m_reading->setText(fits ? accessibleDescription() : brief);
+    m_reading->setTone(m_probe ? Tone::Info : Tone::Normal);
 
-void CurveView::mouseMoveEvent(QMouseEvent* event) {
-    const QRectF plot = plotArea();
-    if (!m_steps.empty() && plot.width() > 0)
-        probe((event->position().x() - plot.left()) / plot.width() * m_steps.back().last);
-}
-
-void CurveView::leaveEvent(QEvent* /*event*/) {
-    probe(std::nullopt);
+    const bool isRoomy = width() >= 270;
+    m_heading->setDirection(isRoomy ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+    Plot curve = occupancyPlot(m_axis, *m_input, m_probe);
+    curve.up.hasLabels = isRoomy;
+    PlotView::display(std::move(curve));
 }
 
 void CurveView::keyPressEvent(QKeyEvent* event) {
-    const auto from = static_cast<double>(shown().value);
-    const double stride = styleOf(m_axis).probeStride;
+    const auto from = static_cast<double>(m_probe.value_or(m_input ? valueOn(m_axis, *m_input) : 0));
     if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)
-        probe(event->key() == Qt::Key_Left ? from - stride : from + stride);
+        probe(event->key() == Qt::Key_Left ? from - m_stride : from + m_stride);
     else if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End)
         probe(event->key() == Qt::Key_Home ? 0 : UINT32_MAX);
     else if (event->key() == Qt::Key_Escape && m_probe)
         probe(std::nullopt);
     else
-        QWidget::keyPressEvent(event);
+        event->ignore();
+}
+
+void CurveView::focusInEvent(QFocusEvent* /*event*/) {
+    m_title->setTone(Tone::Accent);
 }
 
 void CurveView::focusOutEvent(QFocusEvent* /*event*/) {
+    m_title->setTone(Tone::Muted);
     probe(std::nullopt);
-}
-
-QRectF CurveView::plotArea() const {
-    const bool isRoomy = width() >= roomyWidth;
-    const int left = isRoomy ? fontMetrics().horizontalAdvance("100%") + space::small : markRadius + 1;
-    const int top = (isRoomy ? 1 : 2) * lineHeight + (isRoomy ? space::medium : space::small);
-    return QRectF(rect().adjusted(left, top, -markRadius - 1, -lineHeight - space::tiny)).translated(0, 0.5);
-}
-
-QPointF CurveView::pointOf(std::uint64_t value, std::uint32_t warps) const {
-    const QRectF plot = plotArea();
-    const double across = std::min(1.0, static_cast<double>(value) / m_steps.back().last);
-    return {plot.left() + plot.width() * across, plot.bottom() - plot.height() * warps / m_input.architecture.warps};
-}
-
-QString CurveView::valueText(std::uint64_t value) const {
-    return toQt(m_axis == OccupancyAxis::SharedMemory ? formatBytes(value) : groupDigits(value));
-}
-
-void CurveView::paintEvent(QPaintEvent* /*event*/) {
-    if (m_steps.empty())
-        return;
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    if (hasFocus())
-        drawBox(painter, rect(), theme().hover(), Qt::transparent, cornerRadius);
-    paintHeading(painter);
-    paintScales(painter);
-    paintCurve(painter);
-    paintMark(painter, m_own, theme().text);
-    if (m_probe)
-        paintMark(painter, *m_probe, theme().info);
-}
-
-void CurveView::paintHeading(QPainter& painter) const {
-    const bool isRoomy = width() >= roomyWidth;
-    const QRect line(markRadius, 0, width() - markRadius, lineHeight);
-    painter.setPen(theme().mutedText);
-    painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter, tr(styleOf(m_axis).title));
-
-    const QRect room = isRoomy ? line.adjusted(0, 0, -markRadius, 0) : line.translated(0, lineHeight);
-    const QString whole = accessibleDescription();
-    const bool fits = fontMetrics().horizontalAdvance(whole) <= room.width();
-    painter.setPen(m_probe ? theme().info : theme().text);
-    painter.drawText(room, (isRoomy ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter,
-                     fits ? whole : whole.section(", ", 0, 0));
-}
-
-void CurveView::paintScales(QPainter& painter) const {
-    const QRectF plot = plotArea();
-    const int divisions = plot.height() >= 120 ? 4 : 2;
-    for (int division = 0; division <= divisions; ++division) {
-        const qreal y = std::floor(plot.bottom() - plot.height() * division / divisions) + 0.5;
-        painter.setPen(division == 0 ? theme().strongStroke : theme().faintStroke);
-        painter.drawLine(QPointF(plot.left(), y), QPointF(plot.right(), y));
-        painter.setPen(theme().faintText);
-        if (width() >= roomyWidth) {
-            painter.drawText(QRectF(0, y - lineHeight / 2.0, plot.left() - 6, lineHeight),
-                             Qt::AlignRight | Qt::AlignVCenter, QString("%1%").arg(100 * division / divisions));
-        }
-    }
-    constexpr qreal leastTickGap = 46;
-    const std::uint32_t unit = styleOf(m_axis).tickUnit;
-    const std::uint32_t last = m_steps.back().last;
-    std::uint32_t stride = 8 * unit;
-    while (stride < last && plot.width() * stride / last < leastTickGap)
-        stride *= 2;
-    for (std::uint32_t value = 0; value < last + stride; value += stride) {
-        // The end of the scale always has its label, and a tick that is too near gives way to it.
-        const qreal x = pointOf(value, 0).x();
-        if (value < last && plot.right() - x < 0.9 * leastTickGap)
-            continue;
-        const QString text = QString::number(std::min(value, last) / unit);
-        const qreal textWidth = fontMetrics().horizontalAdvance(text) + 1;
-        const qreal left = std::max(0.0, std::min(x - textWidth / 2, width() - textWidth));
-        painter.drawText(QRectF(left, plot.bottom() + 3, textWidth, lineHeight), Qt::AlignCenter, text);
-    }
-}
-
-void CurveView::paintCurve(QPainter& painter) const {
-    QPainterPath outline(pointOf(0, m_steps.front().warps));
-    std::uint32_t from = 0;
-    for (const OccupancyStep& step : m_steps) {
-        outline.lineTo(pointOf(from, step.warps));
-        outline.lineTo(pointOf(step.last, step.warps));
-        from = step.last;
-    }
-    const QRectF plot = plotArea();
-    QPainterPath area = outline;
-    area.lineTo(plot.bottomRight());
-    area.lineTo(plot.bottomLeft());
-    QLinearGradient fill(plot.topLeft(), plot.bottomLeft());
-    fill.setStops({{0, translucent(theme().accent, 0.3F)}, {1, translucent(theme().accent, 0.06F)}});
-    painter.fillPath(area, fill);
-    painter.strokePath(
-        outline, QPen(theme().accent, width() >= roomyWidth ? 2 : 1.5, Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin));
-}
-
-void CurveView::paintMark(QPainter& painter, const Reading& reading, const QColor& color) const {
-    const QPointF point = pointOf(reading.value, reading.occupancy.warps);
-    const qreal x = std::floor(point.x()) + 0.5;
-    painter.setPen(QPen(translucent(color, 0.55F), 1, Qt::DotLine));
-    painter.drawLine(QPointF(x, point.y()), QPointF(x, plotArea().bottom()));
-    painter.setPen(QPen(theme().content, 1.5));
-    painter.setBrush(reading.occupancy.blocks == 0 ? theme().danger : color);
-    painter.drawEllipse(QPointF(x, point.y()), markRadius + 0.5, markRadius + 0.5);
 }
 
 } // namespace kp::ui

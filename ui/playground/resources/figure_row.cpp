@@ -1,6 +1,6 @@
 #include "ui/playground/resources/figure_row.h"
 
-#include "core/base/units.h"
+#include "core/report/resource_columns.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/surface.h"
@@ -8,25 +8,8 @@
 #include <QBoxLayout>
 
 namespace kp::ui {
-namespace {
-
-enum Place : std::size_t { RegistersPlace, SharedPlace, LocalPlace, SpillsPlace };
-
-std::optional<std::int64_t> amountOf(const ResourceRow& row, std::size_t place) {
-    if (!row.resources || (place == SpillsPlace && !row.knowsSpills))
-        return std::nullopt;
-    const KernelResources& used = *row.resources;
-    return std::array{used.registers, used.sharedBytes, used.localBytes, used.spillStoreBytes}.at(place);
-}
-
-QString amountText(std::int64_t amount, std::size_t place) {
-    return place == RegistersPlace ? QString::number(amount) : toQt(formatBytes(static_cast<std::uint64_t>(amount)));
-}
-
-} // namespace
 
 FigureRow::FigureRow() {
-    const std::array names{tr("Registers"), tr("Shared"), tr("Local"), tr("Spills")};
     const std::array scopes{tr("per thread"), tr("per block"), tr("per thread"), tr("stored")};
     const std::array hints{tr("32-bit registers of each thread"),
                            tr("Static shared memory of each block. Dynamic shared memory is set in the Launch form"),
@@ -34,10 +17,11 @@ FigureRow::FigureRow() {
                            tr("What the code stores to local memory for want of registers")};
     QBoxLayout* row = makeRow(this, space::small);
     for (std::size_t place = 0; Figure & figure : m_figures) {
+        const QString name = toQt(headingOf(static_cast<ResourceColumn>(place)).title);
         figure = {new Label({}, TextRole::Figure), new Label({}, TextRole::Caption, Tone::Muted),
                   new Label({}, TextRole::Caption), scopes.at(place)};
-        figure.number->setAccessibleName(tr("Resource: %1").arg(names.at(place)));
-        figure.change->setAccessibleName(tr("Change: %1").arg(names.at(place)));
+        figure.number->setAccessibleName(tr("Resource: %1").arg(name));
+        figure.change->setAccessibleName(tr("Change: %1").arg(name));
         figure.unit->setContentsMargins(0, 0, 0,
                                         figure.number->fontMetrics().descent() - figure.unit->fontMetrics().descent());
         QBoxLayout* amount = makeRow(nullptr, 3);
@@ -48,7 +32,7 @@ FigureRow::FigureRow() {
         cell->setToolTip(hints.at(place));
         cell->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         QBoxLayout* column = makeColumn(cell);
-        column->addWidget((new Label(names.at(place), TextRole::Caption, Tone::Muted))->elided());
+        column->addWidget((new Label(name, TextRole::Caption, Tone::Muted))->elided());
         column->addLayout(amount);
         column->addWidget(figure.change->elided());
         row->addWidget(cell, 1);
@@ -58,19 +42,21 @@ FigureRow::FigureRow() {
 
 void FigureRow::display(const ResourceRow& row, const std::optional<ResourceRow>& former, bool isEstimate) {
     for (std::size_t place = 0; const Figure& figure : m_figures) {
-        const std::optional<std::int64_t> amount = amountOf(row, place);
-        const QString text = amount ? amountText(*amount, place) : "–";
+        const auto column = static_cast<ResourceColumn>(place++);
+        const std::optional<std::int64_t> amount = amountOf(row, column);
+        const QString text = toQt(cellOf(row, column));
         figure.number->setText(text.section(' ', 0, 0));
         figure.number->setAccessibleDescription(text);
         figure.unit->setText(text.section(' ', 1));
         const bool isFaint = isEstimate || amount.value_or(0) == 0;
-        figure.number->setTone(isFaint ? Tone::Faint : (place >= LocalPlace ? Tone::Warning : Tone::Normal));
+        figure.number->setTone(isFaint ? Tone::Faint
+                                       : (column >= ResourceColumn::Local ? Tone::Warning : Tone::Normal));
 
-        const std::optional<std::int64_t> before = former ? amountOf(*former, place) : std::nullopt;
+        const std::optional<std::int64_t> before = former ? amountOf(*former, column) : std::nullopt;
         const std::int64_t difference = amount && before ? *amount - *before : 0;
-        showChange(*figure.change, difference, amountText(std::abs(difference), place), false,
+        showChange(*figure.change, difference,
+                   toQt(formatAmount(static_cast<std::uint32_t>(std::abs(difference)), column)), false,
                    amount ? figure.scope : tr("unknown"));
-        ++place;
     }
 }
 

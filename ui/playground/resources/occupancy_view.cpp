@@ -6,7 +6,6 @@
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/surface.h"
 #include "ui/playground/resources/figure_row.h"
-#include "ui/playground/resources/form_shape.h"
 
 #include <QBoxLayout>
 #include <QPainter>
@@ -91,15 +90,15 @@ void OccupancyView::display(const ResourceRow& row, const std::optional<Resource
     const bool isRefused = row.occupancy && occupancy.blocks == 0;
     m_percent->setReading(row.occupancy ? toQt(formatOccupancy(occupancy.warps, occupancy.maxWarps)) : "–");
 
-    m_percent->setTone(isRefused ? Tone::Danger : (form.problem().isEmpty() ? Tone::Normal : Tone::Faint));
+    m_percent->setTone(isRefused ? Tone::Danger : (form.problem().empty() ? Tone::Normal : Tone::Faint));
     m_counts->setText(row.occupancy ? tr("occupancy: %1 of %2 warps").arg(occupancy.warps).arg(occupancy.maxWarps)
                                     : tr("occupancy"));
     const QString blocks = toQt(counted(occupancy.blocks, "block"));
-    if (!form.problem().isEmpty())
-        m_shape->setText(form.problem());
+    if (!form.problem().empty())
+        m_shape->setText(toQt(form.problem()));
     else
-        m_shape->setText(row.occupancy ? tr("An SM holds %1 of %2").arg(blocks, form.text()) : QString());
-    m_shape->setTone(form.problem().isEmpty() ? Tone::Muted : Tone::Warning);
+        m_shape->setText(row.occupancy ? tr("An SM holds %1 of %2").arg(blocks, toQt(form.text())) : QString());
+    m_shape->setTone(form.problem().empty() ? Tone::Muted : Tone::Warning);
     m_slots->display(occupancy);
     m_cause->setText(toQt(advice.cause));
     m_cause->setTone(isRefused ? Tone::Danger : Tone::Normal);

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "core/analysis/occupancy/target_table.h"
+#include "core/analysis/occupancy/form_shape.h"
 #include "ui/kit/theme/theme.h"
 
 #include <QWidget>
 
 namespace kp::ui {
 
-class FormShape;
 class Label;
 class WarpSlots;
 

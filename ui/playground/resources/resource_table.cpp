@@ -1,8 +1,7 @@
 #include "ui/playground/resources/resource_table.h"
 
 #include "core/analysis/occupancy/occupancy_advice.h"
-#include "core/base/text.h"
-#include "core/base/units.h"
+#include "core/report/resource_columns.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme/flat_style.h"
 #include "ui/kit/theme/theme.h"
@@ -32,23 +31,8 @@ std::pair<QString, int> noteOf(const Entry& entry) {
     return {toQt(entry.row->problem).simplified(), entry.row->resources ? Blocks : Registers};
 }
 
-std::uint32_t amountIn(const KernelResources& used, int column) {
-    return std::array{used.registers, used.sharedBytes, used.localBytes, used.spillStoreBytes}.at(
-        static_cast<std::size_t>(column - Registers));
-}
-
-std::string figureOf(const ResourceRow& row, int column) {
-    if (row.resources && column <= Spills && (column != Spills || row.knowsSpills)) {
-        const std::uint32_t amount = amountIn(*row.resources, column);
-        return column == Registers ? std::to_string(amount) : formatBytes(amount);
-    }
-    if (column <= Spills || !row.occupancy || !row.input)
-        return "–";
-    if (column == Threads || column == Blocks)
-        return groupDigits(column == Threads ? row.input->shape.threads.volume() : row.occupancy->blocks);
-    if (column == Share)
-        return formatOccupancy(row.occupancy->warps, row.occupancy->maxWarps);
-    return (row.occupancy->blocks == 0 ? "no launch: " : "") + describeLimits(*row.occupancy);
+ResourceColumn figureIn(int column) {
+    return static_cast<ResourceColumn>(column - Registers);
 }
 
 QString textOf(const Entry& entry, int column) {
@@ -57,7 +41,7 @@ QString textOf(const Entry& entry, int column) {
     const auto [note, start] = noteOf(entry);
     if (column >= start || !entry.row)
         return column == start ? note : QString();
-    return toQt(figureOf(*entry.row, column));
+    return toQt(cellOf(*entry.row, figureIn(column)));
 }
 
 QString toolTipOf(const Entry& entry, int column) {
@@ -81,7 +65,8 @@ Tone toneOf(const Entry& entry, int column) {
     if (column >= noteOf(entry).second)
         return Tone::Warning;
     if (row.resources && column <= Spills)
-        return amountIn(*row.resources, column) == 0 ? Tone::Faint : (column >= Local ? Tone::Warning : Tone::Normal);
+        return amountOf(row, figureIn(column)).value_or(0) == 0 ? Tone::Faint
+                                                                : (column >= Local ? Tone::Warning : Tone::Normal);
     if (row.occupancy && row.occupancy->blocks == 0)
         return Tone::Danger;
     return column == Limit && row.occupancy && row.occupancy->isFull() ? Tone::Faint : Tone::Normal;
@@ -190,11 +175,9 @@ QVariant ResourceModel::headerData(int section, Qt::Orientation orientation, int
         return {};
     if (role == Qt::TextAlignmentRole)
         return cellAlignment(section);
-    if (role != Qt::DisplayRole)
+    if (role != Qt::DisplayRole || section < 0 || section >= ColumnCount)
         return {};
-    return QStringList{m_nameTitle,   tr("Registers"), tr("Shared"),    tr("Local"),     tr("Spills"),
-                       tr("Threads"), tr("Blocks/SM"), tr("Occupancy"), tr("Limited by")}
-        .value(section);
+    return section == Name ? m_nameTitle : toQt(headingOf(figureIn(section)).title);
 }
 
 QTableView* makeResourceTable(const QString& name, ResourceModel& model) {

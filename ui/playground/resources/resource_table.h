@@ -13,6 +13,7 @@ class ResourceModel : public QAbstractTableModel {
     Q_OBJECT
 
 public:
+    /// After the name, in the order of ResourceColumn.
     enum Column { Name, Registers, Shared, Local, Spills, Threads, Blocks, Share, Limit, ColumnCount };
 
     struct Entry {

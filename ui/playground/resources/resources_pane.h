@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/playground/resources/form_shape.h"
+#include "core/analysis/occupancy/form_shape.h"
 
 #include <QWidget>
 

@@ -4,12 +4,13 @@
 #include "core/base/units.h"
 #include "core/machine/run_flow.h"
 #include "core/project/form/launch_form.h"
+#include "core/report/result_plots.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/placeholder.h"
+#include "ui/kit/widgets/plot_view.h"
 #include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/workspace.h"
-#include "ui/playground/results/roofline_view.h"
 
 namespace kp::ui {
 namespace {
@@ -108,17 +109,17 @@ void TimingPanel::showRoofline() {
         return;
     if (const auto known = m_ceilings.find(run->device.name); known != m_ceilings.end()) {
         const auto placed = placeOnRoofline(known->second, *run, m_work, *run->timing);
-        return placed ? roofline().display(*placed)
-                      : roofline().showNote(tr("A roofline needs the bytes that a launch moves."));
+        return roofline().display(placed ? rooflinePlot(*placed)
+                                         : Plot{.caption = "A roofline needs the bytes that a launch moves."});
     }
-    roofline().showNote(tr("Measuring this GPU's ceilings…"));
+    roofline().display({.caption = "Measuring this GPU's ceilings…"});
     m_machine.withDevice(
         m_measuring.renew(), [device = run->device](RunFlow& flow) { return ceilingsOf(flow, device, false); },
         [this, name = run->device.name](const Ceilings& ceilings) {
             m_ceilings[name] = ceilings;
             showRoofline();
         },
-        [this](const Error& failure) { roofline().showNote(failure.what()); });
+        [this](const Error& failure) { roofline().display({.caption = failure.what()}); });
 }
 
 } // namespace kp::ui

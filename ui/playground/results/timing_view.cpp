@@ -3,15 +3,14 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/device/statistics.h"
+#include "core/report/result_plots.h"
 #include "ui/kit/qt_text.h"
+#include "ui/kit/widgets/controls.h"
 #include "ui/kit/widgets/expression_field.h"
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/placeholder.h"
+#include "ui/kit/widgets/plot_view.h"
 #include "ui/kit/widgets/surface.h"
-#include "ui/playground/results/histogram_view.h"
-
-#include "ui/kit/widgets/controls.h"
-#include "ui/playground/results/roofline_view.h"
 #include "ui/playground/results/step_bars.h"
 #include <QBoxLayout>
 #include <QScrollArea>
@@ -35,7 +34,7 @@ TimingView::TimingView()
     : m_subject(new Label({}, TextRole::Caption, Tone::Faint)), m_median(new Label({}, TextRole::Headline)),
       m_unit(new Label({}, TextRole::Figure, Tone::Muted)), m_spread(new Label),
       m_range(new Label({}, TextRole::Caption, Tone::Faint)), m_method(new Label({}, TextRole::Caption, Tone::Faint)),
-      m_histogram(new HistogramView), m_roofline(new RooflineView),
+      m_histogram(new PlotView(tr("Histogram of the timed launches"))), m_roofline(new PlotView(tr("Roofline"))),
       m_showsRoofline(makeToggle(tr("Roofline"), tr("Show the roofline"))), m_steps(new StepBars) {
     m_median->setAccessibleName(tr("Median time"));
     QBoxLayout* spread = makeColumn(nullptr, 2);
@@ -67,8 +66,10 @@ TimingView::TimingView()
     top->addWidget(m_histogram, 1);
     top->addWidget(m_steps, 1);
     top->addWidget(m_roofline, 1);
-    m_histogram->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_roofline->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    for (PlotView* plot : {m_histogram, m_roofline}) {
+        plot->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        plot->setFocusPolicy(Qt::NoFocus);
+    }
     showChosenChart();
     connect(m_showsRoofline, &QToolButton::toggled, this, [this] {
         showChosenChart();
@@ -105,7 +106,7 @@ void TimingView::showTiming(const Timing& timing, const QString& subject) {
     m_hasSteps = timing.stepsUs.size() > 1;
     m_steps->display(m_stepNames, timing.stepsUs);
     showChosenChart();
-    m_histogram->display(timing.samplesUs);
+    m_histogram->display(timesPlot(timing.samplesUs));
     setFigureTone(Tone::Normal);
     showRates();
     m_placeholder->showContent();

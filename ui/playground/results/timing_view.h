@@ -10,10 +10,9 @@ class QToolButton;
 namespace kp::ui {
 
 class ExpressionField;
-class HistogramView;
 class Label;
 class Placeholder;
-class RooflineView;
+class PlotView;
 class StepBars;
 enum class Tone;
 
@@ -41,7 +40,7 @@ public:
     void showFormula(SetupField field, const WorkFormula& formula);
     /// One for each step of a chain, in the order of Timing::stepsUs. Before showTiming().
     void nameSteps(QStringList names) { m_stepNames = std::move(names); }
-    RooflineView& roofline() const { return *m_roofline; }
+    PlotView& roofline() const { return *m_roofline; }
     bool showsRoofline() const;
 
     bool hasFigures() const { return m_medianUs.has_value(); }
@@ -71,8 +70,8 @@ private:
     Label* m_spread;
     Label* m_range;
     Label* m_method;
-    HistogramView* m_histogram;
-    RooflineView* m_roofline;
+    PlotView* m_histogram;
+    PlotView* m_roofline;
     QToolButton* m_showsRoofline;
     StepBars* m_steps;
     bool m_hasSteps = false;

@@ -1,8 +1,8 @@
 #include "ui/playground/tune/tune_heat_map.h"
 
-#include "ui/kit/plots/color_map.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme/theme.h"
+#include "ui/playground/buffers/picture_colors.h"
 #include <QHelpEvent>
 #include <QPainter>
 #include <QToolTip>

@@ -5,13 +5,6 @@
 
 namespace kp::ui {
 
-/// Which figure a chart shows, and over which sweeps.
-struct TuneAxes {
-    TuneFigure figure;
-    std::size_t across = 0;
-    std::size_t down = 0;
-};
-
 /// A cell for each pair of values of two sweeps, with the best of the candidates that have them.
 class TuneHeatMap : public QWidget {
     Q_OBJECT

@@ -5,10 +5,10 @@
 #include "ui/kit/widgets/controls.h"
 #include "ui/kit/widgets/file_dialogs.h"
 #include "ui/kit/widgets/label.h"
+#include "ui/kit/widgets/plot_view.h"
 #include "ui/kit/widgets/surface.h"
 #include "ui/kit/widgets/text_table.h"
 #include "ui/model/workspace/workspace.h"
-#include "ui/playground/tune/scaling_plot.h"
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
@@ -23,7 +23,7 @@ namespace {
 TextTable::Row rowOf(const TuneResult& result, std::size_t trial) {
     const bool isOk = result.trials[trial].status == TrialStatus::Ok;
     TextTable::Row row;
-    for (const std::string& text : TuneTable(result).row(trial))
+    for (const std::string& text : tuneRow(result, trial))
         row.push_back({toQt(text), isOk ? Tone::Normal : Tone::Muted});
     row[result.sweeps().size()].tone = isOk ? Tone::Good : Tone::Danger;
     row.back().tone = result.isBest(trial) ? Tone::Accent : Tone::Muted;
@@ -119,11 +119,7 @@ void TuneResultsView::offerAxes() {
 }
 
 void TuneResultsView::showTable() {
-    TextTable::Row headers;
-    for (const std::string& name : TuneTable(*m_result).headers())
-        headers.push_back({.text = toQt(name), .isNumber = headers.size() != m_result->sweeps().size()});
-    headers.back().isNumber = false;
-    m_model->display(std::move(headers), static_cast<int>(m_ranking.size()),
+    m_model->display(tuneColumns(*m_result), static_cast<int>(m_ranking.size()),
                      [result = m_result, ranking = m_ranking](int row) {
                          return rowOf(*result, ranking.at(static_cast<std::size_t>(row)));
                      });

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace kp::ui {
+namespace kp {
 
 /// The values of a slider: `low`, and `steps` more up to `high`.
 struct SliderRange {
@@ -21,4 +21,4 @@ struct SliderRange {
     std::string textAt(int position) const;
 };
 
-} // namespace kp::ui
+} // namespace kp

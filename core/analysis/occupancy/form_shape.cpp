@@ -1,10 +1,9 @@
-#include "ui/playground/resources/form_shape.h"
+#include "core/analysis/occupancy/form_shape.h"
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "ui/kit/qt_text.h"
 
-namespace kp::ui {
+namespace kp {
 
 void FormShape::follow(const Project& project, const Build& build, const Kernel& kernel) {
     const std::string subject = project.sourcePath.string() + '\n' + kernel.name;
@@ -18,7 +17,7 @@ void FormShape::follow(const Project& project, const Build& build, const Kernel&
     }
 }
 
-QString FormShape::text() const {
+std::string FormShape::text() const {
     if (!m_shape)
         return {};
     const Dim3& size = m_shape->threads;
@@ -26,7 +25,7 @@ QString FormShape::text() const {
         size.volume() == size.x ? counted(size.x, "thread") : replaceAll(toString(size), ", ", " × ") + " threads";
     if (m_shape->dynamicSharedBytes > 0)
         words += fmt::format(", {} dynamic shared", formatBytes(m_shape->dynamicSharedBytes));
-    return toQt(words);
+    return words;
 }
 
-} // namespace kp::ui
+} // namespace kp

@@ -3,7 +3,7 @@
 #include "core/analysis/inspect/inspection.h"
 
 /// The files that an inspected binary is exported to and launched from.
-namespace kp::ui {
+namespace kp {
 
 /// CUBIN, PTX or both, in that order.
 std::vector<BinaryFormat> formatsIn(const BinaryImage& image);
@@ -17,4 +17,4 @@ std::optional<fs::path> launchableOriginal(const Inspection& inspection);
 /// Writes it to our data folder, where no purge takes it away, and gives its path. Throws Error.
 fs::path copyForLaunch(const BinaryImage& image, BinaryFormat format);
 
-} // namespace kp::ui
+} // namespace kp

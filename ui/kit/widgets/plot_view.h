@@ -1,33 +1,20 @@
 #pragma once
 
-#include "ui/kit/plots/scale.h"
-#include <QColor>
+#include "core/report/plot.h"
+
 #include <QWidget>
 #include <optional>
 
+class QAbstractSeries;
 class QCategoryAxis;
 class QChartView;
 
 namespace kp::ui {
 
-struct Trace {
-    enum class Kind { Line, Dashes, Dots, Area };
+class Label;
 
-    Kind kind = Kind::Line;
-    std::function<QColor()> color; ///< Asked again when the theme changes.
-    QList<QPointF> points;
-    QString name;         ///< For the legend; empty to stay out of it.
-    QList<QPointF> floor; ///< The lower edge of an area.
-    double size = 0;      ///< Of the line or the dots; 0 for the usual.
-};
-
-struct Plot {
-    Scale across;
-    Scale up;
-    std::vector<Trace> traces;
-};
-
-/// A chart in the theme's colours. It reports the pointer in the plot's own units.
+/// Draws a plot in the theme's colours, over its caption; one without traces shows a caption alone. It reports the
+/// pointer in the plot's own units.
 class PlotView : public QWidget {
     Q_OBJECT
 
@@ -38,8 +25,6 @@ public:
     const Plot& plot() const { return m_plot; }
     /// Of the area inside the axes.
     int plotWidth() const;
-    /// Where a point of the plot lies in this widget.
-    QPointF positionOf(QPointF point) const;
 
 Q_SIGNALS:
     /// Nothing once the pointer has left.
@@ -63,6 +48,7 @@ protected:
 private:
     void rebuild();
     void addTrace(const Trace& trace);
+    void addSeries(QAbstractSeries* series, const std::string& name);
     QRectF area() const;
     QPointF pointAt(QPointF position) const;
 
@@ -70,6 +56,7 @@ private:
     QChartView* m_view;
     QCategoryAxis* m_across;
     QCategoryAxis* m_up;
+    Label* m_caption;
     double m_dragFrom = 0;
 };
 

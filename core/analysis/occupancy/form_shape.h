@@ -2,9 +2,7 @@
 
 #include "core/analysis/occupancy/target_table.h"
 
-#include <QString>
-
-namespace kp::ui {
+namespace kp {
 
 /// The launch form's block, as it is typed. Half-way through an expression, the last good one stays.
 class FormShape {
@@ -13,14 +11,14 @@ public:
 
     const std::optional<BlockShape>& shape() const { return m_shape; }
     /// Why shape() is absent, or is not what the form holds now.
-    const QString& problem() const { return m_problem; }
+    const std::string& problem() const { return m_problem; }
     /// "16 × 16 threads, 4 KiB dynamic shared".
-    QString text() const;
+    std::string text() const;
 
 private:
     std::string m_subject;
     std::optional<BlockShape> m_shape;
-    QString m_problem;
+    std::string m_problem;
 };
 
-} // namespace kp::ui
+} // namespace kp

@@ -1,12 +1,12 @@
-#include "ui/playground/forms/slider_range.h"
+#include "core/project/form/slider_range.h"
 
 #include "core/base/error.h"
+#include "core/data/scale.h"
 #include "core/expr/expression.h"
-#include "ui/kit/plots/scale.h"
 #include <algorithm>
 #include <cmath>
 
-namespace kp::ui {
+namespace kp {
 
 SliderRange SliderRange::parse(std::string_view text) {
     constexpr double usualSteps = 200;
@@ -46,4 +46,4 @@ std::string SliderRange::textAt(int position) const {
     return text.find_first_of(".e") == std::string::npos ? text + ".0" : text; // Or it would divide as an integer.
 }
 
-} // namespace kp::ui
+} // namespace kp

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <QString>
 #include <functional>
+#include <string>
 #include <vector>
 
-namespace kp::ui {
+namespace kp {
 
 /// A number in a few digits: "0.25", "1,024", "3.5e-07".
-QString shortNumber(double value);
+std::string shortNumber(double value);
 /// The least of 1, 2 or 5 times a power of ten that is at least `least`.
 double roundStep(double least);
 
@@ -17,9 +17,11 @@ struct Scale {
     double high = 1;
     bool isLogarithmic = false;
     bool isWhole = false; ///< Its ticks are.
-    QString title;
-    std::function<QString(double)> format = shortNumber;
+    std::string title;
+    std::function<std::string(double)> format = shortNumber;
     std::vector<double> ticks; ///< In place of round ones.
+    bool isBinary = false;     ///< Its ticks are a power of two apart.
+    bool hasLabels = true;
 
     /// From `low` to `high` with a little room at each end, even where they are equal.
     static Scale around(double low, double high, bool isLogarithmic = false);
@@ -30,4 +32,4 @@ struct Scale {
     std::vector<double> ticksFor(int most) const;
 };
 
-} // namespace kp::ui
+} // namespace kp

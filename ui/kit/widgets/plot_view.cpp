@@ -1,6 +1,9 @@
-#include "ui/kit/plots/plot_view.h"
+#include "ui/kit/widgets/plot_view.h"
 
+#include "core/data/color_map.h"
+#include "ui/kit/qt_text.h"
 #include "ui/kit/theme/theme.h"
+#include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/surface.h"
 #include <QAreaSeries>
 #include <QBoxLayout>
@@ -9,6 +12,7 @@
 #include <QGraphicsLayout>
 #include <QLegendMarker>
 #include <QLineSeries>
+#include <QMetaMethod>
 #include <QMouseEvent>
 #include <QScatterSeries>
 #include <cmath>
@@ -17,33 +21,53 @@ namespace kp::ui {
 
 namespace {
 
+QColor colorOf(const Trace& trace) {
+    static_assert(std::tuple_size_v<decltype(Theme::series)> == seriesColors);
+    const Theme& colors = theme();
+    const std::array roles{colors.accent, colors.heat, colors.good,      colors.text,
+                           colors.danger, colors.info, QColor(nanColor), QColor(infinityColor)};
+    const auto index = static_cast<std::size_t>(trace.color);
+    return translucent(index < roles.size() ? roles[index] : colors.series.at(index - roles.size()), trace.opacity);
+}
+
 /// The chart's own axes run from 0 to 1, so that a scale can be logarithmic and have labels of any form.
-void showScale(QCategoryAxis& axis, const Scale& scale, int mostTicks) {
+void showScale(QCategoryAxis& axis, const Scale& scale, const std::vector<double>& ticks) {
     for (const QString& label : axis.categoriesLabels())
         axis.remove(label);
     axis.setRange(0, 1);
     axis.setStartValue(-1);
-    for (const double tick : scale.ticksFor(mostTicks))
-        axis.append(scale.format(tick).toHtmlEscaped(), scale.placeOf(tick));
-    axis.setTitleText(scale.title.toHtmlEscaped());
-    axis.setTitleVisible(!scale.title.isEmpty());
+    for (const double tick : ticks)
+        axis.append(toQt(scale.format(tick)).toHtmlEscaped(), scale.placeOf(tick));
+    axis.setTitleText(toQt(scale.title).toHtmlEscaped());
+    axis.setTitleVisible(!scale.title.empty());
+    axis.setLabelsVisible(scale.hasLabels);
     axis.setTitleBrush(theme().faintText);
     axis.setLabelsBrush(theme().faintText);
     axis.setLinePen(QPen(theme().stroke));
-    axis.setGridLinePen(QPen(theme().faintStroke));
+}
+
+/// An axis's own grid has a line at each end too, where there is no tick. This one turns outside the plot.
+QLineSeries* makeGrid(const Scale& scale, const std::vector<double>& ticks) {
+    auto* grid = new QLineSeries;
+    grid->setPen(QPen(theme().faintStroke, 1));
+    for (double side = -2; const double tick : ticks) {
+        grid->append(side, scale.placeOf(tick));
+        grid->append(side = -side, scale.placeOf(tick));
+    }
+    return grid;
 }
 
 } // namespace
 
 PlotView::PlotView(const QString& name)
-    : m_view(new QChartView(new QChart)), m_across(new QCategoryAxis), m_up(new QCategoryAxis) {
+    : m_view(new QChartView(new QChart)), m_across(new QCategoryAxis), m_up(new QCategoryAxis),
+      m_caption(new Label({}, TextRole::Caption, Tone::Muted)) {
     setAccessibleName(name);
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     QChart& chart = *m_view->chart();
     chart.setBackgroundVisible(false);
-    chart.setMargins({space::tiny, space::small, space::large, 0});
     chart.layout()->setContentsMargins(0, 0, 0, 0);
     chart.legend()->setAlignment(Qt::AlignRight);
     chart.legend()->setFont(fontFor(TextRole::Caption));
@@ -55,8 +79,8 @@ PlotView::PlotView(const QString& name)
         axis->setLabelsFont(fontFor(TextRole::Caption));
         axis->setTitleFont(fontFor(TextRole::Caption));
         axis->setTruncateLabels(false);
+        axis->setGridLineVisible(false);
     }
-    m_across->setGridLineVisible(false);
     m_up->setLineVisible(false);
     m_view->setFrameShape(QFrame::NoFrame);
     m_view->setFocusPolicy(Qt::NoFocus);
@@ -64,7 +88,9 @@ PlotView::PlotView(const QString& name)
     m_view->setAttribute(Qt::WA_TransparentForMouseEvents);
     m_view->setRenderHint(QPainter::Antialiasing);
     m_view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    makeColumn(this)->addWidget(m_view);
+    QBoxLayout* column = makeColumn(this);
+    column->addWidget(m_view, 1);
+    column->addWidget(m_caption->wrapped());
     followTheme(this, [this] { rebuild(); });
 }
 
@@ -80,13 +106,8 @@ int PlotView::plotWidth() const {
 
 QRectF PlotView::area() const {
     m_view->chart()->layout()->activate();
-    return m_view->mapFromScene(m_view->chart()->mapToScene(m_view->chart()->plotArea())).boundingRect();
-}
-
-QPointF PlotView::positionOf(QPointF point) const {
-    const QRectF box = area();
-    return {box.left() + box.width() * m_plot.across.placeOf(point.x()),
-            box.bottom() - box.height() * m_plot.up.placeOf(point.y())};
+    const QPolygonF inScene = m_view->chart()->mapToScene(m_view->chart()->plotArea());
+    return m_view->mapFromScene(inScene).boundingRect().translated(m_view->pos());
 }
 
 QPointF PlotView::pointAt(QPointF position) const {
@@ -98,33 +119,45 @@ QPointF PlotView::pointAt(QPointF position) const {
 void PlotView::rebuild() {
     QChart& chart = *m_view->chart();
     m_view->setBackgroundBrush(theme().content);
+    m_view->setHidden(m_plot.traces.empty() && !m_plot.caption.empty());
+    m_caption->setText(toQt(m_plot.caption));
+    m_caption->setHidden(m_plot.caption.empty());
+    chart.setMargins({space::tiny, space::small, m_plot.up.hasLabels ? space::large : space::small, 0});
+    // Ticks that a plot lists may stand closer than round ones, whose labels can have any length.
+    const int mostAcross =
+        m_plot.across.isBinary ? std::max(3, width() / 46) : plotWidth() / (m_plot.across.ticks.empty() ? 95 : 70);
+    const std::vector<double> levels = m_plot.up.ticksFor(height() / (m_plot.up.ticks.empty() ? 44 : 36));
     chart.removeAllSeries();
+    addSeries(makeGrid(m_plot.up, levels), {});
     for (const Trace& trace : m_plot.traces) {
-        if (!trace.points.isEmpty())
+        if (!trace.points.empty())
             addTrace(trace);
     }
-    showScale(*m_across, m_plot.across, plotWidth() / 95);
-    showScale(*m_up, m_plot.up, height() / 44);
+    showScale(*m_across, m_plot.across, m_plot.across.ticksFor(mostAcross));
+    showScale(*m_up, m_plot.up, levels);
     chart.legend()->setLabelColor(theme().mutedText);
     chart.legend()->setVisible(std::ranges::any_of(
-        m_plot.traces, [](const Trace& each) { return !each.name.isEmpty() && !each.points.isEmpty(); }));
+        m_plot.traces, [](const Trace& each) { return !each.name.empty() && !each.points.empty(); }));
 }
 
 void PlotView::addTrace(const Trace& trace) {
-    const auto fill = [&](QXYSeries* series, QList<QPointF> points) {
-        for (QPointF& point : points)
-            point = {std::clamp(m_plot.across.placeOf(point.x()), -1e3, 1e3),
-                     std::clamp(m_plot.up.placeOf(point.y()), -1e3, 1e3)};
-        series->replace(points);
+    const auto fill = [&](QXYSeries* series, const std::vector<PlotPoint>& points) {
+        QList<QPointF> places;
+        for (const PlotPoint& point : points)
+            places.emplace_back(std::clamp(m_plot.across.placeOf(point.x), -1e3, 1e3),
+                                std::clamp(m_plot.up.placeOf(point.y), -1e3, 1e3));
+        series->replace(places);
     };
-    const QColor color = trace.color();
+    const QColor color = colorOf(trace);
     QAbstractSeries* made = nullptr;
     if (trace.kind == Trace::Kind::Area) {
         auto* area = new QAreaSeries;
         area->setUpperSeries(new QLineSeries(area));
-        area->setLowerSeries(new QLineSeries(area));
         fill(area->upperSeries(), trace.points);
-        fill(area->lowerSeries(), trace.floor);
+        if (!trace.floor.empty()) {
+            area->setLowerSeries(new QLineSeries(area));
+            fill(area->lowerSeries(), trace.floor);
+        }
         area->setPen(Qt::NoPen);
         area->setBrush(color);
         made = area;
@@ -143,12 +176,16 @@ void PlotView::addTrace(const Trace& trace) {
                           Qt::BevelJoin));
         made = line;
     }
-    made->setName(trace.name.toHtmlEscaped());
-    m_view->chart()->addSeries(made);
-    made->attachAxis(m_across);
-    made->attachAxis(m_up);
-    for (QLegendMarker* marker : m_view->chart()->legend()->markers(made))
-        marker->setVisible(!trace.name.isEmpty());
+    addSeries(made, trace.name);
+}
+
+void PlotView::addSeries(QAbstractSeries* series, const std::string& name) {
+    series->setName(toQt(name).toHtmlEscaped());
+    m_view->chart()->addSeries(series);
+    series->attachAxis(m_across);
+    series->attachAxis(m_up);
+    for (QLegendMarker* marker : m_view->chart()->legend()->markers(series))
+        marker->setVisible(!name.empty());
 }
 
 void PlotView::mouseMoveEvent(QMouseEvent* event) {
@@ -172,6 +209,7 @@ void PlotView::leaveEvent(QEvent* /*event*/) {
 }
 
 void PlotView::wheelEvent(QWheelEvent* event) {
+    event->setAccepted(isSignalConnected(QMetaMethod::fromSignal(&PlotView::zoomed))); // Or else the page scrolls.
     Q_EMIT zoomed(pointAt(event->position()).x(), std::pow(2, event->angleDelta().y() / 240.0));
 }
 

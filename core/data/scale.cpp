@@ -1,16 +1,18 @@
-#include "ui/kit/plots/scale.h"
+#include "core/data/scale.h"
 
 #include "core/base/text.h"
-#include "ui/kit/qt_text.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
-namespace kp::ui {
+namespace kp {
 
-QString shortNumber(double value) {
+std::string shortNumber(double value) {
     if (value != std::round(value) || std::abs(value) >= 1e12)
-        return QString::number(value, 'g', 6);
-    return (value < 0 ? "-" : "") + toQt(groupDigits(static_cast<std::uint64_t>(std::abs(value))));
+        return fmt::format("{:.6g}", value);
+    return (value < 0 ? "-" : "") + groupDigits(static_cast<std::uint64_t>(std::abs(value)));
 }
 
 double roundStep(double least) {
@@ -53,7 +55,8 @@ std::vector<double> Scale::ticksFor(int most) const {
                 all.push_back(factor * std::pow(10, decade));
         }
     } else if (all.empty() && high > low) {
-        const double step = roundStep(std::max((high - low) / most, isWhole ? 1 : 1e-300));
+        const double least = std::max((high - low) / most, isWhole ? 1 : 1e-300);
+        const double step = isBinary ? std::exp2(std::ceil(std::log2(least))) : roundStep(least);
         for (int index = 0; index <= most; ++index)
             all.push_back((std::ceil(low / step) + index) * step + 0.0);
     }
@@ -65,4 +68,4 @@ std::vector<double> Scale::ticksFor(int most) const {
     return kept;
 }
 
-} // namespace kp::ui
+} // namespace kp

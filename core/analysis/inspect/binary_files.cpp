@@ -1,18 +1,17 @@
-#include "ui/inspect/binary_files.h"
+#include "core/analysis/inspect/binary_files.h"
 
 #include "core/base/error.h"
 #include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/base/user_folders.h"
 #include "core/machine/binary_build.h"
-#include "ui/kit/qt_text.h"
 
-#include <QFile>
+#include <fstream>
 
-namespace kp::ui {
+namespace kp {
 namespace {
 
-std::string plainName(std::string_view text, std::string_view fallback) {
+std::string fileNamePart(std::string_view text, std::string_view fallback) {
     constexpr std::size_t longest = 48;
     std::string name(text.substr(0, std::min(longest, text.find_first_of("<("))));
     std::replace_if(name.begin(), name.end(), std::not_fn(isIdentifierCharacter), '_');
@@ -31,16 +30,16 @@ std::vector<BinaryFormat> formatsIn(const BinaryImage& image) {
 }
 
 fs::path suggestedFileName(const BinaryImage& image, BinaryFormat format) {
-    return fmt::format("{}.{}.{}", plainName(image.kernels.empty() ? "" : image.kernels.front().name, "module"),
-                       plainName(image.target, "gpu"), nameOf(format));
+    return fmt::format("{}.{}.{}", fileNamePart(image.kernels.empty() ? "" : image.kernels.front().name, "module"),
+                       fileNamePart(image.target, "gpu"), nameOf(format));
 }
 
 std::optional<fs::path> launchableOriginal(const Inspection& inspection) {
-    constexpr qint64 bytesToTellBy = 4096;
+    constexpr std::streamsize bytesToTellBy = 4096;
     if (inspection.item || inspection.files.size() != 1 || !isBinaryFile(inspection.files.front()))
         return std::nullopt;
-    QFile file(pathText(inspection.files.front()));
-    const std::string start = file.open(QFile::ReadOnly) ? file.read(bytesToTellBy).toStdString() : std::string();
+    std::string start(bytesToTellBy, '\0');
+    start.resize(std::ifstream(inspection.files.front()).read(start.data(), bytesToTellBy).gcount());
     return binaryFormatOf(asBytes(start)) ? std::optional(inspection.files.front()) : std::nullopt;
 }
 
@@ -56,4 +55,4 @@ fs::path copyForLaunch(const BinaryImage& image, BinaryFormat format) {
     return file;
 }
 
-} // namespace kp::ui
+} // namespace kp
