@@ -1,8 +1,9 @@
 #include "app/kpad/report.h"
 
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 
-#include <bit>
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <utility>
@@ -14,37 +15,14 @@ bool isPrintableAscii(char each) {
     return each >= ' ' && each <= '~';
 }
 
-/// The length of the UTF-8 character that starts the text; 0 where it is malformed or would steer a terminal.
-std::size_t printableLength(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length == 0)
-        return isPrintableAscii(text.front()) ? 1 : 0;
-    if (length == 1 || length > 4 || length > text.size())
-        return 0;
-    char32_t code = lead & (0x7FU >> length);
-    for (const char each : text.substr(1, length - 1)) {
-        if ((static_cast<unsigned char>(each) & 0xC0U) != 0x80)
-            return 0;
-        code = (code << 6U) | (static_cast<unsigned char>(each) & 0x3FU);
-    }
-    constexpr std::array<char32_t, 3> least{0xA0, 0x800, 0x10000}; // Below 0xA0 lie the C1 controls.
-    const bool isSurrogate = code >= 0xD800 && code <= 0xDFFF;
-    const bool reordersText = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return code >= least.at(length - 2) && code <= 0x10FFFF && !isSurrogate && !reordersText ? length : 0;
-}
-
 /// Names and messages come from other people's files, and must not steer the terminal.
-void appendPrintable(std::string_view text, std::string_view alsoAllowed, std::string& plain) {
-    while (!text.empty()) {
-        const std::size_t run =
-            std::find_if(text.begin(), text.end(), [](char each) { return !isPrintableAscii(each); }) - text.begin();
-        const bool isAllowed = run == 0 && alsoAllowed.find(text.front()) != std::string_view::npos;
-        const std::size_t length = run > 0 ? run : (isAllowed ? 1 : printableLength(text));
-        const bool isSpace = text.front() == '\t' || text.front() == '\n';
-        plain.append(length > 0 ? text.substr(0, length) : (isSpace ? " " : "?"));
-        text.remove_prefix(std::max<std::size_t>(length, 1));
-    }
+std::string printable(std::string_view text) {
+    const auto isAllowed = [](char32_t code) {
+        const bool isControl = (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0);
+        const bool reordersText = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+        return !isControl && !reordersText;
+    };
+    return withOnlyAllowed(text, isAllowed, "?");
 }
 
 void write(std::FILE* stream, std::string_view text) {
@@ -53,9 +31,7 @@ void write(std::FILE* stream, std::string_view text) {
 }
 
 void writeLine(std::FILE* stream, std::string_view line) {
-    std::string plain;
-    appendPrintable(line, "\n\t", plain);
-    write(stream, plain += '\n');
+    write(stream, printable(line) + '\n');
 }
 
 /// In ASCII alone, so that it is as safe for a terminal as for a parser.
@@ -63,12 +39,8 @@ std::string dump(const Json& value, int indent) {
     return value.dump(indent, ' ', true, Json::error_handler_t::replace);
 }
 
-/// Of the text as singleLine() gives it.
 std::size_t widthOf(std::string_view text) {
-    std::size_t width = 0;
-    for (std::size_t at = 0; at < text.size(); ++width)
-        at += isPrintableAscii(text[at]) ? 1 : std::max<std::size_t>(printableLength(text.substr(at)), 1);
-    return width;
+    return isAscii(text) ? text.size() : characterCount(singleLine(text));
 }
 
 } // namespace
@@ -121,8 +93,11 @@ int Report::finish() {
 }
 
 std::string singleLine(std::string_view text) {
-    std::string plain;
-    appendPrintable(text, "", plain);
+    if (std::ranges::all_of(text, isPrintableAscii))
+        return std::string(text);
+    std::string plain = printable(text);
+    std::ranges::replace(plain, '\n', ' ');
+    std::ranges::replace(plain, '\t', ' ');
     return plain;
 }
 
@@ -145,7 +120,7 @@ std::string TableLayout::line(std::span<const std::string> row) const {
     for (std::size_t column = 0; column < row.size(); ++column) {
         const std::size_t padding = m_widths[column] - std::min(m_widths[column], widthOf(row[column]));
         const bool isRight = column < m_alignments.size() && m_alignments[column] == 'r';
-        appendPrintable(row[column], "", line.append(isRight ? padding : 0, ' '));
+        line.append(isRight ? padding : 0, ' ').append(singleLine(row[column]));
         if (column + 1 < row.size())
             line.append(isRight ? 2 : padding + 2, ' ');
     }

@@ -1,5 +1,7 @@
 #include "core/base/text.h"
 
+#include "core/base/unicode.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -108,12 +110,7 @@ std::optional<std::uint64_t> parseUnsigned(std::string_view text) {
 
 std::string quote(std::string_view text) {
     constexpr std::size_t longest = 100;
-    if (text.size() <= longest)
-        return fmt::format("'{}'", text);
-    std::size_t end = longest;
-    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U)
-        --end;
-    return fmt::format("'{}...'", text.substr(0, end));
+    return fmt::format("'{}{}'", firstBytes(text, longest), text.size() > longest ? "..." : "");
 }
 
 std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {

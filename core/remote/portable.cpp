@@ -18,11 +18,27 @@ constexpr std::string_view launcher = R"sh(#!/bin/sh
 KERNELPAD_LAUNCHER=$(readlink -f -- "$0")
 export KERNELPAD_LAUNCHER
 lib=${KERNELPAD_LAUNCHER%/bin/*}/lib
+export GCONV_PATH="$lib/gconv"
 exec "$lib/LOADER" --library-path "$lib" "$lib/kpad" "$@"
 )sh";
 
 /// The driver and NVRTC ask for these, and they must match the C library.
 constexpr std::array companionsOfLibc{"libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1"};
+
+/// The encodings of text files, each with the module that iconv() loads for it. These too must match the C library.
+constexpr std::array<std::pair<const char*, const char*>, 4> converters{
+    {{"UTF-16LE", "UTF-16"}, {"UTF-16BE", "UTF-16"}, {"CP1252", "CP1252"}, {"ISO-8859-1", "ISO8859-1"}}};
+
+void addConverters(const fs::path& from, const fs::path& to) {
+    fs::create_directories(to);
+    std::string list;
+    for (const auto& [encoding, module] : converters) {
+        const std::string file = fmt::format("{}.so", module);
+        fs::copy_file(from / file, to / file, fs::copy_options::skip_existing);
+        list += fmt::format("module {0}// INTERNAL {1} 1\nmodule INTERNAL {0}// {1} 1\n", encoding, module);
+    }
+    writeFileAtomically(to / "gconv-modules", asBytes(list));
+}
 
 std::string outputOf(const std::vector<std::string>& command, const std::stop_token& stop) {
     ToolResult result = runTool(command, {.stop = stop});
@@ -62,6 +78,7 @@ void layOut(const fs::path& program, const fs::path& folder, const std::stop_tok
     }
     if (loader.empty())
         throw systemFailure("The loader of {} was not found.", program.string());
+    addConverters(libcFolder / "gconv", folder / "lib/gconv");
     writeFileAtomically(folder / "bin/kpad", asBytes(replaceAll(launcher, "LOADER", loader)));
     fs::permissions(folder / "bin/kpad", fs::perms{0755});
 }

@@ -1,19 +1,15 @@
 #include "core/report/html.h"
 
-#include <nlohmann/json.hpp>
+#include "core/base/unicode.h"
 
 namespace kp {
 
 Html Html::text(std::string_view text) {
-    using nlohmann::json;
-    const auto valid = json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
+    const auto isAllowed = [](char32_t code) { return code >= ' ' || code == '\n' || code == '\t' || code == '\r'; };
     std::string markup;
-    for (const char each : valid) {
-        const auto code = static_cast<unsigned char>(each);
+    for (const char each : withOnlyAllowed(text, isAllowed, "\uFFFD")) {
         if (std::string_view("&<>\"'").find(each) != std::string_view::npos)
-            markup += fmt::format("&#{};", code);
-        else if (code < ' ' && each != '\n' && each != '\t' && each != '\r')
-            markup += "\uFFFD";
+            markup += fmt::format("&#{};", static_cast<int>(each));
         else
             markup += each;
     }

@@ -1,5 +1,6 @@
 #include "core/source/plain_characters.h"
 
+#include "core/base/unicode.h"
 #include "core/source/tokens.h"
 
 #include <algorithm>
@@ -24,12 +25,12 @@ constexpr std::array<Replacement, 36> replacements{{
     {"\uFB00", "ff"}, {"\uFB01", "fi"}, {"\uFB02", "fl"}, {"\uFB03", "ffi"}, {"\uFB04", "ffl"}}};
 // clang-format on
 
-bool isAscii(char character) {
+bool isAsciiByte(char character) {
     return static_cast<unsigned char>(character) < 0x80;
 }
 
 const Replacement* replacementAt(std::string_view text) {
-    if (isAscii(text.front()))
+    if (isAsciiByte(text.front()))
         return nullptr;
     const auto* found = std::find_if(replacements.begin(), replacements.end(),
                                      [&](const Replacement& each) { return text.starts_with(each.typographic); });
@@ -69,11 +70,11 @@ private:
 
     /// A word ends at a character outside ASCII, which a comment or a string does not.
     std::size_t lengthOfUntouched() const {
-        if (!isAscii(m_rest.front()))
+        if (!isAsciiByte(m_rest.front()))
             return 1;
         const std::string_view piece = m_rest.substr(0, lengthOfFirstPiece(m_rest));
         const bool isWord = piece.find_first_of("/\"'") == std::string_view::npos;
-        return isWord ? std::find_if_not(piece.begin(), piece.end(), isAscii) - piece.begin() : piece.size();
+        return isWord ? std::find_if_not(piece.begin(), piece.end(), isAsciiByte) - piece.begin() : piece.size();
     }
 
     bool isClosedTypographically() const {
@@ -104,7 +105,7 @@ private:
 } // namespace
 
 std::string withPlainCharacters(std::string_view source) {
-    return std::all_of(source.begin(), source.end(), isAscii) ? std::string(source) : Rewriter(source).rewrite();
+    return isAscii(source) ? std::string(source) : Rewriter(source).rewrite();
 }
 
 } // namespace kp

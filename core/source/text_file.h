@@ -5,15 +5,16 @@
 
 namespace kp {
 
-enum class Encoding { Utf8, Utf8WithMark, Utf16Little, Utf16Big, Windows1252 };
+enum class Encoding { Utf8, Utf8WithMark, Utf16Little, Utf16Big, Windows1252, Latin1 };
 
 constexpr auto enumNames(Encoding /*tag*/) {
     using enum Encoding;
-    return EnumNames<Encoding, 5>{{{Utf8, "UTF-8"},
+    return EnumNames<Encoding, 6>{{{Utf8, "UTF-8"},
                                    {Utf8WithMark, "UTF-8 with BOM"},
                                    {Utf16Little, "UTF-16 LE"},
                                    {Utf16Big, "UTF-16 BE"},
-                                   {Windows1252, "Windows-1252"}}};
+                                   {Windows1252, "Windows-1252"},
+                                   {Latin1, "Latin-1"}}};
 }
 
 /// How a file was saved, so that it can be saved the same way.

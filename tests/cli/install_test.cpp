@@ -66,6 +66,7 @@ private Q_SLOTS:
         KP_CONTAINS(outputOf({m_box.folder() / "link", "run", "k.cu", "--grid", "1", "--block", "1"}), "hello");
         outputOf({m_box.folder() / "link", "device", "pack", "second.tar.gz"});
         KP_CONTAINS(outputOf({"tar", "-tf", "second.tar.gz"}), "/lib/libc.so.6");
+        KP_CONTAINS(outputOf({"tar", "-tf", "second.tar.gz"}), "/lib/gconv/CP1252.so");
     }
 
     void aFailedFetchSaysWhyAndLeavesNothing() {

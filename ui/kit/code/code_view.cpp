@@ -1,5 +1,6 @@
 #include "ui/kit/code/code_view.h"
 
+#include "core/base/unicode.h"
 #include "ui/kit/code/assembly_lexer.h"
 #include "ui/kit/code/cuda_lexer.h"
 #include "ui/kit/theme/theme.h"
@@ -20,10 +21,8 @@ std::string withLongLinesBroken(std::string_view text) {
     result.reserve(text.size() + text.size() / longestLine);
     while (!text.empty()) {
         const auto lineEnd = text.substr(0, longestLine).rfind('\n');
-        std::size_t length = lineEnd == std::string_view::npos ? std::min(text.size(), longestLine) : lineEnd + 1;
-        const auto isInsideCharacter = [&] { return (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U; };
-        while (length < text.size() && length < longestLine + 3 && isInsideCharacter())
-            ++length;
+        const std::size_t length =
+            lineEnd == std::string_view::npos ? firstBytes(text, longestLine).size() : lineEnd + 1;
         result += text.substr(0, length);
         text.remove_prefix(length);
         if (lineEnd == std::string_view::npos && !text.empty() && text.front() != '\n')
