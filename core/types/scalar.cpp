@@ -2,67 +2,33 @@
 
 #include "core/base/bytes.h"
 #include "core/base/error.h"
+#include "core/base/float_format.h"
 
 #include <charconv>
 #include <cmath>
-#include <limits>
 
 namespace kp {
 namespace {
 
-/// A 16-bit floating format: half or bfloat16.
-struct ShortFloat {
-    int fractionBits;
+const FloatFormat& formatOfShort(Scalar scalar) {
+    return scalar == Scalar::F16 ? f16Format : bf16Format;
+}
 
-    int bias() const { return (1 << (14 - fractionBits)) - 1; }
-    unsigned infinity() const { return 0x7FFFU >> fractionBits << fractionBits; }
+/// Rounds once, from the double: going through float would round twice.
+std::uint16_t encodeShort(Scalar scalar, double value) {
+    return static_cast<std::uint16_t>(encodeFloat(formatOfShort(scalar), value, Rounding::NearestEven));
+}
 
-    /// Rounds once, from the double: going through float would round twice.
-    std::uint16_t pack(double value) const {
-        if (std::isnan(value))
-            return 0x7FFF;
-        const auto bits = std::bit_cast<std::uint64_t>(value);
-        const auto sign = static_cast<unsigned>(bits >> 63U << 15U);
-        const int exponent = static_cast<int>((bits >> 52U) & 0x7FFU) - 1023 + bias();
-        const int dropped = 52 - fractionBits + std::max(0, 1 - exponent);
-        if (dropped > 54)
-            return static_cast<std::uint16_t>(sign);
-        const std::uint64_t significand = (bits & ((1ULL << 52U) - 1)) | (1ULL << 52U);
-        const std::uint64_t tieToEven = (1ULL << (dropped - 1)) - 1 + ((significand >> dropped) & 1U);
-        // The hidden bit, and a carry out of the rounding, both add to the exponent field.
-        const std::uint64_t magnitude = (static_cast<std::uint64_t>(std::max(0, exponent - 1)) << fractionBits) +
-                                        ((significand + tieToEven) >> dropped);
-        return static_cast<std::uint16_t>(sign | std::min<std::uint64_t>(magnitude, infinity()));
+std::string shortestText(Scalar scalar, std::uint16_t bits) {
+    const double value = decodeFloat(formatOfShort(scalar), bits);
+    for (int digits = 1; digits <= 5 && std::trunc(value) != value; ++digits) {
+        std::string text = fmt::format("{:.{}g}", value, digits);
+        double readBack = 0;
+        std::from_chars(text.data(), text.data() + text.size(), readBack);
+        if (encodeShort(scalar, readBack) == bits)
+            return text;
     }
-
-    double unpack(std::uint16_t bits) const {
-        const unsigned magnitude = bits & 0x7FFFU;
-        const int exponent = static_cast<int>(magnitude >> fractionBits);
-        const unsigned hidden = 1U << fractionBits;
-        const unsigned significand = (magnitude & (hidden - 1)) | (exponent > 0 ? hidden : 0);
-        double value = std::ldexp(significand, std::max(exponent, 1) - bias() - fractionBits);
-        if (magnitude >= infinity()) {
-            value = magnitude == infinity() ? std::numeric_limits<double>::infinity()
-                                            : std::numeric_limits<double>::quiet_NaN();
-        }
-        return (bits & 0x8000U) != 0 ? -value : value;
-    }
-
-    std::string format(std::uint16_t bits) const {
-        const double value = unpack(bits);
-        for (int digits = 1; digits <= 5 && std::trunc(value) != value; ++digits) {
-            std::string text = fmt::format("{:.{}g}", value, digits);
-            double readBack = 0;
-            std::from_chars(text.data(), text.data() + text.size(), readBack);
-            if (pack(readBack) == bits)
-                return text;
-        }
-        return fmt::format("{:g}", value);
-    }
-};
-
-ShortFloat shortFloat(Scalar scalar) {
-    return {precisionOf(scalar) - 1};
+    return fmt::format("{:g}", value);
 }
 
 } // namespace
@@ -128,7 +94,7 @@ void storeScalar(Scalar scalar, const Number& value, std::uint8_t* target) {
         return storeRaw(target, value.toDouble() != 0);
     case Scalar::F16:
     case Scalar::BF16:
-        return storeRaw(target, shortFloat(scalar).pack(value.toDouble()));
+        return storeRaw(target, encodeShort(scalar, value.toDouble()));
     case Scalar::F32:
         return storeRaw(target, static_cast<float>(value.toDouble()));
     case Scalar::F64:
@@ -144,7 +110,7 @@ Number loadScalar(Scalar scalar, const std::uint8_t* source) {
     switch (scalar) {
     case Scalar::F16:
     case Scalar::BF16:
-        return Number::real(shortFloat(scalar).unpack(loadRaw<std::uint16_t>(source)));
+        return Number::real(decodeFloat(formatOfShort(scalar), loadRaw<std::uint16_t>(source)));
     case Scalar::F32:
         return Number::real(loadRaw<float>(source));
     case Scalar::F64:
@@ -165,7 +131,7 @@ std::string formatScalar(Scalar scalar, const std::uint8_t* source) {
         return fmt::format("{}", loadRaw<UInt128>(source));
     case Scalar::F16:
     case Scalar::BF16:
-        return shortFloat(scalar).format(loadRaw<std::uint16_t>(source));
+        return shortestText(scalar, loadRaw<std::uint16_t>(source));
     case Scalar::F32:
         return fmt::format("{}", loadRaw<float>(source));
     default:

@@ -6,6 +6,7 @@
 
 #include <random>
 
+using namespace kp;
 using namespace kp::sim;
 using std::uint32_t;
 using std::uint64_t;

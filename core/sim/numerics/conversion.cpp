@@ -7,6 +7,22 @@
 namespace kp::sim {
 namespace {
 
+double roundToIntegral(double value, Rounding rounding) {
+    switch (rounding) {
+    case Rounding::NearestEven:
+        return std::nearbyint(value);
+    case Rounding::TowardZero:
+        return std::trunc(value);
+    case Rounding::Down:
+        return std::floor(value);
+    case Rounding::Up:
+        return std::ceil(value);
+    case Rounding::NearestAway:
+        break;
+    }
+    return std::round(value);
+}
+
 constexpr unsigned tf32Padding = f32Format.width() - tf32Format.width();
 
 double flushedAsFloat(double value) {

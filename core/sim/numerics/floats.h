@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/sim/numerics/float_format.h"
+#include "core/base/float_format.h"
+#include "core/sim/numerics/integers.h"
 
 #include <bit>
 #include <cfenv>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/sim/numerics/integers.h"
+#include <cstdint>
 
-namespace kp::sim {
+namespace kp {
 
 /// The first four are in the order of PTX's .rn, .rz, .rm and .rp.
 enum class Rounding : std::uint8_t { NearestEven, TowardZero, Down, Up, NearestAway };
@@ -23,8 +23,8 @@ struct FloatFormat {
     constexpr unsigned width() const { return 1 + exponentBits + fractionBits; }
     constexpr int lowestExponent() const { return 2 - (1 << (exponentBits - 1)); }
     constexpr std::uint64_t signBit() const { return std::uint64_t{1} << (width() - 1); }
-    constexpr std::uint64_t infinity() const { return lowBits(exponentBits) << fractionBits; }
-    constexpr std::uint64_t one() const { return lowBits(exponentBits - 1) << fractionBits; }
+    constexpr std::uint64_t infinity() const { return signBit() - (std::uint64_t{1} << fractionBits); }
+    constexpr std::uint64_t one() const { return signBit() / 2 - (std::uint64_t{1} << fractionBits); }
     /// The NaN that a GPU makes in every format below double.
     constexpr std::uint64_t canonicalNan() const { return signBit() - 1; }
     constexpr std::uint64_t largest() const {
@@ -54,6 +54,4 @@ double decodeFloat(const FloatFormat& format, std::uint64_t bits);
 std::uint64_t encodeFloat(const FloatFormat& format, double value, Rounding rounding);
 std::uint64_t encodeInteger(const FloatFormat& format, bool isNegative, std::uint64_t magnitude, Rounding rounding);
 
-double roundToIntegral(double value, Rounding rounding);
-
-} // namespace kp::sim
+} // namespace kp

@@ -1,9 +1,10 @@
-#include "core/sim/numerics/float_format.h"
+#include "core/base/float_format.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
-namespace kp::sim {
+namespace kp {
 namespace {
 
 bool isTowardZero(Rounding rounding, bool isNegative) {
@@ -81,20 +82,4 @@ std::uint64_t encodeInteger(const FloatFormat& format, bool isNegative, std::uin
     return (isNegative ? format.signBit() : 0) | encodeMagnitude(format, isNegative, magnitude, 0, rounding);
 }
 
-double roundToIntegral(double value, Rounding rounding) {
-    switch (rounding) {
-    case Rounding::NearestEven:
-        return std::nearbyint(value);
-    case Rounding::TowardZero:
-        return std::trunc(value);
-    case Rounding::Down:
-        return std::floor(value);
-    case Rounding::Up:
-        return std::ceil(value);
-    case Rounding::NearestAway:
-        break;
-    }
-    return std::round(value);
-}
-
-} // namespace kp::sim
+} // namespace kp
