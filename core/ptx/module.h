@@ -127,7 +127,7 @@ struct Module {
     std::vector<Location> locations{1}; ///< The first is the unknown place.
 };
 
-/// Passes over debug sections and tuning directives. Throws Error, with the PTX line, for text that is not PTX.
+/// Skips debug sections and tuning directives. Throws Error, with the PTX line, for text that is not PTX.
 Module parse(std::string_view text);
 
 } // namespace kp::ptx

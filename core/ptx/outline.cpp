@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/ptx/index_pattern.h"
-#include "core/ptx/lexer.h"
+#include "core/ptx/line_info.h"
 
 #include <algorithm>
 #include <map>
@@ -221,24 +221,18 @@ PtxOutline outlinePtx(std::string_view ptx) {
 }
 
 std::optional<SourceLine> sourceOfPtxLine(std::string_view ptx, std::size_t ptxLine) {
-    std::map<std::uint32_t, std::string_view> files;
-    std::uint32_t file = 0;
-    int line = 0;
-    std::size_t number = 0;
-    for (const std::string_view text : splitLines(ptx)) {
-        ptx::Lexer words(text);
-        if (++number <= ptxLine && words.accept(".loc")) {
-            file = takeCount(words);
-            line = static_cast<int>(takeCount(words));
-        } else if (words.accept(".file")) {
-            const auto index = takeCount(words);
-            files[index] = words.take();
-        }
+    ptx::LineInfo lines;
+    ptx::Location found;
+    for (ptx::Reader words(ptx); !words.peek().empty();) {
+        const bool isAbove = words.line() <= ptxLine;
+        if (!lines.takeLeniently(words))
+            words.take();
+        else if (isAbove)
+            found = lines.locations[lines.current];
     }
-    const std::string_view quoted = files[file];
-    if (!ptx::isString(quoted) || line == 0)
+    if (found.line == 0 || !lines.files.contains(found.file))
         return std::nullopt;
-    return SourceLine{ptx::unquoted(quoted), line};
+    return SourceLine{lines.files[found.file], static_cast<int>(found.line)};
 }
 
 } // namespace kp

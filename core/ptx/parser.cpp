@@ -1,9 +1,9 @@
 #include "core/base/text.h"
 #include "core/ptx/constant.h"
 #include "core/ptx/instruction.h"
+#include "core/ptx/line_info.h"
 #include "core/ptx/variables.h"
 
-#include <array>
 #include <charconv>
 
 namespace kp::ptx {
@@ -28,11 +28,12 @@ public:
         }
         if (!m_aliases.empty())
             removeAliases();
+        m_module.files = std::move(m_lines.files);
+        m_module.locations = std::move(m_lines.locations);
         return std::move(m_module);
     }
 
 private:
-    using Place = std::array<std::uint32_t, 3>; ///< File, line and column.
     using Indices = std::unordered_map<std::string, std::size_t>;
     using Body = std::vector<Statement>;
 
@@ -60,14 +61,9 @@ private:
 
     /// Those that may stand inside a function or outside.
     bool takeFreeDirective() {
-        if (m_reader.accept(".loc"))
-            takeLocation();
-        else if (m_reader.accept(".file"))
-            takeFile();
-        else if (m_reader.accept(".pragma"))
-            m_reader.skipThrough(";");
-        else
-            return m_reader.accept(";");
+        if (!m_reader.accept(".pragma"))
+            return m_lines.take(m_reader) || m_reader.accept(";");
+        m_reader.skipThrough(";");
         return true;
     }
 
@@ -77,45 +73,6 @@ private:
             if (name.starts_with("sm_") || name.starts_with("compute_"))
                 std::from_chars(name.data() + name.find('_') + 1, name.data() + name.size(), m_module.capability);
         } while (m_reader.accept(","));
-    }
-
-    void takeFile() {
-        const std::uint32_t index = takeCount(m_reader, "a file number");
-        std::string path = m_reader.takeString();
-        if (isString(m_reader.peek())) // Clang names the folder apart.
-            path += '/' + m_reader.takeString();
-        m_module.files[index] = std::move(path);
-        while (m_reader.accept(",")) // Its time and size.
-            takeLiteral(m_reader);
-    }
-
-    Place takePlace() {
-        return {takeCount(m_reader, "a file number"), takeCount(m_reader, "a line number"),
-                takeCount(m_reader, "a column number")};
-    }
-
-    std::uint32_t addLocation(const Place& place, std::optional<std::uint32_t> inlinedAt) {
-        m_reader.countItem();
-        m_module.locations.push_back({place[0], place[1], place[2], inlinedAt});
-        return m_latestLocations[place] = static_cast<std::uint32_t>(m_module.locations.size() - 1);
-    }
-
-    void takeLocation() {
-        const Place place = takePlace();
-        std::optional<std::uint32_t> inlinedAt;
-        while (m_reader.accept(",")) {
-            if (m_reader.accept("function_name")) {
-                if (!m_reader.accept(".debug_str"))
-                    m_reader.takeName();
-                takeOffset(m_reader);
-                continue;
-            }
-            m_reader.expect("inlined_at");
-            const Place call = takePlace();
-            const auto known = m_latestLocations.find(call);
-            inlinedAt = known == m_latestLocations.end() ? addLocation(call, std::nullopt) : known->second;
-        }
-        m_location = addLocation(place, inlinedAt);
     }
 
     /// Of variables or a function. `body` is null outside a function.
@@ -165,9 +122,7 @@ private:
             return function;
         }
         function.hasBody = true;
-        // A call in this function was never inlined by way of another function's lines.
-        m_latestLocations.clear();
-        m_location = 0;
+        m_lines.startFunction();
         takeBlock(function.body);
         return function;
     }
@@ -209,7 +164,7 @@ private:
             takeLabelled(body);
         } else {
             Instruction instruction = takeInstruction(m_reader);
-            instruction.location = m_location;
+            instruction.location = m_lines.current;
             body.emplace_back(std::move(instruction));
         }
     }
@@ -279,8 +234,7 @@ private:
     Indices m_functionIndices;
     Indices m_variableIndices;
     std::map<std::string, std::string> m_aliases;
-    std::map<Place, std::uint32_t> m_latestLocations;
-    std::uint32_t m_location = 0;
+    LineInfo m_lines;
 };
 
 } // namespace

@@ -14,7 +14,7 @@ std::vector<Variable> takeVariables(Reader& reader, bool isExternal);
 /// A list in parentheses; none where no parenthesis follows.
 std::vector<Variable> takeParameters(Reader& reader);
 
-/// Passes over `.attribute(...)` if it comes next.
+/// Skips `.attribute(...)` if it comes next.
 bool skipAttribute(Reader& reader);
 
 } // namespace kp::ptx

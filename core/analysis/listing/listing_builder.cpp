@@ -1,6 +1,5 @@
 #include "core/analysis/listing/listing_builder.h"
 
-#include "core/base/text.h"
 #include "core/binary/demangle.h"
 
 #include <algorithm>
@@ -21,7 +20,8 @@ void appendPart(Listing& listing, ListingPart part, std::vector<ListingLine> lin
 }
 
 std::uint32_t ListingBuilder::file(std::string_view key) {
-    const auto [entry, isNew] = m_files.try_emplace(key, static_cast<std::uint32_t>(m_listing.files.size()));
+    const auto [entry, isNew] =
+        m_files.try_emplace(std::string(key), static_cast<std::uint32_t>(m_listing.files.size()));
     if (isNew)
         m_listing.files.emplace_back(key);
     return entry->second;
@@ -32,9 +32,8 @@ void ListingBuilder::nameFile(std::string_view key, std::string name) {
     m_listing.files[index] = std::move(name);
 }
 
-std::uint32_t ListingBuilder::frame(std::uint32_t file, std::string_view line, std::uint32_t caller) {
-    const std::uint64_t parsed = parseUnsigned(line).value_or(0);
-    const int number = parsed < INT_MAX ? static_cast<int>(parsed) : 0;
+std::uint32_t ListingBuilder::frame(std::uint32_t file, std::uint64_t line, std::uint32_t caller) {
+    const int number = line < INT_MAX ? static_cast<int>(line) : 0;
     const SourceFrame& outer = m_listing.frames[caller];
     if (number == 0 || (outer.file == file && outer.line == number))
         return caller;

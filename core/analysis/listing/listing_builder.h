@@ -26,7 +26,7 @@ public:
     std::uint32_t file(std::string_view key);
     void nameFile(std::string_view key, std::string name);
     /// The caller itself where the line is 0, or is the caller's own.
-    std::uint32_t frame(std::uint32_t file, std::string_view line, std::uint32_t caller);
+    std::uint32_t frame(std::uint32_t file, std::uint64_t line, std::uint32_t caller);
 
     /// A function is headed by its name in C++. It takes the place of any declaration of it.
     void add(Draft draft);
@@ -34,7 +34,7 @@ public:
 
 private:
     Listing m_listing;
-    std::map<std::string_view, std::uint32_t> m_files;
+    std::map<std::string, std::uint32_t> m_files;
     std::map<std::tuple<std::uint32_t, int, std::uint32_t>, std::uint32_t> m_frames;
     std::vector<Draft> m_drafts;
 };

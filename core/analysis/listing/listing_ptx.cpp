@@ -1,11 +1,10 @@
 #include "core/analysis/listing/listing_builder.h"
 #include "core/base/text.h"
-#include "core/ptx/lexer.h"
+#include "core/ptx/line_info.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace kp {
@@ -48,67 +47,35 @@ public:
 
     Listing read() {
         while (!m_words.peek().empty()) {
+            if (m_lines.takeLeniently(m_words))
+                continue;
             const std::string_view next = m_words.peek();
             if (next == ".section")
                 skipSection();
-            else if (next == ".file")
-                readFile();
-            else if (next == ".loc")
-                readPlace();
             else if (next == ".version" || next == ".target" || next == ".address_size")
                 readHeading();
             else
                 readDeclaration();
             m_builder.add(std::exchange(m_draft, {}));
         }
+        for (const auto& [number, name] : m_lines.files)
+            m_builder.nameFile(std::to_string(number), name);
         return m_builder.finish();
     }
 
 private:
-    using Place = std::array<std::string_view, 3>; ///< File, line and column.
-
     void skipSection() {
         while (!m_words.peek().empty() && m_words.take() != "}") {
         }
     }
 
-    std::string_view takeNumber() { return ptx::isNumber(m_words.peek()) ? m_words.take() : std::string_view(); }
-    Place takePlace() { return {takeNumber(), takeNumber(), takeNumber()}; }
-
-    void readFile() {
-        m_words.take();
-        const std::string_view key = takeNumber();
-        std::string name; // Clang gives the folder apart from the name.
-        while (ptx::isString(m_words.peek())) {
-            const std::string piece = ptx::unquoted(m_words.take());
-            name = name.empty() || piece.starts_with('/') ? piece : fmt::format("{}/{}", name, piece);
+    std::uint32_t currentFrame() {
+        while (m_frames.size() <= m_lines.current) {
+            const ptx::Location& next = m_lines.locations[m_frames.size()];
+            const std::uint32_t file = m_builder.file(std::to_string(next.file));
+            m_frames.push_back(m_builder.frame(file, next.line, m_frames[next.inlinedAt.value_or(0)]));
         }
-        m_builder.nameFile(key, std::move(name));
-        while (m_words.accept(","))
-            takeNumber();
-    }
-
-    /// `inlined_at` names only the nearest call. That call's own chain is the one that was last given for its place.
-    void readPlace() {
-        m_words.take();
-        const Place place = takePlace();
-        std::uint32_t caller = 0;
-        while (m_words.accept(",")) {
-            if (m_words.accept("inlined_at")) {
-                const Place call = takePlace();
-                const auto known = m_frameAt.find(call);
-                caller = known != m_frameAt.end() ? known->second : frameOf(call, 0);
-            } else if (m_words.accept("function_name")) {
-                m_words.take();
-                if (m_words.accept("+"))
-                    takeNumber();
-            }
-        }
-        m_frame = m_frameAt[place] = frameOf(place, caller);
-    }
-
-    std::uint32_t frameOf(const Place& place, std::uint32_t caller) {
-        return m_builder.frame(m_builder.file(place[0]), place[1], caller);
+        return m_frames[m_lines.current];
     }
 
     void readHeading() {
@@ -158,18 +125,14 @@ private:
     }
 
     void readBody() {
-        m_frame = 0;
+        m_lines.startFunction();
         std::size_t depth = 0;
         do {
             if (m_words.accept("{"))
                 add(LineKind::Layout, depth++, "{");
             else if (m_words.accept("}"))
                 add(LineKind::Layout, --depth, "}");
-            else if (m_words.peek() == ".loc")
-                readPlace();
-            else if (m_words.peek() == ".file")
-                readFile();
-            else
+            else if (!m_lines.takeLeniently(m_words))
                 readStatement(depth);
         } while (depth > 0 && !m_words.peek().empty());
     }
@@ -223,7 +186,7 @@ private:
                               (depth == 1 && kind == LineKind::Layout);
         m_draft.lines.push_back({.text = std::string(2 * std::min(depth, deepestIndent), ' ') + text,
                                  .kind = kind,
-                                 .frame = hasPlace ? m_frame : 0});
+                                 .frame = hasPlace ? currentFrame() : 0});
     }
 
     void dropUnusedLabels() {
@@ -233,12 +196,12 @@ private:
         });
     }
 
-    ptx::Lexer m_words;
+    ptx::Reader m_words;
     ListingBuilder m_builder{AssemblyLanguage::Ptx};
     ListingBuilder::Draft m_draft;
-    std::vector<std::string_view> m_tokens; ///< Of the statement in hand.
-    std::map<Place, std::uint32_t> m_frameAt;
-    std::uint32_t m_frame = 0;
+    std::vector<std::string_view> m_tokens; ///< Of the current statement.
+    ptx::LineInfo m_lines;
+    std::vector<std::uint32_t> m_frames{0}; ///< For each of its locations.
 };
 
 } // namespace

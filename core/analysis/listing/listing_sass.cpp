@@ -73,7 +73,7 @@ private:
 
     void takeChain() {
         for (m_frame = 0; !m_chain.empty(); m_chain.pop_back())
-            m_frame = m_builder.frame(m_chain.back().first, m_chain.back().second, m_frame);
+            m_frame = m_builder.frame(m_chain.back().first, parseUnsigned(m_chain.back().second).value_or(0), m_frame);
     }
 
     void readLabel(std::string_view line) {

@@ -164,7 +164,7 @@ private:
 
     const Listing& m_listing;
     std::vector<LineShape> m_shapes;
-    std::vector<std::string_view> m_registers; ///< Of the line in hand.
+    std::vector<std::string_view> m_registers; ///< Of the current line.
     std::unordered_map<std::string, int> m_writers;
     std::unordered_map<std::string_view, std::uint64_t> m_symbols;
 };
