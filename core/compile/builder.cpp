@@ -284,9 +284,9 @@ std::optional<Builder::KnownNames> Builder::compileForNames(CompileRequest reque
     request.options.maxRegisters = 0;
     std::erase_if(request.options.extraOptions, isBesideTheTypes);
     if (request.isOneOfMany) {
-        CompileRequest hollow = request;
-        hollow.source = withoutKernelBodies(request.source);
-        CompileOutput output = compileOrFail(m_namingCompiler, hollow, stop);
+        CompileRequest withoutBodies = request;
+        withoutBodies.source = withoutKernelBodies(request.source);
+        CompileOutput output = compileOrFail(m_namingCompiler, withoutBodies, stop);
         ParameterLists lists = parameterListsOf(output.kernels);
         if (output.hasNamedParameters && std::none_of(lists.begin(), lists.end(), hasIncompleteType))
             return KnownNames{{}, std::move(output.dependencies), std::move(lists), variablesOf(output.kernels)};

@@ -54,7 +54,7 @@ private:
         std::vector<Dependency> dependencies;
         ParameterLists lists;
         std::vector<DeviceVariable> variables;
-        bool isFromWholeText = false; ///< Of the request in hand. An edit to a body can bring a variable into use.
+        bool isFromWholeText = false; ///< Of the current request. An edit to a body can bring a variable into use.
     };
 
     /// What a look-up that failed has learned.

@@ -8,7 +8,7 @@
 
 namespace kp {
 
-/// Whole lines that were set aside as host code. They count from 1, and `last` is among them.
+/// Whole lines that were left out as host code. They count from 1, and `last` is among them.
 struct HostLines {
     std::string file;
     int first = 0;

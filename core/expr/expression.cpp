@@ -282,6 +282,24 @@ void walkBrackets(std::string_view text, Visit visit) {
     }
 }
 
+std::vector<std::string_view> splitAtCommas(std::string_view text, bool pairsAngles) {
+    std::vector<std::string_view> parts;
+    std::size_t start = 0;
+    int angles = 0;
+    walkBrackets(text, [&](std::size_t index, int depth) {
+        const bool isShift = text.substr(index).starts_with("<<") || text.substr(0, index).ends_with('<');
+        if (pairsAngles && depth == 0)
+            angles +=
+                static_cast<int>(text[index] == '<' && !isShift) - static_cast<int>(text[index] == '>' && angles > 0);
+        if (depth == 0 && angles == 0 && text[index] == ',') {
+            parts.push_back(trim(text.substr(start, index - start)));
+            start = index + 1;
+        }
+    });
+    parts.push_back(trim(text.substr(start)));
+    return parts;
+}
+
 } // namespace
 
 Expression::Expression(std::string_view text, Dialect dialect) {
@@ -298,17 +316,14 @@ Number Expression::evaluate(const NameLookup& lookup) const {
 }
 
 std::vector<std::string_view> splitList(std::string_view text) {
-    std::vector<std::string_view> parts;
-    std::size_t start = 0;
-    walkBrackets(text, [&](std::size_t index, int depth) {
-        if (depth == 0 && text[index] == ',') {
-            parts.push_back(trim(text.substr(start, index - start)));
-            start = index + 1;
-        }
-    });
-    if (const auto last = trim(text.substr(start)); !last.empty())
-        parts.push_back(last);
+    std::vector<std::string_view> parts = splitAtCommas(text, false);
+    if (parts.back().empty())
+        parts.pop_back();
     return parts;
+}
+
+std::vector<std::string_view> splitParameters(std::string_view list) {
+    return isAmong(trim(list), {"", "void"}) ? std::vector<std::string_view>() : splitAtCommas(list, true);
 }
 
 std::optional<std::string_view> insideBrackets(std::string_view text, char opening) {

@@ -11,7 +11,7 @@ namespace kp {
 /// Gives the value of a name, or nothing when it does not know the name.
 using NameLookup = std::function<std::optional<Number>(const std::string& name)>;
 
-/// A size or a formula in C's notation, such as `cdiv(n, BLOCK)` or `1 << 20`; docs/launching.md has the language.
+/// A size or a formula in C's notation, such as `cdiv(n, BLOCK)` or `1 << 20`; see docs/reference/launch.md.
 /// Integers are exact, and overflow is an error. Every failure is an Error that names the cause.
 class Expression {
 public:
@@ -41,6 +41,8 @@ private:
 
 /// Splits at the commas that stand outside all brackets, and trims the parts. Blank text has no parts.
 std::vector<std::string_view> splitList(std::string_view text);
+/// Likewise for C++, where angle brackets pair up as in `pair<int, int>`, but not as in `1<<20`. "void" has no parts.
+std::vector<std::string_view> splitParameters(std::string_view list);
 
 /// The inside of `text` where one pair of brackets encloses all of it; otherwise nothing.
 std::optional<std::string_view> insideBrackets(std::string_view text, char opening);

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/expr/expression.h"
 #include "core/setup/launch_setup.h"
 #include "core/source/tokens.h"
 
@@ -246,24 +247,6 @@ std::vector<Parameter> parametersFor(const Kernel& kernel, std::string_view sign
 
 Parameter parseParameter(std::string_view text) {
     return DeclarationReader(text).readWhole();
-}
-
-std::vector<std::string_view> splitParameters(std::string_view list) {
-    std::vector<std::string_view> parts;
-    if (isAmong(trim(list), {"", "void"}))
-        return parts;
-    std::size_t start = 0;
-    int depth = 0;
-    for (std::size_t at = 0; at < list.size(); ++at) {
-        const std::string_view sign = list.substr(at, 1);
-        depth += static_cast<int>(contains("<([{", sign)) - static_cast<int>(contains(">)]}", sign));
-        if (sign == "," && depth == 0) {
-            parts.push_back(trim(list.substr(start, at - start)));
-            start = at + 1;
-        }
-    }
-    parts.push_back(trim(list.substr(start)));
-    return parts;
 }
 
 Kernel withSignature(const Kernel& kernel, std::string_view signature) {

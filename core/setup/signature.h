@@ -9,9 +9,6 @@ namespace kp {
 /// pointers and `struct { int n; float* data; }`. `byte raw[24]` is 24 bytes passed by value. Throws Error.
 Parameter parseParameter(std::string_view text);
 
-/// Splits at the commas outside all brackets, angle brackets included.
-std::vector<std::string_view> splitParameters(std::string_view list);
-
 /// The kernel with these parameters in place of its own. Throws SetupError for a list that is malformed, or whose
 /// count or sizes are not the kernel's.
 Kernel withSignature(const Kernel& kernel, std::string_view signature);

@@ -1,6 +1,7 @@
 #include "core/source/kernel_bodies.h"
 
 #include "core/base/text.h"
+#include "core/source/directives.h"
 #include "core/source/tokens.h"
 
 #include <algorithm>
@@ -16,8 +17,8 @@ bool hidesBrace(const Token& token) {
 }
 
 bool isHarmlessInBody(const Token& token) {
-    if (token.kind == TokenKind::Directive)
-        return withoutSpaces(token.text).starts_with("#pragmaunroll");
+    if (const Directive directive(token.text); token.kind == TokenKind::Directive)
+        return directive.name() == "pragma" && directive.operand() == "unroll";
     return token.text != "__global__" && token.text != "_Pragma";
 }
 

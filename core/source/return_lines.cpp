@@ -1,6 +1,7 @@
 #include "core/source/return_lines.h"
 
 #include "core/base/text.h"
+#include "core/source/directives.h"
 #include "core/source/tokens.h"
 
 #include <algorithm>
@@ -16,7 +17,7 @@ std::optional<std::vector<int>> linesThatMayReturn(std::string_view source) {
     for (const Token& token : tokenize(source)) {
         line += static_cast<int>(std::count(std::exchange(counted, token.text.data()), token.text.data(), '\n'));
         if (token.kind == TokenKind::Directive) {
-            if (contains(token.text, "return") || withoutSpaces(token.text).starts_with("#line"))
+            if (contains(token.text, "return") || Directive(token.text).name() == "line")
                 return std::nullopt;
             continue;
         }

@@ -21,7 +21,8 @@ public:
                 isLineStart = true;
                 continue;
             }
-            const TokenKind kind = isLineStart && peek() == '#' ? skipDirective() : skipToken();
+            const TokenKind kind =
+                isLineStart && (peek() == '#' || endOfPair(m_at, '%', ':') != npos) ? skipDirective() : skipToken();
             tokens.push_back({kind, m_source.substr(start, m_at - start)});
             isLineStart = false;
         }
@@ -42,22 +43,36 @@ private:
         m_at = found == std::string_view::npos ? m_source.size() : found + end.size();
     }
 
+    std::size_t afterContinuations(std::size_t at) const {
+        while (const std::size_t length = lengthOfContinuation(m_source.substr(std::min(at, m_source.size()))))
+            at += length;
+        return at;
+    }
+
     bool skipContinuation() {
-        const std::size_t lineEnd = peek(1) == '\r' ? 2 : 1;
-        if (peek() != '\\' || peek(lineEnd) != '\n')
-            return false;
-        m_at = std::min(m_at + lineEnd + 1, m_source.size());
-        return true;
+        const std::size_t start = m_at;
+        m_at = peek() == '\\' ? afterContinuations(m_at) : m_at;
+        return m_at != start;
+    }
+
+    /// Past these two characters at `at`, between which a line may be continued; or else npos.
+    std::size_t endOfPair(std::size_t at, char first, char second) const {
+        if (at >= m_source.size() || m_source[at] != first)
+            return npos;
+        at = afterContinuations(at + 1);
+        return at < m_source.size() && m_source[at] == second ? at + 1 : npos;
     }
 
     bool skipComment() {
-        if (peek() != '/' || (peek(1) != '*' && peek(1) != '/'))
-            return false;
-        if (peek(1) == '*') {
-            m_at += 2;
-            skipPast("*/");
+        if (const std::size_t inside = endOfPair(m_at, '/', '*'); inside != npos) {
+            std::size_t star = m_source.find('*', inside);
+            while (star != npos && endOfPair(star, '*', '/') == npos)
+                star = m_source.find('*', star + 1);
+            m_at = std::min(endOfPair(star, '*', '/'), m_source.size());
             return true;
         }
+        if (endOfPair(m_at, '/', '/') == npos)
+            return false;
         while (peek() != '\n') {
             if (!skipContinuation())
                 ++m_at;
@@ -124,6 +139,13 @@ private:
 
 std::vector<Token> tokenize(std::string_view source) {
     return Scanner(source).scan();
+}
+
+std::size_t lengthOfContinuation(std::string_view text) {
+    if (!text.starts_with('\\'))
+        return 0;
+    const std::size_t end = text.find_first_not_of(" \t\r", 1);
+    return end == npos ? text.size() : (text[end] == '\n' ? end + 1 : 0);
 }
 
 std::size_t lengthOfFirstPiece(std::string_view text) {

@@ -20,6 +20,9 @@ struct Token {
 /// Splits C++ text coarsely, without comments and white space. Any text is accepted, and the time is linear.
 std::vector<Token> tokenize(std::string_view source);
 
+/// Of the backslash and line end that `text` starts with, or else 0. As in GCC, spaces may stand between the two.
+std::size_t lengthOfContinuation(std::string_view text);
+
 /// Of the comment or the token that `text` starts with, or else 1. A directive does not count as one token here.
 std::size_t lengthOfFirstPiece(std::string_view text);
 

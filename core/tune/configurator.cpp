@@ -2,10 +2,11 @@
 
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
+#include "core/expr/expression.h"
 #include "core/machine/run_flow.h"
 #include "core/setup/argument_slots.h"
-#include "core/setup/signature.h"
-#include "core/source/template_parameters.h"
+#include "core/source/directives.h"
+#include "core/source/scan/declarations.h"
 #include "core/source/tokens.h"
 #include <algorithm>
 
@@ -49,8 +50,8 @@ struct Mentions {
                 isInCode = isInCode || token.text == name;
                 if (token.kind != TokenKind::Directive)
                     continue;
-                const std::vector<Token> words = tokenize(token.text.substr(1));
-                const std::string_view directive = words.empty() ? "" : words[0].text;
+                const Directive words(token.text);
+                const std::string_view directive = words.name();
                 const auto isTestedHere = [&](const Sweep& sweep) { return hasWord(token.text, sweep.name); };
                 if (directive.starts_with("if"))
                     guards.push_back(std::ranges::any_of(sweeps, isTestedHere));
@@ -58,7 +59,7 @@ struct Mentions {
                     guards.pop_back();
                 if (!hasWord(token.text, name))
                     continue;
-                const bool defines = directive == "define" && words.size() > 1 && words[1].text == name;
+                const bool defines = directive == "define" && words.operand() == name;
                 isInDirective = true;
                 isTested = isTested || contains(directive, "if") || (defines && std::ranges::count(guards, true) > 0);
                 isDefined = isDefined || defines;
@@ -120,9 +121,9 @@ Configurator::Configurator(const TuneSubject& subject)
     const Project& project = subject.input.project;
     const std::vector<std::string> texts = textsOf(subject);
     const std::string function = m_kernel.substr(0, m_kernel.find('<'));
-    std::vector<TemplateParameter> parameters;
+    std::vector<std::string> parameters;
     for (std::size_t index = 0; index < texts.size() && parameters.empty(); ++index)
-        parameters = templateParametersOf(texts[index], function.substr(function.rfind(':') + 1));
+        parameters = scan::templateParameterNames(texts[index], function.substr(function.rfind(':') + 1));
 
     const std::vector<std::string> actual = templateArgumentsIn(withoutParameterList(m_kernel));
     std::vector<std::string> arguments = templateArgumentsIn(withoutParameterList(project.kernel));
@@ -131,8 +132,7 @@ Configurator::Configurator(const TuneSubject& subject)
                      actual.end());
     const LaunchSetup own = project.launches.contains(m_kernel) ? project.launches.at(m_kernel) : LaunchSetup();
     for (Sweep& sweep : m_sweeps) {
-        const auto place = static_cast<std::size_t>(
-            std::ranges::find(parameters, sweep.name, &TemplateParameter::name) - parameters.begin());
+        const auto place = static_cast<std::size_t>(std::ranges::find(parameters, sweep.name) - parameters.begin());
         const bool isDeclared = place < parameters.size() && place < actual.size();
         const auto names = [&](const std::string& instance) { return hasWord(instance, sweep.name); };
         const bool isWritten = std::ranges::any_of(project.build.instances, names);

@@ -2,7 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/setup/signature.h"
+#include "core/expr/expression.h"
 #include <algorithm>
 #include <set>
 
@@ -35,8 +35,7 @@ void addRange(std::string_view range, std::vector<std::string>& values) {
 
 std::vector<std::string> parseValues(std::string_view list) {
     std::vector<std::string> values;
-    // Angle brackets pair up in `pair<int, int>`, but not in `1<<20`.
-    for (const std::string_view item : contains(list, "<<") ? splitList(list) : splitParameters(list)) {
+    for (const std::string_view item : splitParameters(list)) {
         const auto number = contains(item, "<<") ? numberIn(item) : std::nullopt;
         if (trim(item).empty())
             throw badInput("One of its values is empty.");

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
-#include "core/source/template_parameters.h"
+#include "core/source/scan/declarations.h"
 #include "core/source/tokens.h"
 #include <algorithm>
 
@@ -55,13 +55,15 @@ std::optional<std::string> patternForOpenTemplate(const BuildResult& built, cons
     if (field == built.report.openFields.end())
         return std::nullopt;
     std::vector<std::string> arguments;
-    for (const std::string& text : field->parameters) {
-        const TemplateParameter parameter = parseTemplateParameter(text);
+    const std::string list = join(field->parameters, ", ");
+    const std::vector<scan::Lexeme> lexemes = scan::lex(list);
+    const scan::Code code(lexemes);
+    for (const auto& parameter : scan::templateParametersOf(code, {.templateParameters = {0, code.size()}})) {
         const bool isSwept = findText(project.tuning.sweeps, parameter.name) != nullptr;
-        if (!isSwept && parameter.fallback.empty())
+        if (!isSwept && parameter.defaultValue.empty())
             throw badInput("The template parameter {} of {} has no value. Sweep it, if only over one.", parameter.name,
                            field->name);
-        arguments.push_back(isSwept ? parameter.name : parameter.fallback);
+        arguments.push_back(isSwept ? std::string(parameter.name) : code.spell(parameter.defaultValue));
     }
     return fmt::format("{}<{}>", field->name, join(arguments, ", "));
 }

@@ -17,14 +17,15 @@ namespace kp::ui {
 namespace {
 
 /// Those that can be called, and first those that take this many arguments.
-std::vector<const Name*> calleesOf(const Lookup& lookup, const Call& call) {
-    std::vector<const Name*> names = lookup.meaningsOf(call.callee);
-    std::erase_if(names, [](const Name* each) {
-        const bool takesArguments = each->kind == NameKind::Macro || each->kind == NameKind::Qualifier;
-        return !each->isFunction() && !(takesArguments && each->signature.contains(each->text + '('));
+std::vector<const language::Name*> calleesOf(const language::Lookup& lookup, const language::Call& call) {
+    std::vector<const language::Name*> names = lookup.meaningsOf(call.callee);
+    std::erase_if(names, [](const language::Name* each) {
+        const bool takesArguments =
+            each->kind == language::NameKind::Macro || each->kind == language::NameKind::Qualifier;
+        return !each->isFunction() && !(takesArguments && contains(each->signature, each->text + '('));
     });
     std::stable_partition(names.begin(), names.end(),
-                          [&](const Name* each) { return std::ssize(parametersOf(*each)) > call.argument; });
+                          [&](const language::Name* each) { return std::ssize(each->parameters()) > call.argument; });
     return names;
 }
 
@@ -90,8 +91,8 @@ void CallTip::refresh() {
         return close();
     const SourceEditor& editor = *document->editor();
     const long position = editor.cursorOffset();
-    const Lookup lookup = m_index.lookupAt(*document, position);
-    const std::optional<Call>& call = lookup.context().call;
+    const language::Lookup lookup = m_index.lookupAt(*document, position);
+    const std::optional<language::Call>& call = lookup.context().call;
     const QString text = call ? cardFor(calleesOf(lookup, *call), call->argument) : QString();
     const QWidget& view = *editor.viewport();
     if (text.isEmpty() || !view.rect().intersects(editor.cellAt(position)))

@@ -128,7 +128,7 @@ std::vector<ListRow> CommandPalette::overview() const {
     std::stable_partition(others.begin(), others.end(), [](const ListRow& row) { return static_cast<bool>(row.act); });
     std::vector<ListRow> kernels;
     for (const ListRow& row : m_symbols) {
-        if (row.kind == NameKind::Kernel && kernels.size() < mostKernelsUnasked)
+        if (row.kind == language::NameKind::Kernel && kernels.size() < mostKernelsUnasked)
             kernels.push_back(row);
     }
     std::vector<ListRow> rows;

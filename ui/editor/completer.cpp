@@ -15,7 +15,6 @@
 #include <QBoxLayout>
 #include <QKeyEvent>
 #include <QLabel>
-#include <QSet>
 
 namespace kp::ui {
 namespace {
@@ -25,21 +24,20 @@ using Sci = QsciScintillaBase;
 constexpr qsizetype shortestUnaskedPrefix = 2;
 
 struct Offer {
-    const Name* name;
+    const language::Name* name;
     FuzzyMatch match;
 };
 
 /// The best first, each text once. Among equals the user's own come first, the nearest in scope before the others.
-std::vector<Offer> offersFor(const QString& prefix, const std::vector<const Name*>& candidates, Fuzziness fuzziness) {
+std::vector<Offer> offersFor(const QString& prefix, const std::vector<const language::Name*>& candidates,
+                             Fuzziness fuzziness) {
     constexpr std::size_t mostOffers = 100;
     std::vector<Offer> offers;
-    QSet<QString> seen;
-    for (const Name* name : candidates) {
-        std::optional<FuzzyMatch> match = fuzzyMatch(prefix, name->text, fuzziness);
-        if (match && !seen.contains(name->text)) {
-            seen.insert(name->text);
+    std::set<std::string_view> seen;
+    for (const language::Name* name : candidates) {
+        std::optional<FuzzyMatch> match = fuzzyMatch(prefix, toQt(name->text), fuzziness);
+        if (match && seen.insert(name->text).second)
             offers.push_back({name, std::move(*match)});
-        }
     }
     std::stable_sort(offers.begin(), offers.end(),
                      [](const Offer& a, const Offer& b) { return a.match.score > b.match.score; });
@@ -49,8 +47,8 @@ std::vector<Offer> offersFor(const QString& prefix, const std::vector<const Name
 
 /// Whether the word is whole as it stands, so that a list would only be in the way.
 bool isFinished(const QString& prefix, const std::vector<Offer>& offers) {
-    const Name& best = *offers.front().name;
-    return best.text == prefix && (offers.size() == 1 || !best.isFunction());
+    const language::Name& best = *offers.front().name;
+    return toQt(best.text) == prefix && (offers.size() == 1 || !best.isFunction());
 }
 
 } // namespace
@@ -121,14 +119,14 @@ void Completer::followTyping(int character) {
 void Completer::open(bool isRequested) {
     close();
     const long position = editor()->cursorOffset();
-    Lookup lookup = m_index.lookupAt(*m_pane.current(), position);
-    const CursorContext& context = lookup.context();
+    language::Lookup lookup = m_index.lookupAt(*m_pane.current(), position);
+    const language::CursorContext& context = lookup.context();
     const bool isUnwelcome =
-        editor()->wordAround(position).end > position || (context.isNewName && !context.word.name.startsWith("__"));
+        editor()->wordAround(position).end > position || (context.isNewName && !context.word.name.starts_with("__"));
     if (!context.isCode || editor()->hasSelectedText() || (!isRequested && isUnwelcome))
         return;
-    m_prefix = context.word.name;
-    m_wordStart = position - m_prefix.toUtf8().size();
+    m_prefix = toQt(context.word.name);
+    m_wordStart = position - std::ssize(context.word.name);
     m_isRequested = isRequested;
     m_lookup.emplace(std::move(lookup));
     m_candidates = m_lookup->candidatesFor(m_lookup->context().word);
@@ -149,8 +147,8 @@ void Completer::followCursor() {
 }
 
 void Completer::filter() {
-    const Reference& word = m_lookup->context().word;
-    const bool isQualified = word.isMember || !word.scope.isEmpty();
+    const language::Reference& word = m_lookup->context().word;
+    const bool isQualified = word.isMember || !word.scope.empty();
     if (!m_isRequested && !isQualified && m_prefix.size() < shortestUnaskedPrefix)
         return close();
     std::vector<Offer> offers = offersFor(m_prefix, m_candidates, Fuzziness::WordStarts);
@@ -162,11 +160,11 @@ void Completer::filter() {
     std::vector<ListRow> rows;
     rows.reserve(offers.size() + 1);
     for (Offer& offer : offers) {
-        const Name& name = *offer.name;
-        rows.push_back({.text = name.text,
+        const language::Name& name = *offer.name;
+        const bool showsType = name.kind == language::NameKind::Variable && contains(name.signature, name.type + ' ');
+        rows.push_back({.text = toQt(name.text),
                         .kind = name.kind,
-                        .note = name.kind == NameKind::Variable && name.signature.contains(name.type + ' ') ? name.type
-                                                                                                            : QString(),
+                        .note = showsType ? toQt(name.type) : QString(),
                         .matched = std::move(offer.match.positions),
                         .act = [this, text = name.text] { insert(text); }});
     }
@@ -187,9 +185,10 @@ void Completer::place() {
         return close();
 
     const ListRow* row = m_list->currentRow();
-    std::vector<const Name*> meanings;
+    std::vector<const language::Name*> meanings;
+    const std::string chosen = row != nullptr ? row->text.toStdString() : "";
     std::copy_if(m_candidates.begin(), m_candidates.end(), std::back_inserter(meanings),
-                 [row](const Name* each) { return row != nullptr && each->text == row->text; });
+                 [&](const language::Name* each) { return each->text == chosen; });
     m_card->setText(cardFor(meanings));
     m_card->setHidden(m_card->text().isEmpty());
     m_card->setMinimumHeight(0); // A label never answers with less.
@@ -224,8 +223,7 @@ bool Completer::takeKey(const QKeyEvent& key) {
     return key.key() == Qt::Key_Escape;
 }
 
-void Completer::insert(const QString& name) {
-    const std::string text = name.toStdString();
+void Completer::insert(const std::string& text) {
     close();
     SourceEditor& view = *editor();
     view.beginUndoAction();

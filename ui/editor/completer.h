@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/editor/language/lookup.h"
+#include "core/source/language/lookup.h"
 
 #include <QTimer>
 
@@ -38,7 +38,7 @@ private:
     void filter();
     void place();
     bool takeKey(const QKeyEvent& key);
-    void insert(const QString& name);
+    void insert(const std::string& text);
 
     EditorPane& m_pane;
     const NameIndex& m_index;
@@ -48,8 +48,8 @@ private:
     QTimer m_pause;
     long m_typedUntil = 0;
 
-    std::optional<Lookup> m_lookup; ///< While a word is being completed, even if nothing matches it for now.
-    std::vector<const Name*> m_candidates;
+    std::optional<language::Lookup> m_lookup; ///< While a word is being completed, even if nothing matches it for now.
+    std::vector<const language::Name*> m_candidates;
     long m_wordStart = 0;
     QString m_prefix;
     bool m_isRequested = false;

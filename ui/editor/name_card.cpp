@@ -1,6 +1,5 @@
 #include "ui/editor/name_card.h"
 
-#include "ui/editor/language/cursor_context.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme/theme.h"
 
@@ -9,36 +8,37 @@
 namespace kp::ui {
 namespace {
 
-QString styled(const QString& text, const QColor& color, const char* more = "") {
-    return QString("<span style='color:%1;%2'>%3</span>").arg(color.name(), more, text.toHtmlEscaped());
+QString styled(std::string_view text, const QColor& color, const char* more = "") {
+    constexpr qsizetype longest = 600;
+    return QString("<span style='color:%1;%2'>%3</span>")
+        .arg(color.name(), more, cutShort(toQt(text), longest).toHtmlEscaped());
 }
 
-QString signatureOf(const Name& name, int argument) {
-    constexpr qsizetype longest = 600;
-    const QString text = cutShort(name.signature, longest);
-    const auto parameters = parametersOf(name);
-    if (!parameters.empty() && argument >= std::ssize(parameters) && name.signature.contains("..."))
+QString signatureOf(const language::Name& name, int argument) {
+    const std::string_view text = name.signature;
+    const std::vector<std::string_view> parameters = name.parameters();
+    if (!parameters.empty() && argument >= std::ssize(parameters) && contains(text, "..."))
         argument = static_cast<int>(parameters.size()) - 1;
-    if (argument < 0 || argument >= std::ssize(parameters))
+    if (argument < 0 || argument >= std::ssize(parameters) || parameters[argument].empty())
         return styled(text, argument < 0 ? theme().text : theme().mutedText);
-    const auto [start, length] = parameters[argument];
-    return styled(text.left(start), theme().mutedText) +
-           styled(text.mid(start, length), theme().accent, "font-weight:bold") +
-           styled(text.mid(start + length), theme().mutedText);
+    const std::string_view stressed = parameters[argument];
+    return styled({text.begin(), stressed.begin()}, theme().mutedText) +
+           styled(stressed, theme().accent, "font-weight:bold") +
+           styled({stressed.end(), text.end()}, theme().mutedText);
 }
 
 } // namespace
 
-QString cardFor(std::span<const Name* const> meanings, int argument) {
+QString cardFor(std::span<const language::Name* const> meanings, int argument) {
     constexpr std::size_t mostSignatures = 4;
-    if (meanings.empty() || meanings.front()->signature.isEmpty())
+    if (meanings.empty() || meanings.front()->signature.empty())
         return {};
-    const Name& first = *meanings.front();
+    const language::Name& first = *meanings.front();
     // Only functions overload, and the same one may be known from its prototype, its body and the text nearby.
-    std::vector<const Name*> shown{&first};
-    for (const Name* each : meanings.subspan(1)) {
-        const auto repeats = [each](const Name* other) {
-            return other->signature.endsWith(each->signature) || each->signature.endsWith(other->signature) ||
+    std::vector<const language::Name*> shown{&first};
+    for (const language::Name* each : meanings.subspan(1)) {
+        const auto repeats = [each](const language::Name* other) {
+            return other->signature.ends_with(each->signature) || each->signature.ends_with(other->signature) ||
                    (other->line == each->line && other->line > 0 && other->file == each->file);
         };
         if (first.isFunction() && each->isFunction() && shown.size() < mostSignatures &&
@@ -47,14 +47,14 @@ QString cardFor(std::span<const Name* const> meanings, int argument) {
     }
     const QFont code = fontFor(TextRole::Code);
     QString card;
-    for (const Name* each : shown) {
+    for (const language::Name* each : shown) {
         card += QString("<p style='margin:0 0 3px 0;font-family:\"%1\";font-size:%2pt'>%3</p>")
                     .arg(code.family(), QString::number(fontFor(TextRole::Caption).pointSizeF()),
                          signatureOf(*each, argument));
     }
-    const QString origin = QString("%1:%2").arg(first.file.section('/', -1), QString::number(first.line));
+    const std::string origin = fs::path(first.file).filename().string() + ':' + std::to_string(first.line);
     return card + "<p style='margin:0'>" +
-           (first.file.isEmpty() ? styled(first.help, theme().mutedText) : styled(origin, theme().faintText)) + "</p>";
+           (first.file.empty() ? styled(first.help, theme().mutedText) : styled(origin, theme().faintText)) + "</p>";
 }
 
 QLabel* makeCardLabel(const QString& name) {

@@ -1,9 +1,8 @@
 #include "ui/editor/name_index.h"
 
 #include "core/base/limits.h"
-#include "ui/editor/language/builtins.h"
+#include "core/source/language/builtins.h"
 #include "ui/kit/code/source_editor.h"
-#include "ui/kit/qt_text.h"
 #include "ui/model/workspace/workspace.h"
 
 #include <set>
@@ -13,8 +12,8 @@ namespace {
 
 using Sci = QsciScintillaBase;
 
-QString fileOf(const Document& document) {
-    return pathText(document.path().lexically_normal());
+std::string fileOf(const Document& document) {
+    return document.path().lexically_normal();
 }
 
 /// What must come before the text at this line's start, for it to be read as the highlighter has read it.
@@ -49,9 +48,9 @@ public:
         }
         for (std::size_t next = 0; next < m_entries.size() && !stop.stop_requested(); ++next) {
             const Entry entry = m_entries[next];
-            for (const Include& include : entry.names->includes) {
+            for (const HeaderName& include : entry.names->includes) {
                 if (!entry.isInToolkit && m_entries.size() < mostFiles)
-                    follow(include, toPath(entry.names->file));
+                    follow(include, entry.names->file);
             }
         }
         return std::move(m_entries);
@@ -59,16 +58,18 @@ public:
 
 private:
     void add(const fs::path& path, std::string_view text) {
-        const QString file = pathText(path);
+        const std::string& file = path.native();
         const std::size_t hash = std::hash<std::string_view>()(text);
         const auto same = std::find_if(m_former.begin(), m_former.end(), [&](const Entry& each) {
             return each.textHash == hash && each.names->file == file;
         });
         m_entries.push_back({hash, m_includePath.isInToolkit(path),
-                             same != m_former.end() ? same->names : std::make_shared<FileNames>(namesIn(text, file))});
+                             same != m_former.end()
+                                 ? same->names
+                                 : std::make_shared<language::FileNames>(language::namesIn(text, file))});
     }
 
-    void follow(const Include& include, const fs::path& includer) {
+    void follow(const HeaderName& include, const fs::path& includer) {
         const std::optional<fs::path> path = m_includePath.find(include, includer);
         if (!path || m_includePath.isInToolkit(*path) || !m_seen.insert(path->lexically_normal()).second)
             return;
@@ -104,12 +105,18 @@ void NameIndex::setToolkitFolders(std::vector<fs::path> folders) {
 }
 
 IncludePath NameIndex::includePath() const {
-    return {m_workspace.project(), m_toolkitFolders};
+    const Project& project = m_workspace.project();
+    IncludePath path{project.build.includeFolders, m_toolkitFolders};
+    for (const std::string& folder : valuesOfOption(project.build, 'I', "include-path")) {
+        if (!folder.empty())
+            path.ownFolders.push_back(project.folder / folder);
+    }
+    return path;
 }
 
-KnownFiles NameIndex::filesFor(const Document& document) const {
-    const QString own = fileOf(document);
-    KnownFiles files;
+language::KnownFiles NameIndex::filesFor(const Document& document) const {
+    const std::string own = fileOf(document);
+    language::KnownFiles files;
     for (const Entry& entry : m_entries) {
         if (entry.names->file == own)
             files.insert(files.begin(), entry.names);
@@ -119,12 +126,12 @@ KnownFiles NameIndex::filesFor(const Document& document) const {
     return files;
 }
 
-std::shared_ptr<const FileNames> NameIndex::namesOf(const Document& document) const {
-    const KnownFiles files = filesFor(document);
+std::shared_ptr<const language::FileNames> NameIndex::namesOf(const Document& document) const {
+    const language::KnownFiles files = filesFor(document);
     return !files.empty() && files.front()->file == fileOf(document) ? files.front() : nullptr;
 }
 
-Lookup NameIndex::lookupAt(const Document& document, long position) const {
+language::Lookup NameIndex::lookupAt(const Document& document, long position) const {
     constexpr long mostBytes = 48L << 10;
     const SourceEditor& editor = *document.editor();
     const long line = position > mostBytes ? editor.send(Sci::SCI_LINEFROMPOSITION, position - mostBytes) + 1 : 0;
@@ -132,7 +139,7 @@ Lookup NameIndex::lookupAt(const Document& document, long position) const {
     if (document.isBinary() || start < 0 || start > position || position - start > mostBytes)
         return {{}, {}};
     std::string text = editor.textBetween(start, position).insert(0, openingBefore(editor, start));
-    return {contextAfter(std::move(text), fileOf(document), static_cast<int>(line) + 1), filesFor(document)};
+    return {language::contextAfter(std::move(text), fileOf(document), static_cast<int>(line) + 1), filesFor(document)};
 }
 
 void NameIndex::whenCurrent(std::function<void()> act) {
@@ -143,7 +150,7 @@ void NameIndex::whenCurrent(std::function<void()> act) {
         read();
 }
 
-void NameIndex::find(const Include& include, const fs::path& includer,
+void NameIndex::find(const HeaderName& include, const fs::path& includer,
                      std::function<void(std::optional<fs::path>)> done) {
     m_queue.post(
         m_finding.renew(), [=, path = includePath()] { return path.find(include, includer); }, std::move(done));
@@ -166,7 +173,7 @@ void NameIndex::read() {
     m_queue.post(
         request,
         [scan = Scan(m_entries, includePath()), open = std::move(open), request]() mutable {
-            builtins(); // So that the first completion does not have to make them.
+            language::builtins(); // So that the first completion does not have to make them.
             return scan.read(open, request);
         },
         [this](std::vector<Entry> entries) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/editor/language/lookup.h"
+#include "core/source/language/lookup.h"
 #include "ui/kit/task_queue.h"
 
 #include <QTimer>
@@ -22,16 +22,16 @@ public:
     IncludePath includePath() const;
 
     /// The document's own first, where it has been read, and then the user's other files.
-    KnownFiles filesFor(const Document& document) const;
+    language::KnownFiles filesFor(const Document& document) const;
     /// Null until it has been read.
-    std::shared_ptr<const FileNames> namesOf(const Document& document) const;
+    std::shared_ptr<const language::FileNames> namesOf(const Document& document) const;
     /// Reads a bounded stretch of the text before `position`, so its time does not grow with the file.
-    Lookup lookupAt(const Document& document, long position) const;
+    language::Lookup lookupAt(const Document& document, long position) const;
 
     /// Calls `act` once the latest edit has been read, which may be now. It replaces one that is still waiting.
     void whenCurrent(std::function<void()> act);
     /// Looks for the header off this thread. `done` gets nothing where there is none.
-    void find(const Include& include, const fs::path& includer, std::function<void(std::optional<fs::path>)> done);
+    void find(const HeaderName& include, const fs::path& includer, std::function<void(std::optional<fs::path>)> done);
 
 Q_SIGNALS:
     void changed();
@@ -40,7 +40,7 @@ private:
     struct Entry {
         std::size_t textHash = 0;
         bool isInToolkit = false;
-        std::shared_ptr<const FileNames> names;
+        std::shared_ptr<const language::FileNames> names;
     };
     class Scan;
 

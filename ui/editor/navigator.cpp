@@ -21,24 +21,30 @@ std::string lineAt(const SourceEditor& editor, long position) {
     return editor.textBetween(start, std::min(start + longest, editor.send(Sci::SCI_GETLINEENDPOSITION, line)));
 }
 
+std::optional<HeaderName> includeOn(std::string_view line) {
+    const std::vector<Directive> directives = directivesIn(line);
+    return !directives.empty() && directives.front().isInclude() ? directives.front().header() : std::nullopt;
+}
+
 /// Negative where the point is on no character.
 long positionAt(const SourceEditor& editor, const QPoint& point) {
     return editor.send(Sci::SCI_CHARPOSITIONFROMPOINTCLOSE, point.x(), point.y());
 }
 
 /// A definition before a prototype. From one of several overloads, the next.
-const Name* targetAmong(std::vector<const Name*> meanings, const QString& file, int line) {
-    const auto isHere = [&](const Name* each) { return each->file == file && each->line == line; };
-    std::erase_if(meanings, [](const Name* each) { return each->file.isEmpty(); });
+const language::Name* targetAmong(std::vector<const language::Name*> meanings, const std::string& file, int line) {
+    const auto isHere = [&](const language::Name* each) { return each->file == file && each->line == line; };
+    std::erase_if(meanings, [](const language::Name* each) { return each->file.empty(); });
     if (meanings.empty() || !meanings.front()->isFunction())
         return meanings.empty() ? nullptr : meanings.front();
-    std::stable_partition(meanings.begin(), meanings.end(), [](const Name* each) { return each->lastLine > 0; });
+    std::stable_partition(meanings.begin(), meanings.end(),
+                          [](const language::Name* each) { return each->lastLine > 0; });
     const auto here = std::find_if(meanings.begin(), meanings.end(), isHere);
     const auto next = std::find_if_not(here, meanings.end(), isHere);
     return next != meanings.end() && (*here)->lastLine > 0 ? *next : meanings.front();
 }
 
-QString notFound(const Include& include, const std::vector<fs::path>& folders) {
+QString notFound(const HeaderName& include, const std::vector<fs::path>& folders) {
     QStringList names;
     for (const fs::path& folder : folders)
         names.append(shortPathText(folder));
@@ -64,7 +70,7 @@ void Navigator::follow() {
     const Document* document = m_pane.current();
     if (document == nullptr || document->isBinary())
         return;
-    if (const std::optional<Include> include =
+    if (const std::optional<HeaderName> include =
             includeOn(lineAt(*document->editor(), document->editor()->cursorOffset())))
         return followInclude(*include);
     m_index.whenCurrent([this, document, position = document->editor()->cursorOffset()] {
@@ -96,7 +102,7 @@ bool Navigator::eventFilter(QObject* watched, QEvent* event) {
     return false;
 }
 
-void Navigator::followInclude(const Include& include) {
+void Navigator::followInclude(const HeaderName& include) {
     const fs::path includer = m_pane.current()->path();
     m_index.find(include, includer, [this, include, includer](const std::optional<fs::path>& file) {
         if (file)
@@ -109,21 +115,21 @@ void Navigator::followInclude(const Include& include) {
 void Navigator::followName() {
     const Document& document = *m_pane.current();
     const SourceEditor& editor = *document.editor();
-    const Lookup lookup = m_index.lookupAt(document, editor.wordAround(editor.cursorOffset()).end);
-    const CursorContext& context = lookup.context();
-    const QString& name = context.word.name;
+    const language::Lookup lookup = m_index.lookupAt(document, editor.wordAround(editor.cursorOffset()).end);
+    const language::CursorContext& context = lookup.context();
+    const QString name = toQt(context.word.name);
     if (!context.isCode || name.isEmpty())
         return Q_EMIT stayed(Tone::Info, tr("Put the cursor on a name or on an #include line."));
 
-    std::vector<const Name*> meanings = lookup.meaningsOf(context.word);
+    std::vector<const language::Name*> meanings = lookup.meaningsOf(context.word);
     if (context.isNewName) // Then it is not the variable that it hides.
-        std::erase_if(meanings, [](const Name* each) { return !each->isFunction(); });
-    if (const Name* target = targetAmong(meanings, pathText(document.path().lexically_normal()), editor.cursorLine()))
-        m_pane.jumpToName({toPath(target->file), target->line}, name);
+        std::erase_if(meanings, [](const language::Name* each) { return !each->isFunction(); });
+    if (const language::Name* target = targetAmong(meanings, document.path().lexically_normal(), editor.cursorLine()))
+        m_pane.jumpToName({target->file, target->line}, name);
     else if (context.isNewName)
         Q_EMIT stayed(Tone::Info, tr("%1 is declared here.").arg(name));
     else if (!meanings.empty())
-        Q_EMIT stayed(Tone::Info, tr("%1 is built in. %2").arg(name, meanings.front()->help).trimmed());
+        Q_EMIT stayed(Tone::Info, tr("%1 is built in. %2").arg(name, toQt(meanings.front()->help)).trimmed());
     else
         Q_EMIT stayed(Tone::Info, tr("No definition of %1 was found in this file or its own headers.").arg(name));
 }
@@ -150,8 +156,8 @@ void Navigator::explain(SourceEditor& editor, const QHelpEvent& help) const {
     const TextRange word = position >= 0 ? editor.wordAround(position) : TextRange();
     if (word.isEmpty())
         return QToolTip::hideText();
-    const Lookup lookup = m_index.lookupAt(*m_pane.current(), word.end);
-    const CursorContext& context = lookup.context();
+    const language::Lookup lookup = m_index.lookupAt(*m_pane.current(), word.end);
+    const language::CursorContext& context = lookup.context();
     const QString card = context.isCode && !context.isNewName ? cardFor(lookup.meaningsOf(context.word)) : QString();
     QToolTip::showText(help.globalPos(), card, editor.viewport(), editor.cellAt(word.start) | editor.cellAt(word.end));
 }
@@ -161,15 +167,16 @@ TextRange Navigator::linkAt(const SourceEditor& editor, const QPoint& point) con
     if (position < 0)
         return {};
     const std::string line = lineAt(editor, position);
-    if (const std::optional<Include> include = includeOn(line)) {
+    if (const std::optional<HeaderName> include = includeOn(line)) {
         const long lineStart = editor.send(Sci::SCI_POSITIONFROMLINE, editor.send(Sci::SCI_LINEFROMPOSITION, position));
-        const long start = lineStart + static_cast<long>(line.find_first_of("<\"")) + 1;
+        const long start =
+            lineStart + static_cast<long>(line.find((include->isQuoted ? '"' : '<') + include->name)) + 1;
         return {start, start + std::ssize(include->name)};
     }
     const TextRange word = editor.wordAround(position);
     if (word.isEmpty() || word == editor.link())
         return word;
-    const Lookup lookup = m_index.lookupAt(*m_pane.current(), word.end);
+    const language::Lookup lookup = m_index.lookupAt(*m_pane.current(), word.end);
     return lookup.context().isCode && targetAmong(lookup.meaningsOf(lookup.context().word), {}, 0) ? word : TextRange();
 }
 

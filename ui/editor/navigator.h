@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/source/directives.h"
 #include "ui/kit/code/source_editor.h"
 #include "ui/kit/theme/theme.h"
 
@@ -10,7 +11,6 @@ namespace kp::ui {
 
 class EditorPane;
 class NameIndex;
-struct Include;
 
 /// Follows an #include to its file and a name to its definition, by key or by Ctrl+click, and explains the name
 /// under a resting pointer.
@@ -32,7 +32,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    void followInclude(const Include& include);
+    void followInclude(const HeaderName& include);
     void followName();
     bool takeClick(SourceEditor& editor, const QMouseEvent& click);
     void explain(SourceEditor& editor, const QHelpEvent& help) const;

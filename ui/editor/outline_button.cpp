@@ -11,7 +11,6 @@
 #include "ui/model/workspace/document.h"
 
 #include <QPainter>
-#include <QSet>
 
 namespace kp::ui {
 namespace {
@@ -19,18 +18,17 @@ namespace {
 constexpr int badgeSize = 16;
 constexpr int widest = 260;
 
-QString parameterText(const Name& name) {
-    const qsizetype start = name.signature.indexOf(name.text + '(');
-    return start >= 0 && (name.isFunction() || name.kind == NameKind::Macro)
-               ? name.signature.mid(start + name.text.size())
-               : QString();
+QString parameterText(const language::Name& name) {
+    const std::size_t start = name.signature.find(name.text + '(');
+    const bool hasParameters = start != npos && (name.isFunction() || name.kind == language::NameKind::Macro);
+    return hasParameters ? toQt(name.signature.substr(start + name.text.size())) : QString();
 }
 
 /// A prototype is left out where its function has a body.
-QSet<QString> definedIn(const KnownFiles& files) {
-    QSet<QString> defined;
+std::set<std::string_view> definedIn(const language::KnownFiles& files) {
+    std::set<std::string_view> defined;
     for (const auto& file : files) {
-        for (const Name& name : file->names) {
+        for (const language::Name& name : file->names) {
             if (name.lastLine > 0)
                 defined.insert(name.text);
         }
@@ -64,30 +62,30 @@ std::vector<ListRow> OutlineButton::rows() const {
     const Document* document = m_pane.current();
     if (document == nullptr || document->isBinary())
         return {};
-    const KnownFiles files = m_index.filesFor(*document);
+    const language::KnownFiles files = m_index.filesFor(*document);
     const auto own = m_index.namesOf(*document);
-    const QSet<QString> defined = definedIn(files);
-    const std::initializer_list<std::pair<NameKind, QString>> sections{
-        {NameKind::Kernel, tr("Kernels")},
-        {NameKind::DeviceFunction, tr("Device functions")},
-        {NameKind::OtherFunction, tr("Other functions")},
-        {NameKind::Type, tr("Types")},
-        {NameKind::Variable, tr("Variables")},
-        {NameKind::Macro, tr("Macros")}};
+    const std::set<std::string_view> defined = definedIn(files);
+    const std::initializer_list<std::pair<language::NameKind, QString>> sections{
+        {language::NameKind::Kernel, tr("Kernels")},
+        {language::NameKind::DeviceFunction, tr("Device functions")},
+        {language::NameKind::OtherFunction, tr("Other functions")},
+        {language::NameKind::Type, tr("Types")},
+        {language::NameKind::Variable, tr("Variables")},
+        {language::NameKind::Macro, tr("Macros")}};
     std::vector<ListRow> rows;
     for (const auto& [kind, title] : sections) {
         rows.push_back({.text = title, .isHeading = true});
         for (const auto& file : files) {
-            const QString prefix = file == own ? QString() : file->file.section('/', -1) + ':';
-            for (const Name& name : file->names) {
+            const QString prefix = file == own ? QString() : pathText(fs::path(file->file).filename()) + ':';
+            for (const language::Name& name : file->names) {
                 if (name.kind != kind || (name.isFunction() && name.lastLine == 0 && defined.contains(name.text)))
                     continue;
-                rows.push_back({.text = name.text,
+                rows.push_back({.text = toQt(name.text),
                                 .kind = kind,
                                 .detail = parameterText(name),
                                 .note = prefix + QString::number(name.line),
                                 .act = [pane = &m_pane, path = name.file, line = name.line, text = name.text] {
-                                    pane->jumpToName({toPath(path), line}, text);
+                                    pane->jumpToName({path, line}, toQt(text));
                                 }});
             }
         }
@@ -105,7 +103,7 @@ void OutlineButton::open() {
         m_picker->refresh();
         const std::vector<ListRow>& shown = m_picker->list().rows();
         const auto current = std::find_if(shown.begin(), shown.end(), [this](const ListRow& row) {
-            return m_current && row.text == m_current->text && row.note == QString::number(m_current->line);
+            return m_current && row.text == toQt(m_current->text) && row.note == QString::number(m_current->line);
         });
         if (current != shown.end())
             m_picker->list().setCurrentRow(static_cast<int>(current - shown.begin()));
@@ -148,9 +146,9 @@ void OutlineButton::paintEvent(QPaintEvent* /*event*/) {
 void OutlineButton::followCursor() {
     const Document* document = m_pane.current();
     const auto names = document != nullptr ? m_index.namesOf(*document) : nullptr;
-    const Name* function = names ? names->functionAt(document->editor()->cursorLine()) : nullptr;
+    const language::Name* function = names ? names->functionAt(document->editor()->cursorLine()) : nullptr;
     m_current = function != nullptr ? std::optional(*function) : std::nullopt;
-    setText(function != nullptr ? function->text : tr("Outline"));
+    setText(function != nullptr ? toQt(function->text) : tr("Outline"));
     setHidden(document == nullptr || document->isBinary());
 }
 

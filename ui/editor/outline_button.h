@@ -34,7 +34,7 @@ private:
     NameIndex& m_index;
     Picker* m_picker;
     std::vector<ListRow> m_rows; ///< As they were when it opened.
-    std::optional<Name> m_current;
+    std::optional<language::Name> m_current;
 };
 
 } // namespace kp::ui

@@ -1,7 +1,7 @@
 #include "core/analysis/inspect/include_tree.h"
 
 #include "core/base/error.h"
-#include "core/base/text.h"
+#include "core/source/directives.h"
 
 #include <algorithm>
 #include <set>
@@ -25,15 +25,11 @@ std::string endingOf(std::string_view name) {
 
 IncludingFile openFile(std::string_view text) {
     IncludingFile file;
-    for (std::string_view line : splitLines(text)) {
-        line = trim(line);
-        if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include"))
-            continue;
-        const std::size_t start = line.find_first_of("\"<");
-        if (start == std::string_view::npos)
+    for (const Directive& directive : directivesIn(text)) {
+        if (const auto header = directive.isInclude() ? directive.header() : std::nullopt)
+            file.endings.push_back(endingOf(header->name));
+        else if (directive.isInclude())
             file.mayIncludeAnything = true;
-        else
-            file.endings.push_back(endingOf(line.substr(start + 1, line.find_first_of("\">", start + 1) - start - 1)));
     }
     return file;
 }

@@ -38,7 +38,8 @@ private:
             const Declaration& each = m_source.declarations[index];
             // `using std::size_t;` declares nothing by itself.
             const bool isImport = each.kind == DeclarationKind::Alias && m_code.text(each.nameAt - 1) == "::";
-            return !each.parent && each.scope.empty() && !isImport && m_result.verdicts[index].fate != Fate::SetAside;
+            return !each.parent && each.scope.empty() && !isImport &&
+                   m_result.verdicts[index].treatment != Treatment::Removed;
         });
     }
 
@@ -156,7 +157,7 @@ private:
         const std::span<const Declaration> all = m_source.declarations.all();
         for (std::size_t index = 0; index < all.size() && !m_result.changesAnything; ++index) {
             m_result.changesAnything =
-                m_result.verdicts[index].fate != Fate::SetAside && all[index].space == Space::Unmarked &&
+                m_result.verdicts[index].treatment != Treatment::Removed && all[index].space == Space::Unmarked &&
                 (all[index].isFunction() || (all[index].kind == DeclarationKind::Variable && !all[index].parent));
         }
         m_result.changesAnything = m_result.changesAnything || !m_source.unit.includes.empty();

@@ -5,7 +5,7 @@
 
 namespace kp::adapt {
 
-/// A source with its host code set aside, ready for the compiler.
+/// A source with its host code left out, ready for the compiler.
 struct Adaptation {
     /// `instances` are named besides the request's own.
     Adaptation(const ScannedSource& source, std::span<const std::string> instances, const scan::Demotions& demotions);

@@ -130,8 +130,8 @@ private:
             round.demoted = demotionsFor(m_source, round.adaptation, round.output.diagnostics);
             if (round.demoted.empty() || rounds.size() == mostRounds)
                 return std::move(round);
-            for (const auto& [index, fate] : round.demoted)
-                demotions[index] = fate;
+            for (const auto& [index, treatment] : round.demoted)
+                demotions[index] = treatment;
             adaptation = Adaptation(m_source, m_instances, demotions);
         }
     }
@@ -185,7 +185,7 @@ CompileOutput AdaptingCompiler::compile(const CompileRequest& request, const std
     } catch (const Error& failure) {
         CompileOutput output = m_inner.compile(request, stop);
         const Diagnostic remark{.severity = Severity::Note,
-                                .message = fmt::format("host code could not be set aside. {}", failure.what())};
+                                .message = fmt::format("host code could not be left out. {}", failure.what())};
         addRemarks({&remark, output.succeeded ? 0U : 1U}, output);
         return output;
     }

@@ -5,8 +5,8 @@
 
 namespace kp {
 
-/// Makes another compiler take whole programs: host code is set aside, and template arguments and launch sizes are
-/// read from it. A source that the other compiler takes as it is stays as it is. docs/real-files.md has the rules.
+/// Makes another compiler take whole programs: host code is left out, and template arguments and launch sizes are
+/// read from it. A source that the other compiler accepts is left unchanged. See docs/reference/host-code.md.
 class AdaptingCompiler : public Compiler {
 public:
     AdaptingCompiler(Toolkit toolkit, Compiler& inner) : m_toolkit(std::move(toolkit)), m_inner(inner) {}

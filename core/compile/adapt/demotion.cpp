@@ -64,10 +64,11 @@ Demotions demotionsFor(const ScannedSource& source, const Adaptation& adaptation
             if (declaration.kind == DeclarationKind::Unknown && isOfSyntax(error))
                 continue;
             const bool hasBody = declaration.isFunction() && !declaration.body.empty() &&
-                                 adaptation.verdicts[*suspect].fate == Fate::Kept;
-            const Fate fate = hasBody && line.end > declaration.body.begin ? Fate::Bodiless : Fate::SetAside;
-            Fate& lowest = demotions.try_emplace(*suspect, fate).first->second;
-            lowest = std::min(lowest, fate);
+                                 adaptation.verdicts[*suspect].treatment == Treatment::Kept;
+            const Treatment treatment =
+                hasBody && line.end > declaration.body.begin ? Treatment::DeclaredOnly : Treatment::Removed;
+            Treatment& lowest = demotions.try_emplace(*suspect, treatment).first->second;
+            lowest = std::min(lowest, treatment);
         }
     }
     return demotions;

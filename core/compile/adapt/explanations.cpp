@@ -24,7 +24,7 @@ std::string placeOf(const ScannedSource& source, Index at) {
 const Declaration* hostCodeNamed(const ScannedSource& source, const Adaptation& adaptation, std::string_view name) {
     for (const std::size_t index : source.declarations.named(name)) {
         const Declaration& each = source.declarations[index];
-        if (adaptation.verdicts[index].fate != Fate::Kept && (isHostState(each) || !each.body.empty()))
+        if (adaptation.verdicts[index].treatment != Treatment::Kept && (isHostState(each) || !each.body.empty()))
             return &each;
     }
     return nullptr;
@@ -63,7 +63,7 @@ std::optional<Index> findUseOfHiddenVariable(const ScannedSource& source, const 
     for (const Declaration& host : declarations.all()) {
         const auto namesakes = declarations.named(host.name());
         const auto isHidden = [&](std::size_t index) {
-            return adaptation.verdicts[index].fate == Fate::Kept && !declarations[index].parent &&
+            return adaptation.verdicts[index].treatment == Treatment::Kept && !declarations[index].parent &&
                    declarations[index].scope.size() < host.scope.size() &&
                    host.scope.starts_with(declarations[index].scope);
         };
@@ -97,7 +97,7 @@ bool isCausedByAdapting(const ScannedSource& source, const Adaptation& adaptatio
     const Declaration& declaration = source.declarations[*around];
     const bool isOfWhole = !declaration.isFunction() || line.contains(declaration.nameAt);
     const bool isOfName = contains(diagnostic.message, std::string(declaration.name()) + '"');
-    return adaptation.verdicts[*around].fate == Fate::Bodiless ||
+    return adaptation.verdicts[*around].treatment == Treatment::DeclaredOnly ||
            (isOfWhole && isOfName &&
             (contains(diagnostic.message, "never referenced") || contains(diagnostic.message, "never used")));
 }

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/compile/adapt/library_headers.h"
 #include "core/compile/common_options.h"
+#include "core/source/directives.h"
 
 namespace kp::adapt {
 namespace {
@@ -84,11 +85,9 @@ std::vector<std::string> HeaderSearch::macrosOf(const fs::path& libraryHeader) {
     constexpr std::size_t headBytes = 8'000;
     std::vector<std::string> macros;
     const std::string* text = look(libraryHeader);
-    for (const scan::Lexeme& lexeme : scan::lex(text != nullptr ? std::string_view(*text).substr(0, headBytes) : "")) {
-        const auto words =
-            lexeme.kind == scan::LexemeKind::Directive ? scan::lexDirective(lexeme) : std::vector<scan::Lexeme>();
-        if (macros.empty() && words.size() == 2 && words[0].text == "define")
-            macros.emplace_back(words[1].text);
+    for (const Directive& each : directivesIn(text != nullptr ? std::string_view(*text).substr(0, headBytes) : "")) {
+        if (macros.empty() && each.name() == "define" && each.operands().size() == 1)
+            macros.emplace_back(each.operand());
     }
     if (libraryHeader.filename() == "cuda.h")
         macros.push_back(fmt::format("CUDA_VERSION {}", m_toolkit.version.encoded()));

@@ -42,12 +42,12 @@ std::vector<std::string> macrosOf(const CompileRequest& request, const Toolkit& 
 }
 
 Lexemes readInto(Unit& unit, const CompileRequest& request, const Toolkit& toolkit, HeaderSearch& headers) {
-    const Surroundings surroundings{
+    const PreprocessorSetup setup{
         .macros = macrosOf(request, toolkit),
         .findHeader = [&](const std::string& name, bool isQuoted,
                           const std::string& includer) { return headers.find(name, isQuoted, includer); },
         .isLibraryMacro = isAlwaysDefinedByNvcc};
-    preprocess(request.sourcePath, request.source, surroundings, unit);
+    preprocess(request.sourcePath, request.source, setup, unit);
     return unit.lexemes;
 }
 

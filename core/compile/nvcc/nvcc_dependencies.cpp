@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/compile/include_recorder.h"
 #include "core/compile/nvcc/nvcc_options.h"
-#include "core/source/tokens.h"
+#include "core/source/directives.h"
 
 #include <fmt/format.h>
 
@@ -18,25 +18,24 @@ struct IncludedNames {
     bool hasComputedName = false;
 };
 
-void addIncludedNames(std::string_view text, IncludedNames& names) {
-    constexpr std::string_view word = "include";
-    for (const Token& token : tokenize(text)) {
-        const std::string_view line = token.kind == TokenKind::Directive ? token.text : "";
-        for (auto at = line.find(word); at != std::string_view::npos; at = line.find(word, at + 1)) {
-            const bool isDirective = trim(line.substr(1, at - 1)).empty();
-            const auto start = line.find_first_not_of(" \t(", at + word.size());
-            if (start == std::string_view::npos || (!isDirective && !line.substr(0, at).ends_with("__has_")))
-                continue;
-            if (line[start] != '"' && line[start] != '<') {
-                names.hasComputedName = names.hasComputedName || isIdentifierCharacter(line[start]);
-                continue;
-            }
-            const std::string name(line.substr(start + 1, line.find_first_of("\">", start + 1) - start - 1));
-            names.all.insert(name);
-            if (line[start] == '"')
-                names.quoted.insert(name);
+IncludedNames includedNamesIn(std::string_view text) {
+    IncludedNames names;
+    const auto add = [&](const std::optional<HeaderName>& header) {
+        names.hasComputedName = names.hasComputedName || !header;
+        if (header)
+            names.all.insert(header->name);
+        if (header && header->isQuoted)
+            names.quoted.insert(header->name);
+    };
+    for (const Directive& directive : directivesIn(text)) {
+        if (directive.isInclude())
+            add(directive.header());
+        for (std::size_t index = 0; index < directive.operands().size(); ++index) {
+            if (directive.operand(index).starts_with("__has_include") && directive.operand(index + 1) == "(")
+                add(directive.header(index + 2));
         }
     }
+    return names;
 }
 
 } // namespace
@@ -60,8 +59,7 @@ void recordDependencies(const CompileRequest& request, const WorkFolder& folder,
     std::set<std::string> soughtEverywhere;
     std::set<std::string> probes;
     const auto followUserFile = [&](const fs::path& path, std::string_view text) {
-        IncludedNames names;
-        addIncludedNames(text, names);
+        IncludedNames names = includedNamesIn(text);
         for (const std::string& name : names.quoted)
             probes.insert(path.parent_path() / name);
         soughtEverywhere.merge(names.all);
@@ -88,10 +86,8 @@ void recordDependencies(const CompileRequest& request, const WorkFolder& folder,
         libraryFolders.insert(path.parent_path());
         if (includes.files().isUnsaved(path))
             output.uncacheableBecause = fmt::format("nvcc read {} as it was last saved", path.filename().string());
-        IncludedNames names;
         if (!includeFolders.empty())
-            addIncludedNames(*text, names);
-        soughtEverywhere.merge(names.all);
+            soughtEverywhere.merge(includedNamesIn(*text).all);
     }
     const auto isLibraryHeader = [&](std::string_view path) {
         return libraryFolders.contains(path.substr(0, path.rfind('/')));

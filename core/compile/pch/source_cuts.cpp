@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/sha256.h"
 #include "core/base/text.h"
+#include "core/source/directives.h"
 #include "core/source/tokens.h"
 
 #include <algorithm>
@@ -11,31 +12,17 @@
 namespace kp {
 namespace {
 
-/// "include" and "\"a.h\"" from `# include "a.h" // b`.
-struct Directive {
-    explicit Directive(const Token& token) {
-        const auto words = token.kind == TokenKind::Directive ? tokenize(token.text.substr(1)) : std::vector<Token>();
-        name = words.empty() ? "" : words[0].text;
-        operand = words.size() == 2 ? words[1].text : "";
-    }
-
-    bool opensCondition() const { return name == "if" || name == "ifdef" || name == "ifndef"; }
-    bool isPragmaOnce() const { return name == "pragma" && operand == "once"; }
-    /// What follows these would be numbered, or sought, differently in a file of another name.
-    bool dependsOnItsFile() const {
-        return name == "line" || name == "include_next" || (!name.empty() && isDigit(name.front()));
-    }
-
-    std::string_view name;
-    std::string_view operand; ///< Empty unless it is a single token.
-};
+/// What follows these would be numbered, or sought, differently in a file of another name.
+bool dependsOnItsFile(const Directive& directive) {
+    return isAmong(directive.name(), {"line", "include_next"}) || parseUnsigned(directive.name());
+}
 
 bool startsWithGuard(std::span<const Token> tokens) {
     if (tokens.size() < 2)
         return false;
-    const Directive test(tokens[0]);
-    return test.name == "ifndef" && !test.operand.empty() && Directive(tokens[1]).name == "define" &&
-           contains(tokens[1].text, test.operand);
+    const Directive test(tokens[0].text);
+    const Directive definition(tokens[1].text);
+    return test.name() == "ifndef" && definition.name() == "define" && definition.operand() == test.operand();
 }
 
 /// NVRTC might count such a line end, where we do not.
@@ -57,13 +44,13 @@ bool isPlainPath(const std::string& path) {
 class Position {
 public:
     Position(std::span<const Token> tokens, bool canBeCut) : m_canBeCut(canBeCut) {
-        m_isReadOnce = !tokens.empty() && Directive(tokens.front()).isPragmaOnce();
+        m_isReadOnce = !tokens.empty() && Directive(tokens.front().text).isPragmaOnce();
         const auto rest = tokens.subspan(m_isReadOnce ? 1 : 0);
         m_guard = startsWithGuard(rest) ? &rest.front() : nullptr;
-        const bool hasOnceInGuard = m_guard != nullptr && rest.size() > 2 && Directive(rest[2]).isPragmaOnce();
+        const bool hasOnceInGuard = m_guard != nullptr && rest.size() > 2 && Directive(rest[2].text).isPragmaOnce();
         m_isReadOnce = m_isReadOnce || hasOnceInGuard;
         const auto asksForOnce = [](const Token& token) {
-            return token.text == "\"once\"" || (token.text.starts_with('#') && Directive(token).isPragmaOnce());
+            return token.text == "\"once\"" || Directive(token.text).isPragmaOnce();
         };
         m_canBeCut = m_canBeCut && std::none_of(rest.begin() + (hasOnceInGuard ? 3 : 0), rest.end(), asksForOnce);
     }
@@ -78,11 +65,11 @@ public:
             m_isInGuard = true;
         } else if (directive.opensCondition()) {
             ++m_conditions;
-        } else if (directive.name == "endif" && m_conditions > 0) {
+        } else if (directive.name() == "endif" && m_conditions > 0) {
             --m_conditions;
-        } else if (directive.name == "endif") {
+        } else if (directive.name() == "endif") {
             m_isInGuard = false;
-        } else if ((directive.name.starts_with("el") && m_conditions == 0) || directive.dependsOnItsFile()) {
+        } else if ((directive.name().starts_with("el") && m_conditions == 0) || dependsOnItsFile(directive)) {
             m_canBeCut = false;
         }
     }
@@ -131,13 +118,13 @@ private:
                 position.passCode(token.text);
                 continue;
             }
-            const Directive directive(token);
+            const Directive directive(token.text);
             position.pass(token, directive);
             m_open.back().isInGuard = position.isInGuard();
             const auto start = static_cast<std::size_t>(token.text.data() - text.data());
             const std::size_t end = std::min(start + token.text.size(), text.size());
-            if (directive.name == "include")
-                follow(directive.operand, start, end, position.allowsCut());
+            if (directive.name() == "include")
+                follow(directive, start, end, position.allowsCut());
             if (m_isPastLibrary && position.allowsCut())
                 addCut(end);
         }
@@ -146,10 +133,11 @@ private:
     }
 
     /// Whatever is not a header of the user's, named in quotes, counts as a library.
-    void follow(std::string_view operand, std::size_t start, std::size_t end, bool isAtCleanPlace) {
+    void follow(const Directive& include, std::size_t start, std::size_t end, bool isAtCleanPlace) {
         std::optional<CutFile> header;
-        if (operand.size() > 2 && operand.starts_with('"') && m_visited.size() <= mostHeaders)
-            header = seek(operand.substr(1, operand.size() - 2));
+        const auto named = include.operands().size() == 1 ? include.header() : std::nullopt;
+        if (named && named->isQuoted && m_visited.size() <= mostHeaders)
+            header = seek(named->name);
         if (header && !m_visited.insert(header->path).second)
             return;
         m_headerBytes += header ? header->text.size() : 0;

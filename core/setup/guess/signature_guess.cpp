@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/binary/demangle.h"
+#include "core/expr/expression.h"
 #include "core/ptx/parameter_uses.h"
 #include "core/setup/signature.h"
 

@@ -1,5 +1,4 @@
-#include "core/source/scan/declaration_shape.h"
-
+#include "core/source/scan/declarations.h"
 #include "core/source/scan/declarator.h"
 
 namespace kp::scan {

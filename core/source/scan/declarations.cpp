@@ -1,7 +1,7 @@
 #include "core/source/scan/declarations.h"
 
 #include "core/base/limits.h"
-#include "core/source/scan/declaration_shape.h"
+#include "core/source/directives.h"
 
 namespace kp::scan {
 
@@ -77,8 +77,36 @@ private:
     Declarations& m_result;
 };
 
-Declarations::Declarations(const Code& code) {
-    Reader(code, *this).readScope({0, code.size()}, "", std::nullopt, 0);
+std::vector<TemplateParameter> templateParametersOf(const Code& code, const Declaration& declaration) {
+    std::vector<TemplateParameter> parameters;
+    for (const Range written : code.split(declaration.templateParameters)) {
+        Index end = written.begin;
+        while (end < written.end && code.text(end) != "=")
+            end = code.afterAngles(end).value_or(code.after(end));
+        parameters.push_back({.name = end > written.begin + 1 && code.isName(end - 1) ? code.text(end - 1) : "",
+                              .written = written,
+                              .defaultValue = {end + 1, written.end},
+                              .isPack = code.has({written.begin, end}, "...")});
+    }
+    return parameters;
+}
+
+std::vector<std::string> templateParameterNames(std::string_view source, std::string_view function) {
+    const std::vector<Lexeme> lexemes = lexWithoutDirectives(source);
+    const Code code(lexemes);
+    const Declarations declarations(code);
+    std::vector<std::string> names;
+    for (const std::size_t index : declarations.named(function)) {
+        if (!names.empty() || !declarations[index].isFunction())
+            continue;
+        for (const TemplateParameter& parameter : templateParametersOf(code, declarations[index]))
+            names.emplace_back(parameter.name);
+    }
+    return names;
+}
+
+Declarations::Declarations(const Code& code, Range within) {
+    Reader(code, *this).readScope(within, "", std::nullopt, 0);
 }
 
 std::span<const std::size_t> Declarations::named(std::string_view name) const {

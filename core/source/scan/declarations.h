@@ -48,11 +48,27 @@ struct Declaration {
     std::string_view name() const { return names.empty() ? "" : names.front(); }
 };
 
+/// Reads the declaration that starts `within`, but not the members of a class. It takes at least one lexeme.
+/// `className` is that of the class that it stands in, if any.
+Declaration readDeclaration(const Code& code, Range within, std::string_view className);
+
+struct TemplateParameter {
+    std::string_view name;
+    Range written;
+    Range defaultValue;
+    bool isPack = false;
+};
+
+std::vector<TemplateParameter> templateParametersOf(const Code& code, const Declaration& declaration);
+/// Of the first function template of this name, in any branch of the text's #if lines.
+std::vector<std::string> templateParameterNames(std::string_view source, std::string_view function);
+
 /// In the order of the source, each class followed by its members. It accepts any code and takes linear time. The
 /// braces of namespaces and what makes no sense, such as a stray '}', belong to no declaration.
 class Declarations {
 public:
-    explicit Declarations(const Code& code);
+    explicit Declarations(const Code& code) : Declarations(code, {0, code.size()}) {}
+    Declarations(const Code& code, Range within);
 
     std::span<const Declaration> all() const { return m_all; }
     const Declaration& operator[](std::size_t index) const { return m_all[index]; }

@@ -3,15 +3,6 @@
 namespace kp::scan {
 namespace {
 
-bool isQualifier(std::string_view word) {
-    return isAmong(word, {"const", "volatile", "__restrict__", "__restrict"});
-}
-
-bool isFundamental(std::string_view word) {
-    return isAmong(word,
-                   {"void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "auto"});
-}
-
 /// Where the first declarator starts. Nothing where no type comes first.
 std::optional<Index> afterType(const Code& code, Range statement) {
     bool hasType = false;
@@ -77,6 +68,15 @@ bool readDeclarator(const Code& code, Range part, Declarator& declarator) {
 }
 
 } // namespace
+
+bool isQualifier(std::string_view word) {
+    return isAmong(word, {"const", "volatile", "__restrict__", "__restrict"});
+}
+
+bool isFundamental(std::string_view word) {
+    return isAmong(word,
+                   {"void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "auto"});
+}
 
 bool isAttribute(std::string_view word) {
     return isAmong(word, {"__attribute__", "__declspec", "alignas", "__align__", "__builtin_align__", "decltype",

@@ -19,6 +19,8 @@ struct Declarator {
 /// Empty where the lexemes, which end before any ';', declare nothing.
 std::vector<Declarator> readDeclarators(const Code& code, Range statement);
 
+bool isQualifier(std::string_view word);
+bool isFundamental(std::string_view word);
 /// Such as __launch_bounds__, whose parentheses hold no parameters.
 bool isAttribute(std::string_view word);
 /// Such as static and __device__, which are no part of a type.

@@ -38,20 +38,6 @@ Call Call::readAt(const Code& code, Index nameAt) {
     return call;
 }
 
-std::vector<TemplateParameter> templateParametersOf(const Code& code, const Declaration& declaration) {
-    std::vector<TemplateParameter> parameters;
-    for (const Range written : code.split(declaration.templateParameters)) {
-        Index end = written.begin;
-        while (end < written.end && code.text(end) != "=")
-            end = code.afterAngles(end).value_or(code.after(end));
-        parameters.push_back({.name = end > written.begin + 1 && code.isName(end - 1) ? code.text(end - 1) : "",
-                              .written = written,
-                              .defaultValue = {end + 1, written.end},
-                              .isPack = code.has({written.begin, end}, "...")});
-    }
-    return parameters;
-}
-
 HostScope::HostScope(const Code& code, const Declarations& declarations)
     : m_code(code), m_declarations(declarations), m_enclosing(code.size()),
       m_allowance(stepsForAnyCode + stepsPerLexeme * code.size()) {

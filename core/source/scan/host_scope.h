@@ -40,15 +40,6 @@ struct Variable {
     std::optional<Expression> passed; ///< The argument for a parameter, or else its default.
 };
 
-struct TemplateParameter {
-    std::string_view name;
-    Range written;
-    Range defaultValue;
-    bool isPack = false;
-};
-
-std::vector<TemplateParameter> templateParametersOf(const Code& code, const Declaration& declaration);
-
 /// Finds what the names in host code stand for. All work is paid from an allowance that grows with the code, so that
 /// the time is linear; once that is spent, nothing more is found.
 class HostScope {

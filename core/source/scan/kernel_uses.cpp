@@ -187,7 +187,7 @@ private:
     HostValues m_values;
     KernelUses m_result;
     std::map<std::size_t, std::vector<FramePointer>> m_launches; ///< By the index of their use.
-    std::size_t m_firstUse = 0;                                  ///< Of the kernel in hand.
+    std::size_t m_firstUse = 0;                                  ///< Of the current kernel.
 };
 
 } // namespace

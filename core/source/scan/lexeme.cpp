@@ -64,10 +64,6 @@ std::vector<Lexeme> lex(std::string_view text, Index file) {
     return lexemes;
 }
 
-std::vector<Lexeme> lexDirective(const Lexeme& directive) {
-    return lex(directive.text.substr(1), directive.file);
-}
-
 std::string spell(Lexemes lexemes) {
     std::string text;
     for (const Lexeme& lexeme : lexemes) {

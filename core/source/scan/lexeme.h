@@ -36,9 +36,6 @@ using Lexemes = std::span<const Lexeme>;
 /// Accepts any text. The lexemes point into it.
 std::vector<Lexeme> lex(std::string_view text, Index file = 0);
 
-/// What follows the '#'.
-std::vector<Lexeme> lexDirective(const Lexeme& directive);
-
 /// On one line, with a space wherever the source had any.
 std::string spell(Lexemes lexemes);
 

@@ -3,25 +3,12 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/source/directives.h"
 #include "core/source/plain_characters.h"
 #include "core/source/scan/constant_expression.h"
 
 namespace kp::scan {
 namespace {
-
-struct HeaderName {
-    std::string name;
-    bool isQuoted = false;
-
-    static std::optional<HeaderName> parse(Lexemes words) {
-        if (!words.empty() && words[0].text.size() > 2 && words[0].text.starts_with('"'))
-            return HeaderName{std::string(words[0].text.substr(1, words[0].text.size() - 2)), true};
-        const auto end = std::find_if(words.begin(), words.end(), [](const Lexeme& each) { return each.text == ">"; });
-        if (end == words.end() || words[0].text != "<" || end - words.begin() < 2)
-            return std::nullopt;
-        return HeaderName{spell({words.begin() + 1, end})};
-    }
-};
 
 Lexeme truthValue(bool value) {
     return {.text = value ? "1" : "0", .kind = LexemeKind::Number};
@@ -29,10 +16,10 @@ Lexeme truthValue(bool value) {
 
 class Preprocessor {
 public:
-    Preprocessor(const Surroundings& surroundings, Unit& unit) : m_surroundings(surroundings), m_unit(unit) {}
+    Preprocessor(const PreprocessorSetup& setup, Unit& unit) : m_setup(setup), m_unit(unit) {}
 
     void read(const std::string& path, std::string_view source) {
-        for (const std::string& macro : m_surroundings.macros)
+        for (const std::string& macro : m_setup.macros)
             m_unit.macros.define(macro);
         open(path, source);
         m_unit.lexemes.reserve(m_unit.files.front().lexemes.size() * 3 / 2); // Macros add some.
@@ -91,12 +78,12 @@ private:
     }
 
     void obey(const Lexeme& directive) {
-        const std::vector<Lexeme> words = lexDirective(directive);
-        if (words.empty())
-            return;
-        m_unit.macros.spend(words.size());
-        const std::string_view name = words[0].text;
-        const Lexemes rest = Lexemes(words).subspan(1);
+        const Directive words(directive.text);
+        const std::string_view name = words.name();
+        const Lexemes rest = words.operands();
+        m_unit.macros.spend(rest.size() + 1);
+        if (words.joinedText())
+            m_unit.joinedLines.push_back(words.joinedText());
         if (isAmong(name, {"if", "ifdef", "ifndef", "elif", "else", "endif"}))
             branch(directive, name, rest);
         else if (!isActive() || rest.empty())
@@ -105,10 +92,10 @@ private:
             m_unit.macros.define(rest);
         else if (name == "undef")
             m_unit.macros.undefine(rest[0].text);
-        else if (name == "pragma" && rest[0].text == "once")
+        else if (words.isPragmaOnce())
             m_readOnce.insert(directive.file);
         else if (name == "include")
-            include(directive, rest);
+            include(directive, words);
     }
 
     void branch(const Lexeme& directive, std::string_view name, Lexemes rest) {
@@ -158,7 +145,7 @@ private:
         if (m_unit.macros.find(name) || name == "__has_include")
             return true;
         m_sawUnknown = true;
-        if (!m_surroundings.isLibraryMacro(name))
+        if (!m_setup.isLibraryMacro(name))
             return false;
         m_unit.testedLibraryMacros.insert(name);
         return true;
@@ -188,19 +175,19 @@ private:
     }
 
     FoundHeader find(const HeaderName& header) const {
-        return m_surroundings.findHeader(header.name, header.isQuoted, m_unit.files[m_open.back().file].path);
+        return m_setup.findHeader(header.name, header.isQuoted, m_unit.files[m_open.back().file].path);
     }
 
     bool exists(Lexemes operand) const {
-        const auto header = HeaderName::parse(operand);
+        const auto header = HeaderName::parse(spell(operand));
         const HeaderKind kind = header ? find(*header).kind : HeaderKind::Missing;
         return kind != HeaderKind::Missing && kind != HeaderKind::Standard;
     }
 
-    void include(const Lexeme& directive, Lexemes rest) {
-        auto header = HeaderName::parse(rest);
+    void include(const Lexeme& directive, const Directive& words) {
+        auto header = words.header();
         if (!header)
-            header = HeaderName::parse(Expander::expand(m_unit.macros, rest));
+            header = HeaderName::parse(spell(Expander::expand(m_unit.macros, words.operands())));
         if (!header)
             return;
         const FoundHeader found = find(*header);
@@ -211,7 +198,7 @@ private:
             m_unit.macros.define(macro);
     }
 
-    const Surroundings& m_surroundings;
+    const PreprocessorSetup& m_setup;
     Unit& m_unit;
     std::vector<OpenFile> m_open;
     std::vector<Condition> m_conditions;
@@ -244,8 +231,8 @@ int Unit::lineOf(const Lexeme& lexeme) const {
     return file.lines.lineOf(file.lexemes[lexeme.first].text);
 }
 
-void preprocess(const std::string& path, std::string_view source, const Surroundings& surroundings, Unit& unit) {
-    Preprocessor(surroundings, unit).read(path, source);
+void preprocess(const std::string& path, std::string_view source, const PreprocessorSetup& setup, Unit& unit) {
+    Preprocessor(setup, unit).read(path, source);
 }
 
 } // namespace kp::scan

@@ -42,7 +42,7 @@ struct Include {
 };
 
 /// What a source is read with.
-struct Surroundings {
+struct PreprocessorSetup {
     std::vector<std::string> macros; ///< Each as after "#define".
     std::function<FoundHeader(const std::string& name, bool isQuoted, const std::string& includer)> findHeader;
     /// Whether a library defines the macro. Such a one is not expanded.
@@ -56,12 +56,13 @@ struct Unit {
     std::vector<Include> includes;
     std::set<std::string_view> testedLibraryMacros;
     MacroTable macros;
+    std::vector<std::shared_ptr<const std::string>> joinedLines; ///< Of directives. Macros point into them.
 
     const std::string& pathOf(const Lexeme& lexeme) const { return files[lexeme.file].path; }
     int lineOf(const Lexeme& lexeme) const;
 };
 
 /// Throws Error past a limit, and for a header that cannot be read.
-void preprocess(const std::string& path, std::string_view source, const Surroundings& surroundings, Unit& unit);
+void preprocess(const std::string& path, std::string_view source, const PreprocessorSetup& setup, Unit& unit);
 
 } // namespace kp::scan

@@ -4,7 +4,7 @@ namespace kp::scan {
 namespace {
 
 /// A header may be read several times, and then what any reading keeps is kept.
-enum class Use : std::uint8_t { Unread, SetAside, Replaced, Kept };
+enum class Use : std::uint8_t { Unread, Removed, Replaced, Kept };
 
 struct FilePlan {
     std::vector<Use> uses;                       ///< For each of the file's lexemes.
@@ -34,11 +34,12 @@ void planOrigin(Lexemes lexemes, std::span<const Edit> edits, const ScannedFile&
     };
     const Index first = lexemes.front().first;
     Use use = Use::Kept;
-    if (countOf(Edit::SetAside) == edits.size()) {
-        use = Use::SetAside;
+    if (countOf(Edit::Remove) == edits.size()) {
+        use = Use::Removed;
     } else if (countOf(Edit::Keep) != edits.size()) {
-        use = Use::Replaced;
         plan.puts[first] = spellEdited(lexemes, edits);
+        // A raw string of several lines would move all the lines after it.
+        use = contains(plan.puts[first], "\n") ? Use::Kept : Use::Replaced;
     }
     for (Index at = first; at <= lexemes.back().last; ++at) {
         if (file.lexemes[at].kind != LexemeKind::Directive)
@@ -87,7 +88,7 @@ std::vector<LineSpan> hostLinesOf(const ScannedFile& file, const FilePlan& plan)
             continue;
         line = file.lines.lineFrom(line, lexeme.text);
         const int endLine = file.lines.lineFrom(line, lexeme.text.substr(lexeme.text.size() - 1));
-        if (use != Use::SetAside) {
+        if (use != Use::Removed) {
             if (isOpen && spans.back().last == line && --spans.back().last < spans.back().first)
                 spans.pop_back();
             isOpen = false;
@@ -109,9 +110,9 @@ std::vector<LineSpan> hostLinesOf(const ScannedFile& file, const FilePlan& plan)
 
 std::vector<Edit> editsFor(const Code& code, const Declarations& declarations, std::span<const Verdict> verdicts) {
     std::vector<Edit> edits(code.size(), Edit::Keep);
-    const auto setAside = [&](Range range) {
+    const auto removeRange = [&](Range range) {
         for (Index at = range.begin; at < std::min(range.end, code.size()); ++at)
-            edits[at] = Edit::SetAside;
+            edits[at] = Edit::Remove;
     };
     for (Index at = 0; at < code.size(); ++at) {
         if (code.text(at) == "register")
@@ -119,19 +120,19 @@ std::vector<Edit> editsFor(const Code& code, const Declarations& declarations, s
     }
     for (std::size_t index = 0; index < verdicts.size();) {
         const Declaration& declaration = declarations[index];
-        const Fate fate = verdicts[index].fate;
-        setAside(fate == Fate::SetAside ? declaration.range : declaration.objects);
-        const bool losesBody = fate == Fate::Bodiless || fate == Fate::Hollow;
-        if (fate == Fate::Hollow || (losesBody && !declaration.body.empty())) {
+        const Treatment treatment = verdicts[index].treatment;
+        removeRange(treatment == Treatment::Removed ? declaration.range : declaration.objects);
+        const bool losesBody = treatment == Treatment::DeclaredOnly || treatment == Treatment::Stubbed;
+        if (treatment == Treatment::Stubbed || (losesBody && !declaration.body.empty())) {
             const Index body = declaration.body.empty() ? declaration.range.end - 1 : declaration.body.begin;
-            setAside({body, declaration.range.end});
-            edits[body] = fate == Fate::Hollow ? Edit::Trap : Edit::Semicolon;
+            removeRange({body, declaration.range.end});
+            edits[body] = treatment == Treatment::Stubbed ? Edit::Trap : Edit::Semicolon;
         }
         for (Index at = declaration.range.begin; losesBody && at < declaration.nameAt; ++at) {
             if (code.text(at) == "__host__")
                 edits[at] = Edit::Drop;
         }
-        index = fate == Fate::SetAside ? declaration.end : index + 1;
+        index = treatment == Treatment::Removed ? declaration.end : index + 1;
     }
     return edits;
 }
@@ -142,7 +143,7 @@ std::vector<RewrittenFile> rewrite(const Unit& unit, std::span<const Edit> edits
     for (const ScannedFile& file : unit.files)
         plans.push_back({std::vector(file.lexemes.size(), Use::Unread)});
     for (const Lexeme& directive : dropped)
-        plans[directive.file].uses[directive.first] = Use::SetAside;
+        plans[directive.file].uses[directive.first] = Use::Removed;
     const Lexemes lexemes = unit.lexemes;
     for (std::size_t begin = 0, end = 1; begin < lexemes.size(); begin = end++) {
         const Lexeme& first = lexemes[begin];

@@ -7,7 +7,7 @@ namespace kp::scan {
 
 enum class Edit : std::uint8_t {
     Keep,
-    SetAside,
+    Remove,
     Drop,      ///< A word of device code that means nothing and that NVRTC refuses: `register`.
     Semicolon, ///< In place of a function's body.
     Trap,      ///< Likewise, or in place of the ';' that it has instead.
@@ -26,7 +26,7 @@ struct RewrittenFile {
     std::vector<LineSpan> hostLines;
 };
 
-/// Overwrites with spaces what is set aside, and the `dropped` directives. Other directives stay, and so does
+/// Overwrites with spaces what is left out, and the `dropped` directives. Other directives stay, and so does
 /// whatever an #if leaves out. A macro's call that gave both host and device code is replaced by the latter.
 /// Gives one for each of the unit's files.
 std::vector<RewrittenFile> rewrite(const Unit& unit, std::span<const Edit> edits, Lexemes dropped);

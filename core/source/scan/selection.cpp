@@ -36,13 +36,13 @@ public:
         });
         for (std::size_t index = 0; index < m_verdicts.size(); ++index) {
             if (isKept(index) && isUncalledVirtual(m_declarations[index]))
-                m_verdicts[index].fate = Fate::Hollow;
+                m_verdicts[index].treatment = Treatment::Stubbed;
         }
         return std::move(m_verdicts);
     }
 
 private:
-    bool isKept(std::size_t index) const { return m_verdicts[index].fate != Fate::SetAside; }
+    bool isKept(std::size_t index) const { return m_verdicts[index].treatment != Treatment::Removed; }
     bool isAnyKept(std::span<const std::size_t> indices) const {
         constexpr std::size_t mostTried = 64;
         indices = indices.first(std::min(indices.size(), mostTried));
@@ -133,17 +133,17 @@ private:
         }
     }
 
-    Fate fateOfFunction(const Declaration& function) const {
+    Treatment treatmentOfFunction(const Declaration& function) const {
         if (function.space > Space::Host)
-            return Fate::Kept;
+            return Treatment::Kept;
         // `int count(N);` looks like a function too.
         if (!function.parent && !function.isConstant && !m_functions.contains(function.name()))
-            return Fate::SetAside;
+            return Treatment::Removed;
         if (findHostCode(m_code, {function.range.begin, function.parameters.end}))
-            return Fate::SetAside;
+            return Treatment::Removed;
         const bool isHostOnly = function.space == Space::Host || m_code.has(function.body, "<<<") ||
                                 ((function.isImplied || !m_isNeeding) && findHostCode(m_code, function.body));
-        return isHostOnly ? Fate::Bodiless : Fate::Kept;
+        return isHostOnly ? Treatment::DeclaredOnly : Treatment::Kept;
     }
 
     /// A class with a base or a field that NVRTC cannot have, as a functor for Thrust has.
@@ -157,19 +157,19 @@ private:
                 }));
     }
 
-    Fate fateOf(std::size_t index) const {
+    Treatment treatmentOf(std::size_t index) const {
         const Declaration& declaration = m_declarations[index];
-        Fate fate = declaration.isFunction() ? fateOfFunction(declaration) : Fate::Kept;
+        Treatment treatment = declaration.isFunction() ? treatmentOfFunction(declaration) : Treatment::Kept;
         const bool isOptional =
             declaration.kind == DeclarationKind::Alias && (!m_isNeeding || !m_reached.contains(declaration.name()));
         if (isHostState(declaration) || (!m_isNeeding && isBuiltOnHostLibrary(index)) ||
             (isOptional && findHostCode(m_code, declaration.range)))
-            fate = Fate::SetAside;
+            treatment = Treatment::Removed;
         if (const auto demotion = m_demotions.find(index); demotion != m_demotions.end())
-            fate = std::min(fate, demotion->second);
+            treatment = std::min(treatment, demotion->second);
         const bool isDeclaredElsewhere =
             !declaration.qualifier.empty() || (declaration.isInstance && declaration.body.empty());
-        return fate == Fate::Bodiless && isDeclaredElsewhere ? Fate::SetAside : fate;
+        return treatment == Treatment::DeclaredOnly && isDeclaredElsewhere ? Treatment::Removed : treatment;
     }
 
     void consider(std::size_t index) {
@@ -179,11 +179,11 @@ private:
         if (isOutsideItsClass(declaration) && declaration.space <= Space::Host &&
             !isAnyKept(m_declarations.named(declaration.qualifier)))
             return;
-        m_verdicts[index] = {fateOf(index), m_isNeeding};
+        m_verdicts[index] = {treatmentOf(index), m_isNeeding};
         if (!isKept(index))
             return;
         const bool hasMembers = declaration.end > index + 1;
-        const bool isWhole = m_verdicts[index].fate == Fate::Kept && !hasMembers;
+        const bool isWhole = m_verdicts[index].treatment == Treatment::Kept && !hasMembers;
         reachFrom({declaration.range.begin,
                    isWhole || declaration.body.empty() ? declaration.range.end : declaration.body.begin},
                   declaration);

@@ -6,22 +6,22 @@
 
 namespace kp::scan {
 
-enum class Fate {
-    SetAside,
+enum class Treatment {
+    Removed,
     /// A function is declared and not defined. Were it gone, a call of it might quietly find another overload.
-    Bodiless,
+    DeclaredOnly,
     /// A virtual function that no device code calls. It must fill its slot, so it gets a body that traps.
-    Hollow,
+    Stubbed,
     Kept,
 };
 
 struct Verdict {
-    Fate fate = Fate::SetAside;
+    Treatment treatment = Treatment::Removed;
     bool isNeeded = false; ///< A kernel reaches it, and not merely by a name that a local variable has too.
 };
 
 /// The most that may stay of some declarations, by index, since they did not compile.
-using Demotions = std::map<std::size_t, Fate>;
+using Demotions = std::map<std::size_t, Treatment>;
 
 /// Keeps what has a device attribute, and all that this names, transitively: types, constants and functions, but never
 /// a variable that the host could change. Names are matched without their scopes, so that too much may be kept, but

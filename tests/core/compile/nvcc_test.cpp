@@ -106,6 +106,18 @@ private slots:
         KP_CONTAINS(bench.build().whyNotStored, "named by a macro");
     }
 
+    void seesANewHeaderHoweverItsIncludeIsSpelled() {
+        SKIP_WITHOUT_NVCC();
+        for (const char* include : {"#include /* c */ \"w.h\"", "%:inc\\\nlude \"w\\\n.h\""}) {
+            NvccBench bench(markedSource(include));
+            bench.request.options.includeFolders = {bench.sandbox.write("far/w.h", "#define VALUE 1\n").parent_path()};
+            QCOMPARE(outcomeOf(bench.build()), "miss 1");
+            QCOMPARE(outcomeOf(bench.build()), "hit 1");
+            bench.sandbox.write("w.h", "#define VALUE 2\n");
+            QCOMPARE(outcomeOf(bench.build()), "miss 2");
+        }
+    }
+
     void keepsTheUsersTextFromTheShell() {
         SKIP_WITHOUT_NVCC();
         const std::string odd = "é \"a\" $(touch ran) `touch ran`, 'b'";

@@ -215,7 +215,7 @@ private slots:
             source += fmt::format("#define M{0} M{1} M{1}\n", level, level - 1);
         const BuildResult result = Workbench(source + "#include <stdio.h>\nM29").build();
         QVERIFY(!result.build);
-        KP_CONTAINS(result.log, "host code could not be set aside. The source expands to more than the limit");
+        KP_CONTAINS(result.log, "host code could not be left out. The source expands to more than the limit");
     }
 };
 

@@ -1,5 +1,5 @@
 #include "core/base/limits.h"
-#include "core/source/outline.h"
+#include "core/source/language/cursor_context.h"
 #include "core/source/plain_characters.h"
 #include "core/source/scan/constant_expression.h"
 #include "core/source/scan/kernel_uses.h"
@@ -202,14 +202,18 @@ private slots:
 
     void outlinesEveryBranch() {
         std::string text;
-        for (const Symbol& symbol :
-             outlineOf("#define SQ(x) x * x\n#if A\nvoid f(int a) {\n#else\nvoid f() {\n#endif\n}\n"
-                       "#if B\nenum E { one };\n#else\nstruct S { int x; __device__ int get() const; };\n#endif\n"
-                       "template <int N>\n__global__ void __launch_bounds__(N) k(float* __restrict__ x) { if (x) {\n}\n"
-                       "__global__ void next() {}"))
+        for (const language::Name& symbol :
+             language::namesIn(
+                 "#define SQ(x) x * x\n#if A\nvoid f(int a) {\n#else\nvoid f() {\n#endif\n}\n"
+                 "#if B\nenum E { one };\n#else\nstruct S { int x; __device__ int get() const; };\n#endif\n"
+                 "template <int N>\n__global__ void __launch_bounds__(N) k(float* __restrict__ x) { if (x) {\n}\n"
+                 "__global__ void next() {}",
+                 "")
+                 .names)
             text +=
-                fmt::format("{} {} {} {}; ", symbol.line, static_cast<int>(symbol.kind), symbol.name, symbol.signature);
-        QCOMPARE(text, "1 5 SQ SQ(x); 3 2 f void f(int a); 9 3 E ; 9 4 one ; 11 3 S ; 11 1 get int get(); "
+                fmt::format("{} {} {} {}; ", symbol.line, static_cast<int>(symbol.kind), symbol.text, symbol.signature);
+        QCOMPARE(text, "1 5 SQ SQ(x); 3 2 f void f(int a); 9 3 E enum E { one };; 9 4 one enum E { one };; "
+                       "11 3 S struct S { int x; __device__ int get() const; };; 11 1 get int get(); "
                        "14 0 k void k(float* __restrict__ x); 16 0 next void next(); ");
     }
 
@@ -228,8 +232,9 @@ private slots:
         for (int round = 0; round < rounds; ++round) {
             const std::string text = mutatedSource(program, random);
             const auto lineCount = std::count(text.begin(), text.end(), '\n');
-            for (const Symbol& symbol : outlineOf(text))
+            for (const language::Name& symbol : language::namesIn(text, "").names)
                 QVERIFY2(symbol.line >= 1 && symbol.line <= lineCount + 1, text.c_str());
+            language::contextAfter(text.substr(0, random() % (text.size() + 1)));
             try {
                 const Scanned scanned(text);
                 findKernelUses(scanned.code, scanned.declarations);
@@ -252,10 +257,11 @@ private slots:
                 chain += piece;
             const std::string source = fmt::format(
                 "__global__ void k(int) {{}}\n#if {0}\n#endif\nint main() {{ k<<<{0}, 1>>>({0}); }}\n{0}", chain);
+            language::contextAfter(chain);
             const Scanned scanned(source);
             findKernelUses(scanned.code, scanned.declarations);
             QVERIFY2(scanned.deviceText().starts_with("__global__ void k"), piece);
-            QCOMPARE(outlineOf(source).at(0).name, "k");
+            QCOMPARE(language::namesIn(source, "").names.at(0).text, "k");
         }
     }
 };

@@ -1,4 +1,6 @@
 #include "core/base/text.h"
+#include "core/base/unicode.h"
+#include "core/source/directives.h"
 #include "core/source/kernel_bodies.h"
 #include "core/source/source_files.h"
 #include "core/source/text_file.h"
@@ -98,6 +100,34 @@ private slots:
         QCOMPARE(tokensJoined("a/*{*/1'0 // }\\\n}\n'}'\"\\\"}\""), "a|1'0|'}'|\"\\\"}\"");
         QCOMPARE(tokensJoined("R\"x()\"})x\";"), "R\"x()\"})x\"|;");
         QCOMPARE(tokensJoined(" # define A \\\r\n 1\nb # c"), "# define A \\\r\n 1|b|#|c");
+    }
+
+    void readsIncludesAsACompilerDoes() {
+        const auto included = [](std::string_view source) {
+            std::string names;
+            for (const Directive& each : directivesIn(source)) {
+                if (each.isInclude())
+                    names += each.header().value_or(HeaderName{"?"}).name + ';';
+            }
+            return names;
+        };
+        for (const char* source :
+             {"#include \"w.h\"", "#include /* c */ \"w.h\" // d", "/* a\n*/ # /*\n*/ include<w.h>", "%:include <w.h>",
+              "%\\\n:inc\\\r\nlude \"w\\ \n.h\"", "#include /\\\n* \"x.h\" *\\\n/ \"w.h\"", "#include_next <w.h>",
+              "auto s = \"/*\";\n#include \"w.h\"", "#error it's\n#include \"w.h\""})
+            QCOMPARE(included(source), "w.h;");
+        for (const char* source : {"/*\n#include \"w.h\"\n*/", "// \\\n#include \"w.h\"", "a #include \"w.h\"",
+                                   "R\"x(\n)\"\n#include \"w.h\"\n)x\"", "\"\\\n#include <w.h>\"", "#included <w.h>"})
+            QCOMPARE(included(source), "");
+        QCOMPARE(included("#include <a//b.h>\n#include \"c\\d.h\"\n#include WHICH"), "a//b.h;c\\d.h;?;");
+    }
+
+    void cutsAndRepairsUtf8() {
+        QCOMPARE(firstBytes("a€b", 3), "a");
+        QCOMPARE(firstBytes("a€b", 4), "a€");
+        QCOMPARE(characterCount("a€\xFF\xE2\x82"), 5U);
+        const auto isNoEuro = [](char32_t code) { return code != U'€'; };
+        QCOMPARE(withOnlyAllowed("é€\xC0\xAF-\xED\xA0\x80", isNoEuro, "_"), "é_____-___");
     }
 
     void leavesOutKernelBodiesAndNothingElse() {

@@ -123,14 +123,6 @@ private Q_SLOTS:
         QTRY_VERIFY(contains(user.banner("Editor message"), "absent.h was not found"));
     }
 
-    void listsEachValueOfAnEnumOnce() {
-        QStringList listed;
-        const ui::FileNames file = ui::namesIn("enum Mode { Fast, Exact };\nstruct S { enum { Inner }; };", "k.cu");
-        for (const ui::Name& name : file.names)
-            listed.append(name.text);
-        QCOMPARE(listed.join(' '), "Mode Fast Exact S Inner");
-    }
-
     void theOutlineAndThePaletteFindByAFewLetters() {
         const Sandbox sandbox;
         Editing user(sandbox);

@@ -1,16 +1,10 @@
 #include "ui/kit/code/cuda_lexer.h"
 
+#include "core/source/language/builtins.h"
 #include "ui/kit/theme/theme.h"
 
 namespace kp::ui {
 namespace {
-
-constexpr const char* languageWords =
-    "alignas alignof asm auto break case catch class concept const const_cast consteval constexpr constinit continue "
-    "decltype default delete do dynamic_cast else enum explicit extern false final for friend goto if inline mutable "
-    "namespace new noexcept nullptr operator override private protected public register reinterpret_cast requires "
-    "return sizeof static static_assert static_cast struct switch template this throw true try typedef typename union "
-    "using virtual volatile while";
 
 constexpr const char* cudaWords =
     "__global__ __device__ __host__ __shared__ __constant__ __managed__ __restrict__ __forceinline__ __noinline__ "
@@ -44,7 +38,7 @@ const char* CudaLexer::keywords(int set) const {
     static const std::string types = typeWords();
     switch (set) {
     case 1:
-        return languageWords;
+        return language::languageWords;
     case 2:
         return types.c_str();
     case 4:

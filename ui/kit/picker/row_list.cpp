@@ -11,26 +11,26 @@ namespace {
 
 constexpr int badgeSize = 16;
 
-std::pair<QChar, QColor> badgeOf(NameKind kind) {
+std::pair<QChar, QColor> badgeOf(language::NameKind kind) {
     const Theme& colors = theme();
     switch (kind) {
-    case NameKind::Kernel:
+    case language::NameKind::Kernel:
         return {'K', colors.accent};
-    case NameKind::DeviceFunction:
+    case language::NameKind::DeviceFunction:
         return {'f', colors.syntax.keyword};
-    case NameKind::OtherFunction:
+    case language::NameKind::OtherFunction:
         return {'f', colors.faintText};
-    case NameKind::Type:
+    case language::NameKind::Type:
         return {'T', colors.syntax.type};
-    case NameKind::Variable:
+    case language::NameKind::Variable:
         return {'v', colors.syntax.number};
-    case NameKind::Macro:
+    case language::NameKind::Macro:
         return {'#', colors.syntax.directive};
-    case NameKind::Namespace:
+    case language::NameKind::Namespace:
         return {'N', colors.syntax.type};
-    case NameKind::Qualifier:
+    case language::NameKind::Qualifier:
         return {'q', colors.syntax.cuda};
-    case NameKind::Keyword:
+    case language::NameKind::Keyword:
         break;
     }
     return {'w', colors.faintText};
@@ -123,7 +123,7 @@ private:
 
 } // namespace
 
-void drawKindBadge(QPainter& painter, const QRect& area, NameKind kind) {
+void drawKindBadge(QPainter& painter, const QRect& area, language::NameKind kind) {
     const auto [letter, color] = badgeOf(kind);
     const QRect box = QStyle::alignedRect(Qt::LeftToRight, Qt::AlignCenter, {badgeSize, badgeSize}, area);
     drawBox(painter, box, translucent(color, 0.16F), Qt::transparent, 4);

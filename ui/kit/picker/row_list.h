@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/kit/picker/name.h"
+#include "core/source/language/names.h"
 
 #include <QListView>
 
@@ -12,18 +12,18 @@ namespace kp::ui {
 /// One line of a palette or of a list of completions.
 struct ListRow {
     QString text;
-    std::optional<NameKind> kind; ///< A name has a badge, and is set as code.
-    QString detail;               ///< Faint, after the text.
-    QString note;                 ///< At the right edge.
-    QString keys;                 ///< At the right edge, as key caps: "Ctrl+S".
-    std::vector<int> matched;     ///< The letters of the text to stress.
+    std::optional<language::NameKind> kind; ///< A name has a badge, and is set as code.
+    QString detail;                         ///< Faint, after the text.
+    QString note;                           ///< At the right edge.
+    QString keys;                           ///< At the right edge, as key caps: "Ctrl+S".
+    std::vector<int> matched;               ///< The letters of the text to stress.
     bool isHeading = false;
     bool isChecked = false;
     std::function<void()> act; ///< Without it the row is faint, and cannot be chosen.
 };
 
 /// A letter on a coloured square, in the middle of `area`.
-void drawKindBadge(QPainter& painter, const QRect& area, NameKind kind);
+void drawKindBadge(QPainter& painter, const QRect& area, language::NameKind kind);
 
 /// Rows that are steered from outside, while the keyboard stays in a field or an editor.
 class RowList : public QListView {

@@ -34,7 +34,7 @@ std::vector<ListRow> rowsMatching(const QString& query, const std::vector<ListRo
         FuzzyMatch match;
 
         auto rank() const {
-            return std::tuple(!row->act, -match.score, row->kind != NameKind::Kernel, row->text.size());
+            return std::tuple(!row->act, -match.score, row->kind != language::NameKind::Kernel, row->text.size());
         }
     };
     std::vector<Found> found;

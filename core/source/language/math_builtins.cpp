@@ -1,13 +1,13 @@
-#include "ui/editor/language/builtin_table.h"
+#include "core/source/language/builtin_table.h"
 
-namespace kp::ui {
+namespace kp::language {
 namespace {
 
 /// In these signatures R is float or double, and $ is the f that ends the name of the first.
 void addForBothPrecisions(BuiltinTable& table, std::initializer_list<BuiltinTable::Entry> entries) {
     for (const auto& [signature, help] : entries) {
-        table.add(NameKind::DeviceFunction, QString(signature).replace('R', "float").replace('$', "f"), help);
-        table.add(NameKind::DeviceFunction, QString(signature).replace('R', "double").remove('$'), help);
+        table.add(NameKind::DeviceFunction, replaceAll(replaceAll(signature, "R", "float"), "$", "f"), help);
+        table.add(NameKind::DeviceFunction, replaceAll(replaceAll(signature, "R", "double"), "$", ""), help);
     }
 }
 
@@ -182,4 +182,4 @@ void addMathBuiltins(BuiltinTable& table) {
     addIntegerIntrinsics(table);
 }
 
-} // namespace kp::ui
+} // namespace kp::language

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "ui/editor/language/cursor_context.h"
-#include "ui/editor/language/file_names.h"
+#include "core/source/language/cursor_context.h"
+#include "core/source/language/names.h"
 
 #include <memory>
 
-namespace kp::ui {
+namespace kp::language {
 
 using KnownFiles = std::vector<std::shared_ptr<const FileNames>>;
 
@@ -26,11 +26,11 @@ private:
     using Names = std::vector<const Name*>;
 
     Names unqualified() const;
-    Names membersOf(QString type) const;
-    bool namesGroups(const QString& scope) const;
+    Names membersOf(std::string type) const;
+    bool namesGroups(const std::string& scope) const;
 
     CursorContext m_context;
     KnownFiles m_files;
 };
 
-} // namespace kp::ui
+} // namespace kp::language

@@ -1,6 +1,6 @@
-#include "ui/editor/language/builtin_table.h"
+#include "core/source/language/builtin_table.h"
 
-namespace kp::ui {
+namespace kp::language {
 namespace {
 
 constexpr const char* groupsHeader = "cooperative_groups.h";
@@ -159,4 +159,4 @@ void addLibraryBuiltins(BuiltinTable& table) {
     addGroupMembers(table);
 }
 
-} // namespace kp::ui
+} // namespace kp::language

@@ -1,11 +1,17 @@
-#include "ui/editor/language/cursor_context.h"
+#include "core/source/language/cursor_context.h"
 
 #include "core/base/text.h"
-#include "ui/editor/language/declarations.h"
-#include "ui/kit/qt_text.h"
+#include "core/source/tokens.h"
 
-namespace kp::ui {
+namespace kp::language {
 namespace {
+
+using Tokens = std::span<const Token>;
+using Declared = std::map<const char*, Name>;
+
+bool isWord(const Token& token) {
+    return token.kind == TokenKind::Word && !isDigit(token.text.front());
+}
 
 bool endsWith(Tokens tokens, std::string_view signs) {
     if (tokens.size() < signs.size())
@@ -39,16 +45,16 @@ bool dropBracketed(Tokens& tokens, std::string_view pair) {
     return false;
 }
 
-QString takeWord(Tokens& tokens) {
+std::string takeWord(Tokens& tokens) {
     if (tokens.empty() || !isWord(tokens.back()))
         return {};
     const std::string_view word = tokens.back().text;
     tokens = tokens.first(tokens.size() - 1);
-    return toQt(word);
+    return std::string(word);
 }
 
 /// `before` is what comes before the name.
-Reference referenceTo(const QString& name, Tokens before) {
+Reference referenceTo(const std::string& name, Tokens before) {
     Reference reference{.name = name};
     if (drop(before, "::")) {
         dropBracketed(before, "<>");
@@ -61,27 +67,27 @@ Reference referenceTo(const QString& name, Tokens before) {
         }
         if (dropBracketed(before, "()"))
             dropBracketed(before, "<>");
-        reference.owners.prepend(takeWord(before));
+        reference.owners.insert(reference.owners.begin(), takeWord(before));
     }
-    if (reference.owners.contains(QString()))
+    if (std::ranges::count(reference.owners, "") > 0)
         reference.owners.clear();
     return reference;
 }
 
 /// `before` ends just before an opening parenthesis.
-std::optional<Call> callOpenedAfter(Tokens before, int argument, const char* cursor) {
+std::optional<Call> callOpenedAfter(Tokens before, int argument, const char* cursor, const Declared& declared) {
     while (dropBracketed(before, "<>")) { // Template arguments, and a launch's.
     }
     if (before.empty() || !isWord(before.back()))
         return std::nullopt;
-    const auto bytesBefore = static_cast<std::size_t>(cursor - before.back().text.data());
-    const QString name = takeWord(before);
-    if (expectsNewName(before))
+    const char* start = before.back().text.data();
+    const std::string name = takeWord(before);
+    if (declared.contains(start) && !endsWith(before, "::"))
         return std::nullopt;
-    return Call{referenceTo(name, before), argument, bytesBefore};
+    return Call{referenceTo(name, before), argument, static_cast<std::size_t>(cursor - start)};
 }
 
-std::optional<Call> openCall(Tokens tokens, const char* cursor) {
+std::optional<Call> openCall(Tokens tokens, const char* cursor, const Declared& declared) {
     constexpr std::size_t longestCall = 1000;
     tokens = tokens.last(std::min(tokens.size(), longestCall));
     int commas = 0;
@@ -91,7 +97,7 @@ std::optional<Call> openCall(Tokens tokens, const char* cursor) {
         const std::string_view sign = tokens.back().text;
         tokens = tokens.first(tokens.size() - 1);
         if (sign == "(") {
-            if (std::optional<Call> call = callOpenedAfter(tokens, commas, cursor))
+            if (std::optional<Call> call = callOpenedAfter(tokens, commas, cursor, declared))
                 return call;
         }
         commas = sign == "(" || sign == "[" ? 0 : commas + (sign == "," ? 1 : 0);
@@ -106,7 +112,7 @@ bool takesNames(std::string_view directive) {
 
 } // namespace
 
-CursorContext contextAfter(std::string text, const QString& file, int firstLine) {
+CursorContext contextAfter(std::string text, const std::string& file, int firstLine) {
     // A letter in the cursor's place ends the last word, unless a comment or a string swallows it.
     text += 'x';
     const char* cursor = &text.back();
@@ -124,42 +130,16 @@ CursorContext contextAfter(std::string text, const QString& file, int firstLine)
     const Tokens before = tokens.first(tokens.size() - 1).subspan(isDirective ? 1 : 0);
     const bool isFraction = before.size() >= 2 && endsWith(before, ".") && isDigit(before[before.size() - 2].text[0]);
     context.isCode = isWord(tokens.back()) && !isFraction;
-    if (context.isCode) {
-        context.word = referenceTo(toQt(tokens.back().text).chopped(1), before);
-        context.isNewName = isDirective ? before.empty() && tokens.front().text == "define" : expectsNewName(before);
+    Declared declared = namesInScopeAfter(text, file, firstLine);
+    if (const std::string_view word = tokens.back().text; context.isCode) {
+        context.word = referenceTo(std::string(word.substr(0, word.size() - 1)), before);
+        const bool isDeclared = declared.erase(word.data()) > 0 && !endsWith(before, "::");
+        context.isNewName = isDirective ? before.empty() && tokens.front().text == "define" : isDeclared;
     }
-    context.call = openCall(before, cursor);
-    NameMaker maker(text, file, firstLine);
-    const std::vector<Declaration> declarations = declarationsAfter(Tokens(all).first(all.size() - 1));
-    context.locals.reserve(declarations.size());
-    for (const Declaration& each : declarations)
-        context.locals.push_back(maker.make(each));
-    std::reverse(context.locals.begin(), context.locals.end());
+    context.call = openCall(before, cursor, declared);
+    for (auto each = declared.rbegin(); each != declared.rend(); ++each)
+        context.locals.push_back(std::move(each->second));
     return context;
 }
 
-std::vector<std::pair<qsizetype, qsizetype>> parametersOf(const Name& name) {
-    const QString& text = name.signature;
-    // The list is the one after the name; an attribute before the name may have its own.
-    qsizetype start = text.indexOf(name.text + '(');
-    start = text.indexOf('(', start >= 0 ? start : std::max<qsizetype>(0, text.indexOf(name.text))) + 1;
-    std::vector<std::pair<qsizetype, qsizetype>> parameters;
-    int depth = 0;
-    for (qsizetype at = start; start > 0 && at < text.size(); ++at) {
-        const QChar sign = text[at];
-        const bool isShift = sign == '<' && (text[at - 1] == '<' || text.mid(at + 1, 1) == "<");
-        if (depth == 0 && (sign == ',' || sign == ')')) {
-            start += text[start] == ' ' ? 1 : 0;
-            if (at > start)
-                parameters.emplace_back(start, at - start);
-            start = sign == ',' ? at + 1 : 0;
-        } else if (QStringView(u"([{<").contains(sign) && !isShift) {
-            ++depth;
-        } else if (QStringView(u")]}>").contains(sign)) {
-            depth = std::max(0, depth - 1);
-        }
-    }
-    return parameters;
-}
-
-} // namespace kp::ui
+} // namespace kp::language

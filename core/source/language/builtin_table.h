@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/editor/language/builtins.h"
+#include "core/source/language/builtins.h"
 
-namespace kp::ui {
+namespace kp::language {
 
 /// Collects the built-ins. A name and its type are read from its signature.
 class BuiltinTable {
@@ -13,8 +13,8 @@ public:
     };
 
     /// What is added from now on belongs here.
-    void begin(const QString& scope = {}, const QString& header = {});
-    void add(NameKind kind, const QString& signature, const QString& help);
+    void begin(const std::string& scope = {}, const std::string& header = {});
+    void add(NameKind kind, const std::string& signature, const std::string& help);
     void add(NameKind kind, std::initializer_list<Entry> entries);
     void addFunctions(std::initializer_list<Entry> entries) { add(NameKind::DeviceFunction, entries); }
     /// Each entry once for each of `variants`, which takes the place of every $ in its signature and its help.
@@ -30,4 +30,4 @@ void addDeviceBuiltins(BuiltinTable& table);
 void addMathBuiltins(BuiltinTable& table);
 void addLibraryBuiltins(BuiltinTable& table);
 
-} // namespace kp::ui
+} // namespace kp::language

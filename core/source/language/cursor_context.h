@@ -1,20 +1,18 @@
 #pragma once
 
-#include "ui/kit/picker/name.h"
-
-#include <QStringList>
+#include "core/source/language/names.h"
 
 #include <optional>
 #include <vector>
 
-namespace kp::ui {
+namespace kp::language {
 
 /// A name as the text uses it.
 struct Reference {
-    QString name;
-    QString scope; ///< The `cg` of `cg::name`.
+    std::string name;
+    std::string scope; ///< The `cg` of `cg::name`.
     bool isMember = false;
-    QStringList owners; ///< The `a` and `b` of `a[i].b->name`; empty where a member's owner is no name.
+    std::vector<std::string> owners; ///< The `a` and `b` of `a[i].b->name`; empty where a member's owner is no name.
 };
 
 struct Call {
@@ -32,9 +30,6 @@ struct CursorContext {
 };
 
 /// Reads the text before a cursor, which must start outside comments, on the line `firstLine` of `file`.
-CursorContext contextAfter(std::string text, const QString& file = {}, int firstLine = 1);
+CursorContext contextAfter(std::string text, const std::string& file = {}, int firstLine = 1);
 
-/// Where each parameter lies in a signature, as its start and its length.
-std::vector<std::pair<qsizetype, qsizetype>> parametersOf(const Name& name);
-
-} // namespace kp::ui
+} // namespace kp::language

@@ -1,8 +1,8 @@
-#include "ui/editor/language/builtin_table.h"
+#include "core/source/language/builtin_table.h"
 
-#include <QStringList>
+#include <fmt/format.h>
 
-namespace kp::ui {
+namespace kp::language {
 namespace {
 
 // clang-format off
@@ -114,37 +114,32 @@ void addMemoryAndDebugging(BuiltinTable& table) {
 }
 // clang-format on
 
-void addVector(BuiltinTable& table, const QString& type, const QString& element, int lanes) {
-    const QStringList axes = QStringList{"x", "y", "z", "w"}.first(lanes);
-    const QString members = element + ' ' + axes.join(", " + element + ' ');
+void addVector(BuiltinTable& table, const std::string& type, const std::string& element, std::size_t lanes) {
+    std::vector<std::string> axes{"x", "y", "z", "w"};
+    axes.resize(lanes);
+    const std::string members = element + ' ' + join(axes, ", " + element + ' ');
     table.begin();
-    table.add(NameKind::Type, type, QString("A vector of %1: %2.").arg(element, axes.join(", ")));
-    table.add(NameKind::DeviceFunction, QString("%1 make_%1(%2)").arg(type, members), "A vector of these values.");
+    table.add(NameKind::Type, type, fmt::format("A vector of {}: {}.", element, join(axes, ", ")));
+    table.add(NameKind::DeviceFunction, fmt::format("{0} make_{0}({1})", type, members), "A vector of these values.");
     table.begin(type);
-    for (const QString& axis : axes)
-        table.add(NameKind::Variable, element + ' ' + axis, QString("The %1 component.").arg(axis));
+    for (const std::string& axis : axes)
+        table.add(NameKind::Variable, fmt::format("{} {}", element, axis), fmt::format("The {} component.", axis));
 }
 
 void addVectors(BuiltinTable& table) {
-    const std::initializer_list<std::pair<QString, QString>> elements{{"char", "signed char"},
-                                                                      {"uchar", "unsigned char"},
-                                                                      {"short", "short"},
-                                                                      {"ushort", "unsigned short"},
-                                                                      {"int", "int"},
-                                                                      {"uint", "unsigned"},
-                                                                      {"long", "long"},
-                                                                      {"ulong", "unsigned long"},
-                                                                      {"longlong", "long long"},
-                                                                      {"ulonglong", "unsigned long long"},
-                                                                      {"float", "float"},
-                                                                      {"double", "double"}};
+    // clang-format off
+    constexpr auto elements = std::to_array<std::pair<const char*, const char*>>({
+        {"char", "signed char"}, {"uchar", "unsigned char"}, {"short", "short"}, {"ushort", "unsigned short"},
+        {"int", "int"}, {"uint", "unsigned"}, {"long", "long"}, {"ulong", "unsigned long"}, {"longlong", "long long"},
+        {"ulonglong", "unsigned long long"}, {"float", "float"}, {"double", "double"}});
+    // clang-format on
     for (const auto& [prefix, element] : elements) {
-        for (int lanes = 1; lanes <= 4; ++lanes)
-            addVector(table, prefix + QString::number(lanes), element, lanes);
+        for (std::size_t lanes = 1; lanes <= 4; ++lanes)
+            addVector(table, prefix + std::to_string(lanes), element, lanes);
     }
     table.begin("dim3");
-    for (const QString axis : {"x", "y", "z"})
-        table.add(NameKind::Variable, "unsigned " + axis, QString("The size along %1.").arg(axis));
+    for (const char axis : {'x', 'y', 'z'})
+        table.add(NameKind::Variable, fmt::format("unsigned {}", axis), fmt::format("The size along {}.", axis));
 }
 
 } // namespace
@@ -159,4 +154,4 @@ void addDeviceBuiltins(BuiltinTable& table) {
     addVectors(table);
 }
 
-} // namespace kp::ui
+} // namespace kp::language

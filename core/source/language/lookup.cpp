@@ -1,8 +1,8 @@
-#include "ui/editor/language/lookup.h"
+#include "core/source/language/lookup.h"
 
-#include "ui/editor/language/builtins.h"
+#include "core/source/language/builtins.h"
 
-namespace kp::ui {
+namespace kp::language {
 namespace {
 
 using Names = std::vector<const Name*>;
@@ -11,30 +11,30 @@ void append(Names& names, const std::vector<Name>& more) {
     std::transform(more.begin(), more.end(), std::back_inserter(names), [](const Name& each) { return &each; });
 }
 
-void appendBuiltins(Names& names, const QString& scope) {
+void appendBuiltins(Names& names, const std::string& scope) {
     for (const BuiltinSet& set : builtins()) {
         if (set.scope == scope)
             append(names, set.names);
     }
 }
 
-QString typeOf(const QString& name, const Names& among) {
+std::string typeOf(const std::string& name, const Names& among) {
     const auto found = std::find_if(among.begin(), among.end(), [&](const Name* each) { return each->text == name; });
-    return found != among.end() ? (*found)->type : QString();
+    return found != among.end() ? (*found)->type : std::string();
 }
 
 } // namespace
 
 Names Lookup::candidatesFor(const Reference& reference) const {
-    if (!reference.isMember && reference.scope.isEmpty())
+    if (!reference.isMember && reference.scope.empty())
         return unqualified();
     Names names;
     if (reference.isMember) {
-        if (reference.owners.isEmpty())
+        if (reference.owners.empty())
             return names;
         names = unqualified();
         appendBuiltins(names, groupsNamespace);
-        for (const QString& owner : reference.owners)
+        for (const std::string& owner : reference.owners)
             names = membersOf(typeOf(owner, names));
     } else if (namesGroups(reference.scope)) {
         appendBuiltins(names, groupsNamespace);
@@ -70,10 +70,10 @@ Names Lookup::unqualified() const {
     return names;
 }
 
-Names Lookup::membersOf(QString type) const {
+Names Lookup::membersOf(std::string type) const {
     constexpr int mostAliases = 4;
     Names members;
-    for (int step = 0; step < mostAliases && !type.isEmpty(); ++step) {
+    for (int step = 0; step < mostAliases && !type.empty(); ++step) {
         for (const auto& file : m_files) {
             if (const auto found = file->members.find(type); found != file->members.end())
                 append(members, found->second);
@@ -89,10 +89,10 @@ Names Lookup::membersOf(QString type) const {
     return members;
 }
 
-bool Lookup::namesGroups(const QString& scope) const {
+bool Lookup::namesGroups(const std::string& scope) const {
     return scope == groupsNamespace || scope == "cg" ||
            std::any_of(m_files.begin(), m_files.end(),
                        [&](const auto& file) { return file->groupScopes.contains(scope); });
 }
 
-} // namespace kp::ui
+} // namespace kp::language

@@ -1,10 +1,10 @@
-#include "ui/editor/language/builtins.h"
+#include "core/source/language/builtins.h"
 
-#include "ui/editor/language/builtin_table.h"
+#include "core/source/language/builtin_table.h"
 
-#include <QStringList>
+#include <fmt/format.h>
 
-namespace kp::ui {
+namespace kp::language {
 
 const char* const languageWords =
     "alignas alignof asm auto break case catch class concept const const_cast consteval constexpr constinit continue "
@@ -13,22 +13,25 @@ const char* const languageWords =
     "return sizeof static static_assert static_cast struct switch template this throw true try typedef typename union "
     "using virtual volatile while";
 
-const char* const fundamentalTypeWords = "void bool char short int long signed unsigned float double";
-
-void BuiltinTable::begin(const QString& scope, const QString& header) {
+void BuiltinTable::begin(const std::string& scope, const std::string& header) {
     m_sets.push_back({scope, header, {}});
 }
 
-void BuiltinTable::add(NameKind kind, const QString& signature, const QString& help) {
-    const QStringList words = signature.section('(', 0, 0).split(' ');
-    const auto bare = [](const QString& word) { return word.section('<', 0, 0).remove('*'); };
+void BuiltinTable::add(NameKind kind, const std::string& signature, const std::string& help) {
+    std::string_view head = std::string_view(signature).substr(0, signature.find('('));
+    const auto takeLastWord = [&head] {
+        const std::size_t start = head.rfind(' ') + 1;
+        const std::string_view word = head.substr(start);
+        head = head.substr(0, std::max<std::size_t>(start, 1) - 1);
+        return replaceAll(word.substr(0, word.find('<')), "*", "");
+    };
     BuiltinSet& set = m_sets.back();
-    const bool namesHeader = !set.header.isEmpty() && set.scope.isEmpty();
+    const bool namesHeader = !set.header.empty() && set.scope.empty();
     set.names.push_back({.kind = kind,
-                         .text = bare(words.back()),
+                         .text = takeLastWord(),
                          .signature = signature,
-                         .type = bare(words.value(words.size() - 2)),
-                         .help = namesHeader ? QString("%1 From <%2>.").arg(help, set.header) : help});
+                         .type = takeLastWord(),
+                         .help = namesHeader ? fmt::format("{} From <{}>.", help, set.header) : help});
 }
 
 void BuiltinTable::add(NameKind kind, std::initializer_list<Entry> entries) {
@@ -39,8 +42,8 @@ void BuiltinTable::add(NameKind kind, std::initializer_list<Entry> entries) {
 void BuiltinTable::addVariants(std::initializer_list<Entry> variants, std::initializer_list<Entry> entries) {
     for (const Entry& entry : entries) {
         for (const Entry& variant : variants) {
-            add(NameKind::DeviceFunction, QString(entry.signature).replace('$', variant.signature),
-                QString(entry.help).replace('$', variant.help));
+            add(NameKind::DeviceFunction, replaceAll(entry.signature, "$", variant.signature),
+                replaceAll(entry.help, "$", variant.help));
         }
     }
 }
@@ -58,14 +61,14 @@ const std::vector<BuiltinSet>& builtins() {
 
 const std::vector<Name>& keywords() {
     static const std::vector<Name> names = [] {
-        const QStringList words = QString("%1 %2").arg(languageWords, fundamentalTypeWords).split(' ');
+        const std::string words =
+            fmt::format("{} void bool char short int long signed unsigned float double", languageWords);
         std::vector<Name> all;
-        all.reserve(words.size());
-        for (const QString& word : words)
-            all.push_back({.kind = NameKind::Keyword, .text = word});
+        for (const scan::Lexeme& word : scan::lex(words))
+            all.push_back({.kind = NameKind::Keyword, .text = std::string(word.text)});
         return all;
     }();
     return names;
 }
 
-} // namespace kp::ui
+} // namespace kp::language
