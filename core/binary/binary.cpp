@@ -24,12 +24,12 @@ bool isCubinMember(ByteView member) {
     return startsAsCubin(member);
 }
 
-BinaryGlance glanceAtFatbin(ByteView file) {
-    BinaryGlance whole{.format = BinaryFormat::Fatbin};
+BinarySummary summarizeFatbin(ByteView file) {
+    BinarySummary whole{.format = BinaryFormat::Fatbin};
     std::vector<std::string> targets;
     std::unordered_set<std::string> known;
     forEachFatbinMember(file, [&](ByteView member) {
-        BinaryGlance part = isCubinMember(member) ? glanceAtCubin(member) : glanceAtPtx(asText(member));
+        BinarySummary part = isCubinMember(member) ? summarizeCubin(member) : summarizePtx(asText(member));
         if (std::find(targets.begin(), targets.end(), part.target) == targets.end())
             targets.push_back(part.target);
         for (std::string& symbol : part.symbols) {
@@ -52,11 +52,11 @@ std::optional<BinaryFormat> binaryFormatOf(ByteView start) {
     return startsAsPtx(asText(start)) ? std::optional(BinaryFormat::Ptx) : std::nullopt;
 }
 
-BinaryGlance glanceAtBinary(ByteView file) {
+BinarySummary summarizeBinary(ByteView file) {
     const BinaryFormat format = requiredFormatOf(file);
     if (format == BinaryFormat::Fatbin)
-        return glanceAtFatbin(file);
-    return format == BinaryFormat::Cubin ? glanceAtCubin(file) : glanceAtPtx(asText(file));
+        return summarizeFatbin(file);
+    return format == BinaryFormat::Cubin ? summarizeCubin(file) : summarizePtx(asText(file));
 }
 
 std::vector<BinaryImage> readBinary(ByteView file) {

@@ -19,7 +19,7 @@ constexpr auto enumNames(BinaryFormat /*tag*/) {
 std::optional<BinaryFormat> binaryFormatOf(ByteView start);
 
 /// What a list shows of a binary.
-struct BinaryGlance {
+struct BinarySummary {
     BinaryFormat format = BinaryFormat::Cubin;
     std::string target;               ///< "sm_90", "compute_90", or several with ", " between.
     std::vector<std::string> symbols; ///< Of its kernels.
@@ -27,7 +27,7 @@ struct BinaryGlance {
 };
 
 /// Quick enough for 200,000 files. Throws Error, saying what is wrong, for one that is cut short or malformed.
-BinaryGlance glanceAtBinary(ByteView file);
+BinarySummary summarizeBinary(ByteView file);
 
 struct BinarySection {
     std::string name;
@@ -49,7 +49,7 @@ struct BinaryImage {
     std::map<std::string, std::vector<std::uint32_t>> parameterOffsets;
 };
 
-/// One image, or all those of a fatbin. Throws Error as glanceAtBinary() does.
+/// One image, or all those of a fatbin. Throws Error as summarizeBinary() does.
 std::vector<BinaryImage> readBinary(ByteView file);
 
 } // namespace kp

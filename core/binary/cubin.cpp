@@ -209,14 +209,14 @@ bool startsAsCubin(ByteView start) {
            loadRaw<std::uint16_t>(&start[machineAt]) == EM_CUDA;
 }
 
-BinaryGlance glanceAtCubin(ByteView file) {
+BinarySummary summarizeCubin(ByteView file) {
     ElfFile elf(file);
-    BinaryGlance glance{.format = BinaryFormat::Cubin, .target = targetOf(elf).name()};
+    BinarySummary summary{.format = BinaryFormat::Cubin, .target = targetOf(elf).name()};
     for (const Entry& entry : readSymbols(elf).entries) {
-        glance.symbols.emplace_back(entry.symbol);
-        glance.registers = std::max(glance.registers, entry.registers);
+        summary.symbols.emplace_back(entry.symbol);
+        summary.registers = std::max(summary.registers, entry.registers);
     }
-    return glance;
+    return summary;
 }
 
 BinaryImage readCubin(ByteView file) {

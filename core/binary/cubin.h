@@ -5,7 +5,7 @@
 namespace kp {
 
 bool startsAsCubin(ByteView start);
-BinaryGlance glanceAtCubin(ByteView file);
+BinarySummary summarizeCubin(ByteView file);
 BinaryImage readCubin(ByteView file);
 
 } // namespace kp

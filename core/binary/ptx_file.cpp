@@ -47,9 +47,9 @@ Header readHeader(std::string_view text) {
 }
 
 /// Finds the next of a few rare characters with memchr, which is many times quicker than a loop over the text.
-class Landmarks {
+class CharacterFinder {
 public:
-    explicit Landmarks(std::string_view text) : m_text(text) {
+    explicit CharacterFinder(std::string_view text) : m_text(text) {
         std::transform(marks.begin(), marks.end(), m_next.begin(), [&](char mark) { return text.find(mark); });
     }
 
@@ -69,7 +69,7 @@ private:
 };
 
 /// Just past the comment or string that starts at `at`; just past `at` where none does.
-std::size_t endOfAside(std::string_view text, std::size_t at) {
+std::size_t endOfCommentOrString(std::string_view text, std::size_t at) {
     const std::string_view rest = text.substr(at);
     if (rest.starts_with('"'))
         return at + ptx::Lexer(rest).peek().size();
@@ -113,10 +113,10 @@ std::vector<std::string> entrySymbols(std::string_view text) {
     std::size_t lastEntry = nowhere;
     std::size_t lastBodyEnd = 0;
     std::size_t depth = 0;
-    Landmarks landmarks(text);
-    for (std::size_t at = landmarks.firstFrom(0); at != nowhere; at = landmarks.firstFrom(at)) {
+    CharacterFinder finder(text);
+    for (std::size_t at = finder.firstFrom(0); at != nowhere; at = finder.firstFrom(at)) {
         const char mark = text[at];
-        at = endOfAside(text, at);
+        at = endOfCommentOrString(text, at);
         if (mark == 'y' && depth == 0 && text.substr(0, at).ends_with(".entry")) {
             lastEntry = at;
         } else if (mark == '{' && depth++ == 0 && lastEntry != nowhere) {
@@ -151,7 +151,7 @@ bool startsAsPtx(std::string_view start) {
     return words.accept(".version") && (words.peek().empty() || ptx::isNumber(words.peek()));
 }
 
-BinaryGlance glanceAtPtx(std::string_view text) {
+BinarySummary summarizePtx(std::string_view text) {
     text = withoutPadding(text);
     if (text.find('\0') != nowhere)
         throw badInput("The PTX has zero bytes in its text.");
@@ -160,7 +160,7 @@ BinaryGlance glanceAtPtx(std::string_view text) {
 
 BinaryImage readPtx(std::string_view text) {
     text = withoutPadding(text);
-    BinaryImage image{.format = BinaryFormat::Ptx, .target = glanceAtPtx(text).target, .ptx = std::string(text)};
+    BinaryImage image{.format = BinaryFormat::Ptx, .target = summarizePtx(text).target, .ptx = std::string(text)};
     const Header header = readHeader(text);
     const std::string compiler = contains(header.banner, "LLVM NVPTX") ? "LLVM" : releaseNamedIn(header.banner);
     image.producer = fmt::format("{}{}PTX ISA {}", compiler, compiler.empty() ? "" : ", ", header.version);

@@ -11,7 +11,7 @@
 namespace kp {
 
 /// What a launch's texts can refer to beyond their own set-up.
-struct Surroundings {
+struct LaunchContext {
     fs::path folder;                 ///< What the names of files are relative to.
     std::vector<BufferSpec> earlier; ///< The buffers of the steps before. Their names win over the launch's own.
     std::size_t step = 0;
@@ -28,7 +28,7 @@ class LaunchScope {
 public:
     /// All three must outlive the scope. The set-up must be complete.
     LaunchScope(const LaunchSetup& setup, std::span<const ArgumentSlot> arguments, std::span<const Define> defines,
-                Surroundings around = {})
+                LaunchContext around = {})
         : m_setup(setup), m_slots(arguments), m_defines(defines), m_around(std::move(around)),
           m_buffers(m_around.settled) {}
 
@@ -82,7 +82,7 @@ private:
     const LaunchSetup& m_setup;
     std::span<const ArgumentSlot> m_slots;
     std::span<const Define> m_defines;
-    Surroundings m_around;
+    LaunchContext m_around;
     std::set<std::string> m_usedDefines;
     std::map<std::string, Number> m_values;
     std::map<std::string, BufferSpec> m_buffers;

@@ -87,7 +87,7 @@ public:
 
         // What concerns the whole run can use the buffers of every step.
         Step& first = m_steps.front();
-        Surroundings whole = first.around;
+        LaunchContext whole = first.around;
         whole.earlier = m_planned.plan.buffers;
         const std::vector<Define> names = withCounters(m_names, 0, 0);
         LaunchScope scope(setup, first.slots, names, whole);
@@ -115,7 +115,7 @@ private:
         LaunchSetup setup;
         std::vector<ArgumentSlot> slots;
         std::vector<Define> names;
-        Surroundings around;
+        LaunchContext around;
     };
 
     template <typename Action>

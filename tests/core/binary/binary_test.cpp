@@ -28,13 +28,13 @@ std::string resourcesOf(const Kernel& kernel) {
 }
 
 std::string symbolsIn(const std::string& file) {
-    std::vector<std::string> symbols = glanceAtBinary(asBytes(file)).symbols;
+    std::vector<std::string> symbols = summarizeBinary(asBytes(file)).symbols;
     std::sort(symbols.begin(), symbols.end());
     return join(symbols, " ");
 }
 
 bool isRefused(const std::string& file) {
-    return !errorOf([&] { glanceAtBinary(asBytes(file)); }).starts_with('(');
+    return !errorOf([&] { summarizeBinary(asBytes(file)); }).starts_with('(');
 }
 
 std::string mutatedBytes(std::string file, std::mt19937& random) {
@@ -110,7 +110,7 @@ private Q_SLOTS:
                 mostRegisters = std::max(mostRegisters, reported.resources->registers);
             }
             QCOMPARE(layoutOf(image, "big"), "1@0 20000@4 8@20008");
-            QCOMPARE(glanceAtBinary(output.cubin).registers, mostRegisters);
+            QCOMPARE(summarizeBinary(output.cubin).registers, mostRegisters);
             QCOMPARE(symbolsIn(image.ptx), symbolsIn(output.ptx));
             QVERIFY(findKernel(image.kernels, "dynamic").traits.usesDynamicShared);
         }
@@ -119,7 +119,7 @@ private Q_SLOTS:
     void unpacksFatbins() {
         const std::string zstd = sampleContents("13.0-zstd.fatbin");
         const std::string lz4 = sampleContents("13.0-lz4.fatbin");
-        QCOMPARE(glanceAtBinary(asBytes(zstd)).target, "sm_90a, sm_100f, compute_75");
+        QCOMPARE(summarizeBinary(asBytes(zstd)).target, "sm_90a, sm_100f, compute_75");
         const std::vector<BinaryImage> images = readBinary(asBytes(zstd + std::string(8, '\0') + lz4));
         QCOMPARE(images.size(), 6U);
         QVERIFY(!images[1].cubin.empty() && images[1].cubin == images[4].cubin);

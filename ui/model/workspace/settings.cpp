@@ -10,7 +10,7 @@
 namespace kp::ui {
 namespace {
 
-/// A name that this version does not know is passed over.
+/// A name that this version does not know is ignored.
 std::vector<Target> targetsFrom(const QJsonArray& names) {
     std::vector<Target> targets;
     for (const auto& name : names) {
