@@ -32,6 +32,11 @@ foreach(entry IN ITEMS png16:png.h z:zlib.h jpeg:jpeglib.h sqlite3:sqlite3.h)
     target_link_libraries(DataLibraries INTERFACE ${${name}Library})
     target_include_directories(DataLibraries SYSTEM INTERFACE ${${name}Headers})
 endforeach()
+# It reads other tools' caches, where the speed of a listing depends on it.
+find_path(RapidJsonHeaders rapidjson/reader.h REQUIRED)
+target_include_directories(DataLibraries SYSTEM INTERFACE ${RapidJsonHeaders})
+find_path(Utf8Headers utf8cpp/utf8.h REQUIRED)
+target_include_directories(DataLibraries SYSTEM INTERFACE ${Utf8Headers})
 # Its demangler is that of the C++ library, but can be stopped when a name grows too long.
 find_library(IbertyLibrary iberty REQUIRED)
 

@@ -6,10 +6,11 @@
 #include "core/base/this_process.h"
 #include "core/base/units.h"
 #include "core/base/user_folders.h"
+#include "core/cache/purge.h"
 #include "core/cache/scan.h"
+#include "core/cache/usage.h"
 
 #include <iostream>
-#include <unordered_set>
 
 namespace kp::cli {
 namespace {
@@ -43,28 +44,17 @@ std::vector<CacheRoot> rootsOf(const CacheCommand& command) {
     return roots;
 }
 
-ItemFilter filterOf(const CacheCommand& command) {
-    ItemFilter filter{.text = command.name, .tool = command.coversAllTools ? toolOf(command) : std::nullopt};
+CacheFilter filterOf(const CacheCommand& command) {
+    CacheFilter filter{.name = command.name, .tool = command.coversAllTools ? toolOf(command) : std::nullopt};
     if (command.target)
         filter.target = Target::parse(*command.target).name();
     if (command.olderThan)
         filter.unusedFor = parseAge(*command.olderThan);
     if (command.state)
         filter.state = parseChoice<EntryState>("--state", *command.state);
+    if (command.wantsDuplicates)
+        filter.leastCopy = command.action == Purge ? CopyKind::Extra : CopyKind::LatestUsed;
     return filter;
-}
-
-ItemSelection choose(const CacheCommand& command, const ItemFilter& filter, CacheListing& listing) {
-    ItemSelection chosen = command.ids.empty() ? selectAll(listing.items) : findNamedItems(listing, command.ids);
-    if (command.wantsDuplicates) {
-        const Copies copies = command.action == Purge ? Copies::AllButLatestUsed : Copies::All;
-        const ItemSelection duplicates = selectDuplicates(selectAll(listing.items), copies);
-        const std::unordered_set<const CacheItem*> wanted(duplicates.begin(), duplicates.end());
-        std::erase_if(chosen, [&](const CacheItem* item) { return !wanted.contains(item); });
-    }
-    const std::int64_t now = secondsSinceEpoch();
-    std::erase_if(chosen, [&](const CacheItem* item) { return !filter.matches(*item, now); });
-    return chosen;
 }
 
 void verify(ItemSelection items, Report& report) {
@@ -80,7 +70,7 @@ void verify(ItemSelection items, Report& report) {
     }
 }
 
-bool isAgreed(const ItemTotals& totals) {
+bool isAgreed(const Amount& totals) {
     if (!canAskUser())
         throw badInput("This would remove {}. There is no terminal to ask on, so add --yes.", describeTotals(totals));
     std::cerr << fmt::format("Remove {}? [y/N] ", describeTotals(totals));
@@ -90,10 +80,10 @@ bool isAgreed(const ItemTotals& totals) {
 }
 
 void preview(const PurgePlan& plan, bool isDryRun, Report& report) {
-    reportItems(selectAll(plan.items), report);
+    reportItems(plan.items, report);
     report["dry_run"] = isDryRun;
     report["count"] = plan.items.size();
-    report["bytes"] = plan.bytes;
+    report["bytes"] = plan.amounts.all.bytes;
     report["kept"] = plan.kept;
     report["warnings"] = plan.warnings;
     report["failures"] = Json::array();
@@ -103,28 +93,29 @@ void preview(const PurgePlan& plan, bool isDryRun, Report& report) {
         Report::tell(singleLine(sentence));
     for (const std::string& sentence : plan.warnings)
         Report::tell("Warning: " + singleLine(sentence));
-    const std::string totals = describeTotals({plan.items.size(), plan.bytes});
+    const std::string totals = describeTotals(plan.amounts.all);
     const std::string line = fmt::format(fmt::runtime(isDryRun ? "Would remove {}." : "To remove: {}."), totals);
     if (report.isJson())
         Report::tell(line);
     report.print(line);
 }
 
-void purgeChosen(const CacheCommand& command, CacheListing& listing, const ItemSelection& chosen, Report& report) {
-    PurgePlan plan = planPurge(listing.items, chosen, command.ids.empty() ? Chosen::InBulk : Chosen::OneByOne);
+void purgeChosen(const CacheCommand& command, const ScannedCaches& listing, const ItemSelection& chosen,
+                 Report& report) {
+    PurgePlan plan =
+        planPurge(selectAll(listing.items), chosen, command.ids.empty() ? Chosen::InBulk : Chosen::OneByOne);
     if (std::string advice = adviseRoots(chosen); !advice.empty())
         plan.kept.push_back(std::move(advice));
-    listing.items = std::vector<CacheItem>(); // The plan has its own copies.
     preview(plan, command.isDryRun, report);
     if (command.isDryRun)
         return;
-    if (!command.isConfirmed && !plan.items.empty() && !isAgreed({plan.items.size(), plan.bytes}))
+    if (!command.isConfirmed && !plan.items.empty() && !isAgreed(plan.amounts.all))
         return report.print("Nothing was removed.");
 
     const PurgeOutcome outcome = purge(plan);
-    const auto isOurs = [](const CacheItem& item) { return item.tool == Tool::Kernelpad; };
+    const Amount& own = plan.amounts.byTool.at(static_cast<std::size_t>(Tool::Kernelpad));
     for (const CacheRoot& root : listing.roots) { // A purge of our entries has swept already.
-        if (isOwnCache(root) && std::none_of(plan.items.begin(), plan.items.end(), isOurs))
+        if (isOwnCache(root) && own.entries == 0)
             sweepCache(root.folder);
     }
     report["removed"] = outcome.removed;
@@ -237,18 +228,19 @@ void execute(const CacheCommand& command, Report& report) {
     const std::vector<CacheRoot> roots = rootsOf(command);
     if (action == Budget)
         return showOrSetBudget(command, roots, report);
-    const ItemFilter filter = filterOf(command);
+    const CacheFilter filter = filterOf(command);
     const auto bytesLeft = command.downTo ? std::optional(parseBytes(*command.downTo)) : std::nullopt;
-    const bool isNarrowed = !filter.isEmpty() || !command.ids.empty() || command.wantsDuplicates || bytesLeft;
+    const bool isNarrowed = filter != CacheFilter() || !command.ids.empty() || bytesLeft;
     if (action == Purge && !isNarrowed && !command.purgesAll)
         throw badInput("Say what to purge: ids, a filter such as --older-than 30d, --down-to 2GB, or --all.");
 
     // The process ends after this command, and freeing each item first would add a tenth to a large listing.
-    static CacheListing& listing = *new CacheListing;
+    static ScannedCaches& listing = *new ScannedCaches;
     listing = listCaches(roots);
     for (const std::string& notice : listing.notices)
         Report::tell(singleLine(notice));
-    const ItemSelection chosen = choose(command, filter, listing);
+    ItemSelection named = command.ids.empty() ? selectAll(listing.items) : findNamedItems(listing, command.ids);
+    const ItemSelection chosen = selectItems(selectAll(listing.items), std::move(named), filter, secondsSinceEpoch());
     switch (action) {
     case List:
         reportItems(chosen, report);
@@ -271,7 +263,7 @@ void execute(const CacheCommand& command, Report& report) {
     requireNamedTool(command, chosen);
     const auto isLoose = [](const CacheItem* item) { return item->tool == Tool::Loose; };
     if (command.ids.empty() || !std::all_of(chosen.begin(), chosen.end(), isLoose)) {
-        for (const std::string& folder : command.roots) // The user's word makes no cache of a folder without entries.
+        for (const std::string& folder : command.roots) // --tool makes no cache of a folder without entries.
             requirePurgeableRoot(listing, rootAt(folder, std::nullopt, cacheFolder()));
     }
     purgeChosen(command, listing, bytesLeft ? selectDownTo(chosen, *bytesLeft) : chosen, report);

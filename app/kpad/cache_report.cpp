@@ -1,8 +1,12 @@
 #include "app/kpad/cache_report.h"
 
+#include "app/kpad/build_step.h"
+#include "app/kpad/inspect_report.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
+#include "core/base/unicode.h"
 #include "core/base/units.h"
+#include "core/cache/usage.h"
 
 #include <deque>
 #include <future>
@@ -43,7 +47,7 @@ void appendItemJson(const CacheItem& item, std::string& text) {
 void fillRow(const CacheItem& item, std::int64_t now, Row& row) {
     constexpr std::size_t idDigitsShown = 12;
     constexpr std::size_t longestSource = 40; // One long name must not widen every row.
-    const std::string_view source = std::string_view(item.sourceName).substr(item.sourceName.rfind('/') + 1);
+    const std::string_view source = fileNameOf(item.sourceName);
     row.resize(tableHeads.size());
     auto cell = row.begin();
     (cell++)->assign(item.id, 0, idDigitsShown);
@@ -81,17 +85,14 @@ void forEachBlock(ItemBlock items, Make make, Use use) {
 
 /// The cell of each column with the most characters. The last column is not padded, and is left out.
 Row widestCellsOf(ItemBlock items, std::int64_t now) {
-    const auto charactersOf = [](const std::string& text) {
-        return std::count_if(text.begin(), text.end(), [](unsigned char each) { return (each & 0xC0U) != 0x80; });
-    };
     Row widest(tableHeads.size() - 1);
-    std::vector<std::ptrdiff_t> widths(widest.size());
+    std::vector<std::size_t> widths(widest.size());
     Row row;
     for (const CacheItem* item : items) {
         fillRow(*item, now, row);
         for (std::size_t column = 0; column < widest.size(); ++column) {
-            if (std::ssize(row[column]) > widths[column] && charactersOf(row[column]) > widths[column])
-                widths[column] = charactersOf(widest[column] = row[column]);
+            if (row[column].size() > widths[column] && characterCount(row[column]) > widths[column])
+                widths[column] = characterCount(widest[column] = row[column]);
         }
     }
     return widest;
@@ -125,11 +126,11 @@ public:
         report[field] = Json::array();
     }
 
-    void add(std::string_view name, std::string_view label, const ItemTotals& totals) {
-        m_report[m_field].push_back({{m_key, name}, {"count", totals.count}, {"bytes", totals.bytes}});
-        if (totals.count > 0) {
-            m_rows.push_back(
-                {std::exchange(m_title, ""), std::string(label), groupDigits(totals.count), formatBytes(totals.bytes)});
+    void add(std::string_view name, std::string_view label, const Amount& totals) {
+        m_report[m_field].push_back({{m_key, name}, {"count", totals.entries}, {"bytes", totals.bytes}});
+        if (totals.entries > 0) {
+            m_rows.push_back({std::exchange(m_title, ""), std::string(label), groupDigits(totals.entries),
+                              formatBytes(totals.bytes)});
         }
     }
 
@@ -179,16 +180,48 @@ void reportUsage(std::span<const fs::path> ownRoots, Report& report) {
     report.print("Evicted: " + counted(sum.evictions, "entry", "entries"));
 }
 
-} // namespace
-
-std::string describeTotals(const ItemTotals& totals) {
-    return fmt::format("{}, {}", counted(totals.count, "entry", "entries"), formatBytes(totals.bytes));
+void printSection(std::string_view title, std::string_view text, const Report& report) {
+    if (!trim(text).empty())
+        report.print(fmt::format("\n{}\n{}", singleLine(title), text));
 }
 
-ItemTotals totalsOf(const ItemSelection& items) {
-    ItemTotals totals{.count = items.size()};
+std::string indented(std::string_view text) {
+    return "  " + replaceAll(replaceAll(text.substr(0, text.find_last_not_of('\n') + 1), "\r\n", "\n"), "\n", "\n  ");
+}
+
+Json reportBuildInputs(const CacheItem& item, const Build& build, const Report& report) {
+    const EntryHead head = readEntry(item.path()).head;
+    Json key = Json::array();
+    std::vector<std::vector<std::string>> rows;
+    for (const KeyField& field : head.key) {
+        key.push_back({{"label", field.label}, {"value", field.value}});
+        rows.push_back({field.label, field.value});
+    }
+    printSection("Key", indented(formatTable(rows)), report);
+    printSection("Log", indented(build.log), report);
+    Json headers = Json::array();
+    for (const Dependency& dependency : head.dependencies) {
+        if (!dependency.isAbsent())
+            headers.push_back({{"path", dependency.path}, {"sha256", dependency.hash}});
+    }
+    return {{"compiler", build.compiler},
+            {"created", head.summary.createdAt},
+            {"compile_ms", build.compileMilliseconds},
+            {"key", key},
+            {"headers", headers},
+            {"log", build.log}};
+}
+
+} // namespace
+
+std::string describeTotals(const Amount& totals) {
+    return fmt::format("{}, {}", counted(totals.entries, "entry", "entries"), formatBytes(totals.bytes));
+}
+
+Amount totalsOf(const ItemSelection& items) {
+    Amount totals;
     for (const CacheItem* item : items)
-        totals.bytes += item->bytes;
+        totals.add(item->bytes);
     return totals;
 }
 
@@ -216,7 +249,7 @@ void reportStats(const ItemSelection& items, std::span<const CacheRoot> roots, R
         if (isOwnCache(root))
             ownRoots.push_back(root.folder);
     }
-    report["count"] = summary.all.count;
+    report["count"] = summary.all.entries;
     report["bytes"] = summary.all.bytes;
     report["stale"] = summary.stale;
     report["damaged"] = summary.damaged;
@@ -239,6 +272,36 @@ void reportBudget(const CacheBudget& budget, Report& report) {
     report.print(
         fmt::format("Budget: {}, {}", budget.bytes == 0 ? "any size" : formatBytes(budget.bytes),
                     budget.entries == 0 ? "any number of entries" : counted(budget.entries, "entry", "entries")));
+}
+
+void reportDetails(const Environment& environment, const CacheItem& item, Report& report) {
+    report["entry"] = itemJson(item);
+    const Inspection inspection = inspectItem(environment, item);
+    printInspection(inspection, report);
+    report.print(fmt::format("\nThe entry takes {}, and was last used {}.{}", formatBytes(item.bytes),
+                             formatAge(std::chrono::seconds(secondsSinceEpoch() - item.lastUsedAt)),
+                             item.isPinned ? " It is pinned." : ""));
+
+    Json& described = report["entry"];
+    Report inspected(true);
+    addInspectionFields(inspection, inspected);
+    for (const char* field : {"files", "facts", "images", "includes"})
+        described[field] = std::move(inspected[field]);
+    described["signatures"] =
+        inspection.images.empty() ? Json::array() : kernelsJson(inspection.images.front().kernels);
+    if (inspection.build)
+        described.update(reportBuildInputs(item, *inspection.build, report));
+    described["sources"] = Json::array();
+    for (const NamedContents& source : inspection.sources) {
+        // Triton keeps each stage of its compile, and the later ones run to thousands of lines.
+        const std::string outline = counted(splitLines(source.text).size(), "line") + ", which --json gives";
+        printSection("Source: " + source.name, indented(described["sources"].empty() ? source.text : outline), report);
+        described["sources"].push_back({{"name", source.name}, {"text", source.text}});
+    }
+    if (item.state == EntryState::Damaged)
+        report.fail(ExitStatus::KernelAtFault, "The entry is damaged. " + singleLine(item.problem));
+    else if (!inspection.problem.empty())
+        Report::tell(singleLine(inspection.problem));
 }
 
 } // namespace kp::cli

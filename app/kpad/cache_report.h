@@ -1,16 +1,16 @@
 #pragma once
 
 #include "app/kpad/report.h"
-#include "core/cache/query.h"
-#include "core/cache/upkeep.h"
+#include "core/cache/budget.h"
+#include "core/cache/lookup.h"
 #include "core/worker/environment.h"
 
 /// How `kpad cache` shows items.
 namespace kp::cli {
 
 /// "3 entries, 12 KiB".
-std::string describeTotals(const ItemTotals& totals);
-ItemTotals totalsOf(const ItemSelection& items);
+std::string describeTotals(const Amount& totals);
+Amount totalsOf(const ItemSelection& items);
 
 Json itemJson(const CacheItem& item);
 /// A table, or the JSON's `entries`. Either is written as it is made, since there may be hundreds of thousands.

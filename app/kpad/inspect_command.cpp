@@ -2,7 +2,7 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/inspect_report.h"
 #include "core/base/text.h"
-#include "core/cache/query.h"
+#include "core/cache/lookup.h"
 #include "core/cache/scan.h"
 #include "core/compile/kernel_list.h"
 
@@ -36,7 +36,7 @@ private:
 
     const Environment& m_environment;
     const Words& m_roots;
-    std::optional<CacheListing> m_listing;
+    std::optional<ScannedCaches> m_listing;
 };
 
 std::string targetsOf(std::span<const BinaryImage> images) {

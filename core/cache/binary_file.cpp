@@ -1,9 +1,23 @@
 #include "core/cache/binary_file.h"
 
 #include "core/base/limits.h"
-#include "core/cache/scan.h"
+#include "core/cache/foreign/reader.h"
 
 namespace kp {
+
+std::optional<Bytes> unframeBinary(ByteView file) {
+    for (const auto readFraming : {foreign::readCupyFraming, foreign::readDriverFraming}) {
+        foreign::ReadContext context;
+        ItemContents contents;
+        foreign::Reading reading(context, &contents);
+        readFraming(file, reading);
+        if (reading.item.state == EntryState::Damaged)
+            throw badInput("{}", reading.item.problem);
+        if (!contents.binaries.empty())
+            return std::move(contents.binaries.front());
+    }
+    return std::nullopt;
+}
 
 std::optional<std::vector<BinaryImage>> readAnyBinary(ByteView contents) {
     if (binaryFormatOf(contents))

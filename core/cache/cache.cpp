@@ -1,7 +1,7 @@
 #include "core/cache/cache.h"
 
 #include "core/base/error.h"
-#include "core/cache/eviction.h"
+#include "core/cache/budget.h"
 #include "core/cache/layout.h"
 #include "core/cache/usage.h"
 

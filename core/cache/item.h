@@ -52,7 +52,23 @@ constexpr auto enumNames(Tool /*tag*/) {
 }
 
 /// As the tool spells it: "CuPy", "Driver ComputeCache".
-std::string_view titleOf(Tool tool);
+inline std::string_view titleOf(Tool tool) {
+    using enum Tool;
+    static constexpr decltype(enumNames(Tool{})) titles{{{Kernelpad, "Kernelpad"},
+                                                         {CuPy, "CuPy"},
+                                                         {PyCuda, "PyCUDA"},
+                                                         {Warp, "Warp"},
+                                                         {Triton, "Triton"},
+                                                         {Inductor, "PyTorch Inductor"},
+                                                         {Jiterator, "PyTorch jiterator"},
+                                                         {FiniteVolumeGpu, "FiniteVolumeGPU"},
+                                                         {DeepGemm, "DeepGEMM"},
+                                                         {CudaCore, "cuda.core"},
+                                                         {Numba, "numba-cuda"},
+                                                         {Driver, "Driver ComputeCache"},
+                                                         {Loose, "Loose binary"}}};
+    return titles.at(static_cast<std::size_t>(tool)).second;
+}
 
 /// A folder to look in.
 struct CacheRoot {

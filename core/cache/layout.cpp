@@ -82,13 +82,4 @@ std::vector<fs::path> listKeyFoldersOf(const fs::path& shard) {
     return hexFolders(shard, 32 - shardDigits);
 }
 
-std::vector<fs::path> listKeyFolders(const fs::path& root) {
-    std::vector<fs::path> folders;
-    for (const fs::path& shard : listShards(root)) {
-        const std::vector<fs::path> inShard = listKeyFoldersOf(shard);
-        folders.insert(folders.end(), inShard.begin(), inShard.end());
-    }
-    return folders;
-}
-
 } // namespace kp

@@ -34,7 +34,5 @@ fs::path historyFolder(const fs::path& root);
 /// The folders entries/KK, and the keys' folders in one of them. Links are not followed.
 std::vector<fs::path> listShards(const fs::path& root);
 std::vector<fs::path> listKeyFoldersOf(const fs::path& shard);
-/// Every key's folder. Links are not followed.
-std::vector<fs::path> listKeyFolders(const fs::path& root);
 
 } // namespace kp

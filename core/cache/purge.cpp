@@ -2,26 +2,12 @@
 
 #include "core/base/text.h"
 #include "core/cache/foreign/removal.h"
-#include "core/cache/item_at.h"
+#include "core/cache/lookup.h"
 
 #include <unordered_set>
 
 namespace kp {
 namespace {
-
-bool containsInAnyCase(std::string_view text, std::string_view part) {
-    const auto lower = [](char each) {
-        return each >= 'A' && each <= 'Z' ? static_cast<char>(each - 'A' + 'a') : each;
-    };
-    return std::search(text.begin(), text.end(), part.begin(), part.end(),
-                       [&](char left, char right) { return lower(left) == lower(right); }) != text.end();
-}
-
-/// A fatbin, or a module of Warp, may have several.
-bool hasTarget(const CacheItem& item, const std::string& target) {
-    return item.target == target ||
-           (item.target.size() > target.size() && contains(", " + item.target + ", ", ", " + target + ", "));
-}
 
 /// Equal for the items of one ComputeCache. It is at the root, or in the one folder below that counts as the root.
 std::string computeCacheOf(const CacheItem& item) {
@@ -66,15 +52,6 @@ struct KeptCounts {
 
 } // namespace
 
-bool ItemFilter::matches(const CacheItem& item, std::int64_t now) const {
-    const auto hasText = [&](std::string_view name) { return containsInAnyCase(name, text); };
-    const std::string_view sourceFile = std::string_view(item.sourceName).substr(item.sourceName.rfind('/') + 1);
-    return (!tool || *tool == item.tool) && (!state || *state == item.state) &&
-           (!unusedFor || item.lastUsedAt <= now - unusedFor->count()) && (target.empty() || hasTarget(item, target)) &&
-           (text.empty() || std::any_of(item.kernels.begin(), item.kernels.end(), hasText) || hasText(sourceFile) ||
-            hasText(item.id));
-}
-
 ItemSelection selectDownTo(const ItemSelection& items, std::uint64_t bytes) {
     // A ComputeCache is one unit, and as recently used as its latest entry.
     std::map<std::string, std::int64_t> lastUseOfComputeCache;
@@ -117,16 +94,15 @@ ItemSelection selectDownTo(const ItemSelection& items, std::uint64_t bytes) {
 }
 
 PurgePlan planPurge(const ItemSelection& all, const ItemSelection& chosen, Chosen how) {
-    const std::unordered_set<const CacheItem*> isChosen(chosen.begin(), chosen.end());
+    std::unordered_set<const CacheItem*> waiting(chosen.begin(), chosen.end());
     std::unordered_set<std::string> partlyChosen;
     for (const CacheItem* item : all) {
-        if (isComputeCachePart(*item) && !isChosen.contains(item))
+        if (isComputeCachePart(*item) && !waiting.contains(item))
             partlyChosen.insert(computeCacheOf(*item));
     }
     PurgePlan plan;
     KeptCounts kept;
     bool hasInductor = false;
-    std::unordered_set<const CacheItem*> waiting = isChosen;
     for (const CacheItem* item : chosen) {
         if (waiting.erase(item) == 0)
             continue;
@@ -139,8 +115,8 @@ PurgePlan planPurge(const ItemSelection& all, const ItemSelection& chosen, Chose
         } else if (isComputeCachePart(*item) && partlyChosen.contains(computeCacheOf(*item))) {
             ++kept.computeCacheParts;
         } else {
-            plan.items.push_back(*item);
-            plan.bytes += item->bytes;
+            plan.items.push_back(item);
+            plan.amounts.add(item->tool, item->bytes);
             plan.needsWorkersStopped |= item->tool == Tool::Driver;
             hasInductor |= item->tool == Tool::Inductor;
         }
@@ -153,14 +129,6 @@ PurgePlan planPurge(const ItemSelection& all, const ItemSelection& chosen, Chose
         plan.warnings.emplace_back(
             "Purge Inductor's kernels only while no PyTorch job runs. Its graph cache may restore them.");
     return plan;
-}
-
-PurgePlan planPurge(std::span<const CacheItem> all, const ItemSelection& chosen, Chosen how) {
-    ItemSelection pointers;
-    pointers.reserve(all.size());
-    for (const CacheItem& item : all)
-        pointers.push_back(&item);
-    return planPurge(pointers, chosen, how);
 }
 
 PurgeOutcome purge(const PurgePlan& plan, const std::function<void(std::size_t done)>& onProgress,
@@ -180,22 +148,26 @@ PurgeOutcome purge(const PurgePlan& plan, const std::function<void(std::size_t d
         if (onProgress)
             onProgress(done);
     };
+    // A ComputeCache goes first, while the workers that were stopped for it are still down.
     std::map<std::string, ItemSelection> computeCaches;
-    for (const CacheItem& item : plan.items) {
-        if (item.tool == Tool::Driver)
-            computeCaches[computeCacheOf(item)].push_back(&item);
-        else
-            attempt(item, 1, [&](foreign::Remover& remover) {
-                if (const auto entry = item.tool == Tool::Loose ? entryAround(item.path()) : std::nullopt) {
-                    throw badInput("{} stays: it is part of an entry of {}. Purge {} whole.", item.path().string(),
-                                   titleOf(entry->tool), entry->path().string());
-                }
-                remover.remove(item);
-            });
+    for (const CacheItem* item : plan.items) {
+        if (item->tool == Tool::Driver)
+            computeCaches[computeCacheOf(*item)].push_back(item);
     }
     for (const auto& cache : computeCaches) {
         const ItemSelection& items = cache.second;
         attempt(*items.front(), items.size(), [&](foreign::Remover& remover) { remover.removeWhole(items); });
+    }
+    for (const CacheItem* item : plan.items) {
+        if (item->tool == Tool::Driver)
+            continue;
+        attempt(*item, 1, [&](foreign::Remover& remover) {
+            if (const auto entry = item->tool == Tool::Loose ? entryAround(item->path()) : std::nullopt) {
+                throw badInput("{} stays: it is part of an entry of {}. Purge {} whole.", item->path().string(),
+                               titleOf(entry->tool), entry->path().string());
+            }
+            remover.remove(*item);
+        });
     }
     for (const auto& remover : removers)
         remover.second.finish();

@@ -1,29 +1,13 @@
 #pragma once
 
-#include "core/cache/item.h"
+#include "core/cache/query.h"
 
-#include <chrono>
 #include <functional>
 #include <stop_token>
 
 namespace kp {
 
-/// An item matches when it meets every condition that is set.
-struct ItemFilter {
-    std::string text; ///< Part of a kernel's name, of the source's name or of the id, in any case.
-    std::string target;
-    std::optional<Tool> tool;
-    std::optional<std::chrono::seconds> unusedFor;
-    std::optional<EntryState> state;
-
-    bool isEmpty() const { return text.empty() && target.empty() && !tool && !unusedFor && !state; }
-    bool matches(const CacheItem& item, std::int64_t now) const;
-};
-
-/// Pointers into a list that the caller keeps.
-using ItemSelection = std::vector<const CacheItem*>;
-
-/// The least recently used of `items`, so that the others take at most `bytes`. It passes over those that a purge
+/// The least recently used of `items`, so that the others take at most `bytes`. It skips those that a purge
 /// would keep.
 ItemSelection selectDownTo(const ItemSelection& items, std::uint64_t bytes);
 
@@ -34,8 +18,9 @@ enum class Chosen {
 
 /// What a purge would do. It is shown before anything is removed.
 struct PurgePlan {
-    std::vector<CacheItem> items;
-    std::uint64_t bytes = 0;
+    ItemSelection items;
+    std::shared_ptr<const void> owner; ///< Of the items, where the caller does not keep them.
+    ToolAmounts amounts;
     /// A sentence for each kind of chosen item that stays, with the reason: pinned, loose, not under its own root, or
     /// only part of a ComputeCache, which goes whole or not at all.
     std::vector<std::string> kept;
@@ -44,7 +29,6 @@ struct PurgePlan {
 };
 
 /// `all` is the whole list that `chosen` points into. It touches no disk.
-PurgePlan planPurge(std::span<const CacheItem> all, const ItemSelection& chosen, Chosen how);
 PurgePlan planPurge(const ItemSelection& all, const ItemSelection& chosen, Chosen how);
 
 struct PurgeOutcome {

@@ -1,103 +1,118 @@
 #include "core/cache/query.h"
 
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/cache/item_at.h"
-#include "core/cache/layout.h"
-#include "core/cache/scan.h"
+#include "core/base/unicode.h"
+
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
-#include <set>
+#include <locale>
+#include <sstream>
+#include <unordered_set>
 
 namespace kp {
 namespace {
 
-bool isSameFile(const fs::path& left, const fs::path& right) {
-    std::error_code ignored;
-    return fs::equivalent(left, right, ignored);
+std::string foldCase(std::string_view text) {
+    if (isAscii(text))
+        return toLower(text);
+    static const std::locale unicode("C.UTF-8");
+    std::u32string letters = utf8::utf8to32(utf8::replace_invalid(text));
+    for (char32_t& letter : letters)
+        letter = static_cast<char32_t>(std::tolower(std::toupper(static_cast<wchar_t>(letter), unicode), unicode));
+    return utf8::utf32to8(letters);
 }
 
-std::size_t findByPath(std::vector<CacheItem>& items, const fs::path& path) {
-    const auto placeOf = [&](const fs::path& wanted) {
-        return std::find_if(items.begin(), items.end(), [&](const auto& each) { return liesAt(each, wanted); });
-    };
-    auto listed = placeOf(path);
-    if (listed != items.end() && listed->tool != Tool::Loose)
-        return listed - items.begin();
-    auto item = itemAt(path);
-    if (!item)
-        throw badInput("{} is neither a cache entry nor a CUBIN, PTX or fatbin file.", path.string());
-    listed = placeOf(item->path());
-    if (listed == items.end())
-        listed = items.insert(listed, std::move(*item));
-    return listed - items.begin();
-}
-
-/// Several where copies of one cache are among the roots.
-std::vector<std::size_t> findById(std::span<const CacheItem> items, std::string_view prefix) {
-    std::vector<std::size_t> places;
-    std::set<std::string_view> ids;
-    for (std::size_t place = 0; place < items.size() && !prefix.empty(); ++place) {
-        if (items[place].id.starts_with(prefix)) {
-            places.push_back(place);
-            ids.insert(items[place].id);
-        }
-    }
-    if (ids.size() > 1)
-        throw badInput("The ids of {} entries start with {}. Give more of the id.", ids.size(), quote(prefix));
-    return places;
-}
-
-std::string asShellWord(const std::string& text) {
-    const auto isPlain = [](char each) { return isIdentifierCharacter(each) || contains("/.-+", {&each, 1}); };
-    return std::all_of(text.begin(), text.end(), isPlain) ? text : "'" + replaceAll(text, "'", R"('\'')") + "'";
-}
-
-void addTo(ItemTotals& totals, const CacheItem& item) {
-    ++totals.count;
-    totals.bytes += item.bytes;
+/// Whether it starts as a hexadecimal or base 32 hash does. A shorter word would match hashes by chance, as "add" does.
+bool mayBeHash(std::string_view word) {
+    constexpr std::size_t shortest = 6;
+    const auto startsWithOnly = [&](std::string_view digits) { return word.find_first_not_of(digits) >= shortest; };
+    return word.size() >= shortest &&
+           (startsWithOnly("0123456789abcdef") || startsWithOnly("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"));
 }
 
 } // namespace
 
-CacheRoot rootAt(const fs::path& folder, std::optional<Tool> tool, const fs::path& ownRoot) {
-    std::error_code ignored;
-    if (!fs::is_directory(folder, ignored))
-        throw badInput("{} is not a folder.", folder.empty() ? "''" : folder.string());
-    for (const CacheRoot& usual : findCacheRoots(ownRoot)) {
-        if (!tool && isSameFile(usual.folder, folder))
-            tool = usual.tool;
-    }
-    return {absolutePath(folder), tool};
+std::size_t ageBandOf(std::int64_t lastUsedAt, std::int64_t now) {
+    return std::count_if(ageBands.begin(), ageBands.end() - 1,
+                         [&](const AgeBand& band) { return lastUsedAt <= now - band.below.count(); });
 }
 
-CacheListing listCaches(std::vector<CacheRoot> roots) {
-    CacheListing listing{.roots = std::move(roots)};
-    listing.items = listItems(listing.roots, listing.notices);
-    return listing;
+std::vector<CopyKind> classifyCopies(const ItemSelection& all) {
+    std::vector<std::pair<std::uint64_t, std::size_t>> byCode;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        if (all[index] != nullptr && all[index]->codeHash != 0 && all[index]->state != EntryState::Damaged)
+            byCode.emplace_back(all[index]->codeHash, index);
+    }
+    // Many entries are written in one second. The lowest id then stays, whatever order the scan found them in.
+    std::ranges::sort(byCode, [&](const auto& left, const auto& right) {
+        const CacheItem& first = *all[left.second];
+        const CacheItem& second = *all[right.second];
+        return std::tie(left.first, second.lastUsedAt, first.id, first.root->folder) <
+               std::tie(right.first, first.lastUsedAt, second.id, second.root->folder);
+    });
+    std::vector<CopyKind> kinds(all.size(), CopyKind::Only);
+    for (std::size_t next = 1; next < byCode.size(); ++next) {
+        if (byCode[next].first == byCode[next - 1].first) {
+            CopyKind& before = kinds[byCode[next - 1].second];
+            before = std::max(before, CopyKind::LatestUsed);
+            kinds[byCode[next].second] = CopyKind::Extra;
+        }
+    }
+    return kinds;
 }
 
-ItemSelection findNamedItems(CacheListing& listing, std::span<const std::string> names) {
-    std::set<std::size_t> places;
-    for (const std::string& name : names) {
-        const std::vector<std::size_t> byId = findById(listing.items, toLower(name));
-        places.insert(byId.begin(), byId.end());
-        if (!byId.empty())
-            continue;
-        std::error_code ignored;
-        if (fs::exists(fs::symlink_status(name, ignored)))
-            places.insert(findByPath(listing.items, absolutePath(name)));
-        else if (name.find_first_of("./") != std::string::npos)
-            throw badInput("{} does not exist.", name);
-        else
-            throw badInput("No entry's id starts with {}. 'kpad cache list' shows the ids; for another tool's, add "
-                           "--all-tools or --root.",
-                           quote(name));
-    }
-    ItemSelection named;
-    for (const std::size_t place : places)
-        named.push_back(&listing.items[place]);
-    return named;
+ItemFacts factsOf(const CacheItem& item, std::string_view searchText) {
+    return {.searchText = searchText,
+            .bytes = item.bytes,
+            .lastUsedAt = item.lastUsedAt,
+            .tool = static_cast<std::uint8_t>(item.tool),
+            .state = static_cast<std::uint8_t>(item.state),
+            .isPinned = item.isPinned,
+            .isPresent = true};
+}
+
+std::string searchTextOf(const CacheItem& item) {
+    return foldCase(
+        fmt::format("{}\n{}\n{}\n{}", nameOfItem(item), fileNameOf(item.sourceName), item.target, nameOf(item.tool)));
+}
+
+ItemMatcher::ItemMatcher(CacheFilter filter, std::int64_t now) : m_filter(std::move(filter)), m_now(now) {
+    m_filter.name = foldCase(m_filter.name);
+    std::istringstream words(m_filter.search);
+    for (std::string word; words >> word;)
+        m_words.push_back({foldCase(word), mayBeHash(word) ? word : std::string()});
+}
+
+bool ItemMatcher::matches(const CacheItem& item, CopyKind copy) const {
+    const std::string searchText = m_words.empty() ? "" : searchTextOf(item);
+    ItemFacts facts = factsOf(item, searchText);
+    facts.copy = copy;
+    return hasTool(item.tool) && hasTarget(item.target) && hasAgeBand(ageBandOf(item.lastUsedAt, m_now)) &&
+           hasTheRest(facts, item);
+}
+
+/// A fatbin, or a module of Warp, may have several.
+bool ItemMatcher::hasTarget(const std::string& targets) const {
+    const std::optional<std::string>& wanted = m_filter.target;
+    return !wanted || targets == *wanted ||
+           (targets.size() > wanted->size() && contains(", " + targets + ", ", ", " + *wanted + ", "));
+}
+
+bool ItemMatcher::hasTheRest(const ItemFacts& facts, const CacheItem& item) const {
+    const auto hasName = [&](std::string_view name) { return contains(foldCase(name), m_filter.name); };
+    const auto hasWord = [&](const Word& word) {
+        return facts.searchText.find(word.folded) != npos ||
+               (!word.hash.empty() && (item.id.starts_with(word.hash) || contains(item.relativePath, word.hash)));
+    };
+    const auto state = static_cast<EntryState>(facts.state);
+    return (!m_filter.state || state == *m_filter.state) &&
+           (!m_filter.isStaleOrDamagedOnly || state != EntryState::Ok) && (!m_filter.isPinnedOnly || facts.isPinned) &&
+           facts.copy >= m_filter.leastCopy &&
+           (!m_filter.unusedFor || facts.lastUsedAt <= m_now - m_filter.unusedFor->count()) &&
+           std::ranges::all_of(m_words, hasWord) &&
+           (m_filter.name.empty() || std::ranges::any_of(item.kernels, hasName) ||
+            hasName(fileNameOf(item.sourceName)) || contains(item.id, m_filter.name));
 }
 
 ItemSelection selectAll(std::span<const CacheItem> items) {
@@ -106,90 +121,44 @@ ItemSelection selectAll(std::span<const CacheItem> items) {
     return all;
 }
 
-ItemSelection selectDuplicates(const ItemSelection& items, Copies copies) {
-    struct Group {
-        std::size_t size = 0;
-        const CacheItem* latest = nullptr;
-    };
-    ItemSelection duplicates = items;
-    std::erase_if(duplicates,
-                  [](const CacheItem* item) { return item->codeHash == 0 || item->state == EntryState::Damaged; });
-    std::unordered_map<std::uint64_t, Group> groups;
-    for (const CacheItem* item : duplicates) {
-        Group& group = groups[item->codeHash];
-        if (++group.size == 1 || item->lastUsedAt > group.latest->lastUsedAt)
-            group.latest = item;
+ItemSelection selectItems(const ItemSelection& all, ItemSelection among, const CacheFilter& filter, std::int64_t now) {
+    const bool wantsCopies = filter.leastCopy != CopyKind::Only;
+    const std::vector<CopyKind> kinds = wantsCopies ? classifyCopies(all) : std::vector<CopyKind>();
+    std::unordered_set<const CacheItem*> copies;
+    for (std::size_t index = 0; index < kinds.size(); ++index) {
+        if (kinds[index] >= filter.leastCopy)
+            copies.insert(all[index]);
     }
-    std::erase_if(duplicates, [&](const CacheItem* item) {
-        const Group& group = groups[item->codeHash];
-        return group.size == 1 || (copies == Copies::AllButLatestUsed && item == group.latest);
+    const ItemMatcher matcher(filter, now);
+    std::erase_if(among, [&](const CacheItem* item) {
+        return !matcher.matches(*item, copies.contains(item) ? filter.leastCopy : CopyKind::Only);
     });
-    return duplicates;
-}
-
-bool isOwnCache(const CacheRoot& root) {
-    if (root.tool)
-        return root.tool == Tool::Kernelpad;
-    std::error_code ignored;
-    const fs::path entries = entriesFolder(root.folder);
-    // cuda.core has a folder of that name too, with files where ours has folders.
-    const std::vector<fs::path> shards = listShards(root.folder);
-    return fs::is_directory(entries, ignored) &&
-           (fs::is_directory(upkeepFolder(root.folder), ignored) || fs::is_empty(entries, ignored) ||
-            std::any_of(shards.begin(), shards.end(),
-                        [](const auto& each) { return !listKeyFoldersOf(each).empty(); }));
-}
-
-std::string adviseRoots(const ItemSelection& items) {
-    constexpr std::size_t mostNamed = 16;
-    std::string advice;
-    for (const fs::path& root : rootsToPurge(items, mostNamed))
-        advice += " --root " + asShellWord(root.native());
-    return advice.empty() ? "" : "To purge the caches inside, give" + advice;
-}
-
-void requirePurgeableRoot(const CacheListing& listing, const CacheRoot& root) {
-    ItemSelection strangers;
-    std::map<const CacheRoot*, bool> isThisRoot;
-    for (const CacheItem& item : listing.items) {
-        const auto [known, isNew] = isThisRoot.try_emplace(item.root.get());
-        if (isNew)
-            known->second = isSameFile(item.root->folder, root.folder);
-        if (known->second && item.isPurgeable)
-            return;
-        if (known->second)
-            strangers.push_back(&item);
-    }
-    std::error_code ignored;
-    if ((strangers.empty() && (root.tool || fs::is_empty(root.folder, ignored))) || isOwnCache(root))
-        return;
-    std::string advice = adviseRoots(strangers);
-    const auto isLoose = [](const CacheItem* item) { return item->tool == Tool::Loose; };
-    if (!strangers.empty() && std::all_of(strangers.begin(), strangers.end(), isLoose))
-        advice = "If a tool wrote these binaries, say which with --tool NAME; otherwise name each one to remove.";
-    else if (!strangers.empty() && advice.empty())
-        advice = fmt::format("Entries such as {} lie in a home folder, a source tree or among other files.",
-                             (*std::find_if_not(strangers.begin(), strangers.end(), isLoose))->path().string());
-    throw badInput("{} is not a Kernelpad cache, nor itself another tool's, so nothing in it is purged.{}{}",
-                   root.folder.string(), advice.empty() ? "" : " ", advice);
+    return among;
 }
 
 CacheSummary summarise(const ItemSelection& items, std::int64_t now) {
     CacheSummary summary;
     for (const CacheItem* item : items) {
-        addTo(summary.all, *item);
+        summary.all.add(item->bytes);
         summary.stale += item->state == EntryState::Stale ? 1 : 0;
         summary.damaged += item->state == EntryState::Damaged ? 1 : 0;
         summary.pinned += item->isPinned ? 1 : 0;
-        addTo(summary.byTool[item->tool], *item);
+        summary.byTool[item->tool].add(item->bytes);
         if (!item->target.empty())
-            addTo(summary.byTarget[item->target], *item);
-        const auto* band = std::find_if(ageBands.begin(), ageBands.end() - 1, [&](const AgeBand& each) {
-            return now - item->lastUsedAt < each.below.count();
-        });
-        addTo(summary.byAge.at(band - ageBands.begin()), *item);
+            summary.byTarget[item->target].add(item->bytes);
+        summary.byAge.at(ageBandOf(item->lastUsedAt, now)).add(item->bytes);
     }
     return summary;
+}
+
+std::string_view fileNameOf(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+std::string nameOfItem(const CacheItem& item) {
+    if (!item.kernels.empty())
+        return join(item.kernels, ", ");
+    return std::string(fileNameOf(item.sourceName.empty() ? item.relativePath : item.sourceName));
 }
 
 } // namespace kp

@@ -1,7 +1,6 @@
 #include "core/cache/scan.h"
 
 #include "core/base/units.h"
-#include "core/cache/foreign/framing.h"
 #include "core/cache/foreign/located_entry.h"
 #include "core/cache/foreign/walk.h"
 
@@ -51,9 +50,9 @@ std::vector<RootGroup> groupRoots(const std::vector<SharedRoot>& roots) {
 }
 
 /// Collects changes, and passes them on soon at first and then seldom.
-class Batch {
+class PendingChanges {
 public:
-    explicit Batch(const std::function<void(ScanChanges)>& report) : m_report(report) {}
+    explicit PendingChanges(const std::function<void(ScanChanges)>& report) : m_report(report) {}
 
     void flushIfDue() {
         const bool isDue = changes.items.size() >= m_mostItems || m_waited.milliseconds() > m_longestMilliseconds;
@@ -117,15 +116,15 @@ struct CacheScanner::State {
 
     std::optional<Verdict> recall(const RootGroup& group, const std::string& relativePath, std::uint64_t stamp);
     bool remember(const Finding& finding, const RootGroup& group, ScanChanges& changes);
-    void take(std::vector<Finding> findings, const RootGroup& group, Batch& batch);
-    void walkRoots(Batch& batch, const std::stop_token& stop);
+    void take(std::vector<Finding> findings, const RootGroup& group, PendingChanges& batch);
+    void walkRoots(PendingChanges& batch, const std::stop_token& stop);
 
     std::vector<SharedRoot> roots;
     Scans scans = Scans::Many;
-    std::mutex seenMutex; ///< The crew reads the map while the scanning thread adds to it.
+    std::mutex seenMutex; ///< The thread pool reads the map while the scanning thread adds to it.
     std::unordered_map<std::uint64_t, Seen> seenByPathHash;
     std::set<std::string> notices;
-    std::vector<Workbench> benches{Crew::usualSize()};
+    std::vector<ReadContext> contexts{ReaderPool::usualSize()};
     ChangeWatch watch;
     SourceWatch::Mask changedSources = 0;
     std::uint32_t scan = 0;
@@ -163,7 +162,7 @@ bool CacheScanner::State::remember(const Finding& finding, const RootGroup& grou
     return !isAsReported;
 }
 
-void CacheScanner::State::take(std::vector<Finding> findings, const RootGroup& group, Batch& batch) {
+void CacheScanner::State::take(std::vector<Finding> findings, const RootGroup& group, PendingChanges& batch) {
     for (Finding& finding : findings) {
         if ((scans == Scans::One || remember(finding, group, batch.changes)) && finding.item) {
             finding.item->root = group.rootFor(finding.item->tool);
@@ -174,7 +173,7 @@ void CacheScanner::State::take(std::vector<Finding> findings, const RootGroup& g
     batch.flushIfDue();
 }
 
-void CacheScanner::State::walkRoots(Batch& batch, const std::stop_token& stop) {
+void CacheScanner::State::walkRoots(PendingChanges& batch, const std::stop_token& stop) {
     const auto notice = [&](std::string text) {
         constexpr std::size_t mostNotices = 100;
         if (notices.size() < mostNotices && notices.insert(text).second)
@@ -184,7 +183,7 @@ void CacheScanner::State::walkRoots(Batch& batch, const std::stop_token& stop) {
     std::set<std::string> waiting;
     for (const RootGroup& group : groups)
         waiting.insert(group.realPath);
-    Crew crew(benches);
+    ReaderPool pool(contexts);
     for (const RootGroup& group : groups) {
         watch.add(ChangeWatch::observe(group.roots.front()->folder), ChangeWatch::EveryTime);
         WalkListener listener{[&](std::vector<Finding> findings) { take(std::move(findings), group, batch); }, notice};
@@ -192,7 +191,7 @@ void CacheScanner::State::walkRoots(Batch& batch, const std::stop_token& stop) {
             listener.recall = [&](const std::string& path, std::uint64_t stamp) { return recall(group, path, stamp); };
         try {
             if (const auto folder = waiting.erase(group.realPath) != 0 ? Folder::open(group.realPath) : std::nullopt)
-                Walk(std::move(listener), waiting, crew, watch, stop).run(*folder, group.named);
+                Walk(std::move(listener), waiting, pool, watch, stop).run(*folder, group.named);
         } catch (const Error& failure) {
             if (failure.kind() == ErrorKind::Cancelled) {
                 batch.flush();
@@ -215,10 +214,10 @@ void CacheScanner::scan(const std::function<void(ScanChanges)>& report, const st
     State& state = *m_state;
     state.isComplete = false;
     state.watch = {};
-    for (Workbench& bench : state.benches)
-        state.changedSources |= bench.sources.forgetChanged();
+    for (ReadContext& context : state.contexts)
+        state.changedSources |= context.sources.forgetChanged();
     ++state.scan;
-    Batch batch(report);
+    PendingChanges batch(report);
     state.walkRoots(batch, stop);
     std::erase_if(state.seenByPathHash, [&](const auto& slot) {
         const State::Seen& seen = slot.second;
@@ -227,8 +226,8 @@ void CacheScanner::scan(const std::function<void(ScanChanges)>& report, const st
         return seen.scan != state.scan;
     });
     state.changedSources = 0;
-    for (Workbench& bench : state.benches)
-        bench.buffer = Bytes();
+    for (ReadContext& context : state.contexts)
+        context.buffer = Bytes();
     state.isComplete = true;
     batch.flush();
 }
@@ -237,19 +236,14 @@ bool CacheScanner::mayHaveChanged() {
     return !m_state->isComplete || m_state->watch.hasChanged();
 }
 
-std::vector<CacheItem> listItems(std::vector<CacheRoot> roots, const std::stop_token& stop) {
-    std::vector<std::string> notices;
-    return listItems(std::move(roots), notices, stop);
-}
-
-std::vector<CacheItem> listItems(std::vector<CacheRoot> roots, std::vector<std::string>& notices,
-                                 const std::stop_token& stop) {
+std::vector<CacheItem> listItems(std::vector<CacheRoot> roots, std::vector<std::string>* notices) {
     std::vector<std::vector<CacheItem>> batches;
     const auto keep = [&](ScanChanges changes) {
         batches.push_back(std::move(changes.items));
-        notices.insert(notices.end(), changes.notices.begin(), changes.notices.end());
+        if (notices != nullptr)
+            notices->insert(notices->end(), changes.notices.begin(), changes.notices.end());
     };
-    CacheScanner(std::move(roots), CacheScanner::Scans::One).scan(keep, stop);
+    CacheScanner(std::move(roots), CacheScanner::Scans::One).scan(keep);
     return sortedByLastUse(std::move(batches));
 }
 
@@ -275,23 +269,9 @@ ItemContents readContents(const CacheItem& item) {
     const std::size_t rootLength = root->pathOf("").size();
     for (const EntryFile& file : located->entry()->files())
         contents.files.push_back(item.root->folder / file.folder->pathOf(file.name).substr(rootLength));
-    Workbench bench;
-    Reading(bench, &contents).run(located->reader(), *located->entry());
+    ReadContext context;
+    Reading(context, &contents).run(located->reader(), *located->entry());
     return contents;
-}
-
-std::optional<Bytes> unframeBinary(ByteView file) {
-    for (const auto readFraming : {readCupyFraming, readDriverFraming}) {
-        Workbench bench;
-        ItemContents contents;
-        Reading reading(bench, &contents);
-        readFraming(file, reading);
-        if (reading.item.state == EntryState::Damaged)
-            throw badInput("{}", reading.item.problem);
-        if (!contents.binaries.empty())
-            return std::move(contents.binaries.front());
-    }
-    return std::nullopt;
 }
 
 } // namespace kp

@@ -47,15 +47,9 @@ private:
 };
 
 /// One whole scan. The most recently used comes first.
-std::vector<CacheItem> listItems(std::vector<CacheRoot> roots, const std::stop_token& stop = {});
-std::vector<CacheItem> listItems(std::vector<CacheRoot> roots, std::vector<std::string>& notices,
-                                 const std::stop_token& stop = {});
+std::vector<CacheItem> listItems(std::vector<CacheRoot> roots, std::vector<std::string>* notices = nullptr);
 
 /// Of a damaged item, what can still be read. Throws Error for one that is gone. It runs nothing that the item holds.
 ItemContents readContents(const CacheItem& item);
-
-/// The binary inside a file of CuPy's or of the ComputeCache, by its contents alone; nothing for any other file. Throws
-/// Error for one that is damaged.
-std::optional<Bytes> unframeBinary(ByteView file);
 
 } // namespace kp

@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "core/cache/journal.h"
 #include "core/cache/layout.h"
-#include "core/cache/upkeep.h"
 
 #include <random>
 

@@ -23,25 +23,6 @@ QLineEdit* makeLimitField(const QString& name) {
     return field;
 }
 
-/// The least recently used that must go for the rest to fit.
-Amount excessOver(const CacheBudget& budget, const CacheSnapshot& snapshot, const fs::path& root) {
-    std::vector<std::pair<std::int64_t, std::uint64_t>> evictable;
-    for (const ItemFacts& facts : snapshot.facts) {
-        if (facts.isPresent && !facts.isPinned && snapshot.folders[facts.folder].first.native() == root.native())
-            evictable.emplace_back(facts.lastUsedAt, facts.bytes);
-    }
-    std::ranges::sort(evictable);
-    const Amount own = snapshot.amountIn(root);
-    Amount excess;
-    for (const auto& [lastUsedAt, bytes] : evictable) {
-        if ((budget.bytes == 0 || own.bytes - excess.bytes <= budget.bytes) &&
-            (budget.entries == 0 || own.entries - excess.entries <= budget.entries))
-            break;
-        excess.add(bytes);
-    }
-    return excess;
-}
-
 } // namespace
 
 BudgetPanel::BudgetPanel(CacheLibrary& library)
@@ -76,7 +57,7 @@ BudgetPanel::BudgetPanel(CacheLibrary& library)
     });
     connect(reset, &QPushButton::clicked, this,
             [this] { m_library.alter([root = m_library.ownRoot()](auto&) { resetUsage(root); }); });
-    connect(&library, &CacheLibrary::surveyChanged, this, [this] {
+    connect(&library, &CacheLibrary::statusChanged, this, [this] {
         showUsage();
         if (isVisible() && !m_apply->isEnabled())
             preview();
@@ -84,7 +65,7 @@ BudgetPanel::BudgetPanel(CacheLibrary& library)
 }
 
 void BudgetPanel::start() {
-    const CacheBudget& budget = m_library.survey().budget;
+    const CacheBudget& budget = m_library.status().budget;
     m_bytes->setText(budget.bytes == 0 ? QString() : sizeText(budget.bytes));
     m_entries->setText(budget.entries == 0 ? QString() : toQt(groupDigits(budget.entries)));
     showUsage();
@@ -97,7 +78,7 @@ std::optional<CacheBudget> BudgetPanel::typedBudget() {
     try {
         // The field shows a rounded figure, which must not replace the exact one.
         if (!m_bytes->isModified())
-            budget.bytes = m_library.survey().budget.bytes;
+            budget.bytes = m_library.status().budget.bytes;
         else if (const std::string text = withoutSpaces(m_bytes->text().toStdString()); !text.empty())
             budget.bytes = parseBytes(text);
     } catch (const Error& failure) {
@@ -121,7 +102,7 @@ void BudgetPanel::preview() {
         return m_outlook->setText(budget ? tr("The caches are still being read.") : QString());
     const fs::path root = m_library.ownRoot();
     m_queue.post(
-        request, [budget, root, snapshot = m_library.snapshot()] { return excessOver(*budget, *snapshot, root); },
+        request, [budget, root, snapshot = m_library.snapshot()] { return snapshot->excessOver(*budget, root); },
         [this, own = m_library.snapshot()->amountIn(root)](Amount excess) {
             const QString verdict =
                 excess.entries == 0 ? tr("Nothing will be evicted.") : tr("This evicts %1.").arg(amountText(excess));
@@ -132,7 +113,7 @@ void BudgetPanel::preview() {
 }
 
 void BudgetPanel::showUsage() {
-    const CacheUsage& usage = m_library.survey().usage;
+    const CacheUsage& usage = m_library.status().usage;
     m_usage->setText(tr("%1, %2 and %3.")
                          .arg(toQt(counted(usage.hits, "hit")), toQt(counted(usage.misses, "miss", "misses")),
                               toQt(counted(usage.evictions, "eviction"))));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cache/upkeep.h"
+#include "core/cache/budget.h"
 #include "ui/cache/side_panel.h"
 #include "ui/kit/task_queue.h"
 

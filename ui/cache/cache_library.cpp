@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <QThreadPool>
 #include <malloc.h>
 
 namespace kp::ui {
@@ -13,6 +14,16 @@ namespace {
 constexpr int pollMilliseconds = 1000;
 constexpr double shortestPauseMilliseconds = 300;
 constexpr std::size_t mostNotices = 20;
+
+/// Freeing 200,000 items takes long enough to stall the window, so the last owner leaves it to another thread.
+std::shared_ptr<const CacheSnapshot> shareLarge(CacheSnapshot snapshot) {
+    return {new CacheSnapshot(std::move(snapshot)), [](const CacheSnapshot* large) {
+                if (QThreadPool* pool = QThreadPool::globalInstance())
+                    pool->start([large] { delete large; });
+                else
+                    delete large;
+            }};
+}
 
 /// What the user says of a folder goes before what its place suggests.
 std::vector<CacheRoot> withAdded(std::vector<CacheRoot> roots, const std::vector<CacheRoot>& added) {
@@ -33,25 +44,25 @@ class CacheLibrary::Reader {
 public:
     explicit Reader(CacheLibrary& library) : m_library(library) {}
 
-    CacheSurvey read(Depth depth, const std::vector<CacheRoot>& addedRoots, const std::stop_token& stop) {
+    CacheStatus read(Depth depth, const std::vector<CacheRoot>& addedRoots, const std::stop_token& stop) {
         const fs::path& ownRoot = m_library.ownRoot();
         std::vector<CacheRoot> roots = withAdded(findCacheRoots(ownRoot), addedRoots);
-        if (depth == Depth::All || roots != m_survey.roots) {
-            m_survey = {.roots = roots};
+        if (depth == Depth::All || roots != m_status.roots) {
+            m_status = {.roots = roots};
             m_scanner.emplace(std::move(roots));
             m_builder.beginRecount();
             m_isUnfinished = true;
         }
-        m_survey.usage = readUsage(ownRoot);
-        m_survey.budget = readBudget(ownRoot);
+        m_status.usage = readUsage(ownRoot);
+        m_status.budget = readBudget(ownRoot);
         if (m_isUnfinished)
-            QMetaObject::invokeMethod(&m_library, [&library = m_library, survey = m_survey] {
-                library.m_survey = survey;
-                Q_EMIT library.surveyChanged();
+            QMetaObject::invokeMethod(&m_library, [&library = m_library, caches = m_status] {
+                library.m_status = caches;
+                Q_EMIT library.statusChanged();
             });
         if (m_isUnfinished || depth == Depth::Changes || m_scanner->mayHaveChanged())
             scan(stop);
-        return m_survey;
+        return m_status;
     }
 
 private:
@@ -65,8 +76,8 @@ private:
 
     void note(ScanChanges changes) {
         for (std::string& notice : changes.notices) {
-            if (m_survey.notices.size() < mostNotices && std::ranges::count(m_survey.notices, notice) == 0)
-                m_survey.notices.push_back(std::move(notice));
+            if (m_status.notices.size() < mostNotices && std::ranges::count(m_status.notices, notice) == 0)
+                m_status.notices.push_back(std::move(notice));
         }
         m_builder.apply(std::move(changes));
         if (!m_sincePublished || m_sincePublished->milliseconds() > m_pauseMilliseconds)
@@ -77,15 +88,15 @@ private:
         if (!m_builder.hasNews())
             return;
         const Stopwatch watch;
-        QMetaObject::invokeMethod(&m_library,
-                                  [&library = m_library, snapshot = m_builder.take()] { library.adopt(snapshot); });
+        QMetaObject::invokeMethod(
+            &m_library, [&library = m_library, snapshot = shareLarge(m_builder.take())] { library.adopt(snapshot); });
         // Snapshots grow dearer as the scan goes on, and must not slow it much.
         m_pauseMilliseconds = std::max(shortestPauseMilliseconds, 20 * watch.milliseconds());
         m_sincePublished.emplace();
     }
 
     CacheLibrary& m_library;
-    CacheSurvey m_survey;
+    CacheStatus m_status;
     std::optional<CacheScanner> m_scanner;
     SnapshotBuilder m_builder;
     std::optional<Stopwatch> m_sincePublished;
@@ -132,7 +143,7 @@ void CacheLibrary::readAll() {
     m_reads = 0;
     m_isReadingAll = true;
     read(Depth::All);
-    Q_EMIT surveyChanged();
+    Q_EMIT statusChanged();
 }
 
 void CacheLibrary::alter(std::function<void(const std::stop_token& closing)> change) {
@@ -146,14 +157,14 @@ void CacheLibrary::read(Depth depth) {
     const auto finish = [this, depth] {
         --m_reads;
         m_isReadingAll = m_isReadingAll && depth != Depth::All;
-        Q_EMIT surveyChanged();
+        Q_EMIT statusChanged();
     };
     ++m_reads;
     const std::stop_token request = m_reading.token();
     m_queue.post(
         request, [this, depth, added = m_addedRoots, request] { return m_reader->read(depth, added, request); },
-        [this, finish](CacheSurvey survey) {
-            m_survey = std::move(survey);
+        [this, finish](CacheStatus caches) {
+            m_status = std::move(caches);
             finish();
         },
         [this, depth, finish](const Error& failure) {

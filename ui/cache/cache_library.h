@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cache/upkeep.h"
-#include "ui/cache/snapshot.h"
+#include "core/cache/snapshot.h"
+#include "core/cache/usage.h"
 #include "ui/kit/task_queue.h"
 
 #include <QTimer>
@@ -11,7 +11,7 @@ namespace kp::ui {
 class SettingsStore;
 
 /// All that a look at the disk tells, but for the items.
-struct CacheSurvey {
+struct CacheStatus {
     std::vector<CacheRoot> roots; ///< Those that the user added, then those that were found.
     std::vector<std::string> notices;
     CacheUsage usage;
@@ -28,7 +28,7 @@ public:
 
     const fs::path& ownRoot() const { return m_ownRoot; }
     const std::shared_ptr<const CacheSnapshot>& snapshot() const { return m_snapshot; }
-    const CacheSurvey& survey() const { return m_survey; }
+    const CacheStatus& status() const { return m_status; }
     /// Whether the snapshot may still lack items that were there all along.
     bool isReadingAll() const { return m_isReadingAll; }
 
@@ -43,7 +43,7 @@ public:
 
 Q_SIGNALS:
     void snapshotChanged();
-    void surveyChanged();
+    void statusChanged();
     void failed(const QString& message);
 
 private:
@@ -56,7 +56,7 @@ private:
     fs::path m_ownRoot;
     std::vector<CacheRoot> m_addedRoots;
     std::shared_ptr<const CacheSnapshot> m_snapshot = std::make_shared<CacheSnapshot>();
-    CacheSurvey m_survey;
+    CacheStatus m_status;
     int m_reads = 0;
     bool m_isReadingAll = false;
     bool m_hasRead = false;

@@ -187,7 +187,7 @@ void CacheModel::arrange() {
     m_queue.post(
         {},
         [this, snapshot = m_snapshot, query = m_query] {
-            return m_arranger.arrange(snapshot, query, secondsSinceEpoch());
+            return m_listingBuilder.arrange(snapshot, query, secondsSinceEpoch());
         },
         [this](CacheListing listing) {
             m_isArranging = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/cache/listing.h"
+#include "core/cache/listing.h"
 #include "ui/kit/task_queue.h"
 
 #include <QAbstractTableModel>
@@ -47,7 +47,7 @@ private:
     std::shared_ptr<const CacheSnapshot> m_snapshot = m_listing.snapshot;
     CacheQuery m_query;
     bool m_isArranging = false;
-    Arranger m_arranger; ///< Only the queue's thread uses it.
+    ListingBuilder m_listingBuilder; ///< Only the queue's thread uses it.
     TaskQueue m_queue;
 };
 

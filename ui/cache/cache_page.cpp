@@ -65,7 +65,7 @@ CachePage::CachePage(Machine& machine, SettingsStore& settings)
     connectPanels();
     setFocusProxy(m_filters->searchField());
     connect(&m_library, &CacheLibrary::snapshotChanged, this, [this] { m_model->setSnapshot(m_library.snapshot()); });
-    connect(&m_library, &CacheLibrary::surveyChanged, this, &CachePage::followProgress);
+    connect(&m_library, &CacheLibrary::statusChanged, this, &CachePage::followProgress);
     connect(&m_library, &CacheLibrary::failed, this,
             [this](const QString& message) { m_banner->present(Tone::Danger, message); });
     connect(m_table, &CacheTable::rearranged, this, &CachePage::followListing);
@@ -192,15 +192,15 @@ void CachePage::connectPanels() {
 void CachePage::followProgress() {
     const bool wasComplete = m_isComplete;
     m_isComplete = !m_library.isReadingAll() && (wasComplete || m_model->listing().snapshot == m_library.snapshot());
-    const CacheSurvey& survey = m_library.survey();
+    const CacheStatus& caches = m_library.status();
     QString status =
         m_isComplete ? tr("Watching %1")
-                           .arg(survey.roots.size() == 1 ? tr("1 folder") : tr("%1 folders").arg(survey.roots.size()))
+                           .arg(caches.roots.size() == 1 ? tr("1 folder") : tr("%1 folders").arg(caches.roots.size()))
                      : tr("Reading… %1 so far").arg(entriesText(m_library.snapshot()->all.entries));
-    if (!survey.notices.empty())
+    if (!caches.notices.empty())
         status += tr(". Not everything could be read: see Folders.");
     m_status->setText(status);
-    m_status->setTone(survey.notices.empty() ? Tone::Faint : Tone::Warning);
+    m_status->setTone(caches.notices.empty() ? Tone::Faint : Tone::Warning);
     if (m_isComplete && wasComplete)
         return;
     showEmptiness();
@@ -306,9 +306,9 @@ PurgeOffer CachePage::purgeOffer() const {
 }
 
 void CachePage::startPurge() {
-    using enum PurgeRule::Kind;
+    using enum PurgeKind;
     const CacheQuery& query = m_model->query();
-    PurgeRule::Kind kind = query.filter == CacheFilter() ? Unused : Shown;
+    PurgeKind kind = query.filter == CacheFilter() ? Unused : Shown;
     if (m_selectedCount > 0)
         kind = Selected;
     else if (query.grouping == Grouping::Duplicates)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/cache/cache_library.h"
-#include "ui/cache/purge_preview.h"
+#include "ui/cache/side_panel.h"
 
 class QStackedWidget;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/cache/listing.h"
+#include "core/cache/listing.h"
 
 #include <QTableView>
 
@@ -24,7 +24,7 @@ Q_SIGNALS:
     void selectedItemsChanged();
     /// The rows have changed, and the selection is back.
     void rearranged();
-    void pinClicked(kp::ui::Slot slot);
+    void pinClicked(kp::Slot slot);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;

@@ -36,15 +36,16 @@ QString targetName(const std::string& target) {
 }
 
 QString ageBandLabel(std::size_t band) {
-    const std::array<QString, ageBandCount> labels{QObject::tr("<1 d"),   QObject::tr("1–7 d"),   QObject::tr("7–30 d"),
-                                                   QObject::tr("1–3 mo"), QObject::tr("3–12 mo"), QObject::tr(">1 y")};
+    const std::array<QString, ageBands.size()> labels{QObject::tr("<1 d"),    QObject::tr("1–7 d"),
+                                                      QObject::tr("7–30 d"),  QObject::tr("1–3 mo"),
+                                                      QObject::tr("3–12 mo"), QObject::tr(">1 y")};
     return labels.at(band);
 }
 
 QString ageBandName(std::size_t band) {
-    const std::array<QString, ageBandCount> names{QObject::tr("In the last day"),    QObject::tr("1 to 7 days ago"),
-                                                  QObject::tr("7 to 30 days ago"),   QObject::tr("1 to 3 months ago"),
-                                                  QObject::tr("3 to 12 months ago"), QObject::tr("Over a year ago")};
+    const std::array<QString, ageBands.size()> names{
+        QObject::tr("In the last day"),   QObject::tr("1 to 7 days ago"),    QObject::tr("7 to 30 days ago"),
+        QObject::tr("1 to 3 months ago"), QObject::tr("3 to 12 months ago"), QObject::tr("Over a year ago")};
     return names.at(band);
 }
 

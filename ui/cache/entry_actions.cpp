@@ -114,7 +114,7 @@ void EntryActions::showMenu(const QPoint& position) {
                             });
         };
         if (!item->kernels.empty())
-            addFilter(oneLine(item->kernels.front()), &CacheFilter::text, item->kernels.front());
+            addFilter(oneLine(item->kernels.front()), &CacheFilter::search, item->kernels.front());
         addFilter(toolName(item->tool), &CacheFilter::tool, item->tool);
         if (!item->target.empty())
             addFilter(targetName(item->target), &CacheFilter::target, item->target);

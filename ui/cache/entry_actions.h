@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/cache/listing.h"
+#include "core/cache/listing.h"
 
 #include <QObject>
 

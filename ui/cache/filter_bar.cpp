@@ -79,7 +79,7 @@ FilterBar::FilterBar(CacheModel& model)
     column->addLayout(chips);
 
     connect(m_search, &QLineEdit::textChanged, this, [this](const QString& text) {
-        m_model.changeQuery([&](CacheQuery& query) { query.filter.text = text.trimmed().toStdString(); });
+        m_model.changeQuery([&](CacheQuery& query) { query.filter.search = text.trimmed().toStdString(); });
     });
     connect(m_state, &QComboBox::activated, this, [this](int choice) {
         m_model.changeQuery([choice](CacheQuery& query) {
@@ -123,8 +123,8 @@ QToolButton* FilterBar::makeChip(const QString& name, const std::function<void(C
 void FilterBar::showQuery() {
     const CacheQuery& query = m_model.query();
     const CacheFilter& filter = query.filter;
-    if (m_search->text().trimmed().toStdString() != filter.text)
-        m_search->setText(toQt(filter.text));
+    if (m_search->text().trimmed().toStdString() != filter.search)
+        m_search->setText(toQt(filter.search));
     m_state->setCurrentIndex(filter.state ? static_cast<int>(*filter.state) + 1
                                           : (filter.isPinnedOnly ? pinnedChoice : 0));
     m_duplicates->setChecked(query.grouping == Grouping::Duplicates);

@@ -22,7 +22,7 @@ FoldersPanel::FoldersPanel(const CacheLibrary& library, SettingsStore& settings)
     footer().addWidget(add);
     setFocusProxy(add);
     connect(add, &QPushButton::clicked, this, &FoldersPanel::chooseAndAdd);
-    connect(&library, &CacheLibrary::surveyChanged, this, &FoldersPanel::showFolders);
+    connect(&library, &CacheLibrary::statusChanged, this, &FoldersPanel::showFolders);
     connect(&library, &CacheLibrary::snapshotChanged, this, &FoldersPanel::showAmounts);
 }
 
@@ -37,13 +37,13 @@ void FoldersPanel::chooseAndAdd() {
 }
 
 void FoldersPanel::showFolders() {
-    const CacheSurvey& survey = m_library.survey();
+    const CacheStatus& caches = m_library.status();
     const std::vector<CacheRoot>& added = m_settings.values().cacheFolders;
-    if (survey.roots == m_roots && added == m_added && survey.notices == m_notices)
+    if (caches.roots == m_roots && added == m_added && caches.notices == m_notices)
         return;
-    m_roots = survey.roots;
+    m_roots = caches.roots;
     m_added = added;
-    m_notices = survey.notices;
+    m_notices = caches.notices;
     m_amounts.clear();
     clearLayout(&body());
     for (const CacheRoot& root : m_roots) {

@@ -206,7 +206,7 @@ void PrecompilePanel::addOutcome(const PrecompileOutcome& outcome, std::size_t d
     m_table->show();
     if (outcome.status == Status::Failed) // Its message wraps.
         m_table->setRowHeight(row, 2 * m_table->fontMetrics().lineSpacing() + space::small);
-    m_summary->setText(tally());
+    m_summary->setText(describeCounts());
     m_progress->showProgress(tr("%1 of %2").arg(done).arg(total), done, total);
 }
 
@@ -216,12 +216,12 @@ void PrecompilePanel::finish(const QString& problem) {
     if (hadFocus)
         m_start->setFocus();
     m_table->setVisible(m_outcomes->rowCount() > 0);
-    m_summary->setText((problem + ' ' + (m_outcomes->rowCount() > 0 ? tally() : QString())).trimmed());
+    m_summary->setText((problem + ' ' + (m_outcomes->rowCount() > 0 ? describeCounts() : QString())).trimmed());
     m_summary->setTone(problem.isEmpty() || m_compiling.token().stop_requested() ? Tone::Normal : Tone::Danger);
     Q_EMIT finished();
 }
 
-QString PrecompilePanel::tally() const {
+QString PrecompilePanel::describeCounts() const {
     const auto countOf = [this](Status status) { return m_countByStatus.at(static_cast<std::size_t>(status)); };
     return tr("%1 compiled, %2 up to date, %3 failed.")
         .arg(countOf(Status::Compiled))

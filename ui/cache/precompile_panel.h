@@ -35,7 +35,7 @@ private:
     void start();
     void addOutcome(const PrecompileOutcome& outcome, std::size_t done, std::size_t total);
     void finish(const QString& problem);
-    QString tally() const;
+    QString describeCounts() const;
 
     Machine& m_machine;
     QWidget* m_form;

@@ -21,8 +21,6 @@
 namespace kp::ui {
 namespace {
 
-using Kind = PurgeRule::Kind;
-
 constexpr int tickMilliseconds = 100;
 constexpr std::size_t mostFailures = 50;
 
@@ -66,7 +64,7 @@ PurgePanel::PurgePanel(Machine& machine)
     });
 }
 
-void PurgePanel::start(PurgeOffer offer, Kind kind) {
+void PurgePanel::start(PurgeOffer offer, PurgeKind kind) {
     if (m_stage == Stage::Removing)
         return;
     setStage(Stage::Choosing);
@@ -81,7 +79,8 @@ void PurgePanel::revise(PurgeOffer offer) {
     m_offer = std::move(offer);
     const std::size_t shown = m_offer.shown.slots.size();
     const bool isFiltered = shown < m_offer.shown.snapshot->all.entries;
-    m_kinds->button(static_cast<int>(Kind::Shown))->setText(isFiltered ? tr("All that are shown") : tr("Everything"));
+    m_kinds->button(static_cast<int>(PurgeKind::Shown))
+        ->setText(isFiltered ? tr("All that are shown") : tr("Everything"));
     m_scope->setText(isFiltered ? tr("From the %1 that the filter shows").arg(entriesText(shown))
                                 : tr("From every cache. Filter the table to narrow it."));
     preview();
@@ -96,7 +95,7 @@ QWidget* PurgePanel::makeChoices() {
     grid->setHorizontalSpacing(space::large);
     grid->setColumnStretch(1, 1);
     grid->addWidget(m_scope->elided(), 0, 0, 1, 2);
-    const auto add = [&](Kind kind, const QString& text, QWidget* field = nullptr) {
+    const auto add = [&](PurgeKind kind, const QString& text, QWidget* field = nullptr) {
         auto* button = new QRadioButton(text);
         button->setMinimumHeight(controlHeight);
         m_kinds->addButton(button, static_cast<int>(kind));
@@ -108,12 +107,14 @@ QWidget* PurgePanel::makeChoices() {
         }
         return button;
     };
-    add(Kind::Selected, tr("The selection"));
-    add(Kind::Shown, tr("Everything"));
-    add(Kind::ExtraCopies, tr("Extra copies"));
-    connect(m_age, &QLineEdit::textEdited, add(Kind::Unused, tr("Unused for"), m_age), &QRadioButton::click);
-    connect(m_state, &QComboBox::activated, add(Kind::InState, tr("Those that are"), m_state), &QRadioButton::click);
-    connect(m_size, &QLineEdit::textEdited, add(Kind::DownTo, tr("The oldest, down to"), m_size), &QRadioButton::click);
+    add(PurgeKind::Selected, tr("The selection"));
+    add(PurgeKind::Shown, tr("Everything"));
+    add(PurgeKind::ExtraCopies, tr("Extra copies"));
+    connect(m_age, &QLineEdit::textEdited, add(PurgeKind::Unused, tr("Unused for"), m_age), &QRadioButton::click);
+    connect(m_state, &QComboBox::activated, add(PurgeKind::InState, tr("Those that are"), m_state),
+            &QRadioButton::click);
+    connect(m_size, &QLineEdit::textEdited, add(PurgeKind::DownTo, tr("The oldest, down to"), m_size),
+            &QRadioButton::click);
     return choices;
 }
 
@@ -133,15 +134,13 @@ void PurgePanel::setStage(Stage stage) {
     }
 }
 
-PurgeRule PurgePanel::rule() const {
-    PurgeRule rule{static_cast<Kind>(m_kinds->checkedId())};
-    if (rule.kind == Kind::Unused)
-        rule.unusedFor = parseAge(withoutSpaces(m_age->text().toStdString()));
-    if (rule.kind == Kind::DownTo)
-        rule.bytesToKeep = parseBytes(withoutSpaces(m_size->text().toStdString()));
-    if (m_state->currentIndex() > 0)
-        rule.state = m_state->currentIndex() == 1 ? EntryState::Stale : EntryState::Damaged;
-    return rule;
+CacheFilter PurgePanel::filterFor(PurgeKind kind) const {
+    if (kind == PurgeKind::Unused)
+        return {.unusedFor = parseAge(withoutSpaces(m_age->text().toStdString()))};
+    if (kind == PurgeKind::InState && m_state->currentIndex() > 0)
+        return {.state = m_state->currentIndex() == 1 ? EntryState::Stale : EntryState::Damaged};
+    return {.isStaleOrDamagedOnly = kind == PurgeKind::InState,
+            .leastCopy = kind == PurgeKind::ExtraCopies ? CopyKind::Extra : CopyKind::Only};
 }
 
 void PurgePanel::preview() {
@@ -151,14 +150,17 @@ void PurgePanel::preview() {
     if (!m_offer.isComplete)
         return showNoPreview(Tone::Info, tr("The caches are still being read."));
     try {
-        const PurgeRule chosen = rule();
-        const ItemSet& items = chosen.kind == Kind::Selected ? m_offer.selected : m_offer.shown;
-        if (chosen.kind == Kind::Selected && items.slots.empty())
+        const auto kind = static_cast<PurgeKind>(m_kinds->checkedId());
+        std::optional<std::uint64_t> bytesToKeep;
+        if (kind == PurgeKind::DownTo)
+            bytesToKeep = parseBytes(withoutSpaces(m_size->text().toStdString()));
+        const ItemSet& items = kind == PurgeKind::Selected ? m_offer.selected : m_offer.shown;
+        if (kind == PurgeKind::Selected && items.slots.empty())
             return showNoPreview(Tone::Info, tr("Select entries in the table."));
         m_queue.post(
-            request, [items, chosen] { return previewPurge(items, chosen); },
-            [this](std::shared_ptr<const PurgePreview> made) {
-                m_preview = std::move(made);
+            request, [items, filter = filterFor(kind), bytesToKeep] { return planPurge(items, filter, bytesToKeep); },
+            [this](PurgePlan plan) {
+                m_preview = std::make_shared<const PurgePlan>(std::move(plan));
                 showPreview();
             },
             [this](const Error& failure) { showNoPreview(Tone::Danger, failure.what()); });
@@ -173,17 +175,17 @@ void PurgePanel::showNoPreview(Tone tone, const QString& reason) {
 }
 
 void PurgePanel::showPreview() {
-    const PurgePreview& plan = *m_preview;
+    const PurgePlan& plan = *m_preview;
     clearLayout(m_verdict);
     // The remarks come first, since the lines of many tools would push them out of view.
-    addFigure(*m_verdict, plan.batches.empty() ? tr("Nothing to remove")
-                                               : tr("Remove %1?").arg(amountText(m_preview->amounts.all)));
+    addFigure(*m_verdict,
+              plan.items.empty() ? tr("Nothing to remove") : tr("Remove %1?").arg(amountText(m_preview->amounts.all)));
     for (const std::string& warning : plan.warnings)
         addRemark(*m_verdict, Tone::Warning, toQt(warning));
     for (const std::string& kept : plan.kept)
         addRemark(*m_verdict, Tone::Info, toQt(kept));
     addToolAmounts(*m_verdict, m_preview->amounts);
-    m_remove->setEnabled(!plan.batches.empty());
+    m_remove->setEnabled(!plan.items.empty());
 }
 
 void PurgePanel::confirm() {
@@ -205,7 +207,7 @@ void PurgePanel::remove() {
     m_queue.post(
         {},
         [this, preview = m_preview, stop = m_removing.token()] {
-            return carryOut(
+            return purge(
                 *preview, [this](std::size_t done) { m_done = done; }, stop);
         },
         [this](const PurgeOutcome& outcome) { report(outcome); },

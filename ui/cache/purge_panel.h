@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/cache/purge_preview.h"
+#include "ui/cache/side_panel.h"
 #include "ui/kit/task_queue.h"
 
 #include <QTimer>
@@ -15,6 +15,8 @@ class QPushButton;
 namespace kp::ui {
 
 class Machine;
+
+enum class PurgeKind { Selected, Shown, Unused, InState, ExtraCopies, DownTo };
 
 /// What a purge may choose from.
 struct PurgeOffer {
@@ -31,7 +33,7 @@ public:
     explicit PurgePanel(Machine& machine);
 
     /// These two do nothing while a purge runs.
-    void start(PurgeOffer offer, PurgeRule::Kind kind);
+    void start(PurgeOffer offer, PurgeKind kind);
     void revise(PurgeOffer offer);
 
 Q_SIGNALS:
@@ -43,7 +45,7 @@ private:
     QWidget* makeChoices();
     void setStage(Stage stage);
     /// Throws Error for a field that cannot be read.
-    PurgeRule rule() const;
+    CacheFilter filterFor(PurgeKind kind) const;
     void preview();
     void showNoPreview(Tone tone, const QString& reason);
     void showPreview();
@@ -55,7 +57,7 @@ private:
     Machine& m_machine;
     Stage m_stage = Stage::Choosing;
     PurgeOffer m_offer;
-    std::shared_ptr<const PurgePreview> m_preview;
+    std::shared_ptr<const PurgePlan> m_preview;
     QButtonGroup* m_kinds;
     QLineEdit* m_age;
     QComboBox* m_state;

@@ -73,11 +73,6 @@ void ProgressLine::paintEvent(QPaintEvent* /*event*/) {
     drawBox(painter, bar, theme().accent, Qt::transparent, 2);
 }
 
-void ToolAmounts::add(Tool tool, std::uint64_t bytes) {
-    all.add(bytes);
-    byTool.at(static_cast<std::size_t>(tool)).add(bytes);
-}
-
 void addFigure(QBoxLayout& column, const QString& text) {
     column.addWidget((new Label(text, TextRole::Figure))->elided());
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/cache/listing.h"
+#include "core/cache/listing.h"
 #include "ui/kit/widgets/surface.h"
 
 class QToolButton;
@@ -58,14 +58,6 @@ protected:
 
 private:
     std::optional<Tool> m_tool;
-};
-
-/// What some items come to, in all and for each tool.
-struct ToolAmounts {
-    Amount all;
-    std::array<Amount, toolCount> byTool;
-
-    void add(Tool tool, std::uint64_t bytes);
 };
 
 void addFigure(QBoxLayout& column, const QString& text);

@@ -21,7 +21,7 @@ constexpr int inset = 6;
 constexpr int figureWidth = 58;
 constexpr qreal shortestBar = 3;
 
-void paintStack(QPainter& painter, const QRectF& bar, const Slice& slice, Qt::Orientation orientation) {
+void paintStack(QPainter& painter, const QRectF& bar, const ChartSlice& slice, Qt::Orientation orientation) {
     QPainterPath outline;
     outline.addRoundedRect(bar, 2.5, 2.5);
     double start = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/cache/listing.h"
+#include "core/cache/listing.h"
 
 #include <QWidget>
 
@@ -9,7 +9,7 @@ namespace kp::ui {
 struct ChartBar {
     QString label;
     QString name; ///< In full, for the tooltip and for a screen reader.
-    Slice slice;
+    ChartSlice slice;
     bool isChosen = false;
     std::function<void()> toggle;
 };

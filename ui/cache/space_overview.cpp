@@ -35,7 +35,7 @@ QString savedTimeText(double milliseconds) {
 /// A bar that sets `condition` of the filter to `value`, or clears it.
 template <typename Value>
 ChartBar barFor(CacheModel& model, std::optional<Value> CacheFilter::*condition, const Value& value,
-                const QString& name, const Slice& slice) {
+                const QString& name, const ChartSlice& slice) {
     return {name, name, slice, model.query().filter.*condition == value, [&model, condition, value] {
                 model.changeQuery([&](CacheQuery& query) {
                     std::optional<Value>& chosen = query.filter.*condition;
@@ -82,7 +82,7 @@ SpaceOverview::SpaceOverview(const CacheLibrary& library, CacheModel& model)
     row->addWidget(m_byTarget, 28);
     row->addWidget(m_byAge, 37);
 
-    connect(&library, &CacheLibrary::surveyChanged, this, &SpaceOverview::showFigures);
+    connect(&library, &CacheLibrary::statusChanged, this, &SpaceOverview::showFigures);
     connect(&model, &CacheModel::modelReset, this, &SpaceOverview::showFigures);
     connect(&model, &CacheModel::modelReset, this, &SpaceOverview::showCharts);
     connect(&model, &CacheModel::queryChanged, this, &SpaceOverview::showCharts);
@@ -127,7 +127,7 @@ void SpaceOverview::showFigures() {
                      ? tr("none found")
                      : toQt(counted(snapshot.extraCopies.entries, "extra copy", "extra copies")));
 
-    const CacheUsage& usage = m_library.survey().usage;
+    const CacheUsage& usage = m_library.status().usage;
     if (usage.hits + usage.misses == 0)
         m_hitRate.show("–", tr("nothing compiled yet"));
     else
@@ -137,7 +137,7 @@ void SpaceOverview::showFigures() {
     m_hitRate.number->setToolTip(toQt(counted(usage.hits, "hit") + ", " + counted(usage.misses, "miss", "misses")));
 
     // It names the limit that is nearer.
-    const CacheBudget& budget = m_library.survey().budget;
+    const CacheBudget& budget = m_library.status().budget;
     const Amount own = snapshot.amountIn(m_library.ownRoot());
     const double ofBytes = budget.bytes == 0 ? -1 : percent(own.bytes, budget.bytes);
     const double ofEntries = budget.entries == 0 ? -1 : percent(own.entries, budget.entries);
@@ -167,7 +167,7 @@ void SpaceOverview::showCharts() {
     m_byTarget->setBars(largestFirst(std::move(targets)));
 
     std::vector<ChartBar> ages;
-    for (std::size_t band = 0; band < ageBandCount; ++band) {
+    for (std::size_t band = 0; band < ageBands.size(); ++band) {
         ages.push_back(barFor(m_model, &CacheFilter::ageBand, band, ageBandName(band), listing.byAge.at(band)));
         ages.back().label = ageBandLabel(band);
     }

@@ -15,6 +15,10 @@ void waitForTick(const NodeStatus& status) {
         std::this_thread::sleep_for(longestTick - age);
 }
 
+std::uint64_t stampOf(const std::string& path) {
+    return statusOf(path).value_or(NodeStatus{}).stamp;
+}
+
 } // namespace
 
 ChangeWatch::Watched ChangeWatch::observe(const Folder& folder) {
@@ -58,6 +62,28 @@ bool ChangeWatch::hasChanged() {
     for (std::size_t left = std::min(m_inTurn.size(), mostPerCall); left > 0 && !m_hasChanged; --left)
         m_hasChanged = differs(takeTurn());
     return m_hasChanged;
+}
+
+bool SourceWatch::isUnchanged(const Dependency& dependency, Mask& asked) {
+    constexpr std::hash<std::string> shorten;
+    const auto [source, isNew] = m_sources.try_emplace(dependency.path);
+    if (isNew) {
+        // The stamp comes first, so that a save in between is noticed later.
+        source->second = {stampOf(dependency.path), shorten(SourceFiles().observe(dependency.path).hash),
+                          Mask{1} << (shorten(dependency.path) % 64U)};
+    }
+    asked |= source->second.bit;
+    return source->second.hash == shorten(dependency.hash);
+}
+
+SourceWatch::Mask SourceWatch::forgetChanged() {
+    Mask changed = 0;
+    std::erase_if(m_sources, [&](const auto& source) {
+        const bool hasChanged = stampOf(source.first) != source.second.stamp;
+        changed |= hasChanged ? source.second.bit : 0;
+        return hasChanged;
+    });
+    return changed;
 }
 
 } // namespace kp::foreign

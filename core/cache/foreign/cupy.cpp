@@ -2,7 +2,6 @@
 #include "core/base/user_folders.h"
 #include "core/binary/binary.h"
 #include "core/binary/demangle.h"
-#include "core/cache/foreign/framing.h"
 #include "core/cache/foreign/reader.h"
 
 namespace kp::foreign {
@@ -63,18 +62,18 @@ public:
         return placesWith("CUPY_CACHE_DIR", homeFolder() / ".cupy/kernel_cache");
     }
 
-    Role roleOf(const Folder& /*cache*/, Shelves /*shelves*/, const FolderChild& child) const override {
+    Role roleOf(const Folder& /*cache*/, Subpath /*subpath*/, const FolderChild& child) const override {
         if (child.isFolder() && child.name == "kernel_cache")
             return Role::InnerCache;
         if (child.isFolder())
-            return isOneOf(child.name, {"jitify_cache", "callback_cache"}) ? Role::Furniture : Role::Stranger;
+            return isAmong(child.name, {"jitify_cache", "callback_cache"}) ? Role::Auxiliary : Role::Unrelated;
         if (child.isFile() && isEntryName(child.name))
             return Role::Entry;
         NameEnd end(child.name);
         const bool isTemporary = child.name.starts_with("tmp") && child.name.find('.') == std::string::npos;
         const bool isNeighbour = child.name.starts_with("jitify_") || child.name.starts_with("cupy_callback_");
-        return isTemporary || isNeighbour || (end.drop(".cu") && isEntryName(end.rest())) ? Role::Furniture
-                                                                                          : Role::Stranger;
+        return isTemporary || isNeighbour || (end.drop(".cu") && isEntryName(end.rest())) ? Role::Auxiliary
+                                                                                          : Role::Unrelated;
     }
 
     bool gather(EntryFiles& entry) const override {

@@ -25,14 +25,14 @@ public:
         return places;
     }
 
-    Role roleOf(const Folder& /*cache*/, Shelves /*shelves*/, const FolderChild& child) const override {
+    Role roleOf(const Folder& /*cache*/, Subpath /*subpath*/, const FolderChild& child) const override {
         if (!child.isFolder())
-            return Role::Stranger;
+            return Role::Unrelated;
         if (child.name == "cache")
             return Role::InnerCache;
         if (child.name == "tmp")
-            return Role::Furniture;
-        return kernelOf(child.name) ? Role::Entry : Role::Stranger;
+            return Role::Auxiliary;
+        return kernelOf(child.name) ? Role::Entry : Role::Unrelated;
     }
 
     bool gather(EntryFiles& entry) const override {

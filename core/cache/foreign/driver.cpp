@@ -1,7 +1,6 @@
 #include "core/base/text.h"
 #include "core/base/user_folders.h"
 #include "core/binary/binary.h"
-#include "core/cache/foreign/framing.h"
 #include "core/cache/foreign/reader.h"
 
 namespace kp::foreign {
@@ -40,8 +39,8 @@ std::optional<std::uint32_t> versionOf(const Folder& folder, const std::string& 
 /// That of the first entry that is found.
 std::optional<std::uint32_t> versionOfEntries(const Folder& folder, int depth = 0) {
     for (const FolderChild& child : folder.reopen().list(1)) {
-        const auto shelf = depth < 2 && isHex(child.name, 1) ? folder.openChild(child.name) : std::nullopt;
-        if (const auto version = shelf ? versionOfEntries(*shelf, depth + 1) : std::nullopt)
+        const auto subfolder = depth < 2 && isHex(child.name, 1) ? folder.openChild(child.name) : std::nullopt;
+        if (const auto version = subfolder ? versionOfEntries(*subfolder, depth + 1) : std::nullopt)
             return version;
         if (depth == 2 && isHex(child.name, 14))
             return versionOf(folder, child.name);
@@ -86,32 +85,32 @@ public:
         return placesWith("CUDA_CACHE_PATH", homeFolder() / ".nv/ComputeCache");
     }
 
-    Role roleOf(const Folder& /*cache*/, Shelves shelves, const FolderChild& child) const override {
-        if (shelves.size() == 2) { // An id may have lost its leading zeros.
+    Role roleOf(const Folder& /*cache*/, Subpath subpath, const FolderChild& child) const override {
+        if (subpath.size() == 2) { // An id may have lost its leading zeros.
             const std::size_t digits = std::clamp<std::size_t>(child.name.size(), 8, 14);
-            return child.isFile() && isHex(child.name, digits) ? Role::Entry : Role::Stranger;
+            return child.isFile() && isHex(child.name, digits) ? Role::Entry : Role::Unrelated;
         }
         if (child.isFolder() && isHex(child.name, 1))
-            return Role::Shelf;
-        if (shelves.empty() && child.isFolder() && child.name == "ComputeCache")
+            return Role::Subfolder;
+        if (subpath.empty() && child.isFolder() && child.name == "ComputeCache")
             return Role::InnerCache;
-        return shelves.empty() && child.isFile() && child.name == driverIndexName ? Role::Entry : Role::Stranger;
+        return subpath.empty() && child.isFile() && child.name == driverIndexName ? Role::Entry : Role::Unrelated;
     }
 
     void read(const EntryFiles& entry, Reading& reading) const override {
         const ByteView file = reading.load(entry.mainFile());
         if (entry.name() == driverIndexName) {
             reading.item.sourceName = driverIndexName;
-            checkIndex(file, entry.shelf().cache(), reading);
+            checkIndex(file, entry.parent().cache(), reading);
             return;
         }
         readDriverFraming(file, reading);
         if (reading.evidence == Evidence::For)
             return;
-        if (hasWholeIndex(entry.shelf().cache()))
+        if (hasWholeIndex(entry.parent().cache()))
             reading.evidence = Evidence::For;
         const auto version = versionOf(file);
-        if (!version || version == knownVersion || version != versionOf(entry.shelf().cache(), driverIndexName))
+        if (!version || version == knownVersion || version != versionOf(entry.parent().cache(), driverIndexName))
             throw badInput("The file {}.", file.empty() ? "is empty" : "does not start as the driver's entries do");
         reading.addFact("format", fmt::format("Version {}, which is not known", *version));
     }

@@ -6,7 +6,7 @@
 
 namespace kp::foreign {
 
-std::span<const std::string> Shelf::namesStartingWith(std::string_view prefix) const {
+std::span<const std::string> EntryFolder::namesStartingWith(std::string_view prefix) const {
     const std::scoped_lock lock(m_mutex);
     if (!m_names) {
         std::vector<std::string> names;
@@ -20,9 +20,9 @@ std::span<const std::string> Shelf::namesStartingWith(std::string_view prefix) c
                                         [&](const std::string& name) { return name.starts_with(prefix); })};
 }
 
-EntryFiles::EntryFiles(const Shelf& shelf, const FolderChild& child) : m_shelf(shelf), m_child(child) {
+EntryFiles::EntryFiles(const EntryFolder& parent, const FolderChild& child) : m_parent(parent), m_child(child) {
     if (child.isFolder())
-        m_ownFolder = shelf.folder().openChild(child.name);
+        m_ownFolder = parent.folder().openChild(child.name);
     if (m_ownFolder) {
         m_children = m_ownFolder->list();
         m_files.reserve(m_children.size());
@@ -41,7 +41,7 @@ bool EntryFiles::addIn(const Folder& folder, const std::string& name) {
 
 bool EntryFiles::add(const std::string& name) {
     if (!m_child.isFolder())
-        return addIn(m_shelf.folder(), name);
+        return addIn(m_parent.folder(), name);
     const auto child = std::partition_point(m_children.begin(), m_children.end(),
                                             [&](const FolderChild& each) { return each.name < name; });
     return m_ownFolder && child != m_children.end() && child->name == name && addIn(*m_ownFolder, name);
@@ -49,7 +49,7 @@ bool EntryFiles::add(const std::string& name) {
 
 bool EntryFiles::addFrom(const std::string& folder, const std::string& name) {
     if (!m_otherFolder)
-        m_otherFolder = m_shelf.cache().openChild(folder);
+        m_otherFolder = m_parent.cache().openChild(folder);
     return m_otherFolder && addIn(*m_otherFolder, name);
 }
 

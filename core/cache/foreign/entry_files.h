@@ -6,10 +6,10 @@
 
 namespace kp::foreign {
 
-/// A folder that holds entries, in a cache.
-class Shelf {
+/// A folder that holds entries, in a cache. It may be the cache's top.
+class EntryFolder {
 public:
-    Shelf(const Folder& cache, const Folder& folder) : m_cache(cache), m_folder(folder) {}
+    EntryFolder(const Folder& cache, const Folder& folder) : m_cache(cache), m_folder(folder) {}
 
     const Folder& cache() const { return m_cache; }
     const Folder& folder() const { return m_folder; }
@@ -33,11 +33,11 @@ struct EntryFile {
 class EntryFiles {
 public:
     /// Opens and lists the child, if it is a folder.
-    EntryFiles(const Shelf& shelf, const FolderChild& child);
+    EntryFiles(const EntryFolder& parent, const FolderChild& child);
     EntryFiles(const EntryFiles&) = delete;
     EntryFiles& operator=(const EntryFiles&) = delete;
 
-    const Shelf& shelf() const { return m_shelf; }
+    const EntryFolder& parent() const { return m_parent; }
     const std::string& name() const { return m_child.name; }
     /// Set for an entry that is a folder, unless that has gone.
     const std::optional<Folder>& ownFolder() const { return m_ownFolder; }
@@ -65,7 +65,7 @@ public:
 private:
     bool addIn(const Folder& folder, const std::string& name);
 
-    const Shelf& m_shelf;
+    const EntryFolder& m_parent;
     const FolderChild& m_child;
     std::optional<Folder> m_ownFolder;
     std::optional<Folder> m_otherFolder;

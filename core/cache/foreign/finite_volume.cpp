@@ -27,12 +27,12 @@ public:
     /// The cache is inside the package, wherever that is.
     std::vector<fs::path> places() const override { return {}; }
 
-    Role roleOf(const Folder& cache, Shelves shelves, const FolderChild& child) const override {
+    Role roleOf(const Folder& cache, Subpath subpath, const FolderChild& child) const override {
         if (child.isFolder()) {
-            const bool mirrorsSources = cache.name() == cacheName || (shelves.empty() && child.name == "cuda");
-            return mirrorsSources && shelves.size() < 4 ? Role::Shelf : Role::Stranger;
+            const bool mirrorsSources = cache.name() == cacheName || (subpath.empty() && child.name == "cuda");
+            return mirrorsSources && subpath.size() < 4 ? Role::Subfolder : Role::Unrelated;
         }
-        return child.isFile() && sourceOf(binaryName(child.name)) ? Role::Entry : Role::Stranger;
+        return child.isFile() && sourceOf(binaryName(child.name)) ? Role::Entry : Role::Unrelated;
     }
 
     /// The side file is an entry of its own only where a failed build has left it without a binary.

@@ -24,23 +24,24 @@ void addContents(const CacheEntry& stored, Reading& reading) {
 /// Against entryPath(), without taking paths apart.
 bool isNamedAfter(const EntryFiles& entry, const EntryHead& head) {
     const EntryName name{hashDependencyPaths(head.dependencies), entryId(head.key, head.dependencies)};
-    return entry.name() == name.fileName() && entry.shelf().folder().path().ends_with(hashKey(head.key).insert(2, "/"));
+    return entry.name() == name.fileName() &&
+           entry.parent().folder().path().ends_with(hashKey(head.key).insert(2, "/"));
 }
 
 class KernelpadReader final : public Reader {
 public:
-    KernelpadReader() : Reader({.tool = Tool::Kernelpad, .removal = Removal::AndEmptyShelves}) {}
+    KernelpadReader() : Reader({.tool = Tool::Kernelpad, .removal = Removal::AndEmptySubfolders}) {}
 
     /// The caller knows which folder is ours.
     std::vector<fs::path> places() const override { return {}; }
 
-    Role roleOf(const Folder& /*cache*/, Shelves shelves, const FolderChild& child) const override {
-        if (shelves.size() == 3)
-            return child.isFile() && EntryName::parse(child.name) ? Role::Entry : Role::Stranger;
-        if (shelves.empty() && child.isFolder() && child.name == "upkeep")
-            return Role::Furniture;
-        const bool fits = shelves.empty() ? child.name == "entries" : isHex(child.name, shelves.size() == 1 ? 2 : 30);
-        return child.isFolder() && fits ? Role::Shelf : Role::Stranger;
+    Role roleOf(const Folder& /*cache*/, Subpath subpath, const FolderChild& child) const override {
+        if (subpath.size() == 3)
+            return child.isFile() && EntryName::parse(child.name) ? Role::Entry : Role::Unrelated;
+        if (subpath.empty() && child.isFolder() && child.name == "upkeep")
+            return Role::Auxiliary;
+        const bool fits = subpath.empty() ? child.name == "entries" : isHex(child.name, subpath.size() == 1 ? 2 : 30);
+        return child.isFolder() && fits ? Role::Subfolder : Role::Unrelated;
     }
 
     void read(const EntryFiles& entry, Reading& reading) const override {

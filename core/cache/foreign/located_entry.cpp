@@ -21,20 +21,21 @@ LocatedEntry::LocatedEntry(const Folder& root, const CacheItem& item) : m_reader
         if (++m_cacheDepth == m_path.size())
             return;
     }
-    if (!m_reader.gather(m_entry.emplace(m_shelf.emplace(cache(), *m_path.back()), m_child)))
+    if (!m_reader.gather(m_entry.emplace(m_parent.emplace(cache(), *m_path.back()), m_child)))
         m_entry.reset();
 }
 
 bool LocatedEntry::fitsLayoutFrom(std::size_t depth) const {
-    const Shelves shelves = Shelves(m_names).subspan(depth);
-    for (std::size_t index = 0; index < shelves.size(); ++index) {
-        if (m_reader.roleOf(*m_path[depth], shelves.first(index), {shelves[index], NodeKind::Folder}) != Role::Shelf)
+    const Subpath subpath = Subpath(m_names).subspan(depth);
+    for (std::size_t index = 0; index < subpath.size(); ++index) {
+        if (m_reader.roleOf(*m_path[depth], subpath.first(index), {subpath[index], NodeKind::Folder}) !=
+            Role::Subfolder)
             return false;
     }
-    return m_reader.roleOf(*m_path[depth], shelves, m_child) == Role::Entry;
+    return m_reader.roleOf(*m_path[depth], subpath, m_child) == Role::Entry;
 }
 
-void LocatedEntry::removeEmptyShelves() const {
+void LocatedEntry::removeEmptySubfolders() const {
     std::size_t depth = m_names.size();
     const std::size_t lastKept = m_cacheDepth + (m_reader.traits.removal == Removal::WholeCache ? 0 : 1);
     while (depth > lastKept && m_path[depth - 1]->removeFolderIfEmpty(m_names[depth - 1]))

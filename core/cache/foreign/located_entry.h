@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cache/foreign/survey.h"
+#include "core/cache/foreign/owner_check.h"
 
 #include <deque>
 
@@ -20,8 +20,8 @@ public:
     const Folder& cache() const { return *m_path[m_cacheDepth]; }
     /// The number of folders between the root and the cache; 0 where they are the same.
     std::size_t cacheDepth() const { return m_cacheDepth; }
-    /// From the entry's shelf upwards, and the one at the cache's top only where the cache goes whole.
-    void removeEmptyShelves() const;
+    /// From the entry's subfolder upwards, and the one at the cache's top only where the cache goes whole.
+    void removeEmptySubfolders() const;
 
 private:
     bool fitsLayoutFrom(std::size_t depth) const;
@@ -32,7 +32,7 @@ private:
     std::deque<Folder> m_opened;
     std::vector<const Folder*> m_path; ///< The root, then each of those folders.
     std::size_t m_cacheDepth = 0;
-    std::optional<Shelf> m_shelf;
+    std::optional<EntryFolder> m_parent;
     std::optional<EntryFiles> m_entry;
 };
 

@@ -28,8 +28,4 @@ private:
 bool isHex(std::string_view text, std::size_t digits);
 bool isNumber(std::string_view text);
 
-inline bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
-    return std::find(choices.begin(), choices.end(), text) != choices.end();
-}
-
 } // namespace kp::foreign

@@ -48,13 +48,13 @@ public:
         return places;
     }
 
-    Role roleOf(const Folder& /*cache*/, Shelves /*shelves*/, const FolderChild& child) const override {
+    Role roleOf(const Folder& /*cache*/, Subpath /*subpath*/, const FolderChild& child) const override {
         NameEnd end(child.name);
         if (child.isFolder())
-            return end.dropHex(40) && end.drop("_") ? Role::InnerCache : Role::Stranger;
+            return end.dropHex(40) && end.drop("_") ? Role::InnerCache : Role::Unrelated;
         if (end.dropOneOf({".lcs", ".pyc"}) || (end.dropHex(16) && end.drop(".tmp.")))
-            return Role::Furniture;
-        return child.isFile() && baseOf(child.name) ? Role::Entry : Role::Stranger;
+            return Role::Auxiliary;
+        return child.isFile() && baseOf(child.name) ? Role::Entry : Role::Unrelated;
     }
 
     /// A data file is an entry of its own only where it has lost its index.
@@ -63,7 +63,7 @@ public:
         const bool hasIndex = entry.add(base + ".nbi");
         if (entry.name().ends_with(".nbc"))
             return !hasIndex && entry.add(entry.name());
-        for (const std::string& name : entry.shelf().namesStartingWith(base + '.')) {
+        for (const std::string& name : entry.parent().namesStartingWith(base + '.')) {
             if (!name.ends_with(".nbi") && baseOf(name) == base)
                 entry.add(name);
         }

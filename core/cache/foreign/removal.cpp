@@ -1,7 +1,7 @@
 #include "core/cache/foreign/removal.h"
 
 #include "core/base/text.h"
-#include "core/cache/upkeep.h"
+#include "core/cache/budget.h"
 
 #include <random>
 #include <set>
@@ -9,7 +9,7 @@
 namespace kp::foreign {
 namespace {
 
-std::string describeStrangers(const EntryFiles& entry) {
+std::string describeUnrelated(const EntryFiles& entry) {
     std::vector<std::string> names;
     for (const FolderChild& child : entry.children()) {
         if (entry.find(child.name) == nullptr)
@@ -24,16 +24,16 @@ std::string describeStrangers(const EntryFiles& entry) {
 }
 
 /// The entries below a cache's top, by path.
-void listShelves(const Reader& reader, const Folder& cache, const Folder& folder,
-                 const std::vector<std::string>& shelves, std::set<std::string>& paths) {
+void listSubfolders(const Reader& reader, const Folder& cache, const Folder& folder,
+                    const std::vector<std::string>& subpath, std::set<std::string>& paths) {
     for (const FolderChild& child : folder.list()) {
-        const Role role = reader.roleOf(cache, shelves, child);
-        if (role == Role::Entry && !shelves.empty())
+        const Role role = reader.roleOf(cache, subpath, child);
+        if (role == Role::Entry && !subpath.empty())
             paths.insert(folder.pathOf(child.name));
-        if (const auto inner = role == Role::Shelf ? folder.openChild(child.name) : std::nullopt) {
-            std::vector<std::string> deeper = shelves;
+        if (const auto inner = role == Role::Subfolder ? folder.openChild(child.name) : std::nullopt) {
+            std::vector<std::string> deeper = subpath;
             deeper.push_back(child.name);
-            listShelves(reader, cache, *inner, deeper, paths);
+            listSubfolders(reader, cache, *inner, deeper, paths);
         }
     }
 }
@@ -53,10 +53,10 @@ const Remover::Verdict& Remover::judge(const LocatedEntry& located) {
     const FolderChild inner{std::string(located.cache().name()), NodeKind::Folder};
     const bool isRoot = located.cacheDepth() == 0 ||
                         (located.cacheDepth() == 1 && reader.roleOf(*m_root, {}, inner) == Role::InnerCache &&
-                         Survey(*m_root, m_named, m_bench).isParentFor(reader));
+                         OwnerCheck(*m_root, m_named, m_context).isParentFor(reader));
     if (tool == Tool::Kernelpad)
         verdict.pins = readPins(located.cache().path());
-    verdict.isCache = isRoot && Survey(located.cache(), m_named, m_bench).isCacheOf(reader);
+    verdict.isCache = isRoot && OwnerCheck(located.cache(), m_named, m_context).isCacheOf(reader);
     return verdict;
 }
 
@@ -71,7 +71,7 @@ bool Remover::mayRemove(const LocatedEntry& located, const CacheItem& item) {
             return false;
         throw refusal("it is no longer the entry that was listed");
     }
-    Reading reading(m_bench);
+    Reading reading(m_context);
     reading.run(located.reader(), *located.entry());
     if (item.tool != Tool::Loose) {
         const Verdict& verdict = judge(located);
@@ -105,8 +105,8 @@ void Remover::remove(const CacheItem& item) {
         removeFiles(entry);
     ++m_outcome.removed;
     m_hasRemovedOwn |= item.tool == Tool::Kernelpad;
-    if (removal == Removal::AndEmptyShelves)
-        located.removeEmptyShelves();
+    if (removal == Removal::AndEmptySubfolders)
+        located.removeEmptySubfolders();
     else if (removal == Removal::FileByFile && entry.ownFolder())
         removeFolder(entry);
 }
@@ -120,19 +120,19 @@ void Remover::removeFiles(const EntryFiles& entry) {
 }
 
 void Remover::removeFolder(const EntryFiles& entry) {
-    const Folder& parent = entry.shelf().folder();
-    const std::string strangers = describeStrangers(entry);
-    if (!parent.removeFolderIfEmpty(entry.name()) && !strangers.empty()) {
+    const Folder& parent = entry.parent().folder();
+    const std::string unrelated = describeUnrelated(entry);
+    if (!parent.removeFolderIfEmpty(entry.name()) && !unrelated.empty()) {
         throw badInput("The entry in {} was removed. The folder stays, for what was no part of the entry: {}.",
-                       parent.pathOf(entry.name()), strangers);
+                       parent.pathOf(entry.name()), unrelated);
     }
 }
 
 void Remover::removeAfterRenaming(const EntryFiles& entry) {
-    const Folder& parent = entry.shelf().folder();
-    if (const std::string strangers = describeStrangers(entry); !strangers.empty()) {
+    const Folder& parent = entry.parent().folder();
+    if (const std::string unrelated = describeUnrelated(entry); !unrelated.empty()) {
         throw badInput("{} stays: it can go only as a whole folder, and holds what is no part of the entry: {}.",
-                       parent.pathOf(entry.name()), strangers);
+                       parent.pathOf(entry.name()), unrelated);
     }
     const std::string away = fmt::format(".purged-{:08x}", std::random_device()());
     parent.rename(entry.name(), away);
@@ -149,7 +149,7 @@ void Remover::removeAfterRenaming(const EntryFiles& entry) {
 void Remover::removeIndex(const LocatedEntry& located, const ItemSelection& planned) {
     const Folder& cache = located.cache();
     std::set<std::string> others;
-    listShelves(located.reader(), cache, cache, {}, others);
+    listSubfolders(located.reader(), cache, cache, {}, others);
     for (const CacheItem* item : planned)
         others.erase(m_root->pathOf(item->relativePath));
     if (!others.empty()) {
@@ -179,7 +179,7 @@ void Remover::removeWhole(ItemSelection items) {
             isIndexGone = true;
             removeFiles(*located.entry());
             ++m_outcome.removed;
-            located.removeEmptyShelves();
+            located.removeEmptySubfolders();
         } catch (const Error& failure) {
             if (!isIndexGone)
                 throw;

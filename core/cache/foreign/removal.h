@@ -38,7 +38,7 @@ private:
     std::optional<Folder> m_root;
     ToolSet m_named;
     PurgeOutcome& m_outcome;
-    Workbench m_bench;
+    ReadContext m_context;
     std::map<std::pair<Tool, std::string>, Verdict> m_verdicts;
     bool m_hasRemovedOwn = false;
 };

@@ -2,7 +2,7 @@
 #include "core/base/units.h"
 #include "core/base/user_folders.h"
 #include "core/binary/ptx_file.h"
-#include "core/cache/foreign/json_check.h"
+#include "core/cache/foreign/json.h"
 #include "core/cache/foreign/reader.h"
 
 namespace kp::foreign {
@@ -76,7 +76,7 @@ void checkGroup(const EntryFiles& entry, const std::string& stem, const EntryFil
 void checkPtx(const EntryFile& file, Reading& reading) {
     const std::string_view text = asText(reading.load(file));
     try {
-        if (!reading.isPartial() && glanceAtPtx(text).symbols.empty())
+        if (!reading.isPartial() && summarizePtx(text).symbols.empty())
             throw badInput("The PTX ends before its kernel.");
     } catch (const Error& damage) {
         reading.markDamaged(fmt::format("{}: {}", file.name, damage.what()));
@@ -95,14 +95,14 @@ public:
     }
 
     /// override/ and dump/ have a folder for each key too, but with the user's own work.
-    Role roleOf(const Folder& cache, Shelves /*shelves*/, const FolderChild& child) const override {
-        if (!child.isFolder() || isOneOf(cache.name(), {"override", "dump"}))
-            return Role::Stranger;
+    Role roleOf(const Folder& cache, Subpath /*subpath*/, const FolderChild& child) const override {
+        if (!child.isFolder() || isAmong(cache.name(), {"override", "dump"}))
+            return Role::Unrelated;
         if (child.name == "cache")
             return Role::InnerCache;
-        if (isOneOf(child.name, {"override", "dump"}))
-            return Role::Furniture;
-        return isKey(child.name) ? Role::Entry : Role::Stranger;
+        if (isAmong(child.name, {"override", "dump"}))
+            return Role::Auxiliary;
+        return isKey(child.name) ? Role::Entry : Role::Unrelated;
     }
 
     /// The group file makes it a hit, so that goes first. Folders of host modules and of tuning results are no entries.
@@ -154,10 +154,53 @@ public:
     }
 };
 
+/// Its entries are Triton's, in triton/DEVICE/. Its generated code and its graphs hold no binary that stands alone.
+class InductorReader final : public Reader {
+public:
+    InductorReader() : Reader({Tool::Inductor}) {}
+
+    std::vector<fs::path> places() const override {
+        std::string user = userName();
+        std::replace_if(
+            user.begin(), user.end(),
+            [](char each) {
+                return contains(R"(\/:*?"<>|)", {&each, 1});
+            },
+            '_');
+        return placesWith("TORCHINDUCTOR_CACHE_DIR", temporaryFolder() / ("torchinductor_" + user));
+    }
+
+    Role roleOf(const Folder& cache, Subpath subpath, const FolderChild& child) const override {
+        if (!child.isFolder())
+            return Role::Unrelated;
+        if (subpath.size() == 2)
+            return tritonReader().roleOf(cache, {}, child) == Role::Entry ? Role::Entry : Role::Unrelated;
+        if (subpath.size() == 1)
+            return child.name.size() <= 4 && isNumber(child.name) ? Role::Subfolder : Role::Unrelated;
+        if (child.name == "triton")
+            return Role::Subfolder;
+        const bool isOwn =
+            child.name.size() == 2 || isAmong(child.name, {"fxgraph", "aotautograd", "dynamo", "cache", "locks"});
+        return isOwn ? Role::Auxiliary : Role::Unrelated;
+    }
+
+    bool gather(EntryFiles& entry) const override { return tritonReader().gather(entry); }
+
+    void read(const EntryFiles& entry, Reading& reading) const override {
+        reading.addFact("device", entry.parent().folder().name());
+        tritonReader().read(entry, reading);
+    }
+};
+
 } // namespace
 
 const Reader& tritonReader() {
     static const TritonReader reader;
+    return reader;
+}
+
+const Reader& inductorReader() {
+    static const InductorReader reader;
     return reader;
 }
 

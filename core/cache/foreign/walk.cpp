@@ -2,78 +2,78 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/cache/budget.h"
 #include "core/cache/layout.h"
-#include "core/cache/upkeep.h"
 
 namespace kp::foreign {
 namespace {
 
 /// About a millisecond of reading: enough to pay for handing it over, and soon done after a stop.
-constexpr std::size_t offersPerLot = 64;
-constexpr std::size_t pendingLotsPerThread = 4;
-/// The walk lists shelves down to this depth itself. Deeper ones are many and small, and go to the crew.
-constexpr std::size_t sharedShelfDepth = 2;
+constexpr std::size_t namesPerBatch = 64;
+constexpr std::size_t pendingBatchesPerThread = 4;
+/// The walk lists subfolders down to this depth itself. Deeper ones are many and small, and go to the thread pool.
+constexpr std::size_t sharedSubfolderDepth = 2;
 
-/// Stays open until the last lot of it has been read.
-struct OpenShelf {
-    OpenShelf(const Folder& cache, Folder opened) : folder(std::move(opened)), shelf(cache, folder) {}
+/// Stays open until the last batch of it has been read.
+struct OpenEntryFolder {
+    OpenEntryFolder(const Folder& cache, Folder opened) : folder(std::move(opened)), subfolder(cache, folder) {}
 
     Folder folder;
-    Shelf shelf;
+    EntryFolder subfolder;
 };
 
 } // namespace
 
-/// The work on one folder, and on the shelves of the caches whose top it is.
+/// The work on one folder, and on the subfolders of the caches whose top it is.
 struct Walk::Visit {
-    Visit(const Folder& folder, const Standing& itsStanding, Crew& itsCrew)
-        : standing(itsStanding), crew(itsCrew), survey(folder, standing.named, crew.ownBench()),
-          top(std::make_shared<const Shelf>(folder, folder)) {}
+    Visit(const Folder& folder, const Position& itsPosition, ReaderPool& itsPool)
+        : position(itsPosition), pool(itsPool), owner(folder, position.named, pool.ownContext()),
+          top(std::make_shared<const EntryFolder>(folder, folder)) {}
     Visit(const Visit&) = delete;
     Visit& operator=(const Visit&) = delete;
 
-    /// The lots refer to the folder and to the pins.
+    /// The batches refer to the folder and to the pins.
     ~Visit() {
         for (const std::future<Findings>& findings : pending)
-            crew.helpUntilReady(findings);
+            pool.helpUntilReady(findings);
     }
 
     Role roleFor(const Reader& reader, const FolderChild& child) const {
-        const bool isSought = reader.traits.isProvable || survey.isNamed(reader);
-        return isSought ? reader.roleOf(survey.folder(), {}, child) : Role::Stranger;
+        const bool isSought = reader.traits.isProvable || owner.isNamed(reader);
+        return isSought ? reader.roleOf(owner.folder(), {}, child) : Role::Unrelated;
     }
 
-    CacheStanding cacheOf(const Reader& reader) {
-        return {&reader, survey.holdsEntriesOf(reader),
-                standing.mayPurge.has(reader.traits.tool) && survey.isCacheOf(reader)};
+    CacheFacts cacheOf(const Reader& reader) {
+        return {&reader, owner.holdsEntriesOf(reader),
+                position.mayPurge.has(reader.traits.tool) && owner.isCacheOf(reader)};
     }
 
-    Standing standing;
-    Crew& crew;
-    Survey survey;
-    std::shared_ptr<const Shelf> top;
+    Position position;
+    ReaderPool& pool;
+    OwnerCheck owner;
+    std::shared_ptr<const EntryFolder> top;
     std::optional<std::vector<std::string>> pins;
-    Lot lot;
+    EntryBatch batch;
     std::deque<std::future<Findings>> pending;
-    std::vector<FolderChild> strangers; ///< They had an entry's name, and are yet to be looked at as anything else.
+    std::vector<FolderChild> unrelated; ///< They had an entry's name, and are yet to be looked at as anything else.
 };
 
-Walk::Walk(WalkListener listener, std::set<std::string>& otherRoots, Crew& crew, ChangeWatch& watch,
+Walk::Walk(WalkListener listener, std::set<std::string>& otherRoots, ReaderPool& pool, ChangeWatch& watch,
            std::stop_token stop)
-    : m_listener(std::move(listener)), m_otherRoots(otherRoots), m_crew(crew),
-      m_watch(watch), m_examiner{.otherRoots = otherRoots, .recall = m_listener.recall, .stop = std::move(stop)} {}
+    : m_listener(std::move(listener)), m_otherRoots(otherRoots), m_pool(pool),
+      m_watch(watch), m_batchReader{.otherRoots = otherRoots, .recall = m_listener.recall, .stop = std::move(stop)} {}
 
 void Walk::run(const Folder& root, ToolSet named) {
-    m_examiner.rootLength = root.pathOf("").size();
-    Standing standing{.named = named};
+    m_batchReader.rootLength = root.pathOf("").size();
+    Position position{.named = named};
     for (const Reader* reader : toolReaders())
-        standing.mayPurge.add(reader->traits.tool);
-    visitFolder(root, standing);
+        position.mayPurge.add(reader->traits.tool);
+    visitFolder(root, position);
 }
 
 template <typename Action>
 void Walk::orNotice(Action action) {
-    if (m_examiner.stop.stop_requested())
+    if (m_batchReader.stop.stop_requested())
         throw cancelled();
     try {
         action();
@@ -86,33 +86,33 @@ void Walk::orNotice(Action action) {
 
 template <typename Action>
 void Walk::forEachChild(Visit& visit, const Folder& folder, Action action) {
-    std::int64_t position = 0;
-    for (auto children = folder.listSome(position); !children.empty(); children = folder.listSome(position)) {
+    std::int64_t offset = 0;
+    for (auto children = folder.listSome(offset); !children.empty(); children = folder.listSome(offset)) {
         for (FolderChild& child : children) {
             if (child.kind != NodeKind::Other)
                 orNotice([&] { action(child); });
-            collectDownTo(visit, pendingLotsPerThread * m_crew.size());
+            collectDownTo(visit, pendingBatchesPerThread * m_pool.size());
         }
     }
 }
 
-void Walk::visitFolder(const Folder& folder, const Standing& standing) {
+void Walk::visitFolder(const Folder& folder, const Position& position) {
     if (folder.isKernelInterface())
         return;
-    m_watch.add(ChangeWatch::observe(folder), standing.depth <= 1 ? ChangeWatch::EveryTime : ChangeWatch::InTurn);
-    Visit visit(folder, standing, m_crew);
+    m_watch.add(ChangeWatch::observe(folder), position.depth <= 1 ? ChangeWatch::EveryTime : ChangeWatch::InTurn);
+    Visit visit(folder, position, m_pool);
     orNotice([&] { forEachChild(visit, folder, [&](const FolderChild& child) { visitChild(visit, child); }); });
-    while (!visit.lot.offers.empty() || !visit.pending.empty() || !visit.strangers.empty()) {
-        // The last lot is read here, so a small folder costs no other thread anything.
-        Findings last = m_examiner.examine(std::exchange(visit.lot, {}), m_crew.ownBench());
+    while (!visit.batch.offers.empty() || !visit.pending.empty() || !visit.unrelated.empty()) {
+        // The last batch is read here, so a small folder costs no other thread anything.
+        Findings last = m_batchReader.read(std::exchange(visit.batch, {}), m_pool.ownContext());
         collectDownTo(visit, 0);
         deliver(visit, std::move(last));
-        for (const FolderChild& child : std::exchange(visit.strangers, {})) {
+        for (const FolderChild& child : std::exchange(visit.unrelated, {})) {
             orNotice([&] { visitNonEntry(visit, child); });
-            collectDownTo(visit, pendingLotsPerThread * m_crew.size());
+            collectDownTo(visit, pendingBatchesPerThread * m_pool.size());
         }
     }
-    if (m_examiner.stop.stop_requested()) // Lots may have been cut short.
+    if (m_batchReader.stop.stop_requested()) // Batches may have been cut short.
         throw cancelled();
 }
 
@@ -125,18 +125,18 @@ void Walk::visitChild(Visit& visit, const FolderChild& child) {
 }
 
 void Walk::visitNonEntry(Visit& visit, const FolderChild& child) {
-    Survey& survey = visit.survey;
-    const Folder& folder = survey.folder();
+    OwnerCheck& owner = visit.owner;
+    const Folder& folder = owner.folder();
     bool isClaimed = false;
     for (const Reader* reader : toolReaders()) {
         const Role role = visit.roleFor(*reader, child);
-        if (role == Role::Furniture) {
-            isClaimed = isClaimed || survey.holdsEntriesOf(*reader) || survey.isParentFor(*reader);
-        } else if (role == Role::Shelf && survey.holdsEntriesOf(*reader)) {
-            CacheStanding cache = visit.cacheOf(*reader);
+        if (role == Role::Auxiliary) {
+            isClaimed = isClaimed || owner.holdsEntriesOf(*reader) || owner.isParentFor(*reader);
+        } else if (role == Role::Subfolder && owner.holdsEntriesOf(*reader)) {
+            CacheFacts cache = visit.cacheOf(*reader);
             if (reader->traits.tool == Tool::Kernelpad)
                 cache.pins = visit.pins ? *visit.pins : visit.pins.emplace(watchOwnCache(folder));
-            visitShelf(visit, cache, folder, {child.name});
+            visitSubfolder(visit, cache, folder, {child.name});
             isClaimed = true;
         }
     }
@@ -145,7 +145,7 @@ void Walk::visitNonEntry(Visit& visit, const FolderChild& child) {
     if (++m_searchedNames > limits::searchedNames) {
         if (m_searchedNames == limits::searchedNames + 1) {
             m_listener.onNotice(fmt::format("The search of {} ended after {} names that belong to no cache.",
-                                            folder.pathOf("").substr(0, m_examiner.rootLength),
+                                            folder.pathOf("").substr(0, m_batchReader.rootLength),
                                             groupDigits(limits::searchedNames)));
         }
     } else if (child.isFolder()) {
@@ -156,46 +156,46 @@ void Walk::visitNonEntry(Visit& visit, const FolderChild& child) {
 }
 
 void Walk::searchFolder(Visit& visit, const FolderChild& child) {
-    Survey& survey = visit.survey;
-    const Folder& folder = survey.folder();
-    const unsigned depth = visit.standing.depth;
+    OwnerCheck& owner = visit.owner;
+    const Folder& folder = owner.folder();
+    const unsigned depth = visit.position.depth;
     if (child.name == ".git" || m_otherRoots.contains(folder.pathOf(child.name)))
         return;
     if (depth == limits::searchDepth) {
         m_listener.onNotice(fmt::format("Folders more than {} deep in {} were not searched.", limits::searchDepth,
-                                        folder.pathOf("").substr(0, m_examiner.rootLength)));
+                                        folder.pathOf("").substr(0, m_batchReader.rootLength)));
         return;
     }
-    Standing inner{.depth = depth + 1};
+    Position inner{.depth = depth + 1};
     for (const Reader* reader : toolReaders()) {
-        if (depth > 0 || reader->roleOf(folder, {}, child) != Role::InnerCache || !survey.isParentFor(*reader))
+        if (depth > 0 || reader->roleOf(folder, {}, child) != Role::InnerCache || !owner.isParentFor(*reader))
             continue;
         inner.mayPurge.add(reader->traits.tool);
-        if (survey.isNamed(*reader))
+        if (owner.isNamed(*reader))
             inner.named.add(reader->traits.tool);
     }
     if (const auto opened = folder.openChild(child.name))
         visitFolder(*opened, inner);
 }
 
-void Walk::visitShelf(Visit& visit, const CacheStanding& cache, const Folder& parent,
-                      std::vector<std::string> shelves) {
-    auto folder = parent.openChild(shelves.back());
+void Walk::visitSubfolder(Visit& visit, const CacheFacts& cache, const Folder& parent,
+                          std::vector<std::string> subpath) {
+    auto folder = parent.openChild(subpath.back());
     if (!folder)
         return;
-    const Folder& top = visit.survey.folder();
-    const auto open = std::make_shared<const OpenShelf>(top, std::move(*folder));
-    const std::shared_ptr<const Shelf> shelf(open, &open->shelf);
+    const Folder& top = visit.owner.folder();
+    const auto open = std::make_shared<const OpenEntryFolder>(top, std::move(*folder));
+    const std::shared_ptr<const EntryFolder> subfolder(open, &open->subfolder);
     m_otherRoots.erase(open->folder.path());
     m_watch.add(ChangeWatch::observe(open->folder), ChangeWatch::EveryTime);
     forEachChild(visit, open->folder, [&](FolderChild& child) {
-        const Role role = cache.reader->roleOf(top, shelves, child);
-        if (role == Role::Shelf && shelves.size() < sharedShelfDepth) {
-            std::vector<std::string> deeper = shelves;
+        const Role role = cache.reader->roleOf(top, subpath, child);
+        if (role == Role::Subfolder && subpath.size() < sharedSubfolderDepth) {
+            std::vector<std::string> deeper = subpath;
             deeper.push_back(child.name);
-            visitShelf(visit, cache, open->folder, std::move(deeper));
-        } else if (role == Role::Shelf || role == Role::Entry) {
-            offer(visit, shelf, shelves, {cache, std::move(child), role});
+            visitSubfolder(visit, cache, open->folder, std::move(deeper));
+        } else if (role == Role::Subfolder || role == Role::Entry) {
+            offer(visit, subfolder, subpath, {cache, std::move(child), role});
         }
     });
 }
@@ -209,27 +209,29 @@ std::vector<std::string> Walk::watchOwnCache(const Folder& top) {
     return readPins(top.path());
 }
 
-void Walk::offer(Visit& visit, const std::shared_ptr<const Shelf>& shelf, Shelves shelves, Lot::Offer offer) {
-    if (visit.lot.shelf != shelf || visit.lot.offers.size() == offersPerLot) {
-        submitLot(visit);
-        visit.lot = {shelf, {shelves.begin(), shelves.end()}};
-        visit.lot.offers.reserve(offersPerLot);
+void Walk::offer(Visit& visit, const std::shared_ptr<const EntryFolder>& subfolder, Subpath subpath,
+                 EntryBatch::Offer offer) {
+    if (visit.batch.subfolder != subfolder || visit.batch.offers.size() == namesPerBatch) {
+        submitBatch(visit);
+        visit.batch = {subfolder, {subpath.begin(), subpath.end()}};
+        visit.batch.offers.reserve(namesPerBatch);
     }
-    visit.lot.offers.push_back(std::move(offer));
+    visit.batch.offers.push_back(std::move(offer));
 }
 
-void Walk::submitLot(Visit& visit) {
-    if (visit.lot.offers.empty())
+void Walk::submitBatch(Visit& visit) {
+    if (visit.batch.offers.empty())
         return;
-    Crew::Job job([this, lot = std::move(visit.lot)](Workbench& bench) { return m_examiner.examine(lot, bench); });
-    visit.pending.push_back(m_crew.submit(std::move(job)));
+    ReaderPool::Job job(
+        [this, batch = std::move(visit.batch)](ReadContext& context) { return m_batchReader.read(batch, context); });
+    visit.pending.push_back(m_pool.submit(std::move(job)));
 }
 
-void Walk::collectDownTo(Visit& visit, std::size_t pendingLots) {
-    while (visit.pending.size() > pendingLots) {
+void Walk::collectDownTo(Visit& visit, std::size_t pendingBatches) {
+    while (visit.pending.size() > pendingBatches) {
         std::future<Findings> findings = std::move(visit.pending.front());
         visit.pending.pop_front();
-        m_crew.helpUntilReady(findings);
+        m_pool.helpUntilReady(findings);
         deliver(visit, findings.get());
     }
 }
@@ -241,7 +243,7 @@ void Walk::deliver(Visit& visit, Findings findings) {
         m_watch.add(std::move(watched), urgency);
     for (std::string& notice : findings.notices)
         m_listener.onNotice(std::move(notice));
-    std::move(findings.strangers.begin(), findings.strangers.end(), std::back_inserter(visit.strangers));
+    std::move(findings.unrelated.begin(), findings.unrelated.end(), std::back_inserter(visit.unrelated));
     m_listener.onFindings(std::move(findings.candidates));
 }
 

@@ -63,7 +63,7 @@ bool gatherModule(EntryFiles& entry) {
 /// Up to Warp 1.1. The hash makes it a hit, so that goes first. The source goes with the last target that it serves.
 bool gatherFromBin(EntryFiles& entry, const std::string& stem) {
     entry.add(entry.name().substr(0, entry.name().rfind('.')) + ".hash");
-    const auto siblings = entry.shelf().namesStartingWith(stem + ".sm");
+    const auto siblings = entry.parent().namesStartingWith(stem + ".sm");
     const auto isOtherTarget = [&](const std::string& name) {
         return name != entry.name() && stemOfBinary(name) == stem;
     };
@@ -96,21 +96,21 @@ public:
 
     std::vector<fs::path> places() const override { return placesWith("WARP_CACHE_PATH", userCacheFolder() / "warp"); }
 
-    Role roleOf(const Folder& /*cache*/, Shelves shelves, const FolderChild& child) const override {
+    Role roleOf(const Folder& /*cache*/, Subpath subpath, const FolderChild& child) const override {
         const bool isWarps = child.name.starts_with(modulePrefix);
-        if (!shelves.empty()) {
-            const bool fits = shelves.front() == "bin" ? isWarps && stemOfBinary(child.name) : isLtoName(child.name);
-            return child.isFile() && fits ? Role::Entry : Role::Stranger;
+        if (!subpath.empty()) {
+            const bool fits = subpath.front() == "bin" ? isWarps && stemOfBinary(child.name) : isLtoName(child.name);
+            return child.isFile() && fits ? Role::Entry : Role::Unrelated;
         }
         if (!child.isFolder())
-            return Role::Stranger;
+            return Role::Unrelated;
         if (isWarps)
-            return isStaging(child.name) ? Role::Furniture : Role::Entry;
-        if (isOneOf(child.name, {"bin", "lto"}))
-            return Role::Shelf;
+            return isStaging(child.name) ? Role::Auxiliary : Role::Entry;
+        if (isAmong(child.name, {"bin", "lto"}))
+            return Role::Subfolder;
         if (child.name == "gen")
-            return Role::Furniture;
-        return isVersion(child.name) ? Role::InnerCache : Role::Stranger;
+            return Role::Auxiliary;
+        return isVersion(child.name) ? Role::InnerCache : Role::Unrelated;
     }
 
     bool gather(EntryFiles& entry) const override {
@@ -136,7 +136,7 @@ public:
             reading.item.sourceName = stem->substr(std::min(modulePrefix.size(), stem->size()));
             reading.addBareBinary(entry.mainFile());
             const FolderChild binary{entry.name(), NodeKind::File};
-            EntryFiles shared(entry.shelf(), binary);
+            EntryFiles shared(entry.parent(), binary);
             if (reading.wantsContents() && shared.addFrom("gen", std::string(*stem) + ".cu"))
                 reading.addSource(&shared.files().front());
         } else {

@@ -60,12 +60,12 @@ public:
     }
 
     void arrange() {
-        const auto sortBy = [this](ui::CacheColumn column) {
+        const auto sortBy = [this](CacheColumn column) {
             return [this, column] { m_table->sortByColumn(static_cast<int>(column), Qt::AscendingOrder); };
         };
-        measure("Sorting by name", sortBy(ui::CacheColumn::Kernels));
+        measure("Sorting by name", sortBy(CacheColumn::Kernels));
         measure("Selecting all", [this] { m_table->selectAll(); });
-        measure("Sorting by size, with all selected", sortBy(ui::CacheColumn::Size));
+        measure("Sorting by size, with all selected", sortBy(CacheColumn::Size));
         m_table->clearSelection();
         auto& grouping = named<QComboBox>("Grouping");
         for (const int choice : {1, 3, 0}) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cache/cache.h"
+#include "core/cache/layout.h"
 #include "core/cache/scan.h"
 #include "core/compile/build_history.h"
 
@@ -23,6 +24,15 @@ inline std::string levelOf(Cache& cache, const std::string& name) {
 
 inline std::vector<CacheItem> ownItems(const fs::path& root) {
     return listItems({{root, Tool::Kernelpad}});
+}
+
+inline std::vector<fs::path> listKeyFolders(const fs::path& root) {
+    std::vector<fs::path> folders;
+    for (const fs::path& shard : listShards(root)) {
+        const std::vector<fs::path> inShard = listKeyFoldersOf(shard);
+        folders.insert(folders.end(), inShard.begin(), inShard.end());
+    }
+    return folders;
 }
 
 /// The latest of each entry, in the order in which the entries were first added.

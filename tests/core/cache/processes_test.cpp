@@ -120,7 +120,7 @@ private slots:
         }
 
         const CacheSummary totals = summarise(selectAll(ownItems(sandbox.cacheRoot())), 0);
-        QCOMPARE(totals.all.count, valueCount);
+        QCOMPARE(totals.all.entries, valueCount);
         QCOMPARE(totals.damaged, 0U);
         for (int value = 0; value < valueCount; ++value)
             QCOMPARE(CompileProcess(sandbox, value).outcome(), fmt::format("hit {}", value));

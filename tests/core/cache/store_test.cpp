@@ -26,7 +26,7 @@ std::string statesIn(const fs::path& root) {
 
 PurgeOutcome purgeAll(const fs::path& root) {
     const std::vector<CacheItem> items = ownItems(root);
-    return purge(planPurge(items, selectAll(items), Chosen::InBulk));
+    return purge(planPurge(selectAll(items), selectAll(items), Chosen::InBulk));
 }
 
 /// Stands in for a full disk, which unlike permissions also binds root.
@@ -184,17 +184,17 @@ private slots:
         cache.store(entryNamed("reduce"));
         const fs::path older = entryPath(sandbox.folder(), entryNamed("reduce").head);
         fs::last_write_time(older, fs::last_write_time(older) - hours(48));
-        const auto matching = [&](const ItemFilter& filter) {
+        const auto matching = [&](const CacheFilter& filter) {
             std::string names;
             for (const CacheItem& entry : ownItems(sandbox.folder()))
-                names += filter.matches(entry, secondsSinceEpoch()) ? entry.kernels.at(0) + ';' : "";
+                names += ItemMatcher(filter, secondsSinceEpoch()).matches(entry) ? entry.kernels.at(0) + ';' : "";
             return names;
         };
         QCOMPARE(matching({}), "Saxpy;reduce;");
-        QCOMPARE(matching({.text = "sAX", .target = "sm_90"}), "Saxpy;");
-        QCOMPARE(matching({.text = "sAX", .target = "sm_80"}), "");
+        QCOMPARE(matching({.name = "sAX", .target = "sm_90"}), "Saxpy;");
+        QCOMPARE(matching({.name = "sAX", .target = "sm_80"}), "");
         QCOMPARE(matching({.state = EntryState::Damaged}), "");
-        QCOMPARE(matching({.text = entryId(entryNamed("reduce").head.key, {}).substr(0, 6)}), "reduce;");
+        QCOMPARE(matching({.name = entryId(entryNamed("reduce").head.key, {}).substr(0, 6)}), "reduce;");
         QCOMPARE(matching({.unusedFor = hours(24)}), "reduce;");
         QCOMPARE(levelOf(cache, "reduce"), "memory");
         QCOMPARE(matching({.unusedFor = hours(24)}), "");

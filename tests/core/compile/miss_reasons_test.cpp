@@ -1,5 +1,5 @@
+#include "core/cache/budget.h"
 #include "core/cache/layout.h"
-#include "core/cache/upkeep.h"
 #include "core/compile/build_history.h"
 #include "core/compile/miss_reasons.h"
 #include "tests/core/cache/plain_entries.h"

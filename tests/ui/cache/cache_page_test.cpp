@@ -1,4 +1,5 @@
-#include "core/cache/upkeep.h"
+#include "core/cache/budget.h"
+#include "tests/cli/kpad_report.h"
 #include "tests/support/moved_caches.h"
 #include "tests/ui/window_driver.h"
 #include "ui/cache/cache_model.h"
@@ -18,7 +19,6 @@
 
 using namespace kp;
 using namespace kp::test;
-using ui::CacheColumn;
 
 namespace {
 
@@ -221,6 +221,67 @@ private Q_SLOTS:
         user.confirmPurge();
         QCOMPARE(childrenOf(triton), 1);
         QCOMPARE(childrenOf(cupy), 1);
+    }
+
+    void choosesTheSameEntriesAsKpad() {
+        Browser user;
+        const fs::path cupy = user.installCupy();
+        const fs::path original = fs::directory_iterator(cupy)->path();
+        user.installTriton();
+        for (const char digit : {'a', 'b', 'c'}) { // Copies that were written in the same second.
+            const fs::path copy = cupy / (std::string(40, digit) + ".cubin");
+            fs::copy_file(original, copy);
+            fs::last_write_time(copy, fs::last_write_time(original));
+        }
+        const fs::path warp = "WARP_CACHE_PATH/1.20.1/wp_Ähre_a3fa6ba";
+        for (const std::string number : {"80", "86"})
+            age(user.sandbox.write(warp / ("wp_Ähre_a3fa6ba.sm" + number + ".ptx"), replaceAll(tinyPtx, "80", number)),
+                40);
+        age(user.sandbox.write("PYCUDA_CACHE_DIR/" + std::string(32, 'b') + ".ptx", tinyPtx), 10);
+        user.sandbox.write("PYTORCH_KERNEL_CACHE_PATH/k_arch8.0_nvrtc12.8_ptx_9_" + std::string(40, 'd'), tinyPtx);
+        user.show();
+
+        auto& model = *user.page().findChild<ui::CacheModel*>();
+        const auto shown = [&](const CacheQuery& query) {
+            model.changeQuery([&](CacheQuery& current) { current = query; });
+            std::ignore = QTest::qWaitFor([&] { return !model.isArranging(); });
+            return ItemSet{model.listing().snapshot, model.listing().shown};
+        };
+        const auto kpad = [&](std::vector<std::string> words) {
+            words.insert(words.begin(), "cache");
+            words.emplace_back("--all-tools");
+            return kpadReport(user.sandbox, words);
+        };
+        const auto agree = [&](const ItemSet& items, const CacheFilter& rule, const std::vector<std::string>& words) {
+            std::set<std::string> ofWindow;
+            std::set<std::string> ofKpad;
+            const PurgePlan plan = planPurge(items, rule);
+            for (const CacheItem* item : plan.items)
+                ofWindow.insert(item->id);
+            const nlohmann::json report = kpad(words);
+            for (const auto& entry : report["entries"])
+                ofKpad.insert(entry["id"].get<std::string>());
+            return ofWindow == ofKpad ? std::ssize(ofKpad) : -1;
+        };
+        QCOMPARE(agree(shown({}), {}, {"list"}), 10);
+        QCOMPARE(agree(shown({{.search = "äHRE"}}), {}, {"list", "--name", "äHRE"}), 1);
+        QCOMPARE(agree(shown({{.target = "compute_80"}}), {}, {"list", "--arch", "compute_80"}), 3);
+        QCOMPARE(agree(shown({}), {.unusedFor = std::chrono::days(30)}, {"list", "--older-than", "30d"}), 1);
+        QCOMPARE(agree(shown({.grouping = Grouping::Duplicates}), {}, {"list", "--duplicates"}), 6);
+        const CacheFilter extra{.leastCopy = CopyKind::Extra};
+        QCOMPARE(agree(shown({}), extra, {"purge", "--duplicates", "--dry-run"}), 4);
+        // Its other copy is another tool's, which the filter hides.
+        QCOMPARE(agree(shown({.filter = {.tool = Tool::PyCuda}, .grouping = Grouping::Duplicates}), extra,
+                       {"purge", "--duplicates", "--dry-run", "--tool", "pycuda"}),
+                 1);
+
+        shown({});
+        const nlohmann::json ages = kpad({"stats"})["ages"];
+        const std::array<std::size_t, ageBands.size()> expected{8, 0, 1, 1, 0, 0};
+        for (std::size_t band = 0; band < expected.size(); ++band) {
+            QCOMPARE(ages.at(band)["count"].get<std::size_t>(), expected.at(band));
+            QCOMPARE(model.listing().byAge.at(band).amount.entries, expected.at(band));
+        }
     }
 
     void removesWhatWasPreviewedAndReportsWhatCannotGo() {

@@ -1,7 +1,6 @@
 #include "tests/ui/window_driver.h"
 #include "ui/cache/cache_model.h"
 #include "ui/cache/cache_table.h"
-#include "ui/cache/purge_preview.h"
 #include "ui/cache/space_chart.h"
 
 #include "core/base/units.h"
@@ -54,7 +53,7 @@ struct Rig {
 
     void report(ScanChanges changes) {
         builder.apply(std::move(changes));
-        model.setSnapshot(builder.take());
+        model.setSnapshot(std::make_shared<const CacheSnapshot>(builder.take()));
         QTRY_VERIFY(!model.isArranging());
     }
 
@@ -97,7 +96,7 @@ private Q_SLOTS:
     void searchesEveryWordInAnyCase() {
         Rig rig(mixedItems());
         const auto found = [&](const std::string& text) {
-            rig.ask({{.text = text}});
+            rig.ask({{.search = text}});
             return rig.column(CacheColumn::Size);
         };
         QCOMPARE(found("GRÖ"), "400 B");
@@ -136,8 +135,7 @@ private Q_SLOTS:
         QCOMPARE(rig.column(CacheColumn::Tool), "150 B wasted|CuPy|Triton");
         const CacheListing& listing = rig.model.listing();
         QCOMPARE(listing.snapshot->extraCopies.bytes, 150U);
-        QCOMPARE(previewPurge({listing.snapshot, listing.shown}, {PurgeRule::Kind::ExtraCopies})->amounts.all.bytes,
-                 150U);
+        QCOMPARE(planPurge({listing.snapshot, listing.shown}, {.leastCopy = CopyKind::Extra}).amounts.all.bytes, 150U);
     }
 
     void keepsSelectionAndPlaceWhileItemsComeAndGo() {
@@ -169,7 +167,7 @@ private Q_SLOTS:
         QCOMPARE(rig.table.selectedItems().how, Chosen::OneByOne);
     }
 
-    void aPreviewOfManyBatchesCountsWhatStaysOnce() {
+    void aLargePreviewCountsWhatStaysOnce() {
         std::vector<CacheItem> items = numberedItems(0, 45000);
         for (const std::size_t index : {0U, 20000U, 44999U})
             items[index].isPinned = true;
@@ -177,13 +175,13 @@ private Q_SLOTS:
         items[30000].tool = Tool::Driver;
         SnapshotBuilder builder;
         builder.apply({std::move(items)});
-        const auto snapshot = builder.take();
-        const auto preview = previewPurge({snapshot, snapshot->presentSlots()}, {});
-        QCOMPARE(preview->amounts.all.entries, 44997U);
-        QCOMPARE(preview->batches.front().size(), 2U);
-        QVERIFY(preview->needsWorkersStopped);
-        QCOMPARE(preview->kept.size(), 1U);
-        KP_CONTAINS(preview->kept.front(), "3 entries stay");
+        const auto snapshot = std::make_shared<const CacheSnapshot>(builder.take());
+        const auto preview = planPurge({snapshot, snapshot->presentSlots()}, {});
+        QCOMPARE(preview.amounts.all.entries, 44997U);
+        QCOMPARE(preview.amounts.byTool.at(static_cast<std::size_t>(Tool::Driver)).entries, 2U);
+        QVERIFY(preview.needsWorkersStopped);
+        QCOMPARE(preview.kept.size(), 1U);
+        KP_CONTAINS(preview.kept.front(), "3 entries stay");
     }
 
     void aRecountDropsWhatIsNotReportedAgain() {
@@ -192,7 +190,7 @@ private Q_SLOTS:
         builder.beginRecount();
         builder.apply({numberedItems(2, 2)});
         builder.endRecount();
-        QCOMPARE(builder.take()->presentSlots(), (std::vector<Slot>{2, 3}));
+        QCOMPARE(builder.take().presentSlots(), (std::vector<Slot>{2, 3}));
     }
 
     void aChartGathersTheBarsThatDoNotFit() {

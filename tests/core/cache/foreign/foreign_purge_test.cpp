@@ -1,5 +1,5 @@
+#include "core/cache/budget.h"
 #include "core/cache/query.h"
-#include "core/cache/upkeep.h"
 #include "tests/core/cache/foreign/home_with_caches.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
@@ -38,11 +38,12 @@ PurgePlan recklessPlan(std::vector<CacheItem> items) {
     std::erase_if(items, [](const CacheItem& item) { return item.tool == Loose; });
     for (CacheItem& item : items)
         item.isPurgeable = true;
-    return {.items = std::move(items)};
+    const auto kept = std::make_shared<const std::vector<CacheItem>>(std::move(items));
+    return {.items = selectAll(*kept), .owner = kept};
 }
 
 PurgeOutcome purgeOne(const CacheItem& item) {
-    return purge(planPurge(std::span(&item, 1), {&item}, Chosen::OneByOne));
+    return purge(planPurge({&item}, {&item}, Chosen::OneByOne));
 }
 
 std::string filesLeftIn(const HomeWithCaches& home) {
@@ -73,7 +74,7 @@ private slots:
         QCOMPARE(join(outcome.failures, "\n"), "");
         QCOMPARE(outcome.removed, items.size());
         QCOMPARE(done, items.size());
-        QCOMPARE(outcome.bytes, plan.bytes + sharedSource);
+        QCOMPARE(outcome.bytes, plan.amounts.all.bytes + sharedSource);
         const std::vector<std::string> left{".cache/cuda-python/program-cache/tmp/entry-x1",
                                             ".cache/torch/kernels/erf_arch9.0_nvrtc12.8_sass_5120_" + hex40 + "_tmp_77",
                                             ".cache/warp/1.20.1/wp_new_bb02a99/wp_new_bb02a99.cpp",
@@ -168,7 +169,7 @@ private slots:
         }
         for (const std::optional<Tool>& word : words) {
             const auto items = home.list(root.toStdString(), word);
-            QCOMPARE(describe(planAll(items).items), "");
+            QCOMPARE(planAll(items).items.size(), 0U);
             QCOMPARE(planAll(items).kept.empty(), items.empty());
             QCOMPARE(purge(recklessPlan(items)).removed, 0U);
         }
@@ -197,7 +198,7 @@ private slots:
         QVERIFY(!fs::exists(file));
     }
 
-    void keepsAndReportsAStrangersFile() {
+    void keepsAndReportsAnUnrelatedFile() {
         const HomeWithCaches home;
         const fs::path gemm = fs::path(".deep_gemm/cache") / deepGemmName;
         const std::vector<fs::path> notes{tritonEntry / "notes.json",
@@ -279,7 +280,7 @@ private slots:
         const HomeWithCaches home;
         const auto items = home.list(".nv/ComputeCache");
         const Snapshot before = home.snapshot();
-        const PurgePlan part = planPurge(items, {&items[0], &items[1]}, Chosen::OneByOne);
+        const PurgePlan part = planPurge(selectAll(items), {&items[0], &items[1]}, Chosen::OneByOne);
         QVERIFY(part.items.empty() && !part.needsWorkersStopped);
         KP_CONTAINS(part.kept.at(0), "2 entries stay: the driver's ComputeCache goes whole");
         KP_CONTAINS(purge(recklessPlan({items[0]})).failures.at(0), "5 entries that the preview did not show");
@@ -338,7 +339,7 @@ private slots:
         PurgeOutcome outcome;
         {
             const WithoutPrivileges asUser;
-            listItems(home.allRoots(), notices);
+            listItems(home.allRoots(), &notices);
             outcome = purge(plan);
         }
         for (const fs::path& folder : {closed[0], closed[1], closed[2], home.path(".cache/warp/1.4.2")})
@@ -372,23 +373,23 @@ private slots:
         QVERIFY(selectDownTo(selectAll(items), 49) == ItemSelection{&items[2]});
         QVERIFY(selectDownTo(selectAll(items), 30) == (ItemSelection{&items[2], &items[1], &items[3]}));
         QCOMPARE(selectDownTo(selectAll(items), 0).size(), 4U);
-        QCOMPARE(planPurge(items, {&items[2], &items[2]}, Chosen::InBulk).bytes, 10U);
+        QCOMPARE(planPurge(selectAll(items), {&items[2], &items[2]}, Chosen::InBulk).amounts.all.bytes, 10U);
 
         using std::chrono::seconds;
-        for (const ItemFilter& filter : {ItemFilter{},
-                                         {.text = "sCALE"},
-                                         {.text = "saxpy"},
-                                         {.text = "ABC"},
-                                         {.target = "sm_90"},
-                                         {.tool = CuPy},
-                                         {.unusedFor = seconds(7)}})
-            QVERIFY(filter.matches(items[2], 10));
-        for (const ItemFilter& filter : {ItemFilter{.text = "work"},
-                                         {.target = "sm_9"},
-                                         {.text = "scale", .tool = Warp},
-                                         {.unusedFor = seconds(8)},
-                                         {.state = EntryState::Stale}})
-            QVERIFY(!filter.matches(items[2], 10));
+        for (const CacheFilter& filter : {CacheFilter{},
+                                          {.name = "sCALE"},
+                                          {.name = "saxpy"},
+                                          {.name = "ABC"},
+                                          {.target = "sm_90"},
+                                          {.tool = CuPy},
+                                          {.unusedFor = seconds(7)}})
+            QVERIFY(ItemMatcher(filter, 10).matches(items[2]));
+        for (const CacheFilter& filter : {CacheFilter{.name = "work"},
+                                          {.target = "sm_9"},
+                                          {.name = "scale", .tool = Warp},
+                                          {.unusedFor = seconds(8)},
+                                          {.state = EntryState::Stale}})
+            QVERIFY(!ItemMatcher(filter, 10).matches(items[2]));
     }
 };
 

@@ -158,8 +158,11 @@ std::string describe(const std::vector<CacheItem>& items) {
     return join(lines, "\n");
 }
 
-PurgePlan planAll(const std::vector<CacheItem>& items, Chosen how) {
-    return planPurge(items, selectAll(items), how);
+PurgePlan planAll(std::vector<CacheItem> items, Chosen how) {
+    const auto kept = std::make_shared<const std::vector<CacheItem>>(std::move(items));
+    PurgePlan plan = planPurge(selectAll(*kept), selectAll(*kept), how);
+    plan.owner = kept;
+    return plan;
 }
 
 std::string lostFrom(const Snapshot& before, const Snapshot& after) {

@@ -54,7 +54,7 @@ inline const std::string deepGemmName = "kernel.gemm." + hex32;
 const CacheItem& itemAt(const std::vector<CacheItem>& items, std::string_view part);
 /// "cupy ok sm_90 name name" for each, sorted, one to a line.
 std::string describe(const std::vector<CacheItem>& items);
-PurgePlan planAll(const std::vector<CacheItem>& items, Chosen how = Chosen::InBulk);
+PurgePlan planAll(std::vector<CacheItem> items, Chosen how = Chosen::InBulk);
 /// The paths that `after` lacks or that differ in it, one to a line.
 std::string lostFrom(const Snapshot& before, const Snapshot& after);
 

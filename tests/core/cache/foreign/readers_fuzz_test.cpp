@@ -1,4 +1,5 @@
 #include "core/base/checksums.h"
+#include "core/cache/binary_file.h"
 #include "tests/core/cache/foreign/home_with_caches.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
@@ -68,7 +69,7 @@ private slots:
                     home.write(file, bytes);
             }
             std::vector<std::string> notices;
-            for (const CacheItem& item : listItems(roots, notices)) {
+            for (const CacheItem& item : listItems(roots, &notices)) {
                 QCOMPARE(item.problem.empty(), item.state == EntryState::Ok);
                 QVERIFY(readContents(item).files.size() <= originals.size());
                 damagedCounts[item.tool] += item.state == EntryState::Damaged ? 1 : 0;

@@ -1,4 +1,5 @@
 #include "core/base/checksums.h"
+#include "core/cache/binary_file.h"
 #include "tests/core/cache/foreign/home_with_caches.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"

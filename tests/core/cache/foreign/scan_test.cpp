@@ -1,6 +1,6 @@
 #include "core/base/limits.h"
 #include "core/base/sha256.h"
-#include "core/cache/upkeep.h"
+#include "core/cache/budget.h"
 #include "tests/core/cache/foreign/home_with_caches.h"
 #include "tests/core/cache/plain_entries.h"
 #include "tests/support/checks.h"
@@ -95,7 +95,7 @@ private slots:
         home.write(deep / "found.cubin", home.cubin);
         home.write(deep / "down/missed.cubin", home.cubin);
         std::vector<std::string> notices;
-        QCOMPARE(listItems({{home.path("../deep")}}, notices).size(), 1U);
+        QCOMPARE(listItems({{home.path("../deep")}}, &notices).size(), 1U);
         KP_CONTAINS(join(notices, "\n"), "were not searched");
     }
 

@@ -1,35 +1,16 @@
 #pragma once
 
-#include "core/cache/purge.h"
-#include "ui/cache/snapshot.h"
+#include "core/cache/snapshot.h"
 
 #include <array>
 #include <set>
 
-namespace kp::ui {
+namespace kp {
 
 enum class CacheColumn { Kernels, Tool, Target, Registers, Size, LastUsed, State, Pin };
 inline constexpr int cacheColumnCount = 8;
 
 enum class Grouping { None, Tool, Target, Kernel, Source, Duplicates };
-
-/// The upper ends, in days, of all bands of age but the last.
-inline constexpr std::array<std::int64_t, 5> ageBandEnds{1, 7, 30, 90, 365};
-inline constexpr std::size_t ageBandCount = ageBandEnds.size() + 1;
-
-/// An item is shown when it meets every condition that is set.
-struct CacheFilter {
-    /// Words that must each be in a kernel, the source's name, the target or the tool. A hash may instead start
-    /// the id or be in the path.
-    std::string text;
-    std::optional<Tool> tool;
-    std::optional<std::string> target;
-    std::optional<std::size_t> ageBand;
-    std::optional<EntryState> state;
-    bool isPinnedOnly = false;
-
-    bool operator==(const CacheFilter&) const = default;
-};
 
 struct CacheQuery {
     CacheFilter filter;
@@ -43,7 +24,7 @@ struct CacheQuery {
 };
 
 /// A bar of a chart. It counts what passes every condition but that chart's own.
-struct Slice {
+struct ChartSlice {
     Amount amount;
     std::array<std::uint64_t, toolCount> bytesByTool{};
     Amount unfiltered;
@@ -74,24 +55,17 @@ struct CacheListing {
     std::uint64_t wastedBytes = 0;
     std::uint64_t largestItemBytes = 1;
     std::uint64_t largestGroupBytes = 1;
-    std::array<Slice, toolCount> byTool;
-    std::vector<Slice> byTarget; ///< As CacheSnapshot::targets.
-    std::array<Slice, ageBandCount> byAge;
+    std::array<ChartSlice, toolCount> byTool;
+    std::vector<ChartSlice> byTarget; ///< As CacheSnapshot::targets.
+    std::array<ChartSlice, ageBands.size()> byAge;
 
     std::span<const Slot> membersOf(const ItemGroup& group) const {
         return std::span(shown).subspan(group.first, group.amount.entries);
     }
 };
 
-/// Some of a snapshot's items.
-struct ItemSet {
-    std::shared_ptr<const CacheSnapshot> snapshot;
-    std::vector<Slot> slots;
-    Chosen how = Chosen::InBulk;
-};
-
 /// Makes listings. It keeps the order and the groups of the last, so that a new filter costs one pass.
-class Arranger {
+class ListingBuilder {
 public:
     CacheListing arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
                          std::int64_t now);
@@ -110,4 +84,4 @@ private:
 /// What the items of a group have in common; for duplicates, the kernel.
 std::string_view groupNameOf(const CacheItem& item, Grouping grouping);
 
-} // namespace kp::ui
+} // namespace kp

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cache/foreign/examiner.h"
+#include "core/cache/foreign/batch_reader.h"
 
 #include <condition_variable>
 #include <deque>
@@ -9,30 +9,30 @@
 
 namespace kp::foreign {
 
-/// Threads that read entries, each at a workbench of its own. The thread that gives out the jobs has the first bench,
+/// Threads that read entries, each with a context of its own. The thread that gives out the jobs has the first context,
 /// and joins in whenever it would wait. The others start with the first job.
-class Crew {
+class ReaderPool {
 public:
-    using Job = std::packaged_task<Findings(Workbench&)>;
+    using Job = std::packaged_task<Findings(ReadContext&)>;
 
     /// One for each core that is worth using.
     static std::size_t usualSize();
 
-    explicit Crew(std::span<Workbench> benches) : m_benches(benches) {}
+    explicit ReaderPool(std::span<ReadContext> contexts) : m_contexts(contexts) {}
 
-    std::size_t size() const { return m_benches.size(); }
-    Workbench& ownBench() const { return m_benches.front(); }
+    std::size_t size() const { return m_contexts.size(); }
+    ReadContext& ownContext() const { return m_contexts.front(); }
 
     std::future<Findings> submit(Job job);
     void helpUntilReady(const std::future<Findings>& findings);
 
 private:
     void startThreads();
-    void serve(Workbench& bench, const std::stop_token& stop);
+    void serve(ReadContext& context, const std::stop_token& stop);
     /// Gives one that is not valid where none waits.
     Job takeJob();
 
-    std::span<Workbench> m_benches;
+    std::span<ReadContext> m_contexts;
     std::mutex m_mutex;
     std::condition_variable_any m_hasJobs;
     std::deque<Job> m_jobs;

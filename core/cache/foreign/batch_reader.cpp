@@ -1,4 +1,4 @@
-#include "core/cache/foreign/examiner.h"
+#include "core/cache/foreign/batch_reader.h"
 
 #include "core/base/sha256.h"
 #include "core/base/units.h"
@@ -8,12 +8,12 @@ namespace kp::foreign {
 namespace {
 
 struct Candidate {
-    const CacheStanding& cache;
+    const CacheFacts& cache;
     const EntryFiles& entry;
     bool isPinned = false;
     bool mayBeLoose = false; ///< If it proves to be no entry.
 
-    std::string path() const { return entry.shelf().folder().pathOf(entry.name()); }
+    std::string path() const { return entry.parent().folder().pathOf(entry.name()); }
 
     std::uint64_t stamp() const {
         return mixStamp(entry.stamp(), (cache.isProven ? 1 : 0) + (cache.isPurgeable ? 2 : 0) + (isPinned ? 4 : 0));
@@ -21,8 +21,8 @@ struct Candidate {
 };
 
 /// The item that a candidate is, if any.
-std::optional<CacheItem> identify(const Candidate& candidate, Workbench& bench, SourceWatch::Mask& sourceMask) {
-    Reading reading(bench);
+std::optional<CacheItem> identify(const Candidate& candidate, ReadContext& context, SourceWatch::Mask& sourceMask) {
+    Reading reading(context);
     reading.run(*candidate.cache.reader, candidate.entry);
     sourceMask = reading.sourceMask;
     if (reading.evidence == Evidence::For || (reading.evidence == Evidence::None && candidate.cache.isProven)) {
@@ -33,35 +33,35 @@ std::optional<CacheItem> identify(const Candidate& candidate, Workbench& bench, 
     if (!candidate.mayBeLoose || candidate.cache.reader == &looseReader())
         return std::nullopt;
     const FolderChild file{candidate.entry.name(), NodeKind::File};
-    const CacheStanding none{&looseReader()};
-    EntryFiles alone(candidate.entry.shelf(), file);
-    return looseReader().gather(alone) ? identify({none, alone}, bench, sourceMask) : std::nullopt;
+    const CacheFacts none{&looseReader()};
+    EntryFiles alone(candidate.entry.parent(), file);
+    return looseReader().gather(alone) ? identify({none, alone}, context, sourceMask) : std::nullopt;
 }
 
 /// An entry that is purged while it is read is not damaged.
 bool hasVanished(const EntryFiles& entry) {
-    return !entry.shelf().folder().statusOf(entry.name());
+    return !entry.parent().folder().statusOf(entry.name());
 }
 
-bool isPinned(const CacheStanding& cache, const FolderChild& child) {
+bool isPinned(const CacheFacts& cache, const FolderChild& child) {
     const auto name = cache.pins.empty() ? std::nullopt : EntryName::parse(child.name);
     return name && std::binary_search(cache.pins.begin(), cache.pins.end(), name->id);
 }
 
-/// The work on one lot.
-class Examination {
+/// The work on one batch.
+class BatchPass {
 public:
-    Examination(const Examiner& examiner, Workbench& bench) : m_examiner(examiner), m_bench(bench) {}
+    BatchPass(const BatchReader& batchReader, ReadContext& context) : m_batchReader(batchReader), m_context(context) {}
 
-    void visit(const Lot::Offer& offer, const Shelf& shelf, Shelves shelves) {
+    void visit(const EntryBatch::Offer& offer, const EntryFolder& subfolder, Subpath subpath) {
         try {
-            if (m_examiner.stop.stop_requested())
+            if (m_batchReader.stop.stop_requested())
                 return;
-            if (offer.role == Role::Shelf)
-                visitShelf(offer, shelf, shelves);
-            else if (offer.role == Role::Entry && !claim(offer, shelf) && shelves.empty() &&
+            if (offer.role == Role::Subfolder)
+                visitSubfolder(offer, subfolder, subpath);
+            else if (offer.role == Role::Entry && !claim(offer, subfolder) && subpath.empty() &&
                      offer.cache.reader != &looseReader())
-                findings.strangers.push_back(offer.child);
+                findings.unrelated.push_back(offer.child);
         } catch (const Error& failure) {
             findings.notices.emplace_back(failure.what());
         }
@@ -70,32 +70,32 @@ public:
     Findings findings;
 
 private:
-    void visitShelf(const Lot::Offer& offer, const Shelf& parent, Shelves above) {
+    void visitSubfolder(const EntryBatch::Offer& offer, const EntryFolder& parent, Subpath above) {
         const auto folder = parent.folder().openChild(offer.child.name);
         if (!folder)
             return;
         cover(*folder);
-        if (m_examiner.recall)
+        if (m_batchReader.recall)
             findings.watched.emplace_back(ChangeWatch::observe(*folder), ChangeWatch::InTurn);
-        std::vector<std::string> shelves(above.begin(), above.end());
-        shelves.push_back(offer.child.name);
-        const Shelf shelf(parent.cache(), *folder);
+        std::vector<std::string> subpath(above.begin(), above.end());
+        subpath.push_back(offer.child.name);
+        const EntryFolder subfolder(parent.cache(), *folder);
         for (FolderChild& child : folder->list()) {
-            const Role role = offer.cache.reader->roleOf(shelf.cache(), shelves, child);
+            const Role role = offer.cache.reader->roleOf(subfolder.cache(), subpath, child);
             if (child.kind != NodeKind::Other)
-                visit({offer.cache, std::move(child), role}, shelf, shelves);
+                visit({offer.cache, std::move(child), role}, subfolder, subpath);
         }
     }
 
     /// False where the name is left for others to look at.
-    bool claim(const Lot::Offer& offer, const Shelf& shelf) {
-        EntryFiles entry(shelf, offer.child);
+    bool claim(const EntryBatch::Offer& offer, const EntryFolder& subfolder) {
+        EntryFiles entry(subfolder, offer.child);
         if (!offer.cache.reader->gather(entry) || (offer.child.isFolder() && !entry.ownFolder()))
             return false;
-        const bool mayBeLoose = offer.child.isFile() && &shelf.folder() == &shelf.cache();
+        const bool mayBeLoose = offer.child.isFile() && &subfolder.folder() == &subfolder.cache();
         const Candidate candidate{offer.cache, entry, isPinned(offer.cache, offer.child), mayBeLoose};
         const Verdict verdict = judge(candidate);
-        if (verdict == Verdict::Damaged && m_examiner.recall) {
+        if (verdict == Verdict::Damaged && m_batchReader.recall) {
             // It may only be half written, and finishing it need not change its folder.
             const bool isYoung = secondsSinceEpoch() - entry.modifiedAt() < 600;
             findings.watched.emplace_back(ChangeWatch::observe(candidate.path()),
@@ -108,8 +108,8 @@ private:
 
     Verdict judge(const Candidate& candidate) {
         const std::string path = candidate.path();
-        Finding finding{path.substr(m_examiner.rootLength), candidate.stamp()};
-        auto verdict = m_examiner.recall ? m_examiner.recall(finding.relativePath, finding.stamp) : std::nullopt;
+        Finding finding{path.substr(m_batchReader.rootLength), candidate.stamp()};
+        auto verdict = m_batchReader.recall ? m_batchReader.recall(finding.relativePath, finding.stamp) : std::nullopt;
         finding.isAsBefore = verdict.has_value();
         if (!verdict)
             verdict = read(candidate, finding);
@@ -122,7 +122,7 @@ private:
     }
 
     Verdict read(const Candidate& candidate, Finding& finding) {
-        finding.item = identify(candidate, m_bench, finding.sourceMask);
+        finding.item = identify(candidate, m_context, finding.sourceMask);
         const bool isDamaged = finding.item && finding.item->state == EntryState::Damaged;
         if (isDamaged && hasVanished(candidate.entry))
             finding.item.reset();
@@ -132,22 +132,22 @@ private:
     }
 
     void cover(const Folder& folder) {
-        if (m_examiner.otherRoots.contains(folder.path()))
+        if (m_batchReader.otherRoots.contains(folder.path()))
             findings.coveredRoots.push_back(folder.path());
     }
 
-    const Examiner& m_examiner;
-    Workbench& m_bench;
+    const BatchReader& m_batchReader;
+    ReadContext& m_context;
 };
 
 } // namespace
 
-Findings Examiner::examine(const Lot& lot, Workbench& bench) const {
-    Examination examination(*this, bench);
-    examination.findings.candidates.reserve(lot.offers.size());
-    for (const Lot::Offer& offer : lot.offers)
-        examination.visit(offer, *lot.shelf, lot.shelves);
-    return std::move(examination.findings);
+Findings BatchReader::read(const EntryBatch& batch, ReadContext& context) const {
+    BatchPass pass(*this, context);
+    pass.findings.candidates.reserve(batch.offers.size());
+    for (const EntryBatch::Offer& offer : batch.offers)
+        pass.visit(offer, *batch.subfolder, batch.subpath);
+    return std::move(pass.findings);
 }
 
 } // namespace kp::foreign

@@ -1,4 +1,4 @@
-#include "core/cache/foreign/survey.h"
+#include "core/cache/foreign/owner_check.h"
 
 #include "core/base/user_folders.h"
 
@@ -7,10 +7,10 @@ namespace {
 
 /// A larger folder is judged by this many of its names, which come in no order.
 constexpr std::size_t sampleNames = 2'000;
-/// Entries and shelves that are tried for one proof.
+/// Entries and subfolders that are tried for one proof.
 constexpr int proofEffort = 1'000;
-/// A cache that is not named may hold this many more strangers than entries.
-constexpr std::size_t toleratedStrangers = 8;
+/// A cache that is not named may hold this many more unrelated files than entries.
+constexpr std::size_t toleratedUnrelated = 8;
 
 constexpr std::array homeAndTreeMarks{
     ".bashrc",  ".profile",    ".zshrc",     ".ssh",           ".config",  ".cache",      ".local",
@@ -39,7 +39,7 @@ ToolSet toolsNamedBy(const CacheRoot& root) {
 }
 
 template <typename Decide>
-bool Survey::answer(Question question, const Reader& reader, Decide decide) {
+bool OwnerCheck::answer(Question question, const Reader& reader, Decide decide) {
     const Tool tool = reader.traits.tool;
     if (!m_asked[question].has(tool)) {
         m_asked[question].add(tool);
@@ -52,14 +52,14 @@ bool Survey::answer(Question question, const Reader& reader, Decide decide) {
     return m_affirmed[question].has(tool);
 }
 
-bool Survey::holdsEntriesOf(const Reader& reader) {
+bool OwnerCheck::holdsEntriesOf(const Reader& reader) {
     return answer(HoldsEntries, reader, [&] {
         int effortLeft = proofEffort;
         return isNamed(reader) || (reader.traits.isProvable && findProof(reader, m_folder, {}, effortLeft));
     });
 }
 
-bool Survey::isCacheOf(const Reader& reader) {
+bool OwnerCheck::isCacheOf(const Reader& reader) {
     return answer(IsCache, reader, [&] {
         if (reader.traits.tool == Tool::Kernelpad && isNamed(reader))
             return true; // Wherever the user has put it, nothing else lies in entries/ under our names.
@@ -68,48 +68,48 @@ bool Survey::isCacheOf(const Reader& reader) {
     });
 }
 
-bool Survey::isParentFor(const Reader& reader) {
+bool OwnerCheck::isParentFor(const Reader& reader) {
     return answer(IsParent, reader, [&] {
         if (reader.traits.parentName.empty())
             return false;
-        const auto isStranger = [&](const FolderChild& child) {
-            return reader.roleOf(m_folder, {}, child) == Role::Stranger;
+        const auto isUnrelated = [&](const FolderChild& child) {
+            return reader.roleOf(m_folder, {}, child) == Role::Unrelated;
         };
         const auto holdsEntries = [&](const FolderChild& child) {
             const bool isInner = reader.roleOf(m_folder, {}, child) == Role::InnerCache;
             const auto inner = isInner ? m_folder.openChild(child.name) : std::nullopt;
-            return inner && Survey(*inner, {}, m_bench).holdsEntriesOf(reader);
+            return inner && OwnerCheck(*inner, {}, m_context).holdsEntriesOf(reader);
         };
         const std::vector<FolderChild>& children = sample();
         const bool isCalledSo = isNamed(reader) || m_folder.name() == reader.traits.parentName;
         const bool fits = isCalledSo ? std::none_of(children.begin(), children.end(), isSourceFile)
-                                     : std::none_of(children.begin(), children.end(), isStranger) &&
+                                     : std::none_of(children.begin(), children.end(), isUnrelated) &&
                                            std::any_of(children.begin(), children.end(), holdsEntries);
         return fits && !isHomeOrSourceTree();
     });
 }
 
-const std::vector<FolderChild>& Survey::sample() {
+const std::vector<FolderChild>& OwnerCheck::sample() {
     if (!m_sample)
         m_sample = m_folder.list(sampleNames);
     return *m_sample;
 }
 
-bool Survey::findProof(const Reader& reader, const Folder& folder, Shelves shelves, int& effortLeft) {
-    const Shelf shelf(m_folder, folder);
+bool OwnerCheck::findProof(const Reader& reader, const Folder& folder, Subpath subpath, int& effortLeft) {
+    const EntryFolder subfolder(m_folder, folder);
     const auto proves = [&](const FolderChild& child) {
-        const Role role = reader.roleOf(m_folder, shelves, child);
-        if ((role != Role::Entry && role != Role::Shelf) || --effortLeft < 0)
+        const Role role = reader.roleOf(m_folder, subpath, child);
+        if ((role != Role::Entry && role != Role::Subfolder) || --effortLeft < 0)
             return false;
         try {
-            if (role == Role::Shelf) {
-                std::vector<std::string> deeper(shelves.begin(), shelves.end());
+            if (role == Role::Subfolder) {
+                std::vector<std::string> deeper(subpath.begin(), subpath.end());
                 deeper.push_back(child.name);
                 const auto inner = folder.openChild(child.name);
                 return inner && findProof(reader, *inner, deeper, effortLeft);
             }
-            EntryFiles entry(shelf, child);
-            Reading reading(m_bench);
+            EntryFiles entry(subfolder, child);
+            Reading reading(m_context);
             if (reader.gather(entry))
                 reading.run(reader, entry);
             return reading.evidence == Evidence::For;
@@ -117,11 +117,11 @@ bool Survey::findProof(const Reader& reader, const Folder& folder, Shelves shelv
             return false;
         }
     };
-    const std::vector<FolderChild> children = shelves.empty() ? sample() : folder.list(sampleNames);
+    const std::vector<FolderChild> children = subpath.empty() ? sample() : folder.list(sampleNames);
     return std::any_of(children.begin(), children.end(), proves);
 }
 
-bool Survey::isHomeOrSourceTree() {
+bool OwnerCheck::isHomeOrSourceTree() {
     std::error_code ignored;
     const std::string home = fs::weakly_canonical(homeFolder(), ignored).string() + '/';
     return home.starts_with(m_folder.pathOf("")) ||
@@ -129,21 +129,21 @@ bool Survey::isHomeOrSourceTree() {
                        [&](const char* mark) { return m_folder.statusOf(mark).has_value(); });
 }
 
-bool Survey::isMostlyOwnedBy(const Reader& reader) {
+bool OwnerCheck::isMostlyOwnedBy(const Reader& reader) {
     std::size_t own = 0;
-    std::size_t strangers = 0;
+    std::size_t unrelated = 0;
     std::size_t sources = 0;
     for (const FolderChild& child : sample()) {
         const Role role = reader.roleOf(m_folder, {}, child);
         const auto isEntryOf = [&](const Reader* other) { return other->roleOf(m_folder, {}, child) == Role::Entry; };
-        if (role == Role::Entry || role == Role::Shelf) {
+        if (role == Role::Entry || role == Role::Subfolder) {
             ++own;
-        } else if (role == Role::Stranger && std::none_of(toolReaders().begin(), toolReaders().end(), isEntryOf)) {
-            ++strangers; // Not another tool's entry, since variables may send several tools to one folder.
+        } else if (role == Role::Unrelated && std::none_of(toolReaders().begin(), toolReaders().end(), isEntryOf)) {
+            ++unrelated; // Not another tool's entry, since variables may send several tools to one folder.
             sources += isSourceFile(child) ? 1 : 0;
         }
     }
-    return isNamed(reader) ? sources <= own : sources < own && strangers <= own + toleratedStrangers;
+    return isNamed(reader) ? sources <= own : sources < own && unrelated <= own + toleratedUnrelated;
 }
 
 } // namespace kp::foreign

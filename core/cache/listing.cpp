@@ -1,60 +1,21 @@
-#include "ui/cache/listing.h"
-
-#include "core/base/text.h"
+#include "core/cache/listing.h"
 
 #include <algorithm>
 #include <charconv>
-#include <sstream>
 
-namespace kp::ui {
+namespace kp {
 namespace {
 
-/// Whether it starts as a hexadecimal or base 32 hash does. A shorter word would match hashes by chance, as "add" does.
-bool mayBeHash(std::string_view word) {
-    constexpr std::size_t shortest = 6;
-    const auto startsWithOnly = [&](std::string_view digits) { return word.find_first_not_of(digits) >= shortest; };
-    return word.size() >= shortest &&
-           (startsWithOnly("0123456789abcdef") || startsWithOnly("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"));
-}
-
-class WordMatcher {
-public:
-    explicit WordMatcher(const std::string& text) {
-        std::istringstream words(text);
-        for (std::string word; words >> word;)
-            m_words.push_back({foldCase(word), mayBeHash(word) ? word : std::string()});
-    }
-
-    bool matches(const CacheSnapshot& snapshot, Slot slot) const {
-        return std::ranges::all_of(m_words, [&](const Word& word) {
-            if (snapshot.facts[slot].searchText.find(word.folded) != std::string_view::npos)
-                return true;
-            return !word.hash.empty() && (snapshot.item(slot).id.starts_with(word.hash) ||
-                                          contains(snapshot.item(slot).relativePath, word.hash));
-        });
-    }
-
-private:
-    struct Word {
-        std::string folded;
-        std::string hash; ///< Empty for a word that is none.
-    };
-
-    std::vector<Word> m_words;
-};
-
-std::size_t ageBandOf(std::int64_t lastUsedAt, std::int64_t now) {
-    constexpr std::int64_t secondsPerDay = 86'400;
-    return static_cast<std::size_t>(
-        std::ranges::count_if(ageBandEnds, [&](std::int64_t end) { return lastUsedAt <= now - end * secondsPerDay; }));
-}
-
-/// Fills in the charts, and gives by slot whether the item passes.
+/// Fills in the charts and the totals, and gives by slot whether the item passes.
 std::vector<bool> applyFilter(CacheListing& listing, std::int64_t now) {
     const CacheSnapshot& snapshot = *listing.snapshot;
-    const CacheFilter& filter = listing.query.filter;
-    const WordMatcher words(filter.text);
-    const auto target = std::ranges::find(snapshot.targets, filter.target) - snapshot.targets.begin();
+    CacheFilter filter = listing.query.filter;
+    if (listing.query.grouping == Grouping::Duplicates)
+        filter.leastCopy = std::max(filter.leastCopy, CopyKind::LatestUsed);
+    const ItemMatcher matcher(filter, now);
+    std::vector<bool> targetPasses;
+    for (const std::string& target : snapshot.targets)
+        targetPasses.push_back(matcher.hasTarget(target));
     listing.byTarget.resize(snapshot.targets.size());
     std::vector<bool> passes(snapshot.facts.size());
     for (Slot slot = 0; slot < snapshot.facts.size(); ++slot) {
@@ -62,12 +23,11 @@ std::vector<bool> applyFilter(CacheListing& listing, std::int64_t now) {
         if (!facts.isPresent)
             continue;
         const std::size_t age = ageBandOf(facts.lastUsedAt, now);
-        const bool hasTool = !filter.tool || static_cast<Tool>(facts.tool) == *filter.tool;
-        const bool hasTarget = !filter.target || facts.target == target;
-        const bool hasAge = !filter.ageBand || age == *filter.ageBand;
-        const bool hasTheRest = (!filter.state || static_cast<EntryState>(facts.state) == *filter.state) &&
-                                (!filter.isPinnedOnly || facts.isPinned) && words.matches(snapshot, slot);
-        const auto count = [&](Slice& slice, bool passesOtherCharts) {
+        const bool hasTool = matcher.hasTool(static_cast<Tool>(facts.tool));
+        const bool hasTarget = targetPasses[facts.target];
+        const bool hasAge = matcher.hasAgeBand(age);
+        const bool hasTheRest = matcher.hasTheRest(facts, snapshot.item(slot));
+        const auto count = [&](ChartSlice& slice, bool passesOtherCharts) {
             slice.unfiltered.add(facts.bytes);
             if (hasTheRest && passesOtherCharts) {
                 slice.amount.add(facts.bytes);
@@ -77,7 +37,11 @@ std::vector<bool> applyFilter(CacheListing& listing, std::int64_t now) {
         count(listing.byTool[facts.tool], hasTarget && hasAge);
         count(listing.byTarget[facts.target], hasTool && hasAge);
         count(listing.byAge[age], hasTool && hasTarget);
-        passes[slot] = hasTheRest && hasTool && hasTarget && hasAge;
+        if (hasTheRest && hasTool && hasTarget && hasAge) {
+            passes[slot] = true;
+            listing.amount.add(facts.bytes);
+            listing.largestItemBytes = std::max(listing.largestItemBytes, facts.bytes);
+        }
     }
     return passes;
 }
@@ -150,8 +114,8 @@ void addRows(CacheListing& listing) {
 
 } // namespace
 
-CacheListing Arranger::arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
-                               std::int64_t now) {
+CacheListing ListingBuilder::arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
+                                     std::int64_t now) {
     const bool isNew = m_snapshot.lock() != snapshot;
     if (isNew || query.sortColumn != m_query.sortColumn || query.isDescending != m_query.isDescending)
         m_order = sortedSlots(*snapshot, query.sortColumn, query.isDescending);
@@ -161,28 +125,16 @@ CacheListing Arranger::arrange(const std::shared_ptr<const CacheSnapshot>& snaps
     m_query = query;
 
     CacheListing listing{.snapshot = snapshot, .query = query};
-    std::vector<bool> passes = applyFilter(listing, now);
+    const std::vector<bool> passes = applyFilter(listing, now);
     listing.shown.reserve(m_order.size());
     std::ranges::copy_if(m_order, std::back_inserter(listing.shown), [&](Slot slot) { return passes[slot]; });
     if (query.grouping != Grouping::None)
         group(listing);
-    if (query.grouping == Grouping::Duplicates) {
-        passes.assign(passes.size(), false);
-        for (const Slot slot : listing.shown)
-            passes[slot] = true;
-    }
-    // By slot, which unlike the order shown reads memory from end to end.
-    for (Slot slot = 0; slot < passes.size(); ++slot) {
-        if (passes[slot]) {
-            listing.amount.add(snapshot->facts[slot].bytes);
-            listing.largestItemBytes = std::max(listing.largestItemBytes, snapshot->facts[slot].bytes);
-        }
-    }
     addRows(listing);
     return listing;
 }
 
-void Arranger::findGroups(const CacheSnapshot& snapshot, Grouping grouping) {
+void ListingBuilder::findGroups(const CacheSnapshot& snapshot, Grouping grouping) {
     m_groupKeys.clear();
     if (grouping == Grouping::None)
         return;
@@ -199,11 +151,9 @@ void Arranger::findGroups(const CacheSnapshot& snapshot, Grouping grouping) {
     }
 }
 
-void Arranger::group(CacheListing& listing) const {
+void ListingBuilder::group(CacheListing& listing) const {
     const CacheQuery& query = listing.query;
-    const bool isDuplicates = query.grouping == Grouping::Duplicates;
     std::vector<ItemGroup> groups(m_groupKeys.size());
-    std::vector<Slot> newest(groups.size());
     std::vector<std::uint32_t> order; // Of first appearance, so that groups sort as their members do.
     for (const Slot slot : listing.shown) {
         const std::uint32_t index = m_groupBySlot[slot];
@@ -211,16 +161,10 @@ void Arranger::group(CacheListing& listing) const {
         ItemGroup& group = groups[index];
         if (group.amount.entries == 0)
             order.push_back(index);
-        if (group.amount.entries == 0 || std::tie(facts.lastUsedAt, slot) > std::tie(group.lastUsedAt, newest[index])) {
-            group.lastUsedAt = facts.lastUsedAt;
-            newest[index] = slot;
-        }
+        group.lastUsedAt = std::max(group.lastUsedAt, facts.lastUsedAt);
         group.amount.add(facts.bytes);
+        group.wastedBytes += facts.copy == CopyKind::Extra ? facts.bytes : 0;
     }
-    const auto isLeftOut = [&](std::uint32_t index) {
-        return isDuplicates && (m_groupKeys[index] == 0 || groups[index].amount.entries < 2);
-    };
-    std::erase_if(order, isLeftOut);
     if (query.sortColumn == CacheColumn::Size) {
         const std::int64_t direction = query.isDescending ? -1 : 1;
         std::ranges::stable_sort(order, {}, [&](std::uint32_t index) {
@@ -234,17 +178,14 @@ void Arranger::group(CacheListing& listing) const {
         ItemGroup& group = groups[index];
         group.key = m_groupKeys[index];
         group.first = std::exchange(memberCount, memberCount + group.amount.entries);
-        group.isOpen = isDuplicates != query.toggledGroups.contains(group.key);
-        group.wastedBytes = isDuplicates ? group.amount.bytes - listing.snapshot->facts[newest[index]].bytes : 0;
+        group.isOpen = (query.grouping == Grouping::Duplicates) != query.toggledGroups.contains(group.key);
         listing.wastedBytes += group.wastedBytes;
         listing.largestGroupBytes = std::max(listing.largestGroupBytes, group.amount.bytes);
         listing.groups.push_back(group);
     }
     std::vector<Slot> members(memberCount);
-    for (const Slot slot : listing.shown) {
-        if (const std::uint32_t index = m_groupBySlot[slot]; !isLeftOut(index))
-            members[groups[index].first++] = slot;
-    }
+    for (const Slot slot : listing.shown)
+        members[groups[m_groupBySlot[slot]].first++] = slot;
     listing.shown = std::move(members);
 }
 
@@ -261,4 +202,4 @@ std::string_view groupNameOf(const CacheItem& item, Grouping grouping) {
     }
 }
 
-} // namespace kp::ui
+} // namespace kp

@@ -10,30 +10,30 @@
 namespace kp::foreign {
 
 /// What a walk has settled about the cache that a name lies in.
-struct CacheStanding {
+struct CacheFacts {
     const Reader* reader = nullptr;
     bool isProven = false; ///< Its folder is known to hold that tool's entries.
     bool isPurgeable = false;
     std::span<const std::string> pins;
 };
 
-/// Children of one folder, whose names are those of entries or of shelves.
-struct Lot {
+/// Children of one folder, whose names are those of entries or of subfolders.
+struct EntryBatch {
     struct Offer {
-        CacheStanding cache;
+        CacheFacts cache;
         FolderChild child;
         Role role = Role::Entry;
     };
 
-    std::shared_ptr<const Shelf> shelf;
-    std::vector<std::string> shelves;
+    std::shared_ptr<const EntryFolder> subfolder;
+    std::vector<std::string> subpath;
     std::vector<Offer> offers;
 };
 
 /// A look at something that has the name and the files of an entry.
 struct Finding {
     std::string relativePath;
-    std::uint64_t stamp = 0; ///< Differs once its files or its standing do.
+    std::uint64_t stamp = 0; ///< Differs once its files or the facts of its cache do.
     bool isAsBefore = false; ///< It was therefore not read, and the members below are unset.
     std::optional<CacheItem> item;
     SourceWatch::Mask sourceMask = 0;
@@ -41,7 +41,7 @@ struct Finding {
 
 struct Findings {
     std::vector<Finding> candidates;
-    std::vector<FolderChild> strangers; ///< Children of a cache's top that proved to be no entries.
+    std::vector<FolderChild> unrelated; ///< Children of a cache's top that proved to be no entries.
     std::vector<std::string> coveredRoots;
     std::vector<std::pair<ChangeWatch::Watched, ChangeWatch::Urgency>> watched;
     std::vector<std::string> notices;
@@ -50,10 +50,10 @@ struct Findings {
 /// What an earlier scan made of a candidate.
 enum class Verdict { NoEntry, Listed, Damaged };
 
-/// Reads lots under one root. Any number of threads may use it at once.
-struct Examiner {
-    /// A stop leaves out the rest of the lot.
-    Findings examine(const Lot& lot, Workbench& bench) const;
+/// Reads batches under one root. Any number of threads may use it at once.
+struct BatchReader {
+    /// A stop leaves out the rest of the batch.
+    Findings read(const EntryBatch& batch, ReadContext& context) const;
 
     std::size_t rootLength = 0;
     std::set<std::string> otherRoots; ///< Their real paths.

@@ -1,22 +1,16 @@
-#include "ui/cache/snapshot.h"
+#include "core/cache/snapshot.h"
 
-#include "core/base/text.h"
-#include "ui/kit/qt_text.h"
+#include "core/base/units.h"
 
 #include <algorithm>
 
-namespace kp::ui {
+namespace kp {
 namespace {
 
 /// Equal to the hash of item.path(), which is slow to make.
 std::size_t pathHashOf(const CacheItem& item) {
     const std::string& folder = item.root->folder.native();
     return std::hash<std::string>()(folder + (folder.ends_with('/') ? "" : "/") + item.relativePath);
-}
-
-std::string searchTextOf(const CacheItem& item) {
-    return foldCase(
-        fmt::format("{}\n{}\n{}\n{}", nameOfItem(item), fileNameOf(item.sourceName), item.target, nameOf(item.tool)));
 }
 
 } // namespace
@@ -36,20 +30,35 @@ Amount CacheSnapshot::amountIn(const fs::path& folder) const {
     return found == folders.end() ? Amount() : found->second;
 }
 
-std::vector<Slot> CacheSnapshot::extraCopiesAmong(std::span<const Slot> slots) const {
-    std::vector<std::tuple<std::uint64_t, std::int64_t, Slot>> copies;
-    copies.reserve(slots.size());
-    for (const Slot slot : slots) {
-        if (const std::uint64_t code = item(slot).codeHash; code != 0)
-            copies.emplace_back(code, facts[slot].lastUsedAt, slot);
+Amount CacheSnapshot::excessOver(const CacheBudget& budget, const fs::path& folder) const {
+    std::vector<std::pair<std::int64_t, std::uint64_t>> evictable;
+    for (const ItemFacts& each : facts) {
+        if (each.isPresent && !each.isPinned && folders[each.folder].first.native() == folder.native())
+            evictable.emplace_back(each.lastUsedAt, each.bytes);
     }
-    std::sort(copies.begin(), copies.end());
-    std::vector<Slot> extras;
-    for (std::size_t index = 0; index + 1 < copies.size(); ++index) {
-        if (std::get<0>(copies[index]) == std::get<0>(copies[index + 1]))
-            extras.push_back(std::get<2>(copies[index]));
+    std::ranges::sort(evictable);
+    const Amount own = amountIn(folder);
+    Amount excess;
+    for (const auto& [lastUsedAt, bytes] : evictable) {
+        if ((budget.bytes == 0 || own.bytes - excess.bytes <= budget.bytes) &&
+            (budget.entries == 0 || own.entries - excess.entries <= budget.entries))
+            break;
+        excess.add(bytes);
     }
-    return extras;
+    return excess;
+}
+
+PurgePlan planPurge(const ItemSet& items, const CacheFilter& filter, std::optional<std::uint64_t> bytesToKeep) {
+    const auto itemsAt = [&](const std::vector<Slot>& slots) {
+        ItemSelection found(slots.size());
+        std::ranges::transform(slots, found.begin(), [&](Slot slot) { return &items.snapshot->item(slot); });
+        return found;
+    };
+    const ItemSelection all = itemsAt(items.snapshot->presentSlots());
+    const ItemSelection chosen = selectItems(all, itemsAt(items.slots), filter, secondsSinceEpoch());
+    PurgePlan plan = planPurge(all, bytesToKeep ? selectDownTo(chosen, *bytesToKeep) : chosen, items.how);
+    plan.owner = items.snapshot;
+    return plan;
 }
 
 void SnapshotBuilder::apply(ScanChanges changes) {
@@ -74,18 +83,21 @@ void SnapshotBuilder::endRecount() {
     m_isUnconfirmed.clear();
 }
 
-std::shared_ptr<const CacheSnapshot> SnapshotBuilder::take() {
+CacheSnapshot SnapshotBuilder::take() {
     m_hasNews = false;
     CacheSnapshot snapshot = m_next;
-    const std::vector<Slot> present = snapshot.presentSlots();
-    for (const Slot slot : present) {
-        const ItemFacts& facts = snapshot.facts[slot];
+    ItemSelection bySlot(snapshot.items.size());
+    std::ranges::transform(snapshot.items, bySlot.begin(), [](const auto& item) { return item.get(); });
+    const std::vector<CopyKind> copies = classifyCopies(bySlot);
+    for (const Slot slot : snapshot.presentSlots()) {
+        ItemFacts& facts = snapshot.facts[slot];
+        facts.copy = copies[slot];
         snapshot.all.add(facts.bytes);
         snapshot.folders[facts.folder].second.add(facts.bytes);
+        if (facts.copy == CopyKind::Extra)
+            snapshot.extraCopies.add(facts.bytes);
     }
-    for (const Slot slot : snapshot.extraCopiesAmong(present))
-        snapshot.extraCopies.add(snapshot.facts[slot].bytes);
-    return shareLarge(std::move(snapshot));
+    return snapshot;
 }
 
 void SnapshotBuilder::add(CacheItem item) {
@@ -106,15 +118,9 @@ void SnapshotBuilder::add(CacheItem item) {
         auto* kept = static_cast<char*>(m_next.texts->allocate(text.size(), 1));
         searchText = {kept, text.copy(kept, text.size())};
     }
-    m_next.facts[slot] = {.searchText = searchText,
-                          .bytes = item.bytes,
-                          .lastUsedAt = item.lastUsedAt,
-                          .target = target->second,
-                          .folder = folderIndexOf(item.root->folder),
-                          .tool = static_cast<std::uint8_t>(item.tool),
-                          .state = static_cast<std::uint8_t>(item.state),
-                          .isPinned = item.isPinned,
-                          .isPresent = true};
+    ItemFacts& facts = m_next.facts[slot] = factsOf(item, searchText);
+    facts.target = target->second;
+    facts.folder = folderIndexOf(item.root->folder);
     m_next.items[slot] = std::make_shared<const CacheItem>(std::move(item));
     m_hasNews = true;
 }
@@ -138,19 +144,4 @@ std::uint32_t SnapshotBuilder::folderIndexOf(const fs::path& folder) {
     return index;
 }
 
-std::string_view fileNameOf(std::string_view path) {
-    return path.substr(path.rfind('/') + 1);
-}
-
-std::string nameOfItem(const CacheItem& item) {
-    if (!item.kernels.empty())
-        return join(item.kernels, ", ");
-    return std::string(fileNameOf(item.sourceName.empty() ? item.relativePath : item.sourceName));
-}
-
-std::string foldCase(std::string_view text) {
-    const bool isAscii = std::all_of(text.begin(), text.end(), [](unsigned char each) { return each < 0x80; });
-    return isAscii ? toLower(text) : toQt(text).toCaseFolded().toStdString();
-}
-
-} // namespace kp::ui
+} // namespace kp

@@ -1,8 +1,8 @@
 #include "core/base/shared_files.h"
 #include "core/base/units.h"
+#include "core/cache/budget.h"
 #include "core/cache/journal.h"
 #include "core/cache/layout.h"
-#include "core/cache/upkeep.h"
 #include "core/cache/usage.h"
 #include "core/compile/build_history.h"
 #include "tests/core/cache/plain_entries.h"
@@ -17,7 +17,7 @@
 
 namespace kp::test {
 
-class CacheUpkeepTest : public QObject {
+class CacheBudgetTest : public QObject {
     Q_OBJECT
 
     std::optional<Sandbox> m_sandbox;
@@ -104,22 +104,22 @@ private slots:
         KP_REFUSES(setPinned(foreign, true), "Only Kernelpad's own");
     }
 
-    /// Every survey sweeps, so a file that is put back after each store counts the surveys.
+    /// Every scan sweeps, so a file that is put back after each store counts the scans.
     void seldomListsALargeCacheAndStillKeepsItsBudget() {
         setBudget(m_root, {.bytes = 0, .entries = 600});
         storeMany(0, 600);
-        int surveys = 0;
+        int scans = 0;
         for (int index = 600; index < 800; ++index) {
             const fs::path bait = leaveTemporaryFile(upkeepFolder(m_root), std::chrono::hours(2));
             store(std::to_string(index));
-            surveys += fs::exists(bait) ? 0 : 1;
+            scans += fs::exists(bait) ? 0 : 1;
             QVERIFY(!fs::exists(fileOf(std::to_string(index - 600))) &&
                     fs::exists(fileOf(std::to_string(index - 539))));
         }
-        QVERIFY2(surveys >= 2 && surveys <= 5, std::to_string(surveys).c_str());
+        QVERIFY2(scans >= 2 && scans <= 5, std::to_string(scans).c_str());
     }
 
-    void evictsNothingOnTheLedgersWord() {
+    void evictsNothingByTheSizeLogAlone() {
         setBudget(m_root, {.bytes = 0, .entries = 100});
         storeMany(0, 100);
         for (int index = 50; index < 100; ++index)
@@ -130,16 +130,16 @@ private slots:
         QCOMPARE(ownItems(m_root).size(), 100U);
     }
 
-    void survivesAnyLedger() {
+    void survivesAnySizeLog() {
         setBudget(m_root, {.bytes = 0, .entries = 50});
         storeMany(0, 50);
-        const fs::path ledger = upkeepFolder(m_root) / "ledger";
-        const std::vector<std::function<void()>> mishaps{[] {}, [&] { m_sandbox->write(ledger, "KPJ\1 nonsense"); },
-                                                         [&] { ::mkfifo(ledger.c_str(), 0600); },
-                                                         [&] { fs::create_directories(ledger / "inside"); }};
+        const fs::path sizeLog = upkeepFolder(m_root) / "ledger";
+        const std::vector<std::function<void()>> mishaps{[] {}, [&] { m_sandbox->write(sizeLog, "KPJ\1 nonsense"); },
+                                                         [&] { ::mkfifo(sizeLog.c_str(), 0600); },
+                                                         [&] { fs::create_directories(sizeLog / "inside"); }};
         int next = 50;
         for (const auto& mishap : mishaps) {
-            fs::remove(ledger);
+            fs::remove(sizeLog);
             mishap();
             store(std::to_string(next++));
             QCOMPARE(ownItems(m_root).size(), 50U);
@@ -285,8 +285,8 @@ private slots:
     }
 };
 
-KP_TEST(CacheUpkeepTest)
+KP_TEST(CacheBudgetTest)
 
 } // namespace kp::test
 
-#include "upkeep_test.moc"
+#include "budget_test.moc"

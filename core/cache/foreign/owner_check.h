@@ -20,10 +20,11 @@ private:
 ToolSet toolsNamedBy(const CacheRoot& root);
 
 /// Decides whose cache a folder is. Scanning and purging both ask here, so what is shown as purgeable is what can go.
-class Survey {
+class OwnerCheck {
 public:
     /// `named` are the tools whose cache it is said to be.
-    Survey(const Folder& folder, ToolSet named, Workbench& bench) : m_folder(folder), m_named(named), m_bench(bench) {}
+    OwnerCheck(const Folder& folder, ToolSet named, ReadContext& context)
+        : m_folder(folder), m_named(named), m_context(context) {}
 
     const Folder& folder() const { return m_folder; }
     bool isNamed(const Reader& reader) const { return m_named.has(reader.traits.tool); }
@@ -41,13 +42,13 @@ private:
     template <typename Decide>
     bool answer(Question question, const Reader& reader, Decide decide);
     const std::vector<FolderChild>& sample();
-    bool findProof(const Reader& reader, const Folder& folder, Shelves shelves, int& effortLeft);
+    bool findProof(const Reader& reader, const Folder& folder, Subpath subpath, int& effortLeft);
     bool isHomeOrSourceTree();
     bool isMostlyOwnedBy(const Reader& reader);
 
     const Folder& m_folder;
     ToolSet m_named;
-    Workbench& m_bench;
+    ReadContext& m_context;
     std::optional<std::vector<FolderChild>> m_sample;
     std::array<ToolSet, QuestionCount> m_asked;
     std::array<ToolSet, QuestionCount> m_affirmed;

@@ -1,16 +1,16 @@
-#include "core/cache/foreign/crew.h"
+#include "core/cache/foreign/reader_pool.h"
 
 #include "core/base/this_process.h"
 
 namespace kp::foreign {
 
-std::size_t Crew::usualSize() {
+std::size_t ReaderPool::usualSize() {
     // Beyond this, the one thread that lists folders cannot keep the others busy.
     constexpr unsigned most = 8;
     return std::min(usableCores(), most);
 }
 
-std::future<Findings> Crew::submit(Job job) {
+std::future<Findings> ReaderPool::submit(Job job) {
     if (!std::exchange(m_hasStarted, true))
         startThreads();
     std::future<Findings> findings = job.get_future();
@@ -22,28 +22,28 @@ std::future<Findings> Crew::submit(Job job) {
     return findings;
 }
 
-void Crew::helpUntilReady(const std::future<Findings>& findings) {
+void ReaderPool::helpUntilReady(const std::future<Findings>& findings) {
     while (findings.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
         if (Job job = takeJob(); job.valid())
-            job(ownBench());
+            job(ownContext());
         else
             findings.wait();
     }
 }
 
-void Crew::startThreads() {
+void ReaderPool::startThreads() {
     m_threads.reserve(size());
     try {
-        for (Workbench& bench : m_benches.subspan(1))
-            m_threads.emplace_back([this, &bench](const std::stop_token& stop) { serve(bench, stop); });
+        for (ReadContext& context : m_contexts.subspan(1))
+            m_threads.emplace_back([this, &context](const std::stop_token& stop) { serve(context, stop); });
     } catch (const std::system_error&) { // At a limit on threads, fewer do the same work.
     }
 }
 
-void Crew::serve(Workbench& bench, const std::stop_token& stop) {
+void ReaderPool::serve(ReadContext& context, const std::stop_token& stop) {
     while (!stop.stop_requested()) {
         if (Job job = takeJob(); job.valid()) {
-            job(bench);
+            job(context);
         } else {
             std::unique_lock lock(m_mutex);
             m_hasJobs.wait(lock, stop, [this] { return !m_jobs.empty(); });
@@ -51,7 +51,7 @@ void Crew::serve(Workbench& bench, const std::stop_token& stop) {
     }
 }
 
-Crew::Job Crew::takeJob() {
+ReaderPool::Job ReaderPool::takeJob() {
     const std::scoped_lock lock(m_mutex);
     if (m_jobs.empty())
         return {};

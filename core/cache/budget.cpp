@@ -1,5 +1,7 @@
-#include "core/cache/eviction.h"
+#include "core/cache/budget.h"
 
+#include "core/base/error.h"
+#include "core/base/log.h"
 #include "core/base/shared_files.h"
 #include "core/base/units.h"
 #include "core/cache/journal.h"
@@ -17,12 +19,12 @@ constexpr std::uint64_t tinyCacheEntries = 32;
 constexpr std::uint64_t smallCacheEntries = 500;
 constexpr std::chrono::seconds lockPatience{1};
 
-/// A record of the ledger: one store, or what a survey left.
-struct Tally {
+/// A record of the size log: one store, or what a scan left.
+struct SizeRecord {
     std::uint64_t entries = 0;
     std::uint64_t bytes = 0;
-    std::int64_t surveyedAt = 0; ///< Seconds since the epoch; 0 for a store.
-    std::uint64_t fellShort = 0; ///< 1 where pins or permissions kept the survey from freeing enough.
+    std::int64_t scannedAt = 0;  ///< Seconds since the epoch; 0 for a store.
+    std::uint64_t fellShort = 0; ///< 1 where pins or permissions kept the scan from freeing enough.
 };
 
 struct StoredFile {
@@ -35,26 +37,26 @@ struct Contents {
     std::size_t sweptFiles = 0;
 };
 
-Journal ledgerOf(const fs::path& root) {
+Journal sizeLogOf(const fs::path& root) {
     return Journal(upkeepFolder(root) / "ledger");
 }
 
-bool exceeds(const Tally& tally, const CacheBudget& budget) {
-    return (budget.entries != 0 && tally.entries > budget.entries) || (budget.bytes != 0 && tally.bytes > budget.bytes);
+bool exceeds(const SizeRecord& total, const CacheBudget& budget) {
+    return (budget.entries != 0 && total.entries > budget.entries) || (budget.bytes != 0 && total.bytes > budget.bytes);
 }
 
-bool isSurveyDue(const fs::path& root, const CacheBudget& budget) {
-    Tally sum;
+bool isScanDue(const fs::path& root, const CacheBudget& budget) {
+    SizeRecord sum;
     std::uint64_t stores = 0;
-    for (const Tally& each : ledgerOf(root).readAll<Tally>()) {
-        sum = {sum.entries + each.entries, sum.bytes + each.bytes, std::max(sum.surveyedAt, each.surveyedAt),
+    for (const SizeRecord& each : sizeLogOf(root).readAll<SizeRecord>()) {
+        sum = {sum.entries + each.entries, sum.bytes + each.bytes, std::max(sum.scannedAt, each.scannedAt),
                sum.fellShort + each.fellShort};
-        stores += each.surveyedAt == 0 ? 1 : 0;
+        stores += each.scannedAt == 0 ? 1 : 0;
     }
     constexpr std::int64_t day = 86'400;
     constexpr std::uint64_t mostStores = 10'000;
     const bool isOutdated =
-        std::abs(secondsSinceEpoch() - sum.surveyedAt) > day || stores > std::min(sum.entries / 4, mostStores);
+        std::abs(secondsSinceEpoch() - sum.scannedAt) > day || stores > std::min(sum.entries / 4, mostStores);
     const bool canEvictionHelp = sum.fellShort == 0 || sum.entries <= smallCacheEntries;
     return sum.entries <= tinyCacheEntries || isOutdated || (exceeds(sum, budget) && canEvictionHelp);
 }
@@ -101,21 +103,21 @@ Contents listAndSweep(const fs::path& root) {
     return contents;
 }
 
-Tally tallyOf(std::span<const StoredFile> entries) {
-    Tally tally{.entries = entries.size(), .surveyedAt = secondsSinceEpoch()};
+SizeRecord totalOf(std::span<const StoredFile> entries) {
+    SizeRecord total{.entries = entries.size(), .scannedAt = secondsSinceEpoch()};
     for (const StoredFile& entry : entries)
-        tally.bytes += entry.stamp.bytes;
-    return tally;
+        total.bytes += entry.stamp.bytes;
+    return total;
 }
 
-/// Takes what it evicts off `tally`, and gives how many.
+/// Takes what it evicts off `total`, and gives how many.
 std::size_t evict(const fs::path& root, std::vector<StoredFile> entries, const CacheBudget& goal,
-                  const fs::path& spared, Tally& tally) {
+                  const fs::path& spared, SizeRecord& total) {
     std::sort(entries.begin(), entries.end(), [](const StoredFile& left, const StoredFile& right) {
         return left.stamp.modifiedAt < right.stamp.modifiedAt;
     });
     std::vector<std::string> evicted;
-    for (auto entry = entries.begin(); entry != entries.end() && exceeds(tally, goal); ++entry) {
+    for (auto entry = entries.begin(); entry != entries.end() && exceeds(total, goal); ++entry) {
         const fs::path file = entry->path;
         std::string id = EntryName::parse(file.filename().native()).value_or(EntryName()).id;
         const auto stampNow = regularFileStamp(file);
@@ -128,52 +130,97 @@ std::size_t evict(const fs::path& root, std::vector<StoredFile> entries, const C
         if (error)
             continue;
         removeIfEmpty(file.parent_path());
-        --tally.entries;
-        tally.bytes -= entry->stamp.bytes;
+        --total.entries;
+        total.bytes -= entry->stamp.bytes;
     }
-    tally.fellShort = exceeds(tally, goal) ? 1 : 0;
+    total.fellShort = exceeds(total, goal) ? 1 : 0;
     noteEvictions(root, evicted);
     return evicted.size();
 }
 
-/// `stored` is empty where no store asked for it. The ledger goes first, so that a survey that is killed is made
+/// `stored` is empty where no store asked for it. The size log goes first, so that a scan that is killed is made
 /// again, and a store during it is counted twice rather than never.
-std::size_t survey(const fs::path& root, const CacheBudget& budget, const fs::path& stored) {
-    forgetLedger(root);
+std::size_t scanAndEvict(const fs::path& root, const CacheBudget& budget, const fs::path& stored) {
+    sizeLogOf(root).remove();
     Contents contents = listAndSweep(root);
-    Tally tally = tallyOf(contents.entries);
-    const bool freesAhead = !stored.empty() && tally.entries > smallCacheEntries && exceeds(tally, budget);
+    SizeRecord total = totalOf(contents.entries);
+    const bool freesAhead = !stored.empty() && total.entries > smallCacheEntries && exceeds(total, budget);
     const CacheBudget goal =
         freesAhead ? CacheBudget{budget.bytes - budget.bytes / 10, budget.entries - budget.entries / 10} : budget;
     const std::size_t evicted =
-        exceeds(tally, goal) ? evict(root, std::move(contents.entries), goal, stored, tally) : 0;
-    ledgerOf(root).append(recordOf(tally));
+        exceeds(total, goal) ? evict(root, std::move(contents.entries), goal, stored, total) : 0;
+    sizeLogOf(root).append(recordOf(total));
     return evicted;
+}
+
+fs::path budgetFile(const fs::path& root) {
+    return upkeepFolder(root) / "budget";
+}
+
+void writeSetting(const fs::path& file, ByteView contents) {
+    std::error_code error;
+    if (fs::create_directories(file.parent_path(), error); error)
+        throw systemFailure("Cannot write in {}: {}.", file.parent_path().string(), error.message());
+    writeFileAtomically(file, contents);
 }
 
 } // namespace
 
 void keepBudget(const fs::path& root, const fs::path& storedFile, std::uint64_t storedBytes) {
-    ledgerOf(root).append(recordOf(Tally{1, storedBytes}));
-    if (!isSurveyDue(root, readBudget(root)))
+    sizeLogOf(root).append(recordOf(SizeRecord{1, storedBytes}));
+    if (!isScanDue(root, readBudget(root)))
         return;
     const FolderLock lock(entriesFolder(root), lockPatience);
     const CacheBudget budget = readBudget(root);
-    if (lock.mayProceed() && isSurveyDue(root, budget)) // The holder that was waited for may have done it.
-        survey(root, budget, storedFile);
-}
-
-std::size_t evictDownTo(const fs::path& root, const CacheBudget& budget) {
-    const FolderLock lock(entriesFolder(root), lockPatience); // The user has asked, so it goes ahead either way.
-    return survey(root, budget, {});
-}
-
-void forgetLedger(const fs::path& root) {
-    ledgerOf(root).remove();
+    if (lock.mayProceed() && isScanDue(root, budget)) // The holder that was waited for may have done it.
+        scanAndEvict(root, budget, storedFile);
 }
 
 std::size_t sweepCache(const fs::path& root) {
     return listAndSweep(root).sweptFiles;
+}
+
+CacheBudget readBudget(const fs::path& root) {
+    const std::vector<CacheBudget> records = Journal(budgetFile(root)).readAll<CacheBudget>();
+    if (!records.empty())
+        return records.back();
+    if (!regularFileStatus(budgetFile(root)))
+        return {};
+    // The default may be far below what the user had chosen, and an eviction cannot be undone.
+    log::warning("{} cannot be read. Nothing is evicted until a budget is set again.", budgetFile(root).string());
+    return {0, 0};
+}
+
+std::size_t setBudget(const fs::path& root, const CacheBudget& budget) {
+    writeSetting(budgetFile(root), Journal::frame(recordOf(budget)));
+    std::error_code ignored;
+    fs::create_directory(entriesFolder(root), ignored);       // By this a folder is known as a cache.
+    const FolderLock lock(entriesFolder(root), lockPatience); // The user has asked, so it goes ahead either way.
+    return scanAndEvict(root, budget, {});
+}
+
+std::vector<std::string> readPins(const fs::path& root) {
+    std::vector<std::string> ids;
+    for (const fs::directory_entry& file : listFolder(pinsFolder(root))) {
+        if (isEntryId(file.path().filename().native()))
+            ids.push_back(file.path().filename());
+    }
+    std::sort(ids.begin(), ids.end());
+    return ids;
+}
+
+void setPinned(const CacheItem& item, bool isPinned) {
+    if (item.tool != Tool::Kernelpad || !isEntryId(item.id))
+        throw badInput("Only Kernelpad's own entries can be pinned, and {} is not one.", item.path().string());
+    // The item's root may be a folder far above the cache.
+    const fs::path root = item.path().parent_path().parent_path().parent_path().parent_path();
+    const fs::path pin = pinsFolder(root) / item.id;
+    if (isPinned)
+        return writeSetting(pin, {});
+    std::error_code error;
+    if (fs::remove(pin, error); error)
+        throw systemFailure("Cannot remove {}: {}.", pin.string(), error.message());
+    sizeLogOf(root).remove(); // It may say that nothing more can be evicted.
 }
 
 } // namespace kp
