@@ -4,7 +4,7 @@
 #include "core/machine/build_flow.h"
 #include "core/machine/doctor.h"
 #include "core/machine/run_flow.h"
-#include "core/toolkit/fetch.h"
+#include "core/toolkit/toolkit.h"
 
 namespace kp::cli {
 
@@ -15,10 +15,11 @@ void execute(const DoctorCommand& command, Report& report) {
         Report::tell(fetchToolkit(interrupt.token()));
     }
     const Environment environment = Environment::detect();
+    BuildFlow flow(environment);
     std::vector<Target> targets;
     std::optional<Error> compilerFailure;
     try {
-        targets = BuildFlow(environment).supportedTargets();
+        targets = flow.supportedTargets();
     } catch (const Error& error) {
         compilerFailure = error;
     }
@@ -26,7 +27,7 @@ void execute(const DoctorCommand& command, Report& report) {
     report["version"] = KERNELPAD_VERSION;
     report["checks"] = Json::array();
     std::vector<std::vector<std::string>> rows;
-    for (const MachineCheck& check : checkMachine(environment, targets, RunFlow(environment).listDevices())) {
+    for (const MachineCheck& check : checkMachine(environment, flow, targets, RunFlow(environment).listDevices())) {
         report["checks"].push_back({{"subject", toLower(check.subject)},
                                     {"status", nameOf(check.health)},
                                     {"found", check.found},

@@ -3,11 +3,12 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/compile/adapt/scanned_source.h"
+#include "core/compile/adapt/stand_ins.h"
 #include "core/compile/compile_results.h"
 #include "core/compile/include_recorder.h"
 #include "core/compile/nvrtc_options.h"
 #include "core/compile/pch/precompiler.h"
-#include "core/toolkit/precompiled_heap.h"
 
 #include <algorithm>
 
@@ -42,29 +43,53 @@ void explainNameExpressionErrors(std::vector<Diagnostic>& diagnostics) {
     diagnostics = std::move(kept);
 }
 
+bool includesItself(const CompileRequest& request, const Toolkit& toolkit) {
+    const auto isSource = [&](const Dependency& header) {
+        std::error_code absent;
+        return fs::equivalent(header.path, request.sourcePath, absent);
+    };
+    return contains(request.source, "include __FILE__") ||
+           std::ranges::any_of(adapt::ScannedSource(request, toolkit).headers.dependencies(), isSource);
+}
+
+/// Without the gate nothing tells which headers NVRTC read, so every one that it would get wrong counts. A stand-in
+/// has no other text on the disk, and so counts only where NVRTC missed it.
+void requireHeadersOnDisk(const CompileRequest& request, const std::string& log, const Toolkit& toolkit) {
+    SourceFiles wanted(request.unsavedHeaders);
+    SourceFiles onDisk;
+    for (const UnsavedFile& header : request.unsavedHeaders) {
+        const std::string name = header.path.filename();
+        const bool isNeeded = header.path.native().starts_with(adapt::standInFolder)
+                                  ? contains(log, "open source file") && contains(log, name + '"')
+                                  : !onDisk.isUnchanged(wanted.observe(header.path)) &&
+                                        (header.path != request.sourcePath || includesItself(request, toolkit));
+        if (isNeeded) {
+            throw missing("NVRTC {} reads headers only from the disk, and this build has an unsaved or adapted {}. "
+                          "Save any edits to it, or compile with nvcc or another NVRTC.",
+                          toolkit.version.toString(), name);
+        }
+    }
+}
+
 } // namespace
 
 NvrtcCompiler::NvrtcCompiler(Toolkit toolkit)
     : m_toolkit(std::move(toolkit)), m_api(std::make_unique<NvrtcApi>(m_toolkit)),
       m_precompiler(std::make_unique<Precompiler>(*m_api)) {
     FileGate::installIn(m_api->library);
-    keepPrecompiledHeapIn(m_api->library);
     m_isFileGateWorking = probeFileGate();
 }
 
 NvrtcCompiler::~NvrtcCompiler() = default;
 
-/// A later NVRTC might open files in a way that the gate does not see. Its builds must then stay out of the cache.
+/// A later NVRTC might open files in a way that the gate does not see, and would then read them from the disk.
 bool NvrtcCompiler::probeFileGate() const {
     const std::string probe = "/nonexistent/kernelpad-probe.h";
-    bool wasAsked = false;
-    const FileGate gate([&](const std::string& path) {
-        wasAsked = wasAsked || path == probe;
-        return nullptr;
-    });
+    const std::string header = "#error read_through_the_gate\n";
+    const FileGate gate([&](const std::string& path) { return path == probe ? &header : nullptr; });
     NvrtcProgram program(*m_api, "probe.cu", fmt::format("#include \"{}\"\n", probe));
     program.compile(nvrtcOptions({}, m_toolkit), {});
-    return wasAsked;
+    return contains(program.log(), "read_through_the_gate");
 }
 
 std::vector<int> NvrtcCompiler::supportedCapabilities() {
@@ -100,6 +125,9 @@ CompileOutput NvrtcCompiler::compile(const CompileRequest& request, const std::s
         const auto provide = [&](const std::string& path) { return includes.provide(path); };
         run = runNvrtc(*m_api, {request, request.source, options, provide}, stop);
     }
+
+    if (!m_isFileGateWorking)
+        requireHeadersOnDisk(request, run->log, m_toolkit);
 
     const NvrtcProgram& program = *run->program;
     const nvrtcResult result = run->result;

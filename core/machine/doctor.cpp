@@ -25,6 +25,20 @@ MachineCheck checkCompiler(const ToolkitSearch& search, std::span<const Target> 
             fmt::format("{} to {}, in {}", targets.front().name(), targets.back().name(), search.found->root.string())};
 }
 
+/// Whether NVRTC's reads go through the FileGate. Only a worker can tell, and it refuses this build where they do not.
+bool takesUnsavedHeaders(BuildFlow& flow, const Target& target) {
+    const fs::path source = "/nonexistent/probe.cu";
+    try {
+        flow.build({.project = Project::forSource(source),
+                    .unsavedFiles = {{source, "#include \"probe.h\"\n"}, {"/nonexistent/probe.h", "#error enough\n"}},
+                    .usesCache = false},
+                   target);
+        return true;
+    } catch (const Error& failure) {
+        return failure.kind() != ErrorKind::Missing;
+    }
+}
+
 MachineCheck checkHeaders(const Toolkit& toolkit) {
     std::vector<std::string> absent;
     for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cub/block/block_reduce.cuh"}) {
@@ -86,10 +100,16 @@ MachineCheck checkCache(const fs::path& root) {
 
 } // namespace
 
-std::vector<MachineCheck> checkMachine(const Environment& environment, std::span<const Target> targets,
+std::vector<MachineCheck> checkMachine(const Environment& environment, BuildFlow& flow, std::span<const Target> targets,
                                        const DeviceList& devices) {
     const std::optional<Toolkit>& toolkit = environment.toolkit.found;
     std::vector<MachineCheck> checks{checkCompiler(environment.toolkit, targets)};
+    if (!targets.empty() && !takesUnsavedHeaders(flow, targets.front())) {
+        checks.push_back({"Includes", Health::Limited, "From the disk only",
+                          "Kernelpad cannot redirect this NVRTC's reads. Its builds are not cached, and those that "
+                          "need an unsaved or adapted header are refused.",
+                          "Compile with nvcc, or set KERNELPAD_CUDA to another CUDA Toolkit."});
+    }
     if (toolkit)
         checks.push_back(checkHeaders(*toolkit));
     for (const DeviceInfo& gpu : devices.gpus)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/device/device.h"
-#include "core/worker/environment.h"
+#include "core/machine/build_flow.h"
 
 namespace kp {
 
@@ -12,7 +11,7 @@ constexpr auto enumNames(Health /*tag*/) {
 }
 
 struct MachineCheck {
-    std::string subject; ///< "Compiler", "Headers", "GPU", "Simulator", "Timer", "nvcc", "Cache".
+    std::string subject; ///< "Compiler", "Includes", "Headers", "GPU", "Simulator", "Timer", "nvcc", "Cache".
     Health health = Health::Good;
     std::string found;  ///< A short phrase: "NVRTC 13.0".
     std::string detail; ///< Where it is, or what is wrong.
@@ -20,7 +19,7 @@ struct MachineCheck {
 };
 
 /// What this machine has and lacks. `targets` are the compiler's, or empty when it did not load.
-std::vector<MachineCheck> checkMachine(const Environment& environment, std::span<const Target> targets,
+std::vector<MachineCheck> checkMachine(const Environment& environment, BuildFlow& flow, std::span<const Target> targets,
                                        const DeviceList& devices);
 
 } // namespace kp

@@ -10,13 +10,15 @@ namespace kp {
 
 /// NVRTC's functions. Constructing it loads the library, or throws Error.
 struct NvrtcApi {
-    explicit NvrtcApi(const Toolkit& toolkit) : builtins(toolkit.nvrtcBuiltins), library(toolkit.nvrtc) {}
+    explicit NvrtcApi(const Toolkit& toolkit)
+        : version(toolkit.version), builtins(toolkit.nvrtcBuiltins), library(toolkit.nvrtc) {}
 
     void check(nvrtcResult result, std::string_view call) const {
         if (result != NVRTC_SUCCESS)
             throw systemFailure("{} failed: {}.", call, nvrtcGetErrorString(result));
     }
 
+    CudaVersion version;
     /// NVRTC asks for this by name alone. Loading it first makes sure of the copy that the cache key names.
     SharedLibrary builtins;
     SharedLibrary library;

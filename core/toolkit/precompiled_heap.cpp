@@ -69,9 +69,10 @@ int unmap(void* place, std::size_t count) noexcept {
 
 } // namespace
 
-void keepPrecompiledHeapIn(const SharedLibrary& nvrtc) {
-    if (nvrtc.redirectImport("munmap", reinterpret_cast<void*>(&unmap)))
-        nvrtc.redirectImport("mmap", reinterpret_cast<void*>(&map));
+bool keepPrecompiledHeapIn(const NvrtcApi& api) {
+    constexpr CudaVersion tested{13, 0};
+    return api.version == tested && api.library.redirectImport("munmap", reinterpret_cast<void*>(&unmap)) &&
+           api.library.redirectImport("mmap", reinterpret_cast<void*>(&map));
 }
 
 } // namespace kp

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 
 #include <compare>
+#include <stop_token>
 
 namespace kp {
 
@@ -48,6 +49,14 @@ struct ToolkitSearch {
 
 /// Where fetchToolkit() and packaging/dev.sh unpack the wheels.
 fs::path privateToolkitFolder();
+
+/// What the user agrees to before fetchToolkit().
+std::string describeFetch();
+
+/// Unpacks NVIDIA's wheels of NVRTC, its headers, CUPTI and nvdisasm into privateToolkitFolder(), in the version that
+/// suits the driver, unless a toolkit that suits is there. Gives what it did. A failure or a stop throws Error, and
+/// leaves what was there.
+std::string fetchToolkit(const std::stop_token& stop = {});
 
 /// KERNELPAD_CUDA alone where it is set. Otherwise the private folder, which has NVRTC only where no installed
 /// toolkit suited the machine, then CUDA_HOME, CUDA_PATH, nvcc's toolkit and the usual places.

@@ -1,6 +1,6 @@
 #include "ui/shell/compiler_offer.h"
 
-#include "core/toolkit/fetch.h"
+#include "core/toolkit/toolkit.h"
 #include "ui/kit/qt_text.h"
 
 namespace kp::ui {

@@ -4,6 +4,7 @@
 #include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/compile/nvrtc_options.h"
+#include "core/toolkit/precompiled_heap.h"
 
 #include <algorithm>
 
@@ -134,6 +135,7 @@ Precompiler::Known* Precompiler::precompile(const CompileRequest& request, const
     for (;;) {
         if (!m_isHeapSet) {
             m_known.clear(); // A head holds addresses in the heap that goes.
+            keepPrecompiledHeapIn(m_api);
             if (m_api.nvrtcSetPCHHeapSize(m_heapBytes) != NVRTC_SUCCESS)
                 return nullptr;
             m_isHeapSet = true;

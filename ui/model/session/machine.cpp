@@ -184,7 +184,9 @@ void Machine::checkOnceAllIsKnown() {
         return;
     m_buildQueue.post(
         {},
-        [this, targets = *m_targets, devices = *m_devices] { return checkMachine(m_environment, targets, devices); },
+        [this, targets = *m_targets, devices = *m_devices] {
+            return checkMachine(m_environment, m_buildFlow, targets, devices);
+        },
         [this](std::vector<MachineCheck> checks) {
             m_checks = std::move(checks);
             Q_EMIT checked();
