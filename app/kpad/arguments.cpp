@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 
 #include <CLI/CLI.hpp>
+#include <deque>
 
 namespace kp::cli {
 namespace {
@@ -286,6 +287,14 @@ std::string commandPath(const CLI::App& app) {
     return chosen.empty() ? app.get_name() : app.get_name() + ' ' + commandPath(*chosen.front());
 }
 
+const CLI::App& addCompile(CLI::App& parent, CompileCommand& compile) {
+    CLI::App& app = addCommand(parent, "compile", "Compile a source through the cache");
+    app.add_option("-o,--output", compile.output, "Write the build as .cubin or .ptx")->type_name("OUT");
+    app.add_flag("--log", compile.showsLog, "Print the compiler's whole log");
+    addBuildOptions(app, compile.build);
+    return app;
+}
+
 const CLI::App& addLesson(CLI::App& parent, LessonCommand& lesson) {
     using enum LessonCommand::Action;
     CLI::App& group = addCommand(parent, "lesson", "Take the course, or verify a lesson of your own");
@@ -372,44 +381,31 @@ Command parseArguments(int argc, const char* const* argv) {
     app.require_subcommand(0, 1);
     app.footer("Exit status: 0 done, 1 the kernel is at fault, 2 bad usage or input, 3 something is missing.");
 
-    CompileCommand compile;
-    CLI::App& compileApp = addCommand(app, "compile", "Compile a source through the cache");
-    compileApp.add_option("-o,--output", compile.output, "Write the build as .cubin or .ptx")->type_name("OUT");
-    compileApp.add_flag("--log", compile.showsLog, "Print the compiler's whole log");
-    addBuildOptions(compileApp, compile.build);
-
-    RunCommand run;
-    const CLI::App& runApp = addRun(app, run);
-    ExecCommand exec;
-    const CLI::App& execApp = addExec(app, exec);
-    TuneCommand tune;
-    const CLI::App& tuneApp = addTune(app, tune);
-    HistoryCommand history;
-    const CLI::App& historyApp = addHistory(app, history);
-
-    OccupancyCommand occupancy;
-    const CLI::App& occupancyApp = addOccupancy(app, occupancy);
-
+    // The options write into these, and a deque never moves them.
+    std::deque<std::pair<const CLI::App*, Command>> commands;
+    const auto add = [&]<typename Parser, typename Kind>(CLI::App& parent,
+                                                         Parser& (*addParser)(CLI::App&, Kind&)) -> Kind& {
+        auto& [parser, command] = commands.emplace_back(nullptr, Kind());
+        parser = &addParser(parent, std::get<Kind>(command));
+        return std::get<Kind>(command);
+    };
+    add(app, addCompile);
+    add(app, addRun);
+    ExecCommand& exec = add(app, addExec);
+    add(app, addTune);
+    add(app, addHistory);
+    add(app, addOccupancy);
     CacheCommand cache;
     CLI::App& cacheApp = addCommand(app, "cache", "List, check, fill and purge this and other tools' caches");
     cacheApp.require_subcommand(0, 1);
     addCacheActions(cacheApp, cache);
-    PrecompileCommand precompile;
-    const CLI::App& precompileApp = addPrecompile(cacheApp, precompile);
-
-    InspectCommand inspect;
-    const CLI::App& inspectApp = addInspect(app, inspect);
-
-    LessonCommand lesson;
-    const CLI::App& lessonApp = addLesson(app, lesson);
-    GradeCommand grade;
-    const CLI::App& gradeApp = addGrade(app, grade);
-    DeviceCommand device;
-    const CLI::App& deviceApp = addDevice(app, device);
-    DoctorCommand doctor;
-    const CLI::App& doctorApp = addDoctor(app, doctor);
-    WorkerCommand worker;
-    const CLI::App& workerApp = addWorker(app, worker);
+    add(cacheApp, addPrecompile);
+    add(app, addInspect);
+    add(app, addLesson);
+    add(app, addGrade);
+    add(app, addDevice);
+    add(app, addDoctor);
+    add(app, addWorker);
 
     const int ownWords = countOwnWords(argc, argv);
     exec.arguments.assign(argv + std::min(ownWords + 1, argc), argv + argc);
@@ -422,32 +418,10 @@ Command parseArguments(int argc, const char* const* argv) {
     } catch (const CLI::ParseError& error) {
         throw badInput("{}. See '{} --help'.", error.what(), commandPath(app));
     }
-    if (compileApp.parsed())
-        return compile;
-    if (runApp.parsed())
-        return run;
-    if (execApp.parsed())
-        return exec;
-    if (tuneApp.parsed())
-        return tune;
-    if (historyApp.parsed())
-        return history;
-    if (occupancyApp.parsed())
-        return occupancy;
-    if (precompileApp.parsed())
-        return precompile;
-    if (inspectApp.parsed())
-        return inspect;
-    if (lessonApp.parsed())
-        return lesson;
-    if (gradeApp.parsed())
-        return grade;
-    if (deviceApp.parsed())
-        return device;
-    if (doctorApp.parsed())
-        return doctor;
-    if (workerApp.parsed())
-        return worker;
+    for (const auto& [parser, command] : commands) {
+        if (parser->parsed())
+            return command;
+    }
     if (!cacheApp.parsed())
         throw badInput(
             "Name a command: compile, run, exec, tune, history, occupancy, inspect, cache, lesson, grade, device "
