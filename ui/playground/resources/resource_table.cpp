@@ -18,9 +18,12 @@ namespace {
 using Entry = ResourceModel::Entry;
 using enum ResourceModel::Column;
 
-QVariant cellAlignment(int column) {
-    return ((column == Name || column == Limit ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
-}
+enum ResourceRole {
+    NoteAcross = Qt::UserRole, ///< A text that runs from NoteColumn to the right edge, in place of figures.
+    NoteColumn,
+    BarShare,
+    BarColor,
+};
 
 /// What stands in place of figures, and the column where it starts; ColumnCount where all are there.
 std::pair<QString, int> noteOf(const Entry& entry) {
@@ -33,15 +36,6 @@ std::pair<QString, int> noteOf(const Entry& entry) {
 
 ResourceColumn figureIn(int column) {
     return static_cast<ResourceColumn>(column - Registers);
-}
-
-QString textOf(const Entry& entry, int column) {
-    if (column == Name)
-        return entry.name;
-    const auto [note, start] = noteOf(entry);
-    if (column >= start || !entry.row)
-        return column == start ? note : QString();
-    return toQt(cellOf(*entry.row, figureIn(column)));
 }
 
 QString toolTipOf(const Entry& entry, int column) {
@@ -72,26 +66,45 @@ Tone toneOf(const Entry& entry, int column) {
     return column == Limit && row.occupancy && row.occupancy->isFull() ? Tone::Faint : Tone::Normal;
 }
 
+TextTable::Row cellsOf(const Entry& entry) {
+    const auto [note, start] = noteOf(entry);
+    TextTable::Row cells;
+    for (int column = 0; column < ColumnCount; ++column) {
+        TextTable::Cell cell{column == Name ? entry.name : QString(), toneOf(entry, column)};
+        cell.roles[Qt::ToolTipRole] = plainToolTip(toolTipOf(entry, column));
+        if (column >= start) {
+            cell.text = column == start ? note : QString();
+            cell.roles.insert({{NoteAcross, note}, {NoteColumn, start}});
+        } else if (column != Name && entry.row) {
+            cell.text = toQt(cellOf(*entry.row, figureIn(column)));
+        }
+        if (column == Share && entry.row && entry.row->occupancy)
+            cell.roles.insert({{BarShare, entry.row->occupancy->fraction()},
+                               {BarColor, entry.isCurrent ? theme().accent : theme().strongStroke}});
+        cells.push_back(std::move(cell));
+    }
+    cells.back().roles[Qt::FontRole] = fontFor(TextRole::Body);
+    return cells;
+}
+
 class ResourceDelegate : public QStyledItemDelegate {
 public:
-    ResourceDelegate(QTableView& table, const ResourceModel& model)
-        : QStyledItemDelegate(&table), m_table(table), m_model(model) {}
+    explicit ResourceDelegate(QTableView& table) : QStyledItemDelegate(&table), m_table(table) {}
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         QStyledItemDelegate::paint(painter, option, index);
-        const Entry& entry = m_model.at(index.row());
         painter->save();
         painter->setClipRect(option.rect);
-        if (const auto [note, start] = noteOf(entry); index.column() >= start) {
+        if (const QVariant note = index.data(NoteAcross); note.isValid()) {
             QRect across = option.rect;
-            across.setLeft(m_table.columnViewportPosition(start) + space::large);
+            across.setLeft(m_table.columnViewportPosition(index.data(NoteColumn).toInt()) + space::large);
             across.setRight(m_table.viewport()->width() - space::small);
             painter->setFont(fontFor(TextRole::Body));
-            painter->setPen(theme().color(toneOf(entry, start)));
+            painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
             painter->drawText(across, Qt::AlignLeft | Qt::AlignVCenter,
-                              painter->fontMetrics().elidedText(note, Qt::ElideRight, across.width()));
-        } else if (index.column() == Share && entry.row && entry.row->occupancy) {
-            paintBar(*painter, option, entry.row->occupancy->fraction(), entry.isCurrent);
+                              painter->fontMetrics().elidedText(note.toString(), Qt::ElideRight, across.width()));
+        } else if (const QVariant share = index.data(BarShare); share.isValid()) {
+            paintBar(*painter, option, share.toDouble(), index.data(BarColor).value<QColor>());
         }
         painter->restore();
     }
@@ -99,91 +112,42 @@ public:
 protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
         QStyledItemDelegate::initStyleOption(option, index);
-        if (index.column() >= noteOf(m_model.at(index.row())).second)
+        if (index.data(NoteAcross).isValid())
             option->text.clear();
     }
 
 private:
-    static void paintBar(QPainter& painter, const QStyleOptionViewItem& option, double fraction, bool isCurrent) {
+    static void paintBar(QPainter& painter, const QStyleOptionViewItem& option, double fraction, const QColor& color) {
         const int forText = option.fontMetrics.horizontalAdvance("00.0%") + space::large;
         QRect bar(option.rect.left() + space::large, option.rect.center().y() - 2,
                   option.rect.width() - forText - space::large, 6);
         drawBox(painter, bar, theme().faintStroke, Qt::transparent, 2);
         bar.setWidth(qRound(bar.width() * fraction));
         if (!bar.isEmpty())
-            drawBox(painter, bar, isCurrent ? theme().accent : theme().strongStroke, Qt::transparent, 2);
+            drawBox(painter, bar, color, Qt::transparent, 2);
     }
 
     const QTableView& m_table;
-    const ResourceModel& m_model;
 };
 
 } // namespace
 
-ResourceModel::ResourceModel(QString nameTitle, QObject* parent)
-    : QAbstractTableModel(parent), m_nameTitle(std::move(nameTitle)) {}
-
-void ResourceModel::setRows(std::size_t count, Source source) {
-    const bool isReset = count != m_entries.size();
-    if (isReset)
-        beginResetModel();
-    m_source = std::move(source);
-    m_entries.assign(count, std::nullopt);
-    if (isReset)
-        endResetModel();
-    else if (count > 0)
-        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+ResourceModel::ResourceModel(const QString& nameTitle, QObject* parent)
+    : TextTable(parent), m_headings{{nameTitle.toStdString()}} {
+    for (int column = Registers; column < ColumnCount; ++column)
+        m_headings.push_back(headingOf(figureIn(column)));
+    setRows(0, {});
 }
 
-const Entry& ResourceModel::at(int row) const {
-    std::optional<Entry>& entry = m_entries.at(static_cast<std::size_t>(row));
-    return entry ? *entry : entry.emplace(m_source(static_cast<std::size_t>(row)));
-}
-
-int ResourceModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(m_entries.size());
-}
-
-int ResourceModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : ColumnCount;
-}
-
-QVariant ResourceModel::data(const QModelIndex& index, int role) const {
-    if (!index.isValid())
-        return {};
-    const int column = index.column();
-    switch (role) {
-    case Qt::DisplayRole:
-        return textOf(at(index.row()), column);
-    case Qt::ToolTipRole: {
-        const QString text = toolTipOf(at(index.row()), column);
-        return text.isEmpty() ? QVariant() : plainToolTip(text);
-    }
-    case Qt::ForegroundRole:
-        return theme().color(toneOf(at(index.row()), column));
-    case Qt::FontRole:
-        return column == Limit ? fontFor(TextRole::Body) : QVariant();
-    case Qt::TextAlignmentRole:
-        return cellAlignment(column);
-    default:
-        return {};
-    }
-}
-
-QVariant ResourceModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    if (orientation != Qt::Horizontal)
-        return {};
-    if (role == Qt::TextAlignmentRole)
-        return cellAlignment(section);
-    if (role != Qt::DisplayRole || section < 0 || section >= ColumnCount)
-        return {};
-    return section == Name ? m_nameTitle : toQt(headingOf(figureIn(section)).title);
+void ResourceModel::setRows(std::size_t count, const Source& source) {
+    display(m_headings, static_cast<int>(count),
+            [source](int row) { return cellsOf(source(static_cast<std::size_t>(row))); });
 }
 
 QTableView* makeResourceTable(const QString& name, ResourceModel& model) {
     QTableView* table = makeTable(name);
     table->setModel(&model);
-    table->setItemDelegate(new ResourceDelegate(*table, model));
+    table->setItemDelegate(new ResourceDelegate(*table));
     table->setFont(fontFor(TextRole::Code));
     table->setSelectionMode(QAbstractItemView::SingleSelection);
     table->verticalHeader()->setDefaultSectionSize(space::huge + 1);

@@ -1,17 +1,12 @@
 #pragma once
 
 #include "core/analysis/occupancy/target_table.h"
-
-#include <QAbstractTableModel>
-
-class QTableView;
+#include "ui/kit/widgets/text_table.h"
 
 namespace kp::ui {
 
 /// A row for each kernel or each target. Rows are worked out only when a view asks, since a binary can hold thousands.
-class ResourceModel : public QAbstractTableModel {
-    Q_OBJECT
-
+class ResourceModel : public TextTable {
 public:
     /// After the name, in the order of ResourceColumn.
     enum Column { Name, Registers, Shared, Local, Spills, Threads, Blocks, Share, Limit, ColumnCount };
@@ -25,21 +20,13 @@ public:
     };
     using Source = std::function<Entry(std::size_t row)>;
 
-    ResourceModel(QString nameTitle, QObject* parent);
+    ResourceModel(const QString& nameTitle, QObject* parent);
 
-    /// With as many rows as before, a view keeps its selection and its place.
-    void setRows(std::size_t count, Source source);
-    const Entry& at(int row) const;
-
-    int rowCount(const QModelIndex& parent = {}) const override;
-    int columnCount(const QModelIndex& parent = {}) const override;
-    QVariant data(const QModelIndex& index, int role) const override;
-    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    /// With no fewer rows than before, a view keeps its selection and its place.
+    void setRows(std::size_t count, const Source& source);
 
 private:
-    QString m_nameTitle;
-    Source m_source;
-    mutable std::vector<std::optional<Entry>> m_entries;
+    std::vector<TableColumn> m_headings;
 };
 
 /// It draws a bar for the occupancy, and a row's problem across the cells that it leaves empty.
