@@ -17,7 +17,6 @@
 #include "ui/playground/page_export.h"
 #include "ui/playground/playground_page.h"
 #include "ui/shell/compiler_offer.h"
-#include "ui/shell/presentation.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/workspace_notices.h"
 
@@ -36,6 +35,27 @@ namespace {
 std::optional<fs::path> droppedFile(const QMimeData& dropped) {
     const QUrl url = dropped.urls().value(0);
     return url.isLocalFile() ? std::optional(toPath(url.toLocalFile())) : std::nullopt;
+}
+
+/// For a projector: the whole screen, larger text, and no `chrome`.
+void connectPresentation(QMainWindow& window, const Actions& actions, EditorPane& editor,
+                         const QList<QWidget*>& chrome) {
+    struct Usual {
+        Qt::WindowStates state;
+        int zoom = 0;
+        bool showsAssembly = false;
+    };
+    QObject::connect(actions.present, &QAction::toggled, &window, [&, chrome, usual = Usual()](bool isActive) mutable {
+        if (isActive)
+            usual = {window.windowState(), editor.zoom(), actions.showPtx->isChecked()};
+        // The most that the controls' heights allow. The code, which is what the back row must read, grows further.
+        setTextScale(isActive ? 1.25 : 1);
+        editor.setZoom(usual.zoom + (isActive ? 2 : 0));
+        actions.showPtx->setChecked(!isActive && usual.showsAssembly);
+        for (QWidget* each : chrome)
+            each->setHidden(isActive);
+        window.setWindowState(isActive ? Qt::WindowFullScreen : usual.state);
+    });
 }
 
 } // namespace
@@ -132,7 +152,7 @@ void MainWindow::layOut() {
     m_pageColumn->addWidget(m_pages, 1);
     QBoxLayout* row = makeRow(nullptr);
     auto* rail = new ModeRail(m_actions);
-    new Presentation(*this, m_actions, m_playground->editor(), {rail, m_status});
+    connectPresentation(*this, m_actions, m_playground->editor(), {rail, m_status});
     row->addWidget(rail);
     row->addLayout(m_pageColumn, 1);
 
