@@ -1,4 +1,4 @@
-"""What the lint knows about a C++ file: its flags, the project's files that it reaches, and the names it defines."""
+"""What the lint knows about C++ files: how the build groups them, their flags, and the project's files that they reach."""
 
 import functools
 import json
@@ -11,17 +11,12 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 
 QUOTED_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
-# Namespaces are not indented, so a definition at namespace level starts in the first column.
-# A function's first parameter counts as part of its name, which tells most overloads apart.
-DEFINITION = re.compile(
-    r"^(?:(?:class|struct|union|enum class|enum|using|#define) (?!namespace)(\w+)\b(?!::)"
-    r"|[A-Za-z](?:[\w:,&* ]|<.*?>)*?[ &*](\w+(?:\([^,)]*(?=[ )])|(?=[({\[;]| =))))",
-    re.MULTILINE,
-)
-NOT_DEFINITIONS = ("namespace ", "using namespace ")
 
 
-class Flags(NamedTuple):
+class Unit(NamedTuple):
+    """Files that are checked as one translation unit."""
+
+    files: tuple[Path, ...]
     options: tuple[str, ...]
     precompiled_includes: tuple[str, ...]  # Clang cannot read GCC's precompiled header, so it gets these lines.
 
@@ -36,36 +31,36 @@ def text_of(file: Path) -> str:
     return file.read_text(encoding="utf-8", errors="replace")
 
 
-def parse_command(command: str) -> Flags:
+def quoted_includes(file: Path) -> list[str]:
+    return QUOTED_INCLUDE.findall(text_of(file))
+
+
+def unit_of(source: Path, command: str) -> Unit:
     options: list[str] = []
     includes: list[str] = []
     words = iter(shlex.split(command)[1:])
     for word in words:
         if word == "-include":
-            includes += re.findall(r"#include <.*>", text_of(Path(next(words))))
+            includes += re.findall(r"#include .*", text_of(Path(next(words))))
         elif word == "-isystem":
             options.append(word + next(words))
         elif word.startswith(("-D", "-U", "-I", "-std=", "-fPIC")):
             options.append(word)
-    # What AUTOMOC generates is not ours to check, and need not exist yet.
-    return Flags(tuple(option for option in options if "_autogen/" not in option), tuple(includes))
+    files = [Path(name).resolve() for name in quoted_includes(source)] if source.parent.name == "Unity" else [source]
+    return Unit(tuple(files), tuple(options), tuple(includes))
 
 
-@functools.cache
-def compile_commands() -> dict[Path, str]:
+def units_of(files: list[Path]) -> list[Unit]:
+    """A file that the build does not compile stands alone, with the flags of its nearest neighbour."""
     entries = json.loads(text_of(ROOT / "build/compile_commands.json"))
-    return {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
-
-
-def flags_of(file: Path) -> Flags:
-    """A header, or a source that CMake has not seen yet, takes the flags of its nearest neighbour."""
-    commands = compile_commands()
-    nearest = max(commands, key=lambda known: len(Path(os.path.commonpath([known, file])).parts))
-    return parse_command(commands[nearest])
-
-
-def quoted_includes(file: Path) -> list[str]:
-    return QUOTED_INCLUDE.findall(text_of(file))
+    built = [unit_of(Path(entry["file"]).resolve(), entry["command"]) for entry in entries]
+    holders = {file: unit for unit in built for file in unit.files if not file.is_relative_to(ROOT / "build")}
+    units = [unit._replace(files=tuple(file for file in unit.files if file in files)) for unit in built]
+    for file in files:
+        if file not in holders:
+            nearest = max(holders, key=lambda known: len(Path(os.path.commonpath([known, file])).parts))
+            units.append(holders[nearest]._replace(files=(file,)))
+    return list({unit.files: unit for unit in units if unit.files}.values())
 
 
 @functools.cache
@@ -81,10 +76,3 @@ def files_reached(file: Path) -> frozenset[Path]:
                 reached.add(header)
                 pending.append(header)
     return frozenset(reached)
-
-
-@functools.cache
-def names_defined(file: Path) -> frozenset[str]:
-    """A guess, good enough to keep apart most sources that could not share a translation unit."""
-    matches = DEFINITION.finditer(text_of(file))
-    return frozenset(match[1] or match[2] for match in matches if not match[0].startswith(NOT_DEFINITIONS))

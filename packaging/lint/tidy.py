@@ -1,8 +1,4 @@
-"""Runs clang-tidy on the files that have not passed in their present state.
-
-The checks spend nearly all their time in Qt's and the standard library's headers. So sources with the same flags are
-included into one translation unit, a batch, which pays that cost once.
-"""
+"""Runs clang-tidy on the files that have not passed in their present state, in the groups that the build compiles."""
 
 import functools
 import hashlib
@@ -13,13 +9,11 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sources import ROOT, Flags, cache_folder, files_reached, flags_of, names_defined, quoted_includes, text_of
+from sources import ROOT, Unit, cache_folder, files_reached, quoted_includes, text_of, units_of
 
-CLANG_TIDY = "clang-tidy-14"
-LARGEST_BATCH = 72
+# Versions before 21 go through all of Qt's and the standard library's headers too, and take several times as long.
+CLANG_TIDY = "clang-tidy-22"
 FINDING = re.compile(r"^(.+?):\d+:\d+: (?:error|warning): .*$", re.MULTILINE)
-COMPILE_ERROR = "[clang-diagnostic-error]"
-ONLY_PARSE = "--checks=-*,misc-misplaced-const"  # It refuses to run with no check at all.
 
 
 @functools.cache
@@ -29,76 +23,42 @@ def checker_identity() -> str:
     return repr([re.findall(r"version \S+", version), [text_of(file) for file in rules]])
 
 
-@functools.cache
-def stamp_of(file: Path) -> Path:
+def stamp_of(file: Path, unit: Unit) -> Path:
     """A file that exists once `file` has passed. Its name does not depend on where the tree is checked out."""
     contents = sorted((str(path), text_of(path)) for path in files_reached(file))
-    key = repr([checker_identity(), str(file), flags_of(file), contents]).replace(str(ROOT), "")
+    key = repr([checker_identity(), str(file), unit.options, contents]).replace(str(ROOT), "")
     return cache_folder() / "passed" / hashlib.sha256(key.encode()).hexdigest()
 
 
-def batches_of(files: list[Path]) -> list[list[Path]]:
-    batches: dict[Flags, list[list[Path]]] = {}
-    for file in files:
-        alike = batches.setdefault(flags_of(file), [])
-        for batch in alike:
-            if len(batch) < LARGEST_BATCH and all(names_defined(file).isdisjoint(names_defined(x)) for x in batch):
-                batch.append(file)
-                break
-        else:
-            alike.append([file])
-    return sorted((batch for alike in batches.values() for batch in alike), key=len, reverse=True)
-
-
-def run_clang_tidy(batch: list[Path], *options: str) -> str:
+def run_clang_tidy(unit: Unit) -> str:
     """Returns the findings, or nothing when there are none."""
-    flags = flags_of(batch[0])
     with tempfile.TemporaryDirectory() as folder:
-        for name in (name for file in batch for name in quoted_includes(file) if name.endswith(".moc")):
+        # What moc generates is not ours to check, and need not exist yet.
+        for name in (name for file in unit.files for name in quoted_includes(file) if name.endswith(".moc")):
             Path(folder, name).touch()
         # The library's example includes the header by its installed name.
         Path(folder, "kernelpad").symlink_to(ROOT / "core/api")
-        unit = Path(folder, "batch.cpp")
-        includes = [f'#include "{file}" // NOLINT(bugprone-suspicious-include)' for file in batch]
-        unit.write_text("\n".join([*flags.precompiled_includes, *includes, ""]), encoding="utf-8")
-        command = [CLANG_TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", *options, str(unit)]
+        source = Path(folder, "group.cpp")
+        includes = [f'#include "{file}" // NOLINT(bugprone-suspicious-include)' for file in unit.files]
+        source.write_text("\n".join([*unit.precompiled_includes, *includes, ""]), encoding="utf-8")
+        command = [CLANG_TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(source)]
         # Compiler warnings are the build's business.
-        command += ["--", *flags.options, f"-I{folder}", "-w", "-ferror-limit=0"]
+        command += ["--", f"-I{folder}", *unit.options, "-w", "-ferror-limit=0"]
         result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode == 0:
         return ""
     return result.stdout or f"{CLANG_TIDY} ended with status {result.returncode}:\n{result.stderr}"
 
 
-def clashing_in(batch: list[Path]) -> list[Path]:
-    """Sources that compile apart may clash together. Finds some to take out, in a fraction of the checks' time."""
-    if len(batch) == 1:
-        return []
-    errors = FINDING.finditer(run_clang_tidy(batch, ONLY_PARSE))
-    places = {Path(error[1]) for error in errors if COMPILE_ERROR in error[0]}
-    if not places:
-        return []
-    blamed = [file for file in batch if file in places] or [file for file in batch if places & files_reached(file)]
-    return blamed if 0 < len(blamed) < len(batch) else batch[len(batch) // 2 :]
-
-
-def check(batch: list[Path]) -> bool:
-    apart: list[Path] = []
-    while clashing := clashing_in(batch):
-        apart += clashing
-        batch = [file for file in batch if file not in clashing]
-    return all([check_together(batch), not apart or check(apart)])
-
-
-def check_together(batch: list[Path]) -> bool:
-    findings = run_clang_tidy(batch)
+def check(unit: Unit) -> bool:
+    findings = run_clang_tidy(unit)
     print(findings, end="", flush=True)
     faulty = {Path(match[1]).resolve() for match in FINDING.finditer(findings)}
-    is_accounted_for = bool(faulty) and faulty <= {path for file in batch for path in files_reached(file)}
-    for file in batch:
+    is_accounted_for = bool(faulty) and faulty <= {path for file in unit.files for path in files_reached(file)}
+    for file in unit.files:
         if not findings or (is_accounted_for and faulty.isdisjoint(files_reached(file))):
-            stamp_of(file).parent.mkdir(parents=True, exist_ok=True)
-            stamp_of(file).touch()
+            stamp_of(file, unit).parent.mkdir(parents=True, exist_ok=True)
+            stamp_of(file, unit).touch()
     return not findings
 
 
@@ -106,9 +66,10 @@ def passes(files: list[Path]) -> bool:
     """Checks sources, and those of the headers among `files` that none of the sources reaches."""
     sources = [file for file in files if file.suffix == ".cpp"]
     reached = {path for source in sources for path in files_reached(source)}
-    units = sources + [file for file in files if file not in reached]
-    pending = [file for file in units if not stamp_of(file).exists()]
+    units = units_of(sources + [file for file in files if file not in reached])
+    pending = [unit._replace(files=tuple(f for f in unit.files if not stamp_of(f, unit).exists())) for unit in units]
+    due = sum(len(unit.files) for unit in pending)
     if units:
-        print(f"{CLANG_TIDY}: {len(pending)} to check, {len(units) - len(pending)} unchanged", flush=True)
+        print(f"{CLANG_TIDY}: {due} to check, {sum(len(unit.files) for unit in units) - due} unchanged", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(check, batches_of(pending))))
+        return all(list(pool.map(check, (unit for unit in pending if unit.files))))
