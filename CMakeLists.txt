@@ -4,7 +4,7 @@ project(Kernelpad VERSION 0.1.0 LANGUAGES CXX)
 option(KERNELPAD_WINDOW "Build the window as well as kpad" ON)
 option(KERNELPAD_TESTS "Build the tests and benchmarks" ON)
 option(KERNELPAD_UNITY "Compile neighbouring sources together, which is several times quicker" ON)
-option(KERNELPAD_WERROR "Treat compiler warnings as errors" OFF)
+option(KERNELPAD_WERROR "Turn the compiler's warnings on, as errors" OFF)
 set(KERNELPAD_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

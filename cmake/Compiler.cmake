@@ -9,16 +9,19 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # For code whose speed no user can notice. It takes a quarter less time to compile.
 set(lightOptimisation $<$<CONFIG:Release>:-O1>)
 
-# Designated initialisers leave members at their defaults on purpose.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    # GCC 12 reports overlaps and unset values inside std::string and std::optional that cannot occur.
-    add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
     # It otherwise spends a tenth of its time collecting its own garbage. The size is in kilobytes.
     add_compile_options(--param=ggc-min-heapsize=1000000)
 endif()
 if(KERNELPAD_WERROR)
-    add_compile_options(-Werror)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror)
+    # Designated initialisers leave members at their defaults on purpose.
+    add_compile_options(-Wno-missing-field-initializers)
+    # GCC 12 reports overlaps and unset values inside std::string and std::optional that cannot occur.
+    add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+else()
+    # A user's first build need not spend its time on checking every format string.
+    add_compile_definitions(FMT_CONSTEVAL=)
 endif()
 add_link_options(LINKER:--as-needed)
 if(KERNELPAD_SANITIZE)

@@ -37,6 +37,8 @@ find_path(RapidJsonHeaders rapidjson/reader.h REQUIRED)
 target_include_directories(DataLibraries SYSTEM INTERFACE ${RapidJsonHeaders})
 find_path(Utf8Headers utf8cpp/utf8.h REQUIRED)
 target_include_directories(DataLibraries SYSTEM INTERFACE ${Utf8Headers})
+# Static too, since only a confined program needs it.
+find_library(SeccompLibrary NAMES libseccomp.a seccomp REQUIRED)
 # Its demangler is that of the C++ library, but can be stopped when a name grows too long.
 find_library(IbertyLibrary iberty REQUIRED)
 

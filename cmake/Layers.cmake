@@ -3,7 +3,7 @@
 # Compiles a target's sources in groups of about equal size. Most of a source's time goes to the templates that its
 # neighbours need too, so larger groups make the first build quicker, and the one after an edit slower.
 function(kernelpad_group_sources target)
-    set(mostBytesInGroup 130000)
+    set(mostBytesInGroup 180000)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${KERNELPAD_UNITY} UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")

@@ -41,9 +41,8 @@ std::string describeFinding(const Finding& finding) {
     if (finding.count > 1)
         text += fmt::format(" ({} times)", groupDigits(finding.count));
     if (!finding.otherFile.empty() && (finding.otherFile != finding.file || finding.otherLine != finding.line)) {
-        text +=
-            fmt::format("\n{}note: {}", placePrefix(finding.otherFile, finding.otherLine),
-                        finding.kind == FindingKind::Race ? "The other access is here." : "Other threads wait here.");
+        text += fmt::format("\n{}note: {}", placePrefix(finding.otherFile, finding.otherLine),
+                            describeOtherPlace(finding.kind));
     }
     return text;
 }

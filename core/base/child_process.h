@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/file_descriptor.h"
+#include "core/base/members.h"
 
 #include <functional>
 #include <optional>
@@ -22,6 +23,7 @@ struct ProcessEnding {
     int status = 0;     ///< As a shell gives it: 128 more than the signal, where one ended it.
     std::string signal; ///< "segmentation fault"; empty where it exited.
 };
+KP_MEMBERS(ProcessEnding, status, signal)
 
 /// A program started without a shell, its standard input and output joined to connection().
 /// The destructor ends it and waits, so none outlives its owner.

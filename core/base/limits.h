@@ -30,6 +30,7 @@ inline constexpr std::uint64_t imageFileBytes = 1U << 30U;
 inline constexpr std::uint64_t formulaSteps = 1ULL << 36U;
 inline constexpr std::uint64_t chainLaunches = 100'000;
 inline constexpr std::size_t chainDistinctLaunches = 4'096;
+inline constexpr std::size_t programSteps = 100'000;
 inline constexpr std::size_t printfBytes = 1U << 20U;
 inline constexpr std::size_t printfCalls = 1U << 18U;
 

@@ -6,6 +6,22 @@
 
 namespace kp {
 
+/// A folder under the name by which a compiler reached it, and under its own.
+struct FolderAlias {
+    std::string seen;
+    std::string real;
+};
+KP_MEMBERS(FolderAlias, seen, real)
+
+/// The linked executable of a whole program, or an object file of Kernelpad's that is linked into programs.
+struct HostCode {
+    Bytes file;
+    std::vector<FolderAlias> aliases; ///< For the paths in its line tables and its PTX.
+    bool isLinkedSeparately = false;  ///< Its device code was built with -rdc.
+    bool readsClock = false;
+};
+KP_MEMBERS(HostCode, file, aliases, isLinkedSeparately, readsClock)
+
 /// A successful compile, as the cache keeps it.
 struct Build {
     std::string id; ///< That of its cache entry, whether or not one was stored.
@@ -22,9 +38,10 @@ struct Build {
     std::vector<fs::path> headers; ///< The user's own, not the toolkit's.
     double compileMilliseconds = 0;
     SourceReport report;
+    std::optional<HostCode> host;
 };
 KP_MEMBERS(Build, id, target, compiler, sourcePath, source, options, cubin, ptx, log, diagnostics, kernels, headers,
-           compileMilliseconds, report)
+           compileMilliseconds, report, host)
 
 CacheEntry toCacheEntry(const Build& build, CacheKey key, std::vector<Dependency> dependencies);
 /// Throws Error when the payload is not a build.

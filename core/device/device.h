@@ -84,8 +84,6 @@ struct RunControl {
     ProgressSink onProgress = [](double) {};
 };
 
-/// As a kernel sees it.
-using DeviceAddress = std::uint64_t;
 using ModuleId = std::uint32_t;
 
 struct Allocation {
@@ -95,11 +93,17 @@ struct Allocation {
 };
 KP_MEMBERS(Allocation, name, bytes, elementBytes)
 
-struct DeviceRange {
-    DeviceAddress address = 0;
-    std::uint64_t bytes = 0;
+/// What a device can do that works on memory of the host's, which takes a device in this process.
+class HostMemoryAccess {
+public:
+    virtual ~HostMemoryAccess() = default;
+
+    /// Lets kernels reach `bytes` at `address`, which is theirs in a program of the user's. They must last until
+    /// Device::free() of that address. Throws Error where that is no host address, or is in use.
+    virtual void attach(const std::string& name, DeviceAddress address, std::span<std::uint8_t> bytes) = 0;
+    /// Moves a variable that no kernel has used yet, with its first value, to attached memory.
+    virtual void moveVariable(ModuleId module, const std::string& symbol, DeviceAddress address) = 0;
 };
-KP_MEMBERS(DeviceRange, address, bytes)
 
 /// A GPU or the simulator, here or in a worker. Each call has finished when it returns, and throws Error for an
 /// address, a module or a kernel that the device does not have, and where the device is broken.
@@ -117,6 +121,13 @@ public:
     virtual ModuleId load(const ModuleImage& image) = 0;
     /// Nothing for a variable that the module lacks, as where it was optimised away.
     virtual std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) = 0;
+
+    /// The handle of a texture or a surface object on memory that is already allocated.
+    virtual TextureHandle createTexture(const TextureImage& image) = 0;
+    virtual void destroyTexture(TextureHandle texture) = 0;
+
+    /// Null for a device that cannot reach the host's memory.
+    virtual HostMemoryAccess* hostMemory() { return nullptr; }
 
     /// A kernel's fault is a result. Throws LaunchRefused for a launch past a limit, and Error for a stop.
     virtual RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,

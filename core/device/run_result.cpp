@@ -9,6 +9,22 @@
 
 namespace kp {
 
+std::string_view describeOtherPlace(FindingKind kind) {
+    switch (kind) {
+    case FindingKind::Race:
+        return "The other access is here.";
+    case FindingKind::HostPointer:
+        return "The kernel uses the pointer here.";
+    case FindingKind::UseAfterFree:
+        return "It was freed here.";
+    case FindingKind::DevicePointer:
+    case FindingKind::BadCopy:
+        return "It was allocated here.";
+    default:
+        return "Other threads wait here.";
+    }
+}
+
 void mergeFindings(std::vector<Finding>& findings, std::vector<Finding> later) {
     const auto earlier = std::ssize(findings);
     for (Finding& finding : later) {
@@ -22,6 +38,32 @@ void mergeFindings(std::vector<Finding>& findings, std::vector<Finding> later) {
         else
             findings.push_back(std::move(finding));
     }
+}
+
+void appendResult(RunResult& whole, RunResult next, const std::string& when) {
+    whole.isCompleted = next.isCompleted;
+    for (Finding& finding : next.findings)
+        finding.message += when.empty() ? "" : fmt::format(" That was {}.", when);
+    mergeFindings(whole.findings, std::move(next.findings));
+    whole.isOutputCut = whole.isOutputCut || whole.output.size() + next.output.size() > limits::printfBytes;
+    whole.output += whole.isOutputCut ? "" : next.output;
+    whole.isOutputCut = whole.isOutputCut || next.isOutputCut;
+    whole.assertOutput += next.assertOutput;
+
+    SimulationResult& sum = whole.simulation.value();
+    const SimulationResult& part = next.simulation.value();
+    for (const auto first : {&SimulationResult::firstNaN, &SimulationResult::firstInfinity}) {
+        if (!(sum.*first) && (sum.*first = part.*first) && !when.empty())
+            (sum.*first)->event += fmt::format(" ({})", when);
+    }
+    sum.blocksRun += part.blocksRun;
+    sum.stepsRun += part.stepsRun;
+    sum.milliseconds += part.milliseconds;
+    sum.usedIllegalAddress = sum.usedIllegalAddress || part.usedIllegalAddress;
+    sum.hostWrites.insert(sum.hostWrites.end(), part.hostWrites.begin(), part.hostWrites.end());
+    sum.isSampled = sum.isSampled || part.isSampled;
+    if (part.profile)
+        (sum.profile ? *sum.profile : sum.profile.emplace()).add(*part.profile);
 }
 
 std::string describeCutOutput() {

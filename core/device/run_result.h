@@ -18,11 +18,18 @@ enum class FindingKind {
     Deadlock,
     NotFinite,
     Unsupported, ///< No fault of the kernel's: the simulator met an instruction that it lacks.
+    HostPointer, ///< A kernel used one.
+    // The rest are a whole program's, on the host.
+    DevicePointer,
+    BadCopy,
+    UseAfterFree,
+    IgnoredError,
+    Crash,
 };
 
 constexpr auto enumNames(FindingKind /*tag*/) {
     using enum FindingKind;
-    return EnumNames<FindingKind, 12>{{{OutOfBounds, "out-of-bounds"},
+    return EnumNames<FindingKind, 18>{{{OutOfBounds, "out-of-bounds"},
                                        {Misaligned, "misaligned"},
                                        {Assert, "assert"},
                                        {Fault, "fault"},
@@ -33,21 +40,30 @@ constexpr auto enumNames(FindingKind /*tag*/) {
                                        {WarpMask, "warp-mask"},
                                        {Deadlock, "deadlock"},
                                        {NotFinite, "not-finite"},
-                                       {Unsupported, "unsupported"}}};
+                                       {Unsupported, "unsupported"},
+                                       {HostPointer, "host-pointer"},
+                                       {DevicePointer, "device-pointer"},
+                                       {BadCopy, "bad-copy"},
+                                       {UseAfterFree, "use-after-free"},
+                                       {IgnoredError, "ignored-error"},
+                                       {Crash, "crash"}}};
 }
 
-/// Something that the kernel did wrong.
+/// Something that a kernel, or the program round it, did wrong.
 struct Finding {
     FindingKind kind = FindingKind::Fault;
     std::string message; ///< One or more whole sentences.
     std::string file;    ///< Empty when the place is unknown.
     int line = 0;
-    /// The other access of a race, or the other place where threads wait.
+    /// A second place, which describeOtherPlace() explains.
     std::string otherFile;
     int otherLine = 0;
     std::uint64_t count = 1; ///< How often the simulator saw this on the line; the message tells of the first time.
 };
 KP_MEMBERS(Finding, kind, message, file, line, otherFile, otherLine, count)
+
+/// What a finding of this kind has at its other place: "The other access is here."
+std::string_view describeOtherPlace(FindingKind kind);
 
 /// Adds the findings of a later launch. One of the same kind and place as an earlier one only raises its count.
 void mergeFindings(std::vector<Finding>& findings, std::vector<Finding> later);
@@ -75,6 +91,9 @@ struct RunResult {
 };
 KP_MEMBERS(RunResult, isCompleted, findings, output, isOutputCut, assertOutput, moduleLoad, resources, isBufferWritten,
            simulation)
+
+/// Adds a simulated launch's result to that of those before. `when` is "launch 2 of 3", or else empty.
+void appendResult(RunResult& whole, RunResult next, const std::string& when);
 
 /// What to tell the user where `isOutputCut` is set.
 std::string describeCutOutput();

@@ -3,6 +3,7 @@
 #include "core/base/members.h"
 #include "core/device/profile.h"
 
+#include "core/device/device_range.h"
 #include <map>
 
 namespace kp {
@@ -38,8 +39,13 @@ struct SimulationPlan {
     std::optional<std::vector<int>> returnLines;
     /// The simulator keeps its own time-out, so that it can say how far it came and where it was.
     double timeoutSeconds = 10;
+    /// The time-out starts again whenever a block ends, so that it stops only a kernel that makes no progress.
+    bool progressRenewsTimeout = false;
+    std::uint32_t multiprocessors = 132; ///< Of the GPU that is simulated.
+    std::uint64_t heapBytes = 8U << 20U; ///< For malloc and new in kernels.
 };
-KP_MEMBERS(SimulationPlan, options, userFiles, debugTwin, isDebug, returnLines, timeoutSeconds)
+KP_MEMBERS(SimulationPlan, options, userFiles, debugTwin, isDebug, returnLines, timeoutSeconds, progressRenewsTimeout,
+           multiprocessors, heapBytes)
 
 /// Where a value was made.
 struct Origin {
@@ -59,8 +65,12 @@ struct SimulationResult {
     std::optional<Profile> profile;
     std::optional<Origin> firstNaN;
     std::optional<Origin> firstInfinity;
+    bool usedIllegalAddress = false; ///< One that is near no array, at which a GPU would have stopped the kernel.
+    /// From the first to the last byte that it wrote of each piece of attached memory. Empty for a kernel that could
+    /// be signalling to the host.
+    std::vector<DeviceRange> hostWrites;
 };
 KP_MEMBERS(SimulationResult, milliseconds, wasChecked, blocksRun, blocksInGrid, stepsRun, isSampled, profile, firstNaN,
-           firstInfinity)
+           firstInfinity, usedIllegalAddress, hostWrites)
 
 } // namespace kp

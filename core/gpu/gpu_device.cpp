@@ -74,8 +74,12 @@ std::optional<DeviceAddress> GpuDevice::allocate(const Allocation& allocation) {
 }
 
 void GpuDevice::free(DeviceAddress allocation) {
-    if (m_allocations.erase(allocation) == 0)
+    const auto found = m_allocations.find(allocation);
+    if (found == m_allocations.end())
         throw badInput("No allocation starts at {:#x}.", allocation);
+    const DeviceRange freed{allocation, found->second.bytes()};
+    std::erase_if(m_textures, [&](const auto& each) { return freed.holds(each.second.second); });
+    m_allocations.erase(found);
 }
 
 void GpuDevice::write(DeviceAddress target, ByteView bytes) {
@@ -97,10 +101,27 @@ std::optional<DeviceRange> GpuDevice::findVariable(ModuleId module, const std::s
     return findGlobal(m_modules.at(module).get(), symbol);
 }
 
+TextureHandle GpuDevice::createTexture(const TextureImage& image) {
+    auto mirror = std::make_unique<TexelMirror>(image, "a texture", false);
+    const TextureHandle handle = mirror->handle();
+    m_textures[handle] = {std::move(mirror), image.address};
+    return handle;
+}
+
+void GpuDevice::destroyTexture(TextureHandle texture) {
+    m_textures.erase(texture);
+}
+
 RunResult GpuDevice::launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& /*simulation*/,
                             const RunControl& control) {
     GpuLaunch ready(m_modules.at(module).get(), launch, m_info);
+    for (const auto& [handle, texture] : m_textures)
+        texture.first->copyFrom(texture.second);
     RunResult result = runToEnd([&] { ready.enqueue(); }, control);
+    for (const auto& [handle, texture] : m_textures) {
+        if (result.isCompleted)
+            texture.first->copyTo(texture.second);
+    }
     result.resources = ready.resources();
     return result;
 }

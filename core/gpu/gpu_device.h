@@ -3,6 +3,7 @@
 #include "core/device/device.h"
 #include "core/gpu/handles.h"
 
+#include "core/gpu/texel_mirror.h"
 #include <map>
 
 namespace kp {
@@ -21,6 +22,8 @@ public:
     void read(DeviceAddress source, std::span<std::uint8_t> target) override;
     ModuleId load(const ModuleImage& image) override;
     std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) override;
+    TextureHandle createTexture(const TextureImage& image) override;
+    void destroyTexture(TextureHandle texture) override;
     RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
                      const RunControl& control) override;
 
@@ -29,6 +32,8 @@ private:
     Context m_context;
     std::map<DeviceAddress, DeviceMemory> m_allocations;
     std::vector<ModuleHandle> m_modules;
+    /// With the memory that each mirrors.
+    std::map<TextureHandle, std::pair<std::unique_ptr<TexelMirror>, DeviceAddress>> m_textures;
 };
 
 /// Calls `enqueue`, waits for the kernels that it queued, and gives what they printed and any fault.

@@ -24,9 +24,11 @@ void GpuJob::attach(BufferSet& buffers, ServiceKernels& services, const std::sto
         m_startingHolders = former->m_holders;
     for (const KernelCall& call : m_plan.calls) {
         for (const BufferArgument& argument : call.buffers) {
-            if (const auto* texture = std::get_if<TextureOptions>(&argument.kind))
-                m_mirrors.try_emplace(placeOf(call, argument), m_plan.buffers.at(argument.buffer), *texture,
+            if (const auto* texture = std::get_if<TextureOptions>(&argument.kind)) {
+                const BufferSpec& buffer = m_plan.buffers.at(argument.buffer);
+                m_mirrors.try_emplace(placeOf(call, argument), textureImageOf(buffer, 0, *texture), buffer.name,
                                       call.launch.traits.textures.gathers);
+            }
         }
     }
 }

@@ -25,7 +25,7 @@ Context::Context(unsigned index) {
     driver.check(result, "cuCtxSetCurrent");
 }
 
-DeviceMemory::DeviceMemory(std::uint64_t bytes) {
+DeviceMemory::DeviceMemory(std::uint64_t bytes) : m_bytes(bytes) {
     KP_CUDA(cuMemAlloc, &m_address, std::max<std::uint64_t>(bytes, 1));
 }
 

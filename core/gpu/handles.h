@@ -38,18 +38,22 @@ class DeviceMemory {
 public:
     DeviceMemory() = default;
     explicit DeviceMemory(std::uint64_t bytes);
-    DeviceMemory(DeviceMemory&& other) noexcept : m_address(std::exchange(other.m_address, 0)) {}
+    DeviceMemory(DeviceMemory&& other) noexcept
+        : m_address(std::exchange(other.m_address, 0)), m_bytes(other.m_bytes) {}
     DeviceMemory& operator=(DeviceMemory other) noexcept {
         std::swap(m_address, other.m_address);
+        m_bytes = other.m_bytes;
         return *this;
     }
     DeviceMemory(const DeviceMemory&) = delete;
     ~DeviceMemory();
 
     CUdeviceptr address() const { return m_address; }
+    std::uint64_t bytes() const { return m_bytes; }
 
 private:
     CUdeviceptr m_address = 0;
+    std::uint64_t m_bytes = 0;
 };
 
 /// Host memory that kernels can address too.

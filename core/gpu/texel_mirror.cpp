@@ -37,36 +37,36 @@ CUDA_TEXTURE_DESC describe(TextureOptions options, Scalar scalar, std::size_t di
 
 } // namespace
 
-TexelMirror::TexelMirror(const BufferSpec& buffer, const TextureOptions& options, bool isGathered)
-    : m_isSurface(options.isSurface), m_texelBytes(buffer.element.size) {
-    const Scalar scalar = buffer.element.lanes.front().scalar;
-    const std::vector<std::uint64_t>& shape = buffer.shape;
-    m_shape.Format = formatOf(scalar);
-    m_shape.NumChannels = static_cast<unsigned>(buffer.element.lanes.size());
+TexelMirror::TexelMirror(const TextureImage& image, std::string_view name, bool isGathered)
+    : m_isSurface(image.options.isSurface), m_texelBytes(image.texelBytes()), m_rowBytes(image.rowBytes) {
+    m_shape.Format = formatOf(image.scalar);
+    m_shape.NumChannels = image.channels;
+    m_shape.Width = image.extent[0];
     CUDA_RESOURCE_DESC resource{};
-    if (options.isLinearMemory) {
-        m_shape.Width = buffer.elementCount();
-        m_linear = DeviceMemory(buffer.bytes());
+    if (image.options.isLinearMemory) {
+        m_linear = DeviceMemory(image.bytes());
         resource.resType = CU_RESOURCE_TYPE_LINEAR;
-        resource.res.linear = {m_linear.address(), m_shape.Format, m_shape.NumChannels, buffer.bytes()};
+        resource.res.linear = {m_linear.address(), m_shape.Format, m_shape.NumChannels, image.bytes()};
     } else {
-        m_shape.Width = shape.back();
-        m_shape.Height = shape.size() > 1 ? shape[shape.size() - 2] : 0;
-        m_shape.Depth = shape.size() > 2 ? shape.front() : 0;
-        m_shape.Flags = m_isSurface ? CUDA_ARRAY3D_SURFACE_LDST
-                                    : (isGathered && shape.size() == 2 ? CUDA_ARRAY3D_TEXTURE_GATHER : 0);
+        constexpr std::uint64_t faces = 6;
+        const bool isLayered = image.layers > (image.isCubeMap ? faces : 0);
+        m_shape.Height = image.dimensions > 1 ? image.extent[1] : 0;
+        m_shape.Depth = image.dimensions > 2 ? image.extent[2] : image.layers;
+        m_shape.Flags = (m_isSurface ? CUDA_ARRAY3D_SURFACE_LDST : 0) | (isLayered ? CUDA_ARRAY3D_LAYERED : 0) |
+                        (image.isCubeMap ? CUDA_ARRAY3D_CUBEMAP : 0) |
+                        (!m_isSurface && isGathered && image.dimensions == 2 ? CUDA_ARRAY3D_TEXTURE_GATHER : 0);
         CUarray array = nullptr;
         const DriverApi& driver = DriverApi::instance();
         const CUresult result = driver.cuArray3DCreate(&array, &m_shape);
         if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_OUT_OF_MEMORY)
-            throw badInput("The GPU cannot make an array for {}, which is {}: {}.", buffer.name, buffer.description(),
-                           driver.describe(result));
+            throw badInput("The GPU cannot make an array for {}, which is {}: {}.", name,
+                           fmt::join(std::span(image.extent).first(image.dimensions), " by "), driver.describe(result));
         driver.check(result, "cuArray3DCreate");
         m_array.reset(array);
         resource.resType = CU_RESOURCE_TYPE_ARRAY;
         resource.res.array.hArray = array;
     }
-    const CUDA_TEXTURE_DESC texture = describe(options, scalar, shape.size());
+    const CUDA_TEXTURE_DESC texture = describe(image.options, image.scalar, image.dimensions);
     CUtexObject handle = 0;
     if (m_isSurface)
         KP_CUDA(cuSurfObjectCreate, &handle, &resource);
@@ -82,7 +82,8 @@ TexelMirror::~TexelMirror() {
 
 CUDA_MEMCPY3D TexelMirror::wholeCopy() const {
     CUDA_MEMCPY3D copy{};
-    copy.srcPitch = copy.dstPitch = copy.WidthInBytes = m_shape.Width * m_texelBytes;
+    copy.srcPitch = copy.dstPitch = m_rowBytes;
+    copy.WidthInBytes = m_shape.Width * m_texelBytes;
     copy.srcHeight = copy.dstHeight = copy.Height = std::max<std::size_t>(m_shape.Height, 1);
     copy.Depth = std::max<std::size_t>(m_shape.Depth, 1);
     return copy;

@@ -9,7 +9,8 @@ namespace kp {
 /// launch and a surface out after it, so that everything else deals with plain buffers alone.
 class TexelMirror {
 public:
-    TexelMirror(const BufferSpec& buffer, const TextureOptions& options, bool isGathered);
+    /// `name` is for messages. The image's own address is not used.
+    TexelMirror(const TextureImage& image, std::string_view name, bool isGathered);
     TexelMirror(const TexelMirror&) = delete;
     TexelMirror& operator=(const TexelMirror&) = delete;
     ~TexelMirror();
@@ -25,6 +26,7 @@ private:
 
     bool m_isSurface;
     std::uint64_t m_texelBytes;
+    std::uint64_t m_rowBytes;
     CUDA_ARRAY3D_DESCRIPTOR m_shape{};
     ArrayHandle m_array;
     DeviceMemory m_linear; ///< In place of the array, for tex1Dfetch.

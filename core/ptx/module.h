@@ -89,6 +89,7 @@ struct Variable {
     std::uint64_t bytes = 0;      ///< Of the whole; 0 for `name[]` without a value.
     std::uint32_t rangeCount = 0; ///< The 8 of `.reg .b32 %r<8>`, whose name is "%r"; 0 for a single name.
     bool isExternal = false;
+    bool isVisible = false; ///< To other modules.
     bool isPointer = false; ///< A parameter marked .ptr.
     Bytes initial;          ///< No longer than `bytes`; the rest is zero.
     std::vector<Relocation> relocations;
@@ -114,6 +115,7 @@ struct Function {
     std::string name;
     bool isEntry = false;
     bool hasBody = false;
+    bool isVisible = false; ///< To other modules.
     std::vector<Variable> results;
     std::vector<Variable> parameters;
     std::vector<Statement> body;
@@ -129,5 +131,9 @@ struct Module {
 
 /// Skips debug sections and tuning directives. Throws Error, with the PTX line, for text that is not PTX.
 Module parse(std::string_view text);
+
+/// The same for modules that follow each other in one text, as separate compilation gives them. Of several visible
+/// definitions of a name, the first counts.
+Module parseAndLink(std::string_view texts);
 
 } // namespace kp::ptx

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/members.h"
 #include "core/types/kernel.h"
 
 namespace kp {
@@ -24,7 +25,10 @@ PtxOutline outlinePtx(std::string_view ptx);
 struct SourceLine {
     std::string file;
     int line = 0;
+
+    bool operator==(const SourceLine&) const = default;
 };
+KP_MEMBERS(SourceLine, file, line)
 
 /// The source line that PTX line `ptxLine`, counted from 1, was made from.
 std::optional<SourceLine> sourceOfPtxLine(std::string_view ptx, std::size_t ptxLine);

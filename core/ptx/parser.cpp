@@ -78,19 +78,25 @@ private:
     /// Of variables or a function. `body` is null outside a function.
     void takeDeclaration(Body* body) {
         bool isExternal = false;
+        bool isVisible = false;
         for (;;) {
             if (m_reader.accept(".extern"))
                 isExternal = true;
-            else if (!m_reader.accept(".visible") && !m_reader.accept(".weak") && !m_reader.accept(".common"))
+            else if (m_reader.accept(".visible") || m_reader.accept(".weak") || m_reader.accept(".common"))
+                isVisible = true;
+            else
                 break;
         }
         if (m_reader.peek() == ".func" || m_reader.peek() == ".entry") {
-            declare(takeFunction(body == nullptr), m_module.functions, m_functionIndices);
+            Function function = takeFunction(body == nullptr);
+            function.isVisible = isVisible;
+            declare(std::move(function), m_module.functions, m_functionIndices);
             return;
         }
         if (!startsVariable(m_reader.peek()))
             throw m_reader.unexpected(body != nullptr ? "a statement" : "a declaration");
         for (Variable& variable : takeVariables(m_reader, isExternal)) {
+            variable.isVisible = isVisible;
             if (body != nullptr)
                 body->emplace_back(std::move(variable));
             else

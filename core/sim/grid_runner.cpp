@@ -196,7 +196,8 @@ std::uint64_t blocksEnded(const std::deque<Runner>& runners) {
 
 Ending supervise(const Schedule& schedule, const std::deque<Runner>& runners, std::span<std::future<void>> threads,
                  const RunControl& control) {
-    const Clock::time_point start = Clock::now();
+    Clock::time_point start = Clock::now();
+    std::uint64_t endedAtStart = 0;
     Clock::time_point nextReport = start + progressInterval;
     DeadlockWatch watch;
     for (const std::future<void>& thread : threads) {
@@ -204,6 +205,9 @@ Ending supervise(const Schedule& schedule, const std::deque<Runner>& runners, st
             const Clock::time_point now = Clock::now();
             if (control.stop.stop_requested())
                 return Ending::Stopped;
+            if (const std::uint64_t ended = blocksEnded(runners);
+                schedule.options.progressRenewsTimeout && std::exchange(endedAtStart, ended) != ended)
+                start = now;
             if (std::chrono::duration<double>(now - start).count() + schedule.options.secondsSpent >
                 schedule.options.timeoutSeconds)
                 return Ending::TimedOut;
@@ -244,10 +248,9 @@ Ending runThreads(Schedule& schedule, std::deque<Runner>& runners, const RunCont
 } // namespace
 
 std::uint64_t mostBlocksInFlight(const Launch& launch) {
-    constexpr std::uint64_t multiprocessors = 132;
     const std::uint64_t onEach = std::min(32U, 64 / launch.geometry.warps());
     return std::clamp<std::uint64_t>(limits::simulatorWorkingBytes / Block::footprint(launch), 1,
-                                     multiprocessors * onEach);
+                                     std::uint64_t{launch.geometry.multiprocessors} * onEach);
 }
 
 GridOutcome runGrid(Launch& launch, const GridOptions& options, const RunControl& control) {

@@ -11,6 +11,7 @@ struct GridOptions {
     /// Adds the observers to a new Block. Any thread may call it.
     std::function<void(Block&)> equip;
     double secondsSpent = 0; ///< Of the time-out, by earlier launches of the same run.
+    bool progressRenewsTimeout = false;
 };
 
 struct GridOutcome {
@@ -19,7 +20,7 @@ struct GridOutcome {
     std::uint64_t stepsRun = 0;
 };
 
-/// How many blocks may have started and not ended: what an H100 holds, unless memory allows fewer.
+/// How many blocks may have started and not ended: what the GPU holds, unless memory allows fewer.
 std::uint64_t mostBlocksInFlight(const Launch& launch);
 
 /// Runs the launch's blocks, one cluster at a time on each thread, and more only where those wait for another block.

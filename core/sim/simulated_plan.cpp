@@ -27,30 +27,6 @@ Finding timeOutBetweenLaunches(const LaunchPlan& plan, std::uint64_t done) {
                         counted(plan.launchCount(), "launch", "launches"))};
 }
 
-/// Adds the result of one launch to that of those before. `when` is empty where there is only one.
-void append(RunResult& whole, RunResult next, const std::string& when) {
-    whole.isCompleted = next.isCompleted;
-    for (Finding& finding : next.findings)
-        finding.message += when.empty() ? "" : fmt::format(" That was {}.", when);
-    mergeFindings(whole.findings, std::move(next.findings));
-    whole.isOutputCut = whole.isOutputCut || whole.output.size() + next.output.size() > limits::printfBytes;
-    whole.output += whole.isOutputCut ? "" : next.output;
-    whole.isOutputCut = whole.isOutputCut || next.isOutputCut;
-    whole.assertOutput += next.assertOutput;
-
-    SimulationResult& sum = whole.simulation.value();
-    const SimulationResult& part = next.simulation.value();
-    for (const auto first : {&SimulationResult::firstNaN, &SimulationResult::firstInfinity}) {
-        if (!(sum.*first) && (sum.*first = part.*first) && !when.empty())
-            (sum.*first)->event += fmt::format(" ({})", when);
-    }
-    sum.blocksRun += part.blocksRun;
-    sum.stepsRun += part.stepsRun;
-    sum.isSampled = sum.isSampled || part.isSampled;
-    if (part.profile)
-        (sum.profile ? *sum.profile : sum.profile.emplace()).add(*part.profile);
-}
-
 } // namespace
 
 SimulatedPlan::SimulatedPlan(std::shared_ptr<const ptx::Module> module, const LaunchPlan& plan, VectorLevel level,
@@ -117,7 +93,7 @@ KernelLaunch SimulatedPlan::withBuffers(const KernelCall& call) {
         const DeviceAddress address = addressOf(argument.buffer);
         const auto pointer = [&](AsPointer /*kind*/) { return address; };
         const auto texture = [&](const TextureOptions& options) {
-            return memory.addTexture(address, m_plan.buffers[argument.buffer], options);
+            return memory.addTexture(textureImageOf(m_plan.buffers[argument.buffer], address, options));
         };
         argument.store(std::visit(Overloaded{pointer, texture}, argument.kind), launch.parameters);
     }
@@ -147,13 +123,13 @@ RunResult SimulatedPlan::run(const RunControl& control) {
             return whole.isCompleted = false;
         }
         const KernelCall& call = m_plan.calls[index];
-        RunResult next = m_device.run(*m_kernels[index], withBuffers(call), m_plan.simulation,
+        RunResult next = m_device.run(m_module, *m_kernels[index], withBuffers(call), m_plan.simulation,
                                       {.stop = control.stop, .onProgress = report}, secondsSpent);
         ++done;
-        append(whole, std::move(next),
-               launches > 1
-                   ? fmt::format("launch {} of {}, in step {}", groupDigits(done), groupDigits(launches), call.step + 1)
-                   : "");
+        appendResult(whole, std::move(next),
+                     launches > 1 ? fmt::format("launch {} of {}, in step {}", groupDigits(done), groupDigits(launches),
+                                                call.step + 1)
+                                  : "");
         if (done < launches && watch.milliseconds() > reportedAt + reportMilliseconds)
             report(0);
         return whole.isCompleted;

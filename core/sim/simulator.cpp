@@ -1,5 +1,6 @@
 #include "core/sim/simulator.h"
 
+#include "core/base/overloaded.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
 #include "core/base/units.h"
@@ -36,6 +37,19 @@ void requireWholeGridInFlight(const sim::Launch& launch) {
     }
 }
 
+/// With a volatile store or a system-wide atomic, a kernel can tell the host that it may read.
+std::vector<DeviceRange> unannouncedHostWrites(const sim::Launch& launch) {
+    const auto maySignal = [](const std::string& opcode) {
+        return contains(opcode, ".sys") || (opcode.starts_with("st.volatile") && !contains(opcode, ".shared"));
+    };
+    std::vector<DeviceRange> ranges;
+    if (!launch.hostWrites.empty() && std::ranges::none_of(launch.program.opcodes, maySignal)) {
+        for (const auto& [start, written] : launch.hostWrites)
+            ranges.push_back({start + written.start, written.end - written.start});
+    }
+    return ranges;
+}
+
 bool decodesAlike(const SimulationPlan& one, const SimulationPlan& other) {
     const auto essence = [](const SimulationPlan& plan) {
         return std::tie(plan.userFiles, plan.isDebug, plan.returnLines, plan.options.checks,
@@ -59,7 +73,7 @@ void Simulator::read(DeviceAddress source, std::span<std::uint8_t> target) {
 }
 
 ModuleId Simulator::load(const ModuleImage& image) {
-    return load(std::make_shared<ptx::Module>(ptx::parse(image.ptx)));
+    return load(std::make_shared<ptx::Module>(ptx::parseAndLink(image.ptx)));
 }
 
 ModuleId Simulator::load(std::shared_ptr<const ptx::Module> parsed) {
@@ -79,6 +93,20 @@ std::optional<DeviceRange> Simulator::findVariable(ModuleId module, const std::s
     if (variable == nullptr || !sim::LinkedModule::isDefined(*variable))
         return std::nullopt;
     return DeviceRange{linked.addressOf(*variable), variable->bytes};
+}
+
+void Simulator::moveVariable(ModuleId module, const std::string& symbol, DeviceAddress address) {
+    sim::LinkedModule& linked = moduleOf(module).linked;
+    if (const ptx::Variable* variable = linked.variableNamed(symbol))
+        linked.placeAt(*variable, address);
+}
+
+TextureHandle Simulator::createTexture(const TextureImage& image) {
+    return m_memory.addTexture(image);
+}
+
+void Simulator::destroyTexture(TextureHandle texture) {
+    m_memory.dropTexture(texture);
 }
 
 const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation) {
@@ -105,18 +133,76 @@ RunResult Simulator::launch(ModuleId module, const KernelLaunch& launch, const S
                             const RunControl& control) {
     const sim::Program& program = prepare(module, launch, simulation);
     control.onKernel(true);
-    RunResult result = run(program, launch, simulation, control);
+    RunResult result = run(module, program, launch, simulation, control);
     control.onKernel(false);
     sim::dropEchoesOfRaces(result.findings);
     return result;
 }
 
-RunResult Simulator::run(const sim::Program& program, const KernelLaunch& launch, const SimulationPlan& simulation,
-                         const RunControl& control, double secondsSpent) {
+std::pair<const sim::Program*, KernelLaunch> Simulator::prepareChild(ModuleId module, sim::ChildLaunch child,
+                                                                     const SimulationPlan& simulation) {
+    const ptx::Function* kernel = moduleOf(module).linked.functionAt(child.kernel);
+    if (kernel == nullptr)
+        throw badInput("{:#x} is no kernel.", child.kernel);
+    KernelLaunch launch{
+        .symbol = kernel->name, .grid = child.grid, .block = child.block, .sharedBytes = child.sharedBytes};
+    const sim::Program& program = prepare(module, launch, simulation);
+    for (const sim::KernelParameter& place : program.parameters) {
+        child.parameters.resize(std::max(child.parameters.size(), place.offset + place.bytes));
+        const ByteView value = ByteView(child.parameters).subspan(place.offset, place.bytes);
+        launch.parameters.emplace_back(value.begin(), value.end());
+    }
+    return {&program, std::move(launch)};
+}
+
+RunResult Simulator::run(ModuleId module, const sim::Program& program, const KernelLaunch& launch,
+                         const SimulationPlan& simulation, const RunControl& control, double secondsSpent) {
+    const Stopwatch watch;
+    std::deque<sim::ChildWork> pending;
+    RunResult whole = runGrid(program, launch, simulation, control, secondsSpent, pending);
+    const auto runChild = [&](sim::ChildLaunch& child) {
+        const auto [kernel, childLaunch] = prepareChild(module, std::move(child), simulation);
+        const double spent = simulation.progressRenewsTimeout ? 0 : secondsSpent + watch.milliseconds() / 1000;
+        if (spent > simulation.timeoutSeconds)
+            throw badInput("The time-out of {} s came before the last of them had run.", simulation.timeoutSeconds);
+        RunResult next = runGrid(*kernel, childLaunch, simulation, control, spent, pending);
+        whole.simulation->blocksInGrid += next.simulation->blocksInGrid;
+        appendResult(whole, std::move(next), "");
+    };
+    const auto copy = [&](sim::ChildCopy& work) {
+        std::memmove(m_memory.bytesAt(work.target.address, work.target.bytes).data(),
+                     m_memory.bytesAt(work.source, work.target.bytes).data(), work.target.bytes);
+    };
+    const auto fill = [&](sim::ChildFill& work) {
+        std::ranges::fill(m_memory.bytesAt(work.target.address, work.target.bytes), work.value);
+    };
+    while (whole.isCompleted && !pending.empty()) {
+        throwIfStopped(control.stop);
+        sim::ChildWork work = std::move(pending.front());
+        pending.pop_front();
+        try {
+            std::visit(Overloaded{runChild, copy, fill}, work);
+        } catch (const Error& error) {
+            if (error.kind() != ErrorKind::BadInput)
+                throw;
+            whole.findings.push_back(
+                {FindingKind::Fault,
+                 fmt::format("The launches and copies that the kernel queued failed. {}", error.what())});
+            whole.isCompleted = false;
+        }
+    }
+    return whole;
+}
+
+RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& launch, const SimulationPlan& simulation,
+                             const RunControl& control, double secondsSpent, std::deque<sim::ChildWork>& pending) {
     const SimulationOptions& options = simulation.options;
     const Stopwatch watch;
     m_memory.bind(program, launch.parameters);
-    sim::Launch grid(program, sim::Geometry::of(launch), m_memory, options.sampleBlocks);
+    sim::Geometry geometry = sim::Geometry::of(launch);
+    geometry.multiprocessors = std::max(simulation.multiprocessors, 1U);
+    sim::Launch grid(program, geometry, m_memory, options.sampleBlocks);
+    grid.runtime.heapBytes = simulation.heapBytes;
     if (launch.traits.syncsGrid)
         requireWholeGridInFlight(grid);
     const auto races = options.checks ? std::make_unique<sim::RaceCheck>(m_memory) : nullptr;
@@ -133,10 +219,13 @@ RunResult Simulator::run(const sim::Program& program, const KernelLaunch& launch
         if (m_makeObserver)
             block.addObserver(m_makeObserver(block));
     };
-    const sim::GridOutcome outcome = runGrid(
-        grid, {options.threads > 0 ? options.threads : usableCores(), simulation.timeoutSeconds, equip, secondsSpent},
-        control);
-
+    const unsigned threads = program.usesRuntime ? 1 : (options.threads > 0 ? options.threads : usableCores());
+    m_memory.allowReuse(!options.checks);
+    const sim::GridOutcome outcome = sim::runGrid(
+        grid, {threads, simulation.timeoutSeconds, equip, secondsSpent, simulation.progressRenewsTimeout}, control);
+    m_memory.allowReuse(true);
+    for (std::vector<sim::ChildWork>* queue : {&grid.runtime.queuedAtTail, &grid.runtime.queued})
+        pending.insert(pending.begin(), std::move_iterator(queue->begin()), std::move_iterator(queue->end()));
     const bool isCompleted = outcome.blocksEnded == grid.blockCount;
     return {.isCompleted = isCompleted,
             .findings = outcome.findings.findings(program),
@@ -152,7 +241,9 @@ RunResult Simulator::run(const sim::Program& program, const KernelLaunch& launch
                 .isSampled = grid.isSampled(),
                 .profile = options.profiles && isCompleted ? std::optional(profiler.profile()) : std::nullopt,
                 .firstNaN = grid.firstNaN.origin(),
-                .firstInfinity = grid.firstInfinity.origin()}};
+                .firstInfinity = grid.firstInfinity.origin(),
+                .usedIllegalAddress = grid.usedIllegalAddress,
+                .hostWrites = unannouncedHostWrites(grid)}};
 }
 
 } // namespace kp

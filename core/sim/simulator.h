@@ -5,12 +5,13 @@
 #include "core/sim/exec/observer.h"
 #include "core/sim/exec/routine.h"
 
+#include "core/sim/exec/device_runtime.h"
 #include <deque>
 
 namespace kp {
 
 /// The Device that executes PTX on this machine's cores.
-class Simulator : public Device {
+class Simulator : public Device, public HostMemoryAccess {
 public:
     explicit Simulator(sim::VectorLevel level = sim::bestVectorLevel()) : m_level(level) {}
     Simulator(const Simulator&) = delete;
@@ -22,8 +23,16 @@ public:
     void read(DeviceAddress source, std::span<std::uint8_t> target) override;
     ModuleId load(const ModuleImage& image) override;
     std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) override;
+    TextureHandle createTexture(const TextureImage& image) override;
+    void destroyTexture(TextureHandle texture) override;
     RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
                      const RunControl& control) override;
+
+    HostMemoryAccess* hostMemory() override { return this; }
+    void attach(const std::string& name, DeviceAddress address, std::span<std::uint8_t> bytes) override {
+        m_memory.attach(name, address, bytes);
+    }
+    void moveVariable(ModuleId module, const std::string& symbol, DeviceAddress address) override;
 
     // For a client in this process, which need not copy or parse anything twice.
     using ObserverMaker = std::function<std::unique_ptr<sim::Observer>(const sim::Block&)>;
@@ -34,9 +43,10 @@ public:
     /// The decoded kernel, which lasts until the module is used with other options. Throws as launch() does for a
     /// launch that cannot start.
     const sim::Program& prepare(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation);
-    /// For a kernel from prepare(). `secondsSpent` of the time-out have gone on earlier launches.
-    RunResult run(const sim::Program& program, const KernelLaunch& launch, const SimulationPlan& simulation,
-                  const RunControl& control, double secondsSpent = 0);
+    /// For a kernel from prepare(), with all the launches that it makes. `secondsSpent` of the time-out have gone on
+    /// earlier launches.
+    RunResult run(ModuleId module, const sim::Program& program, const KernelLaunch& launch,
+                  const SimulationPlan& simulation, const RunControl& control, double secondsSpent = 0);
 
 private:
     struct Module {
@@ -46,6 +56,11 @@ private:
     };
 
     Module& moduleOf(ModuleId module);
+    /// Puts the work that the kernel queues at the front of `pending`.
+    RunResult runGrid(const sim::Program& program, const KernelLaunch& launch, const SimulationPlan& simulation,
+                      const RunControl& control, double secondsSpent, std::deque<sim::ChildWork>& pending);
+    std::pair<const sim::Program*, KernelLaunch> prepareChild(ModuleId module, sim::ChildLaunch child,
+                                                              const SimulationPlan& simulation);
 
     sim::VectorLevel m_level;
     ObserverMaker m_makeObserver;

@@ -16,7 +16,7 @@ public:
         if (!m_module || text != m_text) {
             m_module.reset();
             m_text = text;
-            m_module = std::make_shared<ptx::Module>(ptx::parse(text));
+            m_module = std::make_shared<ptx::Module>(ptx::parseAndLink(text));
         }
         return m_module;
     }

@@ -77,6 +77,14 @@ std::optional<DeviceRange> DeviceClient::findVariable(ModuleId module, const std
     return ask<std::optional<DeviceRange>>(protocol::FindVariable{module, symbol});
 }
 
+TextureHandle DeviceClient::createTexture(const TextureImage& image) {
+    return ask<TextureHandle>(image);
+}
+
+void DeviceClient::destroyTexture(TextureHandle texture) {
+    ask<protocol::Done>(protocol::DestroyTexture{texture});
+}
+
 RunResult DeviceClient::launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
                                const RunControl& control) {
     return runKernels(protocol::LaunchKernel{module, launch, simulation}, control);

@@ -22,6 +22,8 @@ public:
     void read(DeviceAddress source, std::span<std::uint8_t> target) override;
     ModuleId load(const ModuleImage& image) override;
     std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) override;
+    TextureHandle createTexture(const TextureImage& image) override;
+    void destroyTexture(TextureHandle texture) override;
     RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
                      const RunControl& control) override;
 

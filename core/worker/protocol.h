@@ -82,7 +82,7 @@ KP_MEMBERS(Race, others, options)
 
 struct MeasureCeilings {};
 
-// Device's calls. Allocation and ModuleImage are requests as they are.
+// Device's calls. Allocation, ModuleImage and TextureImage are requests as they are.
 struct FreeMemory {
     DeviceAddress allocation = 0;
 };
@@ -98,6 +98,11 @@ struct ReadMemory {
     DeviceRange range;
 };
 KP_MEMBERS(ReadMemory, range)
+
+struct DestroyTexture {
+    TextureHandle texture = 0;
+};
+KP_MEMBERS(DestroyTexture, texture)
 
 struct FindVariable {
     ModuleId module = 0;
@@ -119,10 +124,11 @@ struct DataPart {
 };
 KP_MEMBERS(DataPart, bytes, problem)
 
-using RequestBody = std::variant<Cancel, ListCapabilities, CompileRequest, ListDevices, OpenDevice, LaunchPlan,
-                                 TimingOptions, ReadBuffer, Summarize, MakeThumbnail, CheckPlan, KeepResults,
-                                 FindResults, Race, MeasureCeilings, DataPart, Restart, KeepAlive, Allocation,
-                                 FreeMemory, WriteMemory, ReadMemory, ModuleImage, FindVariable, LaunchKernel>;
+using RequestBody =
+    std::variant<Cancel, ListCapabilities, CompileRequest, ListDevices, OpenDevice, LaunchPlan, TimingOptions,
+                 ReadBuffer, Summarize, MakeThumbnail, CheckPlan, KeepResults, FindResults, Race, MeasureCeilings,
+                 DataPart, Restart, KeepAlive, Allocation, FreeMemory, WriteMemory, ReadMemory, ModuleImage,
+                 FindVariable, LaunchKernel, TextureImage, DestroyTexture>;
 
 struct Done {};
 
@@ -162,7 +168,7 @@ KP_MEMBERS(Failure, kind, message, refused)
 
 using ReplyBody = std::variant<Done, KernelState, Progress, Failure, std::vector<int>, CompileOutput, DeviceList,
                                RunResult, TimingResult, Bytes, NeedData, ValueSummary, CheckOutcome, Found, RaceResult,
-                               Ceilings, std::optional<DeviceRange>, ModuleId>;
+                               Ceilings, std::optional<DeviceRange>, ModuleId, TextureHandle>;
 
 template <typename Body>
 struct Message {

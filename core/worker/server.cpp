@@ -86,6 +86,13 @@ private:
         return device().findVariable(request.module, request.symbol);
     }
 
+    TextureHandle answer(const TextureImage& image) { return device().createTexture(image); }
+
+    Done answer(const DestroyTexture& request) {
+        device().destroyTexture(request.texture);
+        return {};
+    }
+
     RunResult answer(const LaunchKernel& request) {
         return device().launch(request.module, request.launch, request.simulation, m_control);
     }

@@ -8,7 +8,7 @@
         qt6-base-dev qt6-svg-dev qt6-charts-dev qt6-qpa-plugins libqt6opengl6-dev libgl-dev libqscintilla2-qt6-dev
         libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libdw-dev libelf-dev libssl-dev
         libzstd-dev liblz4-dev libiberty-dev libpng-dev libjpeg-dev zlib1g-dev libsqlite3-dev libcbor-dev
-        rapidjson-dev libutfcpp-dev fonts-dejavu-core fonts-inter
+        rapidjson-dev libutfcpp-dev libseccomp-dev fonts-dejavu-core fonts-inter
     )
     test_packages=(python3-numpy python3-pil)
     # Other versions of the clang tools format differently and know other checks.

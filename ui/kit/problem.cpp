@@ -34,14 +34,26 @@ QString titleOf(FindingKind kind) {
         return QObject::tr("NaN or infinity");
     case FindingKind::Unsupported:
         return QObject::tr("Not simulated");
+    case FindingKind::HostPointer:
+        return QObject::tr("Host pointer in a kernel");
+    case FindingKind::DevicePointer:
+        return QObject::tr("Device pointer on the host");
+    case FindingKind::BadCopy:
+        return QObject::tr("Bad copy");
+    case FindingKind::UseAfterFree:
+        return QObject::tr("Use after free");
+    case FindingKind::IgnoredError:
+        return QObject::tr("Ignored error");
+    case FindingKind::Crash:
+        return QObject::tr("Crash");
     }
     return QObject::tr("Fault");
 }
 
 Problem sequelOf(const Problem& first, const Finding& finding, const SourceLines& lines) {
     const SourcePlace place = placeOf(finding.otherFile, finding.otherLine);
-    const QString message = finding.kind == FindingKind::Race ? QObject::tr("This access races with the one at %1.")
-                                                              : QObject::tr("Other threads wait here, not at %1.");
+    const std::string_view meaning = describeOtherPlace(finding.kind);
+    const QString message = QString::fromUtf8(meaning.data(), std::ssize(meaning)) + QObject::tr(" See %1.");
     return {first.severity, message.arg(placeText(first.place)), lines.at(place), place, {}, {}, true};
 }
 

@@ -81,7 +81,7 @@ void WorkFolder::fill(const CompileRequest& request) {
         }
     }
     if (const std::string name = nameForNvcc(request.sourcePath); name != request.sourcePath)
-        m_aliases.emplace_back(name, request.sourcePath);
+        m_aliases.push_back({name, request.sourcePath});
     linkFolder("source", request.sourcePath.parent_path());
     writeFileAtomically(input(), asBytes(fmt::format("#include \"{}\"\n", source().string())), FileRole::Disposable);
     for (const fs::path& folder : includeFoldersOf(request))
@@ -106,11 +106,15 @@ std::vector<std::string> WorkFolder::includeOptions() const {
 }
 
 void WorkFolder::addAlias(const std::string& seen, const std::string& real) {
-    m_aliases.emplace_back(seen + '/', real.ends_with('/') ? real : real + '/');
+    m_aliases.push_back({seen + '/', real.ends_with('/') ? real : real + '/'});
 }
 
 std::string WorkFolder::withRealPaths(std::string text, bool areQuoted) const {
-    for (const auto& [seen, real] : m_aliases)
+    return kp::withRealPaths(std::move(text), m_aliases, areQuoted);
+}
+
+std::string withRealPaths(std::string text, std::span<const FolderAlias> aliases, bool areQuoted) {
+    for (const auto& [seen, real] : aliases)
         text = replaceAll(text, seen, areQuoted ? escapedPath(real) : real);
     return text;
 }

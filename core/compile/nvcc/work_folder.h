@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compile/compiler.h"
+#include "core/compile/build.h"
 
 namespace kp {
 
@@ -27,6 +27,7 @@ public:
     void addAlias(const std::string& seen, const std::string& real);
     /// Puts the user's paths in place of ours.
     std::string withRealPaths(std::string text, bool areQuoted = false) const;
+    const std::vector<FolderAlias>& aliases() const { return m_aliases; }
 
 private:
     void fill(const CompileRequest& request);
@@ -35,7 +36,10 @@ private:
 
     fs::path m_path;
     std::size_t m_includeCount = 0;
-    std::vector<std::pair<std::string, std::string>> m_aliases;
+    std::vector<FolderAlias> m_aliases;
 };
+
+/// `areQuoted` where the paths stand in strings of PTX.
+std::string withRealPaths(std::string text, std::span<const FolderAlias> aliases, bool areQuoted = false);
 
 } // namespace kp

@@ -12,15 +12,15 @@ Bytes withChannels(Image image, unsigned channels, bool isLossy) {
     if (channels == image.channels)
         return std::move(image.pixels);
     const unsigned size = image.channelBytes;
-    const unsigned opaque = size == 1 ? UINT8_MAX : UINT16_MAX;
+    const unsigned fullAlpha = size == 1 ? UINT8_MAX : UINT16_MAX;
     const std::uint64_t count = std::uint64_t{image.width} * image.height;
     Bytes converted(count * channels * size);
     for (std::uint64_t pixel = 0; pixel < count; ++pixel) {
         std::array<unsigned, 4> from{};
         for (unsigned channel = 0; channel < image.channels; ++channel)
             std::memcpy(&from[channel], &image.pixels[(pixel * image.channels + channel) * size], size);
-        const unsigned alpha = image.channels % 2 == 0 ? from[image.channels - 1] : opaque;
-        if (alpha != opaque && channels % 2 != 0 && !isLossy) {
+        const unsigned alpha = image.channels % 2 == 0 ? from[image.channels - 1] : fullAlpha;
+        if (alpha != fullAlpha && channels % 2 != 0 && !isLossy) {
             throw badInput("The pixel in row {}, column {} is transparent, which would be lost. Use four channels, or "
                            "load(FILE, lossy=true).",
                            pixel / image.width, pixel % image.width);

@@ -2,6 +2,7 @@
 #include "core/sim/checks/wording.h"
 #include "core/sim/exec/block.h"
 
+#include "core/sim/exec/address_map.h"
 #include <fmt/format.h>
 
 namespace kp::sim {
@@ -28,17 +29,30 @@ std::string describeLocalOverrun(const BadAccess& access) {
                        access.offset, access.regionBytes);
 }
 
+/// Linux gives a program its variables, its heap and its stack above this.
+bool isHostPointer(const BadAccess& access) {
+    constexpr std::uint64_t lowestUsual = 0x5500'0000'0000;
+    return access.problem == BadAccess::Problem::NoRegion && access.address >= lowestUsual &&
+           access.address < addresses::hostAddressEnd;
+}
+
+FindingKind kindOf(const BadAccess& access) {
+    using enum BadAccess::Problem;
+    if (isHostPointer(access))
+        return FindingKind::HostPointer;
+    if (access.problem == OutOfBounds && access.region->isFreed)
+        return FindingKind::UseAfterFree;
+    if (access.problem == OutOfBounds || access.problem == NoRegion)
+        return FindingKind::OutOfBounds;
+    return access.problem == Misaligned ? FindingKind::Misaligned : FindingKind::Fault;
+}
+
 class BoundsCheck : public Observer {
 public:
     explicit BoundsCheck(const Block& block) : m_block(block) {}
 
     void onBadAccess(const Warp& warp, const Instruction& step, const BadAccess& access) override {
-        using enum BadAccess::Problem;
-        const bool isStray = access.problem == OutOfBounds || access.problem == NoRegion;
-        const FindingKind kind = isStray
-                                     ? FindingKind::OutOfBounds
-                                     : (access.problem == Misaligned ? FindingKind::Misaligned : FindingKind::Fault);
-        m_block.report({kind, m_block.siteOf(warp, step, access.lane)}, [&] {
+        m_block.report({kindOf(access), m_block.siteOf(warp, step, access.lane)}, [&] {
             return fmt::format("{} {} {}", m_block.describeThread(warp, access.lane), pastTenseOf(access.kind),
                                describe(step, access));
         });
@@ -62,6 +76,9 @@ private:
         default:
             if (access.space == ptx::Space::Shared)
                 return fmt::format("address {:#x}, which is far from every shared array.", access.address & UINT32_MAX);
+            if (isHostPointer(access))
+                return "the host's memory, which a kernel cannot reach. Pass it memory from cudaMalloc or "
+                       "cudaMallocManaged.";
             if (access.address < nearNull)
                 return fmt::format("address {:#x}, through a null pointer or one that was never set.", access.address);
             return fmt::format("address {:#x}, which is far from every buffer.", access.address);

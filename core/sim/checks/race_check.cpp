@@ -86,6 +86,8 @@ public:
     }
 
     void onAccess(const Warp& warp, const Instruction& step, const Access& access) override {
+        if (m_block.program().usesRuntime)
+            m_check.cover(m_block.launch().memory);
         if (access.region.space == ptx::Space::Shared)
             recordShared({warp, step, access, bytesThatCount(step, access)});
         else if (access.region.space == ptx::Space::Global)
@@ -324,7 +326,11 @@ private:
 };
 
 RaceCheck::RaceCheck(const GlobalMemory& memory) {
-    for (const Region& region : memory.regions())
+    cover(memory);
+}
+
+void RaceCheck::cover(const GlobalMemory& memory) {
+    for (const Region& region : memory.regions().subspan(m_regions.size()))
         m_regions.emplace_back(region.bytes, m_budget);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/sim/checks/happens_before.h"
 
+#include <deque>
 #include <memory>
 
 namespace kp::sim {
@@ -17,8 +18,11 @@ public:
 private:
     class BlockObserver;
 
+    /// Adds a shadow for each region that has none. Only a kernel that runs on one thread makes new ones.
+    void cover(const GlobalMemory& memory);
+
     ShadowBudget m_budget;
-    std::vector<ShadowMemory> m_regions;
+    std::deque<ShadowMemory> m_regions;
     GridSignals m_signals;
 };
 

@@ -49,6 +49,38 @@ DeviceAddress LinkedModule::addressOf(const ptx::Variable& variable) {
     return address;
 }
 
+const ptx::Function* LinkedModule::functionAt(DeviceAddress address) const {
+    const std::uint64_t index = address - addresses::ofFunction(0);
+    return index < m_text->functions.size() ? &m_text->functions[index] : nullptr;
+}
+
+void LinkedModule::placeAt(const ptx::Variable& variable, DeviceAddress address) {
+    m_addresses[&variable] = address;
+    std::vector<const ptx::Variable*> pending{&variable};
+    for (std::size_t next = 0; next < pending.size(); ++next)
+        initialise(*pending[next], pending);
+}
+
+std::vector<std::string> LinkedModule::functionsWithAddressTaken() const {
+    std::vector<std::string> names;
+    const auto add = [&](const std::string& name) {
+        if (const ptx::Function* function = functionNamed(name); function != nullptr && !function->isEntry)
+            names.push_back(name);
+    };
+    for (const ptx::Variable& variable : m_text->variables) {
+        for (const ptx::Relocation& relocation : variable.relocations)
+            add(relocation.symbol);
+    }
+    for (const ptx::Function& function : m_text->functions) {
+        for (const ptx::Statement& statement : function.body) {
+            const auto* text = std::get_if<ptx::Instruction>(&statement);
+            if (text != nullptr && text->opcode == "mov" && text->operands.size() == 2)
+                add(text->operands[1].name);
+        }
+    }
+    return names;
+}
+
 DeviceAddress LinkedModule::place(const ptx::Variable& variable, std::vector<const ptx::Variable*>& pending) {
     if (const auto known = m_addresses.find(&variable); known != m_addresses.end())
         return known->second;

@@ -23,6 +23,12 @@ public:
     /// Throws Error where the variable does not fit, or starts with an address that the module cannot give.
     DeviceAddress addressOf(const ptx::Variable& variable);
     DeviceAddress addressOf(const ptx::Function& function) const;
+    /// Null for an address that is no function's.
+    const ptx::Function* functionAt(DeviceAddress address) const;
+    /// As HostMemoryAccess::moveVariable().
+    void placeAt(const ptx::Variable& variable, DeviceAddress address);
+    /// Those that a pointer can lead to, even one that another kernel has made.
+    std::vector<std::string> functionsWithAddressTaken() const;
 
 private:
     void initialise(const ptx::Variable& variable, std::vector<const ptx::Variable*>& pending);

@@ -197,6 +197,10 @@ std::optional<std::uint32_t> ProgramBuilder::functionNamed(const std::string& na
 
 void ProgramBuilder::noteCall(std::uint32_t caller, std::optional<std::uint32_t> callee) {
     m_calls.emplace_back(caller, callee);
+    if (!callee && !std::exchange(m_callsThroughPointers, true)) {
+        for (const std::string& name : m_module.functionsWithAddressTaken())
+            placeNamed(name);
+    }
 }
 
 /// A return from any of the user's functions counts, since the kernel's body may lie in one.

@@ -88,6 +88,7 @@ private:
     std::vector<const ptx::Function*> m_functionTexts; ///< For each of the program's.
     std::vector<std::pair<std::uint32_t, std::optional<std::uint32_t>>> m_calls;
     std::vector<std::uint32_t> m_pointedTo;
+    bool m_callsThroughPointers = false;
 };
 
 } // namespace kp::sim

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-/// The addresses that a kernel sees. They are never the host's.
+/// The addresses that a kernel sees. They are never this process's, and lie above all those of a whole program's host
+/// code, which keep their meaning where that memory is attached.
 ///
 /// Each array starts in the middle of a wide slot of its own, so the top bits of an address name the array that it
 /// was derived from, even when the index is far out of bounds or negative.
@@ -13,9 +14,11 @@ inline constexpr unsigned slotShift = 38;
 inline constexpr std::uint64_t mostRegionBytes = std::uint64_t{1} << (slotShift - 1);
 inline constexpr std::size_t mostSharedArrays = 511;
 
-/// Slot 0 holds the null pointer. SharedSlot is for a shared address whose array is not known.
+inline constexpr std::uint64_t hostAddressEnd = std::uint64_t{1} << 47U;
+
+/// SharedSlot is for a shared address whose array is not known.
 enum GenericSlot : std::uint64_t {
-    LocalSlot = 1,
+    LocalSlot = hostAddressEnd >> slotShift,
     FunctionSlot,
     SharedSlot,
     FirstSharedArraySlot,

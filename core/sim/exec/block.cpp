@@ -52,6 +52,20 @@ Block::Block(Launch& launch, FindingLog& findings)
     }
 }
 
+Block::~Block() {
+    const std::scoped_lock lock(m_launch.hostWritesMutex);
+    for (const auto& [start, written] : m_hostWrites)
+        m_launch.hostWrites[start].include(written);
+}
+
+void Block::noteHostWrite(const Access& access) {
+    WrittenSpan written;
+    forEachLaneUnrolled(access.lanes, [&](unsigned lane) {
+        written.include({access.offsets[lane], access.offsets[lane] + access.bytes});
+    });
+    m_hostWrites[access.region.hostAddress].include(written);
+}
+
 std::size_t Block::sharedArrayNear(std::uint32_t offset) const {
     constexpr std::uint32_t margin = addresses::sharedArrayGap / 2;
     const auto isNear = [offset](const Region& array) {
@@ -170,6 +184,8 @@ void Block::fail(Warp& warp, const FindingKey& key, const std::string& message) 
 
 void Block::noteBadAccess(Warp& warp, const Instruction& step, const BadAccess& access) {
     announce(&Observer::onBadAccess, warp, step, access);
+    if (access.problem == BadAccess::Problem::NoRegion)
+        m_launch.usedIllegalAddress = true;
     if (++m_badAccesses > mostBadAccesses) {
         m_hasFailed = true;
         warp.flow->stopPc = 0;

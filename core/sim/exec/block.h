@@ -23,6 +23,7 @@ public:
     Block(Launch& launch, FindingLog& findings);
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
+    ~Block();
 
     /// Roughly what one takes of the host's memory.
     static std::uint64_t footprint(const Launch& launch);
@@ -69,6 +70,11 @@ public:
     /// Ends the run, as a fault does on a GPU.
     void fail(Warp& warp, const FindingKey& key, const std::string& message);
     void noteBadAccess(Warp& warp, const Instruction& step, const BadAccess& access);
+    void noteGlobalWrite(const Access& access) {
+        GlobalMemory::noteWrite(access.region);
+        if (access.region.hostAddress != 0)
+            noteHostWrite(access);
+    }
     /// A wait on an mbarrier did not succeed.
     void noteBarrierPoll() { ++m_barrierPolls; }
     void noteBarrierArrival() { m_roundsOfBarrierPolls = 0; }
@@ -98,6 +104,7 @@ private:
     };
 
     static std::string capitalised(std::string message);
+    void noteHostWrite(const Access& access);
     void startWarp(WarpParts& parts, const Dim3& index);
     template <bool AnnouncesSteps>
     Pause runTurn(Warp& warp);
@@ -113,6 +120,7 @@ private:
     std::vector<Observer*> m_stepObservers;
     std::vector<Observer*> m_accessObservers;
 
+    HostWrites m_hostWrites; ///< The launch gets them at the end, so that threads share nothing before.
     std::uint64_t m_number = 0;
     std::uint64_t m_stepsRun = 0;
     std::uint64_t m_clockSkew = 0;

@@ -17,10 +17,12 @@ struct Geometry {
     Dim3 block;
     std::optional<Dim3> cluster;
     std::uint32_t dynamicSharedBytes = 0;
+    bool isCooperative = false;
+    std::uint32_t multiprocessors = 1; ///< Of the GPU that is simulated.
 
     static Geometry of(const KernelLaunch& launch) {
         return {launch.grid, launch.block, launch.cluster ? launch.cluster : launch.traits.requiredCluster,
-                launch.sharedBytes};
+                launch.sharedBytes, launch.traits.syncsGrid};
     }
 
     std::uint64_t blocksInCluster() const { return cluster.value_or(Dim3()).volume(); }

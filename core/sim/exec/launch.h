@@ -3,6 +3,7 @@
 #include "core/sim/exec/finding_log.h"
 #include "core/sim/exec/memory.h"
 
+#include "core/sim/exec/device_runtime.h"
 #include <mutex>
 
 namespace kp::sim {
@@ -39,6 +40,17 @@ private:
     std::optional<Origin> m_origin;
 };
 
+/// From the first byte that was written of a region to past the last.
+struct WrittenSpan {
+    std::uint64_t start = UINT64_MAX;
+    std::uint64_t end = 0;
+
+    void include(const WrittenSpan& other) { *this = {std::min(start, other.start), std::max(end, other.end)}; }
+};
+
+/// By the address of each attached region.
+using HostWrites = std::map<DeviceAddress, WrittenSpan>;
+
 /// What all blocks of one launch share.
 struct Launch {
     Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, std::uint64_t sampleBlocks);
@@ -60,6 +72,10 @@ struct Launch {
     PrintedText assertOutput;
     FirstOrigin firstNaN;
     FirstOrigin firstInfinity;
+    std::atomic<bool> usedIllegalAddress = false;
+    std::mutex hostWritesMutex;
+    HostWrites hostWrites;
+    DeviceRuntime runtime;
 };
 
 } // namespace kp::sim

@@ -19,17 +19,15 @@ struct Region {
     std::uint32_t elementBytes = 0; ///< 0 where only the accesses tell.
     std::uint32_t sharedOffset = 0; ///< Of a shared array, in its block.
     bool isFreed = false;
+    bool isOnHeap = false;          ///< A kernel allocated it.
+    DeviceAddress hostAddress = 0;  ///< Of attached memory.
     mutable bool isWritten = false; ///< By a kernel, through noteWrite().
 };
 
-/// A buffer as a texture or a surface object shows it.
-struct TexelView {
-    const Region* region = nullptr;
-    std::array<std::int64_t, 3> extent{1, 1, 1}; ///< x first.
-    unsigned dimensions = 1;
-    Scalar scalar = Scalar::F32;
-    unsigned channels = 1;
-    TextureOptions options;
+/// Memory as a texture or a surface object shows it.
+struct TexelView : TextureImage {
+    std::uint32_t region = 0;
+    std::uint8_t* data = nullptr; ///< Of its first texel; null once the region has been freed.
 };
 
 /// The regions of global memory start with these.
@@ -44,6 +42,18 @@ public:
     static std::uint64_t limitBytes();
     /// Zeroed memory, or nothing where that would pass the limit.
     std::optional<DeviceAddress> allocate(const Allocation& allocation, ptx::Space space = ptx::Space::Global);
+    /// As HostMemoryAccess::attach().
+    void attach(const std::string& name, DeviceAddress address, std::span<std::uint8_t> bytes);
+    /// The attached region that an address of the host's is in or just outside, or null.
+    const Region* attachedNear(DeviceAddress address) const;
+
+    /// For a kernel, which must then be running on one thread, since they move the regions. The first gives 0 once the
+    /// heap would pass `heapBytes`, and the second false for an address that the first did not give.
+    DeviceAddress allocateOnHeap(const Allocation& allocation, std::uint64_t heapBytes);
+    bool freeOnHeap(DeviceAddress allocation);
+    /// The race check tells allocations apart by their regions, so none may be reused while it watches.
+    void allowReuse(bool isAllowed) { m_mayReuseRegions = isAllowed; }
+
     /// These three throw Error where no allocation starts at the address, or holds all those bytes.
     void free(DeviceAddress allocation);
     Region& regionAt(DeviceAddress allocation);
@@ -51,14 +61,15 @@ public:
 
     /// Sets the parameters for a launch. Throws Error where they do not fit the program.
     void bind(const Program& program, std::span<const Bytes> parameters);
-    /// The handle of a texture or a surface on an allocation. It lasts until dropTextures(), which must come before
-    /// any further allocation.
-    std::uint64_t addTexture(DeviceAddress allocation, const BufferSpec& layout, const TextureOptions& options);
+    /// Throws Error where the texels do not lie in one allocation.
+    TextureHandle addTexture(const TextureImage& image);
+    void dropTexture(TextureHandle texture);
+    /// Handles then start again from the first.
     void dropTextures() { m_texels.clear(); }
 
     std::span<const Region> regions() const { return m_regions; }
     /// Null for a number that is no handle.
-    const TexelView* texelsOf(std::uint64_t handle) const;
+    const TexelView* texelsOf(TextureHandle handle) const;
 
     static void noteWrite(const Region& region) {
         if (const std::atomic_ref isWritten(region.isWritten); !isWritten.load(std::memory_order_relaxed))
@@ -68,7 +79,15 @@ public:
 private:
     void setStorage(std::size_t region, std::uint64_t bytes);
 
-    std::vector<TexelView> m_texels;
+    Region& newRegion();
+    /// With the address of its first byte. Throws Error where there is none.
+    std::pair<Region*, DeviceAddress> regionAround(DeviceAddress address);
+
+    std::vector<std::optional<TexelView>> m_texels;
+    std::map<DeviceAddress, std::uint32_t>
+        m_attached; ///< A freed one stays until its addresses or its region are reused.
+    bool m_mayReuseRegions = true;
+    std::uint64_t m_heapBytesInUse = 0;
     std::vector<Region> m_regions;
     std::vector<ZeroedMemory> m_storage;
     std::deque<std::size_t> m_freed; ///< The oldest first.

@@ -29,8 +29,10 @@ inline Window windowAt(const Warp& warp, ptx::Space space, std::uint64_t address
     if (space == ptx::Space::Local || (isGeneric && slot == addresses::LocalSlot))
         return {&block.localMemory(warp), (isGeneric ? addresses::localWindow : 0) + addresses::localOrigin};
     const std::span<const Region> regions = block.launch().memory.regions();
-    if (slot - addresses::FirstRegionSlot >= regions.size())
-        return {};
+    if (slot - addresses::FirstRegionSlot >= regions.size()) {
+        const Region* const attached = block.launch().memory.attachedNear(address);
+        return {attached, attached != nullptr ? attached->hostAddress : 0};
+    }
     return {&regions[slot - addresses::FirstRegionSlot], addresses::originOf(slot)};
 }
 
@@ -118,7 +120,7 @@ void forEachRegion(Warp& warp, const Instruction& step, AccessKind kind, const T
             Access access{*window.region, kind, transfer.ordering, placed, transfer.bytes, offsets};
             access.continuesRequest = !std::exchange(isFirst, false);
             if (kind != AccessKind::Load && window.region->space == ptx::Space::Global)
-                GlobalMemory::noteWrite(*window.region);
+                warp.block->noteGlobalWrite(access);
             visit(access);
         }
         if (!hasLane(placed, leader))

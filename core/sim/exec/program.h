@@ -68,6 +68,7 @@ struct Program {
     std::vector<std::string> refusals; ///< What each unsupported step is called.
     std::vector<SourceLine> sites;     ///< The first is the unknown place.
 
+    bool usesRuntime = false;  ///< It calls malloc, or the device's runtime, and so must run on one thread.
     bool knowsReturns = false; ///< Whether `Instruction::mayBeReturn` has been set.
 
     ZeroedMemory constants;

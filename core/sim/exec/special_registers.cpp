@@ -10,9 +10,6 @@ namespace {
 using RegisterValue = std::uint32_t;
 using Place = const WarpPlace&;
 
-/// As many as an H100 has, for code that indexes a table by %smid.
-constexpr RegisterValue multiprocessors = 132;
-
 template <RegisterValue (*Value)(Place, unsigned axis)>
 void uniform(Place place, unsigned axis, Lanes<RegisterValue>& values) {
     values.fill(Value(place, axis));
@@ -47,7 +44,8 @@ RegisterValue clusterCount(Place place, unsigned axis) { return place.geometry.g
 RegisterValue indexInCluster(Place place, unsigned axis) { return place.block[axis] % clusterOf(place)[axis]; }
 RegisterValue clusterVolume(Place place, unsigned /*axis*/) { return static_cast<RegisterValue>(clusterOf(place).volume()); }
 RegisterValue warpIndex(Place place, unsigned /*axis*/) { return place.warp; }
-RegisterValue multiprocessor(Place place, unsigned /*axis*/) { return place.block.x % multiprocessors; }
+RegisterValue multiprocessor(Place place, unsigned /*axis*/) { return place.block.x % place.geometry.multiprocessors; }
+RegisterValue multiprocessors(Place place, unsigned /*axis*/) { return place.geometry.multiprocessors; }
 RegisterValue dynamicSharedBytes(Place place, unsigned /*axis*/) { return place.geometry.dynamicSharedBytes; }
 
 RegisterValue laneIndex(unsigned lane) { return lane; }
@@ -91,7 +89,7 @@ constexpr std::array entries{
     Entry{"%warpid", uniform<warpIndex>},
     Entry{"%nwarpid", fixed<64>},
     Entry{"%smid", uniform<multiprocessor>},
-    Entry{"%nsmid", fixed<multiprocessors>},
+    Entry{"%nsmid", uniform<multiprocessors>},
     Entry{"%gridid", fixed<1>},
     Entry{"%dynamic_smem_size", uniform<dynamicSharedBytes>},
     Entry{"%envreg0", fixed<0>},

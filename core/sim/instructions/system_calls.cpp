@@ -120,7 +120,7 @@ bool emitSystemCall(Decoder& decoder, std::string_view name, const CallSite& cal
         decoder.emit(plain(failAssert), wordsOf(call.arguments, {2, 2, 1, 2}));
         return true;
     }
-    return false;
+    return emitRuntimeCall(decoder, name, call);
 }
 
 } // namespace kp::sim

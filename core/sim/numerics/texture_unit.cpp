@@ -55,20 +55,40 @@ Footprint footprintOf(const TexelView& texture, const std::array<float, 3>& coor
 
 } // namespace
 
+TexelView layerOf(TexelView texture, std::uint64_t layer) {
+    texture.data += std::min(layer, std::max<std::uint64_t>(texture.layers, 1) - 1) * texture.layerBytes();
+    return texture;
+}
+
+Texel sampleCubeMap(const TexelView& texture, std::uint64_t cube, std::array<float, 3> direction) {
+    constexpr std::uint64_t faces = 6;
+    const auto [x, y, z] = direction;
+    const bool isX = std::abs(x) > std::abs(y) && std::abs(x) > std::abs(z);
+    const unsigned axis = isX ? 0 : (std::abs(y) > std::abs(z) ? 1 : 2);
+    const unsigned face = 2 * axis + (direction[axis] < 0 ? 1 : 0);
+    const std::array<std::array<float, 2>, faces> places{{{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}}};
+    const auto scaled = [&](float place) { return (place / std::abs(direction[axis]) + 1) / 2; };
+    TexelView side = layerOf(texture, std::min(cube, (texture.layers - 1) / faces) * faces + face);
+    side.options.isNormalized = true;
+    side.options.addressModes = {};
+    return sampleTexture(side, {scaled(places[face][0]), scaled(places[face][1]), 0});
+}
+
 Texel fetchTexel(const TexelView& texture, std::array<std::int64_t, 3> indices) {
-    std::int64_t flat = 0;
+    const std::array strides{texture.texelBytes(), texture.rowBytes, texture.rowBytes * texture.extent[1]};
+    const std::uint8_t* stored = texture.data;
     for (std::size_t axis = texture.dimensions; axis-- > 0;) {
         const AddressMode mode =
             texture.options.isLinearMemory ? AddressMode::Border : texture.options.addressModes[axis];
-        const auto index = addressed(indices[axis], texture.extent[axis], mode);
+        const auto index = addressed(indices[axis], static_cast<std::int64_t>(texture.extent[axis]), mode);
         if (!index)
             return {};
-        flat = flat * texture.extent[axis] + *index;
+        stored += *index * strides[axis];
     }
     Texel texel{};
     const std::size_t size = sizeOf(texture.scalar);
     for (unsigned channel = 0; channel < texture.channels; ++channel)
-        texel[channel] = channelOf(texture, texture.region->data + (flat * texture.channels + channel) * size);
+        texel[channel] = channelOf(texture, stored + channel * size);
     return texel;
 }
 
