@@ -67,7 +67,11 @@ struct Entry {
 };
 
 /// Cooperative groups find the counter of a grid's barrier through the two environment registers.
-constexpr std::uint64_t gridWorkspace = addresses::ofRegion(GridWorkspaceRegion);
+template <unsigned Shift>
+RegisterValue gridWorkspace(Place place, unsigned /*axis*/) {
+    return place.geometry.isCooperative ? static_cast<RegisterValue>(addresses::ofRegion(GridWorkspaceRegion) >> Shift)
+                                        : 0;
+}
 
 constexpr std::array entries{
     Entry{"%tid", threadIndex, true},
@@ -93,8 +97,8 @@ constexpr std::array entries{
     Entry{"%gridid", fixed<1>},
     Entry{"%dynamic_smem_size", uniform<dynamicSharedBytes>},
     Entry{"%envreg0", fixed<0>},
-    Entry{"%envreg1", fixed<static_cast<RegisterValue>(gridWorkspace >> 32U)>},
-    Entry{"%envreg2", fixed<static_cast<RegisterValue>(gridWorkspace)>},
+    Entry{"%envreg1", uniform<gridWorkspace<32>>},
+    Entry{"%envreg2", uniform<gridWorkspace<0>>},
 };
 
 } // namespace
