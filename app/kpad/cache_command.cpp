@@ -185,7 +185,7 @@ void requireOwnCache(const CacheRoot& root) {
         throw badInput("{} is not a Kernelpad cache, and only those have a budget.", root.folder.string());
 }
 
-std::uint64_t parseCount(std::string_view option, const std::string& text) {
+std::uint64_t parseWholeNumber(std::string_view option, const std::string& text) {
     const auto count = parseUnsigned(text);
     if (!count)
         throw badInput("{} must be a whole number, not {}.", option, quote(text));
@@ -201,7 +201,7 @@ void showOrSetBudget(const CacheCommand& command, std::span<const CacheRoot> roo
     if (command.budgetBytes)
         budget.bytes = parseBytes(*command.budgetBytes);
     if (command.budgetEntries)
-        budget.entries = parseCount("--entries", *command.budgetEntries);
+        budget.entries = parseWholeNumber("--entries", *command.budgetEntries);
     const std::size_t evicted = command.budgetBytes || command.budgetEntries ? setBudget(root, budget) : 0;
     reportBudget(budget, report);
     report["evicted"] = evicted;
