@@ -4,7 +4,8 @@ target_compile_definitions(core_settings INTERFACE KERNELPAD_VERSION="${PROJECT_
 target_link_libraries(core_settings INTERFACE fmt::fmt Threads::Threads)
 
 set(libraries CudaHeaders DataLibraries Decompressors nlohmann_json::nlohmann_json OpenSSL::Crypto
-              PkgConfig::Cbor PkgConfig::Elfutils spdlog::spdlog tomlplusplus::tomlplusplus ${IbertyLibrary} ${CMAKE_DL_LIBS})
+              PkgConfig::Cbor PkgConfig::Elfutils spdlog::spdlog tomlplusplus::tomlplusplus ${IbertyLibrary}
+              ${SeccompLibrary} ${CMAKE_DL_LIBS})
 set(standardHeaders <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <functional> <future> <map> <memory> <mutex>
                     <optional> <set> <span> <stop_token> <string> <thread> <unordered_map> <variant> <vector>
                     <fmt/format.h>)
@@ -31,7 +32,8 @@ target_compile_options(core_sim PRIVATE -O2 -ftree-vectorize -ffp-contract=off -
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/packaging/dev/*.sh
      ${PROJECT_SOURCE_DIR}/packaging/fetch.sh ${PROJECT_SOURCE_DIR}/resources/lessons/*/*
-     ${PROJECT_SOURCE_DIR}/resources/page.css ${PROJECT_SOURCE_DIR}/resources/runtime/*
+     ${PROJECT_SOURCE_DIR}/resources/page.css ${PROJECT_SOURCE_DIR}/resources/runtime/*/*
+
      ${PROJECT_SOURCE_DIR}/core/program/runtime_calls.h)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embeddedPaths)
 set(embeddedSource ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)

@@ -18,10 +18,11 @@ void addRepeatable(CLI::App& app, const std::string& name, Words& target, const 
 }
 
 template <typename Value>
-void addOptional(CLI::App& app, const std::string& name, std::optional<Value>& target, const std::string& form,
-                 const std::string& help) {
-    app.add_option_function<Value>(
-           name, [&target](const Value& value) { target = value; }, help)
+CLI::Option* addOptional(CLI::App& app, const std::string& name, std::optional<Value>& target, const std::string& form,
+                         const std::string& help) {
+    return app
+        .add_option_function<Value>(
+            name, [&target](const Value& value) { target = value; }, help)
         ->type_name(form);
 }
 
@@ -54,6 +55,14 @@ void addCompilerOptions(CLI::App& app, BuildArguments& build) {
     addOptional(app, "--max-registers", build.maxRegisters, "N", "Cap the registers of a thread");
     app.add_flag("-G,--debug", build.isDebug, "Build without optimisation, with debug information");
     app.add_flag("--fast-math", build.usesFastMath, "Trade accuracy for speed in float operations");
+    app.add_flag("--no-cache", build.skipsCache, "Neither read nor write the cache");
+}
+
+void addSimulatorOptions(CLI::App& app, SimulatorArguments& simulator) {
+    app.option_defaults()->group("Simulator");
+    app.add_flag("--check", simulator.checks, "Look for races, uninitialised reads and wrong barriers and warp masks");
+    app.add_flag("--profile", simulator.profiles, "Count instructions, sectors and wavefronts for each line");
+    addOptional(app, "--threads", simulator.threads, "N", "Host threads; one for each core by default");
 }
 
 void addBuildOptions(CLI::App& app, BuildArguments& build) {
@@ -63,7 +72,7 @@ void addBuildOptions(CLI::App& app, BuildArguments& build) {
         ->type_name("");
     addCompilerOptions(app, build);
     addRepeatable(app, "--kernel", build.kernels, "NAME", "A kernel, or a template's instance: 'scale<float,4>'");
-    app.add_flag("--no-cache", build.skipsCache, "Neither read nor write the cache");
+
     app.add_flag("--trust-options", build.trustsOptions, "Allow a project's options that are not known to be harmless");
     addOptional(app, "--compiler", build.compiler, "NAME", "nvrtc (the default) or nvcc");
 }
@@ -102,12 +111,9 @@ void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
     addSettings(app, launch, OptionGroup::Checking);
     app.add_flag("--fail-on-nan", launch.failsOnNotFinite, "Fail a run that produces NaN or infinity");
 
-    SimulatorArguments& simulator = run.simulator;
-    app.option_defaults()->group("Simulator");
-    app.add_flag("--check", simulator.checks, "Look for races, uninitialised reads and wrong barriers and warp masks");
-    app.add_flag("--profile", simulator.profiles, "Count instructions, sectors and wavefronts for each line");
-    addOptional(app, "--sample-blocks", simulator.sampleBlocks, "N", "Run only this many blocks, spread over the grid");
-    addOptional(app, "--threads", simulator.threads, "N", "Host threads; one for each core by default");
+    addSimulatorOptions(app, run.simulator);
+    addOptional(app, "--sample-blocks", run.simulator.sampleBlocks, "N",
+                "Run only this many blocks, spread over the grid");
 
     app.option_defaults()->group("Timing, on a GPU");
     addOptional(app, "--timer", launch.timer, "METHOD", "cupti (the default) or events");
@@ -118,9 +124,19 @@ void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
 const CLI::App& addExec(CLI::App& parent, ExecCommand& exec) {
     CLI::App& app = addCommand(parent, "exec", "Build a whole program and run its main(); its arguments follow --");
     app.add_option("FILE", exec.files, "The program's sources")->required()->type_name("");
-    app.add_option("--device", exec.device, "auto, cpu (the simulator) or gpu")->type_name("DEVICE");
-    app.add_flag("--check", exec.checks, "Look for races, uninitialised reads and wrong barriers and warp masks");
+    app.add_option("--device", exec.device, "auto, cpu (the simulator), gpu, gpu:N or a remote device")
+        ->type_name("DEVICE");
+    addOptional(app, "--timeout", exec.timeoutSeconds, "SECONDS", "Stop the program after this long");
+    app.add_flag("--list", exec.listsSteps, "List every launch and copy afterwards");
+    CLI::Option* folder =
+        app.add_option("-o,--output", exec.projectFolder, "The folder for --record")->type_name("DIR");
+    folder->needs(
+        addOptional(app, "--record", exec.recordedLaunch, "N", "Save launch N, from 1, as a project with its memory")
+            ->needs(folder));
     addCompilerOptions(app, exec.build);
+    addSimulatorOptions(app, exec.simulator);
+    app.add_option("--gpu", exec.gpuModel, "The GPU that it stands for: h100 (the default), a100, t4, rtx3060, ...")
+        ->type_name("MODEL");
     return app;
 }
 

@@ -81,7 +81,12 @@ struct ExecCommand {
     Words files;
     BuildArguments build; ///< Without a file.
     std::string device = "auto";
-    bool checks = false;
+    std::string gpuModel;
+    SimulatorArguments simulator;
+    std::optional<double> timeoutSeconds;
+    bool listsSteps = false;
+    std::optional<std::string> recordedLaunch;
+    std::string projectFolder;
     Words arguments; ///< The program's.
 };
 

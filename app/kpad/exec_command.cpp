@@ -1,10 +1,17 @@
 #include "app/kpad/build_step.h"
 #include "app/kpad/commands.h"
+#include "app/kpad/launch_arguments.h"
+#include "app/kpad/program_report.h"
+#include "app/kpad/progress_line.h"
 #include "app/kpad/run_report.h"
+#include "app/kpad/simulation_report.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
 #include "core/machine/device_choice.h"
 #include "core/program/program_run.h"
+
+#include <mutex>
 
 namespace kp::cli {
 namespace {
@@ -12,74 +19,123 @@ namespace {
 /// Of each stream, in the JSON.
 constexpr std::uint64_t mostOutputBytes = 64U << 20U;
 
-ProgramRequest programRequestFor(const ExecCommand& command, RunFlow& runs) {
-    const bool wantsSimulator = command.checks && toLower(trim(command.device)) == "auto";
-    const std::vector<DeviceInfo> devices = findDevices(runs, wantsSimulator ? "cpu" : command.device);
+/// The first option given that only the simulator has; empty without one.
+std::string_view simulatorOptionOf(const ExecCommand& command) {
+    if (command.simulator.checks || command.simulator.profiles)
+        return command.simulator.checks ? "--check" : "--profile";
+    return command.gpuModel.empty() ? "" : "--gpu";
+}
+
+DeviceInfo deviceOfProgram(const ExecCommand& command, RunFlow& runs, Report& report) {
+    const std::string_view option = simulatorOptionOf(command);
+    const bool isAutomatic = toLower(trim(command.device)) == "auto";
+    const std::vector<DeviceInfo> devices = findDevices(runs, isAutomatic && !option.empty() ? "cpu" : command.device);
     if (devices.size() > 1 || command.build.targets.size() > 1)
         throw badInput("A program takes one device and one target.");
-    const DeviceInfo& device = devices.front();
-    if (command.checks && !device.can.observeThreads)
-        throw badInput("--check works only on the simulator, but --device is {}. Leave --device out, or make it cpu.",
-                       quote(command.device));
-    ProgramRequest request{.arguments = command.arguments, .device = device, .simulation = {.checks = command.checks}};
+    if (!option.empty() && !devices.front().can.observeThreads) {
+        throw badInput("{} works only on the simulator, but --device is {}. Leave --device out, or make it cpu.",
+                       option, quote(command.device));
+    }
+    reportDevice(devices.front(), isAutomatic && option.empty(), report);
+    return devices.front();
+}
+
+ProgramRequest programRequestFor(const ExecCommand& command, DeviceInfo device) {
+    const SimulatorArguments& simulator = command.simulator;
+    ProgramRequest request{
+        .sources = {.usesCache = !command.build.skipsCache},
+        .arguments = command.arguments,
+        .device = std::move(device),
+        .gpuModel = command.gpuModel,
+        .simulation = {simulator.checks, simulator.profiles,
+                       static_cast<unsigned>(parseCount("--threads", simulator.threads, limits::simulatorThreads))},
+        .workingFolder = fs::current_path(),
+        .timeoutSeconds = command.timeoutSeconds};
     std::ranges::transform(command.files, std::back_inserter(request.sources.files),
                            [](const std::string& file) { return absolutePath(file); });
     applyOptions(command.build, request.sources.options);
-    request.sources.target =
-        command.build.targets.empty() ? Target{device.capability} : Target::parse(command.build.targets.front());
+    if (!command.build.targets.empty())
+        request.sources.target = Target::parse(command.build.targets.front());
+    if (command.timeoutSeconds)
+        validateTimeout(*command.timeoutSeconds);
+    if (command.recordedLaunch)
+        request.record = {parseCount("--record", command.recordedLaunch, UINT64_MAX),
+                          absolutePath(command.projectFolder)};
     return request;
 }
 
-Json launchesJson(const std::vector<ProgramLaunch>& launches) {
-    Json list = Json::array();
-    for (const ProgramLaunch& launch : launches) {
-        list.push_back({{"kernel", launch.kernel},
-                        {"file", launch.place.file},
-                        {"line", launch.place.line},
-                        {"grid", dimensionsJson(launch.grid)},
-                        {"block", dimensionsJson(launch.block)}});
+/// Shows how far a slow launch has come, and clears that before the program can print again.
+class LaunchProgress {
+public:
+    void show(const ProgramLaunch& launch, double fraction) {
+        const std::lock_guard lock(m_mutex);
+        const std::string text = fmt::format("Simulating launch {}, of {}: {:3.0f}% of the blocks", launch.number,
+                                             launch.kernel.substr(0, launch.kernel.find('<')), 100 * fraction);
+        (m_line ? *m_line : m_line.emplace()).show(text);
+        // A log cannot rewrite a line, so it gets one now and then.
+        constexpr double loggedEveryMilliseconds = 30'000;
+        if (!isStandardErrorTerminal() && m_sinceLogged.milliseconds() > loggedEveryMilliseconds) {
+            m_sinceLogged = {};
+            Report::tell(text);
+        }
     }
-    return list;
-}
 
-void reportEnding(const ProgramRun& run, Report& report) {
-    if (!run.ending)
-        return report.fail(ExitStatus::KernelAtFault, "The program did not build.");
-    report["exit_code"] = run.ending->status;
-    if (run.launches)
-        report["launches"] = launchesJson(*run.launches);
-    const std::string crash =
-        run.ending->signal.empty() ? "" : fmt::format("The program ended with a signal: {}.", run.ending->signal);
+    void clear() {
+        const std::lock_guard lock(m_mutex);
+        m_line.reset();
+    }
+
+private:
+    std::mutex m_mutex;
+    std::optional<ProgressLine> m_line;
+    Stopwatch m_sinceLogged;
+};
+
+void reportEnding(const ProgramRun& run, const ProcessEnding& ending, Report& report) {
+    report["exit_code"] = ending.status;
+    report["cached"] = run.wasBuildCached;
+    if (run.recordedProject) {
+        report["project"] = run.recordedProject->string();
+        narrate(report, fmt::format("The launch is recorded as {}.", run.recordedProject->string()));
+    }
     if (!run.findings.empty())
-        reportFindings(run.findings, crash, report);
-    else if (run.ending->status != 0)
-        report.fail(ExitStatus::KernelAtFault,
-                    crash.empty() ? fmt::format("The program exited with status {}.", run.ending->status) : crash);
+        reportFindings(run.findings, "", report);
+    else if (!ending.signal.empty())
+        report.fail(ExitStatus::KernelAtFault, fmt::format("The program ended with a signal: {}.", ending.signal));
+    else if (ending.status != 0)
+        report.fail(ExitStatus::KernelAtFault, fmt::format("The program exited with status {}.", ending.status));
 }
 
 } // namespace
 
 void execute(const ExecCommand& command, Report& report) {
-    for (const char* list : {"diagnostics", "findings"})
+    for (const char* list : {"diagnostics", "findings", "launches", "copies"})
         report[list] = Json::array();
-    for (const char* field : {"device", "host", "exit_code", "launches"})
+    for (const char* field : {"device", "host", "exit_code", "cached", "launch_count", "profile", "project"})
         report[field] = nullptr;
     report["output"] = report["errors"] = "";
     RunFlow runs(talkingEnvironment());
-    ProgramRequest request = programRequestFor(command, runs);
-    reportDevice(request.device, !command.checks && toLower(trim(command.device)) == "auto", report);
+    const ProgramRequest request = programRequestFor(command, deviceOfProgram(command, runs, report));
 
     const FileDescriptor output = FileDescriptor::anonymousFile();
     const FileDescriptor errors = FileDescriptor::anonymousFile();
-    if (report.isJson())
-        request.streams = {.output = output.get(), .errors = errors.get()};
+    const ChildStreams streams = report.isJson() ? ChildStreams{0, output.get(), errors.get()} : ChildStreams();
+    LaunchProgress progress;
+    const ProgramEvents events{
+        .onDiagnostic = [&](const Diagnostic& each) { reportDiagnostic(each, report); },
+        .onStep = [&](const ProgramStep& /*step*/) { progress.clear(); },
+        .onProgress = [&](const ProgramLaunch& launch, double fraction) { progress.show(launch, fraction); }};
     const InterruptWatch interrupts;
-    const ProgramRun run = runProgram(
-        runs, request, [&](const Diagnostic& each) { reportDiagnostic(each, report); }, interrupts.token());
+    const ProgramRun run = runProgram(runs, request, streams, events, interrupts.token());
+    progress.clear();
+    if (!run.ending)
+        return report.fail(ExitStatus::KernelAtFault, "The program did not build.");
     report["output"] = output.readAt(0, std::min<std::uint64_t>(output.fileSize(), mostOutputBytes));
     report["errors"] = errors.readAt(0, std::min<std::uint64_t>(errors.fileSize(), mostOutputBytes));
     report["output_truncated"] = std::max(output.fileSize(), errors.fileSize()) > mostOutputBytes;
-    reportEnding(run, report);
+    reportProgramSteps(run, command.listsSteps, report);
+    reportSimulation(run, request, report);
+    reportEnding(run, *run.ending, report);
 }
 
 } // namespace kp::cli

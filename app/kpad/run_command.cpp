@@ -9,6 +9,7 @@
 #include "core/machine/binary_build.h"
 #include "core/report/run_page.h"
 #include "core/run/run_history.h"
+#include "core/source/main_function.h"
 #include <algorithm>
 
 namespace kp::cli {
@@ -67,6 +68,12 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
     };
     events.onKernel = [&](const Build& build, const Kernel& kernel, Project& project) {
         step.adopt(build, kernel, project, report);
+        if (!isProjectFile(command.build.file) && definesMain(build.source))
+            reportDiagnostic({.severity = Severity::Note,
+                              .message = fmt::format("{} has a main(), which 'kpad run' does not run. To run the whole "
+                                                     "program on its own data, use 'kpad exec'.",
+                                                     build.sourcePath.filename().string())},
+                             report);
     };
     events.onPlanned = [&](const Run& run) {
         saves = parseSaves(command.saves, run.plan());

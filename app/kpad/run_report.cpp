@@ -134,7 +134,7 @@ void reportDevice(const DeviceInfo& device, bool isFallback, Report& report) {
     report["host"] = device.id.host.empty() ? Json() : Json(device.id.host);
     report["device"] = isGpu ? device.name : std::string(nameOf(device.id.kind));
     if (!isGpu && isFallback)
-        narrate(report, "There is no GPU, so the kernel runs on the CPU simulator.");
+        narrate(report, "There is no GPU, so this runs on the CPU simulator.");
 }
 
 void reportLaunch(const RunResult& result, Report& report) {
@@ -222,7 +222,7 @@ void reportFindings(std::span<const Finding> findings, std::string_view hint, Re
     const bool isUnsupported = std::any_of(findings.begin(), findings.end(),
                                            [](const Finding& each) { return each.kind == FindingKind::Unsupported; });
     const std::string summary =
-        isUnsupported ? "The simulator cannot run this kernel." : counted(findings.size(), "finding") + '.';
+        isUnsupported ? "The simulator cannot run this code." : counted(findings.size(), "finding") + '.';
     // Editors follow a place only at the start of a line, where the error has the program's name.
     narrate(report, join(lines, "\n"));
     report.fail(isUnsupported ? ExitStatus::BadInput : ExitStatus::KernelAtFault,

@@ -10,6 +10,8 @@
 namespace kp::cli {
 namespace {
 
+constexpr std::string_view whatIsCounted = "Counts of PTX instructions and accesses; ptxas may merge or drop some.";
+
 bool isPartial(const SimulationResult& simulation) {
     return simulation.blocksRun < simulation.blocksInGrid;
 }
@@ -19,7 +21,7 @@ std::string describeBlocks(const SimulationResult& simulation) {
 }
 
 std::string profileLabel(const SimulationResult& simulation) {
-    std::string label = "Counts of PTX instructions and accesses; ptxas may merge or drop some.";
+    std::string label(whatIsCounted);
     if (isPartial(simulation))
         label += fmt::format(" {} {}, not scaled up.",
                              simulation.isSampled ? "From a sample of" : "From a run that ended after",
@@ -53,11 +55,8 @@ Json accessJson(const WarpAccess& access) {
             {"advice", explanation.advice}};
 }
 
-Json profileJson(const Profile& profile, const SimulationResult& simulation) {
-    Json json = {{"label", profileLabel(simulation)},
-                 {"sampled", simulation.isSampled},
-                 {"blocks_run", simulation.blocksRun},
-                 {"blocks_in_grid", simulation.blocksInGrid}};
+/// Adds the profile's counts to `json`.
+Json profileJson(const Profile& profile, Json json) {
     json.update(countsJson(profile.total()));
     json["lines"] = Json::array();
     for (const LineProfile& line : profile.lines) {
@@ -69,8 +68,8 @@ Json profileJson(const Profile& profile, const SimulationResult& simulation) {
     return json;
 }
 
-void tellProfile(const Profile& profile, const Run& run) {
-    Report::tell(fmt::format("\n{}\n{}", formatTable(profileTable(run)), profileLabel(*run.result.simulation)));
+void tellProfile(const Profile& profile, ReportTable table, std::string_view label) {
+    Report::tell(fmt::format("\n{}\n{}", formatTable(std::move(table)), label));
     for (const LineProfile& line : profile.lines) {
         for (const WarpAccess& access : line.examples) {
             const AccessExplanation explanation = explain(access);
@@ -83,16 +82,32 @@ void tellProfile(const Profile& profile, const Run& run) {
     Report::tell("");
 }
 
-void tellCleanCheck(const SimulationResult& simulation, bool sawUnoptimisedCode) {
+void tellCleanCheck(std::string_view extent, bool sawUnoptimisedCode) {
     Report::tell(fmt::format("No findings{}. Checked: bounds, alignment, races in shared and global memory, reads of "
                              "uninitialised shared and local memory, barriers, warp masks and deadlock.",
-                             simulation.isSampled ? " in the sampled blocks" : ""));
+                             extent));
     if (!sawUnoptimisedCode)
         Report::tell(
             "There is no build of the kernel with --debug, so accesses that the optimiser removed were not checked.");
 }
 
 } // namespace
+
+void reportSimulation(const ProgramRun& run, const ProgramRequest& request, Report& report) {
+    if (report.isJson()) {
+        report["profile"] = run.profile ? profileJson(*run.profile, {{"label", whatIsCounted}}) : Json();
+        return;
+    }
+    SourceFiles files;
+    const auto linesOf = [&](const fs::path& file) {
+        const std::string* text = files.text(file);
+        return splitLines(text != nullptr ? std::string_view(*text) : "");
+    };
+    if (run.profile && !run.profile->lines.empty())
+        tellProfile(*run.profile, profileTable(*run.profile, request.sources.files.front(), linesOf), whatIsCounted);
+    if (request.simulation.checks && run.findings.empty() && run.launchCount > 0)
+        tellCleanCheck(" in " + counted(run.launchCount, "launch", "launches"), true);
+}
 
 void reportSimulation(const Run& run, Report& report) {
     const RunResult& result = run.result;
@@ -105,11 +120,15 @@ void reportSimulation(const Run& run, Report& report) {
                             {"blocks_run", simulation.blocksRun},
                             {"blocks_in_grid", simulation.blocksInGrid}};
     if (report.isJson()) {
-        report["profile"] = simulation.profile ? profileJson(*simulation.profile, simulation) : Json();
+        const Json extent{{"label", profileLabel(simulation)},
+                          {"sampled", simulation.isSampled},
+                          {"blocks_run", simulation.blocksRun},
+                          {"blocks_in_grid", simulation.blocksInGrid}};
+        report["profile"] = simulation.profile ? profileJson(*simulation.profile, extent) : Json();
         return;
     }
     if (simulation.profile && !simulation.profile->lines.empty())
-        tellProfile(*simulation.profile, run);
+        tellProfile(*simulation.profile, profileTable(run), profileLabel(simulation));
     if (!result.isCompleted)
         return;
     if (simulation.isSampled)
@@ -117,7 +136,7 @@ void reportSimulation(const Run& run, Report& report) {
                                  describeBlocks(simulation)));
     Report::tell(fmt::format("Simulated in {}; this is not a GPU time.", formatMilliseconds(simulation.milliseconds)));
     if (simulation.wasChecked && result.findings.empty())
-        tellCleanCheck(simulation, run.sawUnoptimisedCode());
+        tellCleanCheck(simulation.isSampled ? " in the sampled blocks" : "", run.sawUnoptimisedCode());
 }
 
 } // namespace kp::cli

@@ -16,8 +16,9 @@ public:
     /// A file that has none gives a table that knows no line.
     explicit LineTable(const fs::path& executable);
 
-    /// The address is as the file has it, before any relocation.
-    std::optional<SourceLine> lineAt(std::uint64_t address) const;
+    /// The line of an instruction, and then those of the calls that were inlined there. The address is as the file has
+    /// it, before any relocation.
+    std::vector<SourceLine> linesAt(std::uint64_t address) const;
 
 private:
     FileDescriptor m_file;

@@ -3,8 +3,21 @@
 #include "core/base/codec.h"
 #include "core/base/sha256.h"
 #include "core/base/units.h"
+#include "core/toolkit/toolkit.h"
 
 namespace kp {
+
+void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& build) {
+    for (const Dependency& dependency : output.dependencies) {
+        const std::string folder = dependency.path.substr(0, dependency.path.rfind('/'));
+        if (dependency.isAbsent() || toolkit.ownsHeader(dependency.path) ||
+            std::binary_search(output.libraryFolders.begin(), output.libraryFolders.end(), folder))
+            continue;
+        const fs::path header = absolutePath(dependency.path);
+        if (header != build.sourcePath && std::count(build.headers.begin(), build.headers.end(), header) == 0)
+            build.headers.push_back(header);
+    }
+}
 
 CacheEntry toCacheEntry(const Build& build, CacheKey key, std::vector<Dependency> dependencies) {
     EntrySummary summary{.source = {build.sourcePath.string(), sha256Hex(build.source)},

@@ -6,6 +6,8 @@
 
 namespace kp {
 
+struct Toolkit;
+
 /// A folder under the name by which a compiler reached it, and under its own.
 struct FolderAlias {
     std::string seen;
@@ -42,6 +44,9 @@ struct Build {
 };
 KP_MEMBERS(Build, id, target, compiler, sourcePath, source, options, cubin, ptx, log, diagnostics, kernels, headers,
            compileMilliseconds, report, host)
+
+/// Adds to the build's headers those of the output's dependencies that are the user's own.
+void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& build);
 
 CacheEntry toCacheEntry(const Build& build, CacheKey key, std::vector<Dependency> dependencies);
 /// Throws Error when the payload is not a build.

@@ -337,15 +337,7 @@ Build Builder::assemble(const CompileRequest& request, const CacheKey& key, Comp
                 .diagnostics = std::move(output.diagnostics),
                 .kernels = std::move(output.kernels),
                 .report = std::move(output.report)};
-    for (const Dependency& dependency : output.dependencies) {
-        const std::string folder = dependency.path.substr(0, dependency.path.rfind('/'));
-        if (dependency.isAbsent() || m_toolkit.ownsHeader(dependency.path) ||
-            std::binary_search(output.libraryFolders.begin(), output.libraryFolders.end(), folder))
-            continue;
-        const fs::path header = absolutePath(dependency.path);
-        if (header != build.sourcePath && std::count(build.headers.begin(), build.headers.end(), header) == 0)
-            build.headers.push_back(header);
-    }
+    addUserHeaders(output, m_toolkit, build);
     return build;
 }
 

@@ -1,43 +1,110 @@
 #include "core/program/program_run.h"
 
 #include "core/base/scratch_folder.h"
+#include "core/base/text.h"
+#include "core/base/user_folders.h"
+#include "core/program/program_build.h"
+#include "core/program/program_process.h"
 #include "core/program/runtime_server.h"
+#include "core/sim/simulator.h"
 
 namespace kp {
+namespace {
 
-ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request,
-                      const std::function<void(const Diagnostic&)>& onDiagnostic, const std::stop_token& stop) {
-    const DeviceInfo& device = request.device;
-    const Runtime runtime = device.can.interpretPtx ? Runtime::StandIn : Runtime::Nvidia;
-    if (runtime == Runtime::Nvidia && (!device.id.host.empty() || device.id.index != 0))
-        throw badInput("A program chooses its GPU itself, among this machine's, so it cannot be sent to {}.",
-                       device.id.text());
-    const Toolkit& toolkit = flow.environment().toolkit.required();
-    const ScratchFolder folder;
-    const ProgramBuild build = buildProgram(toolkit, request.sources, runtime, folder.path(), stop);
-    std::ranges::for_each(build.diagnostics, onDiagnostic);
-    if (!build.executable)
+/// CUDA numbers the devices that the variable lists from 0.
+std::string visibleGpu(unsigned index) {
+    const std::string listed = replaceAll(environmentVariable("CUDA_VISIBLE_DEVICES").value_or(""), ",", "\n");
+    const std::vector<std::string_view> names = splitLines(listed);
+    return index < names.size() ? std::string(names[index]) : std::to_string(index);
+}
+
+ProgramStart startOf(const ProgramRequest& request, Runtime runtime, const Toolkit& toolkit, fs::path executable) {
+    ProgramStart start{std::move(executable), "./" + request.sources.files.front().stem().string()};
+    if (request.isInteractive)
+        start.environment["KERNELPAD_UNBUFFERED"] = "1";
+    if (runtime == Runtime::StandIn)
+        return start;
+    start.usesGpu = true;
+    start.libraryFolders = {toolkit.nvrtc.parent_path()};
+    const std::optional<std::string> searched = environmentVariable("LD_LIBRARY_PATH");
+    start.environment["LD_LIBRARY_PATH"] = (searched ? *searched + ':' : "") + start.libraryFolders.front().string();
+    if (toolkit.cupti) {
+        start.libraryFolders.push_back(toolkit.cupti->parent_path());
+        start.environment["KERNELPAD_CUPTI"] = *toolkit.cupti;
+    }
+    if (request.device.id.index != 0)
+        start.environment["CUDA_VISIBLE_DEVICES"] = visibleGpu(request.device.id.index);
+    return start;
+}
+
+void remarkOn(const ProgramRun& run, const RuntimeServer& server, const ProgramRequest& request, const Build& build,
+              Runtime runtime, const ProgramEvents& events) {
+    const auto remark = [&](Severity severity, std::string message) {
+        events.onDiagnostic({.severity = severity, .message = std::move(message)});
+    };
+    if (server.holdsOutput() && run.findings.empty() && !run.recordedProject) {
+        remark(Severity::Warning, "The program ended without waiting for its last kernels, so what they printed is "
+                                  "lost, as on a GPU. Call cudaDeviceSynchronize() first.");
+    }
+    if (runtime == Runtime::Nvidia && !server.wasWatched())
+        remark(Severity::Note, "CUPTI could not watch the program, so its launches and failed calls are not listed.");
+    if (runtime == Runtime::StandIn && build.host->readsClock && run.launchCount > 0) {
+        remark(Severity::Note,
+               request.device.can.interpretPtx
+                   ? "Any time or rate that the program printed is the simulator's, and says nothing about a GPU."
+                   : "Any time or rate that the program printed includes each call's way to the GPU and back.");
+    }
+}
+
+} // namespace
+
+ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildStreams& streams,
+                      const ProgramEvents& events, const std::stop_token& stop) {
+    const Environment& environment = flow.environment();
+    const DeviceInfo& chosen = request.device;
+    const bool isLocal = chosen.id.host.empty();
+    const Runtime runtime = isLocal && !chosen.can.interpretPtx && !request.record ? Runtime::Nvidia : Runtime::StandIn;
+    const PresentedGpu gpu = presentedGpu(chosen, request.gpuModel, request.sources.target);
+    const Target target = request.sources.target.value_or(Target{gpu.info.capability});
+    const ProgramBuild built = buildProgram(environment, request.sources, target, runtime, stop);
+    std::ranges::for_each(built.diagnostics, events.onDiagnostic);
+    if (!built.build)
         return {};
 
-    std::vector<std::string> command = request.arguments;
-    command.insert(command.begin(), *build.executable);
-    ProgramRun run;
-    if (runtime == Runtime::Nvidia) {
-        run.ending = ChildProcess(command, request.streams).wait();
-    } else {
-        constexpr double aDayInSeconds = 86'400; // A program is stopped as it would be from a shell.
-        RuntimeServer server(flow.open(device, aDayInSeconds, stop), toolkit, *build.executable,
-                             {.options = request.simulation, .timeoutSeconds = aDayInSeconds});
-        ChildProcess program(command, request.streams);
-        server.serve(program.connection(), stop);
-        program.closeInput();
-        run = {program.wait(), server.launches(), server.findings()};
-        if (server.holdsOutput() && run.findings.empty())
-            onDiagnostic({.severity = Severity::Warning,
-                          .message = "The program ended without waiting for its last kernels, so what they printed is "
-                                     "lost, as on a GPU. Call cudaDeviceSynchronize() first."});
+    const ScratchFolder folder;
+    const ProgramStart start = startOf(request, runtime, environment.toolkit.required(), folder.path() / "program");
+    writeFileAtomically(start.executable, built.build->host.value().file, FileRole::Disposable);
+    fs::permissions(start.executable, fs::perms::owner_all);
+
+    // Kernels reach managed memory only where the simulator shares this process with the server.
+    Simulator simulator;
+    Device* device = runtime == Runtime::StandIn ? &simulator : nullptr;
+    if (runtime == Runtime::StandIn && (!isLocal || !chosen.can.interpretPtx))
+        device = &flow.open(chosen, request.timeoutSeconds.value_or(stalledLaunchSeconds), stop);
+
+    HostSource source(start.executable, *built.build, request.sources);
+    ProgramWatch watch(source, events);
+    events.onStarted();
+    ProgramProcess process(environment, request, start, streams, stop);
+    RuntimeServer server(device, gpu, {environment, request, *built.build, gpu.info, process.token()}, watch);
+    try {
+        server.serve(process.connection());
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Cancelled)
+            throw;
     }
+    const ProcessEnding ending = process.wait();
     throwIfStopped(stop);
+    if (const std::optional<Finding>& breach = process.breach())
+        watch.report(breach->kind, breach->message, server.place());
+
+    ProgramRun run = watch.finish(ending);
+    run.wasBuildCached = built.wasCached;
+    remarkOn(run, server, request, *built.build, runtime, events);
+    if (request.record && !run.recordedProject && run.findings.empty()) {
+        throw badInput("Launch {} cannot be recorded: the program made {}.", request.record->launch,
+                       counted(run.launchCount, "launch", "launches"));
+    }
     return run;
 }
 

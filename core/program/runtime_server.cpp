@@ -1,249 +1,224 @@
 #include "core/program/runtime_server.h"
 
+#include "core/analysis/occupancy/occupancy.h"
 #include "core/base/limits.h"
-#include "core/base/text.h"
-#include "core/binary/binary.h"
-#include "core/device/launch_limits.h"
-#include "core/ptx/module.h"
-#include "core/source/tokens.h"
 
-#include <driver_types.h>
+#include <sys/socket.h>
 
 namespace kp {
 namespace {
 
 using runtime::Call;
 
-/// Without the attribute that raises it, which the stand-in runtime lacks.
-constexpr std::uint64_t mostDynamicSharedBytes = 48U << 10U;
+Error garbledRequest() {
+    return badInput("The program wrote to descriptor {}, which its CUDA runtime needs.", runtime::connectionDescriptor);
+}
 
-/// The simulator's addresses lie above all of the host's.
-constexpr DeviceAddress firstAddressAboveHost = DeviceAddress{1} << 47U;
+/// Takes a call's struct off the front of its payload, and leaves the tail.
+template <typename Arguments>
+Arguments takeArguments(ByteView& payload) {
+    if (payload.size() < sizeof(Arguments))
+        throw garbledRequest();
+    return loadRaw<Arguments>(std::exchange(payload, payload.subspan(sizeof(Arguments))).data());
+}
 
-/// "d_a" from `cudaMalloc((void**)&d_a, size);`.
-std::optional<std::string> pointerNamedOn(const SourceLine& place) {
-    const std::string text = regularFileStatus(place.file) ? readFile(place.file, limits::sourceBytes) : "";
-    const std::vector<std::string_view> lines = splitLines(text);
-    if (place.line < 1 || place.line > std::ssize(lines))
-        return std::nullopt;
-    const std::vector<Token> tokens = tokenize(lines[static_cast<std::size_t>(place.line - 1)]);
-    const auto call = std::ranges::find(tokens, "cudaMalloc", &Token::text);
-    const auto taken = std::ranges::find(call, tokens.end(), "&", &Token::text);
-    const bool isPlain = tokens.end() - taken > 2 && isAmong(taken[2].text, {",", ")"}) &&
-                         std::ranges::count(tokens, "cudaMalloc", &Token::text) == 1;
-    return isPlain ? std::optional(std::string(taken[1].text)) : std::nullopt;
+template <typename T>
+Bytes rawBytesOf(const T& value) {
+    Bytes bytes;
+    appendRaw(bytes, value);
+    return bytes;
+}
+
+/// The descriptor travels with the first byte.
+void sendWithDescriptor(const FileDescriptor& connection, Bytes& bytes, const FileDescriptor& passed) {
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    iovec first{bytes.data(), 1};
+    const msghdr message{nullptr, 0, &first, 1, control.data(), control.size(), 0};
+    cmsghdr* header = CMSG_FIRSTHDR(&message);
+    *header = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+    storeRaw(CMSG_DATA(header), passed.get());
+    if (::sendmsg(connection.get(), &message, MSG_NOSIGNAL) != 1)
+        throwErrno();
+    connection.writeAll(ByteView(bytes).subspan(1));
+}
+
+runtime::DeviceFacts factsOf(const PresentedGpu& gpu, bool reachesHostMemory) {
+    const DeviceInfo& info = gpu.info;
+    const Architecture& architecture = architectureOf(info.capability);
+    runtime::DeviceFacts facts{
+        .memoryBytes = info.memoryBytes,
+        .capability = info.capability,
+        .multiprocessors = static_cast<int>(info.multiprocessors),
+        .threadsPerMultiprocessor = static_cast<int>(architecture.warps * Architecture::threadsPerWarp),
+        .blocksPerMultiprocessor = static_cast<int>(occupancyOf({architecture, {.registers = 1}}).blocks),
+        .sharedBytesPerMultiprocessor = static_cast<int>(architecture.sharedBytes),
+        .mostSharedBytesPerBlock = static_cast<int>(info.maxSharedBytesPerBlock),
+        .reservedSharedBytes = static_cast<int>(architecture.reservedSharedBytes()),
+        .l2Bytes = static_cast<int>(info.l2Bytes),
+        .clockKHz = static_cast<int>(info.boostClockMHz * 1000),
+        .memoryClockKHz = gpu.memoryClockMHz * 1000,
+        .busBits = gpu.busBits,
+        .reachesHostMemory = reachesHostMemory ? 1 : 0};
+    // Programs print this above their times.
+    const std::string name = (info.can.interpretPtx ? "Kernelpad simulator as " : "") + info.name;
+    name.copy(facts.name.data(), facts.name.size() - 1);
+    return facts;
 }
 
 } // namespace
 
-RuntimeServer::RuntimeServer(Device& device, const Toolkit& toolkit, const fs::path& executable,
-                             SimulationPlan simulation)
-    : m_device(device), m_toolkit(toolkit), m_buildFolder(executable.parent_path()), m_lines(executable),
-      m_simulation(std::move(simulation)) {}
-
-void RuntimeServer::serve(const FileDescriptor& connection, const std::stop_token& stop) {
-    for (Bytes head(sizeof(runtime::Request)); connection.readAll(head);) {
+void RuntimeServer::serve(const FileDescriptor& connection) try {
+    Bytes payload;
+    for (Bytes head(sizeof(runtime::Request)); connection.readAll(head); m_place = {}) {
         const auto request = loadRaw<runtime::Request>(head.data());
         if (request.payloadBytes > limits::messageBytes)
-            throw badInput("The program wrote to descriptor {}, which its CUDA runtime needs.",
-                           runtime::connectionDescriptor);
-        Bytes payload(request.payloadBytes);
+            throw garbledRequest();
+        payload.resize(request.payloadBytes);
         if (!connection.readAll(payload))
             return;
-        const Answer answered = answer(request, payload, stop);
-        if (!m_canGoOn)
-            return;
-        Bytes reply;
-        appendRaw(reply, runtime::Reply{answered.error, answered.value, answered.payload.size()});
+        m_place = m_watch.source().callerOf(request.callers);
+        Answer answered;
+        cudaError_t error = cudaSuccess;
         try {
-            connection.writeAll(reply);
-            connection.writeAll(answered.payload);
-        } catch (const std::system_error&) { // Another of its threads has ended the program.
-            return;
+            answered = answer(request.call, payload);
+        } catch (const CallFailure& failure) {
+            error = failure.error;
+            m_watch.expectFailure(failure);
         }
+        Bytes reply = rawBytesOf(runtime::Reply{error, answered.value, answered.payload.size()});
+        reply.insert(reply.end(), answered.payload.begin(), answered.payload.end());
+        if (answered.passed != nullptr)
+            sendWithDescriptor(connection, reply, *answered.passed);
+        else
+            connection.writeAll(reply);
     }
+} catch (const RunEnded&) {
+    ::shutdown(connection.get(), SHUT_RDWR); // The program then writes what it has buffered, and exits.
+} catch (const std::system_error& failure) {
+    if (failure.code() != std::errc::broken_pipe && failure.code() != std::errc::connection_reset)
+        throw; // Else a signal, or another of its threads, has ended the program.
 }
 
-RuntimeServer::Answer RuntimeServer::answer(const runtime::Request& request, const Bytes& payload,
-                                            const std::stop_token& stop) {
-    const std::uint64_t first = request.arguments[0];
-    Answer answered;
-    m_holdsOutput = m_holdsOutput && request.call != Call::Synchronize;
-    if (m_stickyError != cudaSuccess && request.call != Call::LoadModule && request.call != Call::FreeAll)
-        return {m_stickyError};
-    switch (request.call) {
-    case Call::LoadModule:
-        return loadModule(payload);
-    case Call::DescribeKernel:
-        for (const Parameter& parameter : kernelOf(first, asText(payload)).parameters)
-            appendRaw(answered.payload, parameter.type.size);
+RuntimeServer::Answer RuntimeServer::answer(Call call, ByteView payload) {
+    using namespace runtime;
+    switch (call) {
+    case Call::NoteWait:
+        m_holdsOutput = false;
         break;
-    case Call::Launch:
-        return launch(request, payload, stop);
-    case Call::FindVariable:
-        return findVariable(first, std::string(asText(payload)));
-    case Call::Allocate:
-        return allocate(request);
-    case Call::Free:
-        if (m_allocations.erase(first) == 0)
-            return {cudaErrorInvalidValue};
-        m_device.free(first);
+    case Call::NoteFailure: {
+        const auto failure = takeArguments<NoteFailure>(payload);
+        m_watch.noteFailure(failure, asText(payload), m_place);
         break;
-    case Call::FreeAll:
-        for (const auto& [address, bytes] : std::exchange(m_allocations, {}))
-            m_device.free(address);
-        break;
-    case Call::Locate:
-        return {.value = static_cast<std::uint64_t>(locate(first, request.arguments[1]))};
-    case Call::Write:
-        m_device.write(first, payload);
-        break;
-    case Call::Read:
-        answered.payload.resize(request.arguments[1]);
-        m_device.read(first, answered.payload);
-        break;
-    case Call::Synchronize:
-        break;
+    }
     case Call::NoteErrorRead:
-        m_unreadRefusals.clear();
+        m_watch.noteErrorRead();
+        break;
+    case Call::NoteCrash:
+        m_watch.noteCrash(takeArguments<NoteCrash>(payload), m_place);
+        break;
+    case Call::NoteEarlyAccess:
+        m_watch.noteEarlyAccess(takeArguments<NoteEarlyAccess>(payload), m_place);
+        break;
+    case Call::NoteWatching:
+        m_wasWatched = true;
+        break;
+    case Call::NoteAllocation:
+        if (const Range range = takeArguments<NoteAllocation>(payload).range; range.bytes > 0)
+            m_watch.allocations().add({MemoryKind::Device,
+                                       {range.address, range.bytes},
+                                       m_watch.source().pointerAllocatedOn(m_place),
+                                       m_place});
+        else
+            m_watch.allocations().noteFreed(range.address, m_place);
+        break;
+    case Call::NoteStep: {
+        const auto step = takeArguments<NoteStep>(payload);
+        m_watch.noteGpuStep(step, asText(payload), m_place);
         break;
     }
-    return answered;
-}
-
-RuntimeServer::Answer RuntimeServer::loadModule(ByteView fatbin) {
-    const std::vector<BinaryImage> images = readBinary(fatbin);
-    const auto image = std::ranges::find_if(images, [](const BinaryImage& each) { return !each.ptx.empty(); });
-    if (image == images.end())
-        throw badInput("The program holds no PTX, which the simulator needs.");
-    Module module{m_device.load({.ptx = image->ptx}), image->kernels};
-    for (const auto& [number, file] : ptx::parse(image->ptx).files) {
-        if (isUsers(file))
-            module.userFiles.push_back(file);
-    }
-    m_modules.push_back(std::move(module));
-    return {.value = m_modules.size() - 1};
-}
-
-const Kernel& RuntimeServer::kernelOf(std::uint64_t module, std::string_view symbol) const {
-    const std::vector<Kernel>& kernels = m_modules.at(module).kernels;
-    const auto kernel = std::ranges::find(kernels, symbol, &Kernel::symbol);
-    if (kernel == kernels.end())
-        throw badInput("The program launches {}, but holds no code for it.", symbol);
-    return *kernel;
-}
-
-RuntimeServer::Answer RuntimeServer::launch(const runtime::Request& request, ByteView payload,
-                                            const std::stop_token& stop) {
-    const auto shapeAt = [&](std::size_t first) {
-        const auto side = [&](std::size_t axis) { return static_cast<std::uint32_t>(request.arguments[first + axis]); };
-        return Dim3{side(0), side(1), side(2)};
-    };
-    const std::string_view symbol = asText(payload).substr(0, asText(payload).find('\0'));
-    const Kernel& kernel = kernelOf(request.arguments[0], symbol);
-    const std::uint64_t sharedBytes = request.arguments[7];
-    KernelLaunch call{
-        kernel.symbol, kernel.traits, shapeAt(1), shapeAt(4), {}, static_cast<std::uint32_t>(sharedBytes)};
-    std::string_view rest = asText(payload).substr(symbol.size() + 1);
-    for (const Parameter& parameter : kernel.parameters) {
-        const ByteView value = asBytes(rest.substr(0, parameter.type.size));
-        call.parameters.emplace_back(value.begin(), value.end());
-        rest.remove_prefix(value.size());
-    }
-
-    const Module& module = m_modules.at(request.arguments[0]);
-    const SourceLine place = callerOf(request);
-    m_simulation.userFiles = module.userFiles;
-    try {
-        if (sharedBytes > mostDynamicSharedBytes)
-            throw refusal(LaunchPart::SharedBytes, "It asks for {} bytes, but the limit is {}.", sharedBytes,
-                          mostDynamicSharedBytes);
-        RunResult result = m_device.launch(module.id, call, m_simulation, {stop});
-        m_launches.push_back({kernel.name, place, call.grid, call.block});
-        noteFault(result);
-        m_holdsOutput = m_holdsOutput || !result.output.empty();
-        mergeFindings(m_findings, std::move(result.findings));
-        const std::string printed = result.output + (result.isOutputCut ? describeCutOutput() + '\n' : "");
-        return {.payload = {printed.begin(), printed.end()}};
-    } catch (const LaunchRefused& refused) {
-        mergeFindings(
-            m_unreadRefusals,
-            {{FindingKind::Fault,
-              fmt::format("{} did not run, and the program did not ask cudaGetLastError() why. Its {} is refused. {}",
-                          kernel.name,
-                          refused.where().part == LaunchPart::SharedBytes ? "dynamic shared memory"
-                                                                          : nameOf(refused.where().part),
-                          refused.what()),
-              place.file, place.line}});
-        // CUDA 13 gave up the error of its own for a launch's shape.
-        const bool isShape = refused.where().part != LaunchPart::SharedBytes;
-        return {isShape && m_toolkit.version.major < 13 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue};
-    }
-}
-
-/// The simulator goes on from a bad address, as a GPU does from most that are just outside an array.
-void RuntimeServer::noteFault(const RunResult& result) {
-    const auto has = [&](FindingKind kind) { return std::ranges::count(result.findings, kind, &Finding::kind) > 0; };
-    m_canGoOn = !has(FindingKind::Unsupported) && !has(FindingKind::Deadlock) && !has(FindingKind::TimedOut);
-    if (has(FindingKind::Assert))
-        m_stickyError = cudaErrorAssert;
-    else if (has(FindingKind::Misaligned))
-        m_stickyError = cudaErrorMisalignedAddress;
-    else if (!result.isCompleted)
-        m_stickyError = has(FindingKind::OutOfBounds) ? cudaErrorIllegalAddress : cudaErrorLaunchFailure;
-}
-
-RuntimeServer::Answer RuntimeServer::findVariable(std::uint64_t module, const std::string& symbol) {
-    const std::optional<DeviceRange> variable = m_device.findVariable(m_modules.at(module).id, symbol);
-    if (!variable)
-        return {cudaErrorInvalidSymbol};
-    m_variables[variable->address] = variable->bytes;
-    return {.value = variable->address};
-}
-
-RuntimeServer::Answer RuntimeServer::allocate(const runtime::Request& request) {
-    const std::uint64_t bytes = request.arguments[0];
-    if (bytes == 0)
-        return {};
-    const SourceLine place = callerOf(request);
-    const auto address =
-        m_device.allocate({pointerNamedOn(place).value_or(fmt::format("(allocated on line {})", place.line)), bytes});
-    if (!address)
-        return {cudaErrorMemoryAllocation};
-    m_allocations[*address] = bytes;
-    return {.value = *address};
-}
-
-runtime::Place RuntimeServer::locate(DeviceAddress address, std::uint64_t bytes) const {
-    for (const auto* ranges : {&m_allocations, &m_variables}) {
-        const auto after = ranges->upper_bound(address);
-        if (after == ranges->begin())
-            continue;
-        const auto [start, size] = *std::prev(after);
-        if (address - start < size && bytes <= size - (address - start))
-            return runtime::Place::Device;
-    }
-    return address >= firstAddressAboveHost ? runtime::Place::PastEnd : runtime::Place::Host;
-}
-
-bool RuntimeServer::isUsers(const std::string& file) const {
-    const fs::path path = fs::path(file).lexically_normal();
-    return path.is_absolute() && !m_toolkit.ownsHeader(path.native()) && !path.native().starts_with("/usr/") &&
-           !path.native().starts_with(m_buildFolder.native());
-}
-
-SourceLine RuntimeServer::callerOf(const runtime::Request& request) const {
-    for (const std::uint64_t returnAddress : request.callers) {
-        if (const auto place = m_lines.lineAt(returnAddress - 1); place && isUsers(place->file))
-            return *place;
+    case Call::Refuse:
+        takeArguments<Refuse>(payload);
+        m_watch.refuse(asText(payload), m_place);
+    case Call::Start:
+        return start(takeArguments<Start>(payload));
+    default:
+        return carryOut(call, payload);
     }
     return {};
 }
 
-std::vector<Finding> RuntimeServer::findings() const {
-    std::vector<Finding> all = m_findings;
-    all.insert(all.end(), m_unreadRefusals.begin(), m_unreadRefusals.end());
-    return all;
+RuntimeServer::Answer RuntimeServer::start(const runtime::Start& request) {
+    if (m_device == nullptr || m_memory)
+        throw garbledRequest();
+    m_memory.emplace(*m_device, m_gpu.info, m_watch, request.sharedAddress);
+    m_kernels.emplace(*m_device, m_context, m_watch, *m_memory);
+    return {0, rawBytesOf(factsOf(m_gpu, m_device->hostMemory() != nullptr)), &m_memory->sharedFile()};
+}
+
+RuntimeServer::Answer RuntimeServer::carryOut(Call call, ByteView payload) {
+    using namespace runtime;
+    if (!m_memory || !m_kernels)
+        throw garbledRequest();
+    switch (call) {
+    case Call::LoadModule:
+        takeArguments<LoadModule>(payload);
+        return {m_kernels->loadModule(payload, m_place)};
+    case Call::FindKernel: {
+        const std::uint64_t module = takeArguments<FindKernel>(payload).module;
+        Answer found{m_kernels->findKernel(module, asText(payload))};
+        found.payload = rawBytesOf(m_kernels->factsOf(found.value));
+        for (const Parameter& parameter : m_kernels->kernelOf(found.value).parameters)
+            appendRaw<std::uint64_t>(found.payload, parameter.type.size);
+        return found;
+    }
+    case Call::CountResidentBlocks:
+        return {m_kernels->residentBlocks(takeArguments<CountResidentBlocks>(payload))};
+    case Call::Launch: {
+        const auto request = takeArguments<Launch>(payload);
+        return launch(request, payload);
+    }
+    case Call::FindVariable: {
+        const auto request = takeArguments<runtime::FindVariable>(payload);
+        return {m_kernels->findVariable(request, std::string(asText(payload)))};
+    }
+    case Call::Allocate: {
+        const auto request = takeArguments<Allocate>(payload);
+        return {m_memory->allocate(request, asText(payload), m_place)};
+    }
+    case Call::Free:
+        return {m_memory->free(takeArguments<Free>(payload), m_place)};
+    case Call::Reset:
+        m_memory->reset(m_place);
+        return {};
+    case Call::DescribePointer:
+        return {static_cast<std::uint64_t>(m_memory->kindAt(takeArguments<DescribePointer>(payload).address))};
+    case Call::CountFreeBytes:
+        return {m_memory->freeBytes()};
+    case Call::CheckCopy:
+        return {0, rawBytesOf(m_memory->checkCopy(takeArguments<CheckCopy>(payload), m_place))};
+    case Call::Move:
+        m_memory->move(takeArguments<Move>(payload));
+        return {};
+    case Call::Fill:
+        return {static_cast<std::uint64_t>(m_memory->fill(takeArguments<runtime::Fill>(payload), m_place))};
+    case Call::CreateTexture:
+        return {m_memory->createTexture(takeArguments<CreateTexture>(payload), m_place)};
+    case Call::DestroyTexture:
+        m_memory->destroyTexture(takeArguments<runtime::DestroyTexture>(payload).texture);
+        return {};
+    default:
+        throw garbledRequest();
+    }
+}
+
+RuntimeServer::Answer RuntimeServer::launch(const runtime::Launch& request, ByteView parameters) {
+    const ProgramKernels::Outcome outcome = m_kernels.value().launch(request, parameters, m_place);
+    Bytes payload = rawBytesOf(runtime::Launched{outcome.fault, outcome.hostWrites.size()});
+    for (const DeviceRange& written : outcome.hostWrites)
+        appendRaw(payload, runtime::Range{written.address, written.bytes});
+    payload.insert(payload.end(), outcome.output.begin(), outcome.output.end());
+    m_holdsOutput = m_holdsOutput || !outcome.output.empty();
+    return {0, std::move(payload)};
 }
 
 } // namespace kp

@@ -1,64 +1,49 @@
 #pragma once
 
-#include "core/binary/line_table.h"
-#include "core/program/program_run.h"
-#include "core/program/runtime_calls.h"
+#include "core/program/gpu_models.h"
+#include "core/program/program_kernels.h"
 
 namespace kp {
 
-/// Carries out on a device what a program asks of the stand-in runtime, with the errors that a GPU gives.
+/// Answers what Kernelpad's code inside a program says (runtime_calls.h). For the stand-in runtime it carries out each
+/// call on a device, with the errors that a GPU gives.
 class RuntimeServer {
 public:
-    /// `simulation` is for every launch. Its user files are those of the launch's module.
-    RuntimeServer(Device& device, const Toolkit& toolkit, const fs::path& executable, SimulationPlan simulation);
+    /// `device` is null for a program on NVIDIA's runtime, which only tells.
+    RuntimeServer(Device* device, const PresentedGpu& gpu, const ProgramContext& context, ProgramWatch& watch)
+        : m_device(device), m_gpu(gpu), m_context(context), m_watch(watch) {}
 
-    /// Answers until the program ends, or a kernel leaves nothing to go on with. Throws Error for a stop.
-    void serve(const FileDescriptor& connection, const std::stop_token& stop);
+    /// Answers until the program ends, or a finding leaves nothing to go on with. Throws Error for a stop.
+    void serve(const FileDescriptor& connection);
 
-    const std::vector<ProgramLaunch>& launches() const { return m_launches; }
-    /// Those of the kernels, and each refused launch whose error the program never asked for.
-    std::vector<Finding> findings() const;
     /// Whether a kernel has printed since the program last waited for the device.
     bool holdsOutput() const { return m_holdsOutput; }
+    /// Whether CUPTI has watched the program.
+    bool wasWatched() const { return m_wasWatched; }
+    /// Of the call that is being answered; line 0 between calls.
+    const SourceLine& place() const { return m_place; }
 
 private:
     struct Answer {
-        int error = 0;
         std::uint64_t value = 0;
         Bytes payload;
+        const FileDescriptor* passed = nullptr;
     };
 
-    struct Module {
-        ModuleId id = 0;
-        std::vector<Kernel> kernels;
-        std::vector<std::string> userFiles;
-    };
+    Answer answer(runtime::Call call, ByteView payload);
+    Answer carryOut(runtime::Call call, ByteView payload);
+    Answer start(const runtime::Start& request);
+    Answer launch(const runtime::Launch& request, ByteView parameters);
 
-    Answer answer(const runtime::Request& request, const Bytes& payload, const std::stop_token& stop);
-    Answer loadModule(ByteView fatbin);
-    const Kernel& kernelOf(std::uint64_t module, std::string_view symbol) const;
-    Answer launch(const runtime::Request& request, ByteView payload, const std::stop_token& stop);
-    void noteFault(const RunResult& result);
-    Answer findVariable(std::uint64_t module, const std::string& symbol);
-    Answer allocate(const runtime::Request& request);
-    runtime::Place locate(DeviceAddress address, std::uint64_t bytes) const;
-    bool isUsers(const std::string& file) const;
-    SourceLine callerOf(const runtime::Request& request) const;
-
-    Device& m_device;
-    const Toolkit& m_toolkit;
-    fs::path m_buildFolder;
-    LineTable m_lines;
-    SimulationPlan m_simulation;
-    std::vector<Module> m_modules;
-    std::map<DeviceAddress, std::uint64_t> m_allocations; ///< Their sizes.
-    std::map<DeviceAddress, std::uint64_t> m_variables;
-    std::vector<ProgramLaunch> m_launches;
-    std::vector<Finding> m_findings;
-    std::vector<Finding> m_unreadRefusals;
-    int m_stickyError = 0; ///< After a kernel's fault, every call fails with this.
+    Device* m_device;
+    const PresentedGpu& m_gpu;
+    ProgramContext m_context;
+    ProgramWatch& m_watch;
+    std::optional<ProgramMemory> m_memory; ///< These two exist from the program's first call on.
+    std::optional<ProgramKernels> m_kernels;
+    SourceLine m_place;
     bool m_holdsOutput = false;
-    bool m_canGoOn = true;
+    bool m_wasWatched = false;
 };
 
 } // namespace kp

@@ -95,30 +95,35 @@ ProfileCell cellOf(const Counts& counts, ProfileColumn column) {
 }
 
 ReportTable profileTable(const Run& run) {
+    SourceFiles files(run.input.unsavedFiles);
+    return profileTable(*run.profile(), run.build->sourcePath,
+                        [&](const fs::path& file) { return linesOfFile(*run.build, files, file); });
+}
+
+ReportTable profileTable(const Profile& profile, const fs::path& source, const LinesOfFile& linesOf) {
     using enum ProfileColumn;
     static constexpr std::array figures{Instructions, Lanes, Sectors, IdealSectors, Wavefronts, IdealWavefronts};
     ReportTable table{{{"Line", true}}};
     for (const ProfileColumn column : figures)
         table.columns.push_back(headingOf(column));
     table.columns.push_back({"Source"});
-    const auto addRow = [&](std::string label, const Counts& counts, std::string source) {
+    const auto addRow = [&](std::string label, const Counts& counts, std::string text) {
         TableRow& row = table.rows.emplace_back(TableRow{std::move(label)});
         for (const ProfileColumn column : figures)
             row.push_back(cellOf(counts, column).text);
-        row.push_back(std::move(source));
+        row.push_back(std::move(text));
     };
-    SourceFiles files(run.input.unsavedFiles);
     fs::path file;
     std::vector<std::string_view> texts;
-    for (const LineProfile& line : run.profile()->lines) {
+    for (const LineProfile& line : profile.lines) {
         if (std::exchange(file, line.file) != line.file)
-            texts = linesOfFile(*run.build, files, file);
-        const std::string prefix = file == run.build->sourcePath ? "" : file.filename().string() + ':';
+            texts = linesOf(file);
+        const std::string prefix = file == source ? "" : file.filename().string() + ':';
         const bool hasText = line.line > 0 && line.line <= std::ssize(texts);
         addRow(file.empty() ? "none" : prefix + std::to_string(line.line), line.counts,
                hasText ? shortened(trim(texts[line.line - 1])) : "");
     }
-    addRow("Total", run.profile()->total(), {});
+    addRow("Total", profile.total(), {});
     return table;
 }
 

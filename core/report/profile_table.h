@@ -28,6 +28,9 @@ ProfileCell cellOf(const Counts& counts, ProfileColumn column);
 
 /// The totals of each line with its source, and then of all. The run must have a profile.
 ReportTable profileTable(const Run& run);
+using LinesOfFile = std::function<std::vector<std::string_view>(const fs::path&)>;
+/// A line of any file but `source` has its file's name.
+ReportTable profileTable(const Profile& profile, const fs::path& source, const LinesOfFile& linesOf);
 
 /// "8× the ideal", "close to the ideal", "not used".
 std::string compareWithIdeal(const Traffic& traffic);

@@ -59,6 +59,23 @@ void attributeToInstances(const CompileRequest& request, std::vector<Diagnostic>
 
 } // namespace
 
+ToolResult runNvcc(const std::vector<std::string>& command, const ToolSettings& settings) {
+    ToolResult ended = runTool(command, settings);
+    if (const auto fatal = ended.output.find("nvcc fatal"); !ended.succeeded && fatal != std::string::npos)
+        throw badInput("nvcc refused to compile: {}.", trim(ended.output.substr(ended.output.find(':', fatal) + 1)));
+    if (!ended.succeeded && contains(ended.output, "gcc: No such file"))
+        throw missing("nvcc needs the host compiler g++, which was not found on the PATH.");
+    return ended;
+}
+
+void readNvccLog(const CompileRequest& request, const WorkFolder& folder, std::string log, CompileOutput& output) {
+    output.log = replaceAll(folder.withRealPaths(std::move(log)), folder.path().native() + '/', "");
+    output.diagnostics = parseDiagnostics(output.log);
+    attributeToDefines(output.diagnostics);
+    attributeToInstances(request, output.diagnostics);
+    restoreExcerpts(request, output.diagnostics);
+}
+
 NvccCompiler::NvccCompiler(Toolkit toolkit) : m_toolkit(std::move(toolkit)), m_nvcc(m_toolkit.requiredNvcc()) {}
 
 std::vector<int> NvccCompiler::supportedCapabilities() {
@@ -82,12 +99,7 @@ CompileOutput NvccCompiler::compile(const CompileRequest& request, const std::st
         const std::vector<std::string> options = nvccOptions(step);
         words.insert(words.begin(), {m_nvcc, phase, input, "--output-file", result});
         words.insert(words.end(), options.begin(), options.end());
-        const ToolResult ended = runTool(words, {request.workingFolder, folder.path(), stop});
-        if (const auto fatal = ended.output.find("nvcc fatal"); !ended.succeeded && fatal != std::string::npos)
-            throw badInput("nvcc refused to compile: {}.",
-                           trim(ended.output.substr(ended.output.find(':', fatal) + 1)));
-        if (!ended.succeeded && contains(ended.output, "gcc: No such file"))
-            throw missing("nvcc needs the host compiler g++, which was not found on the PATH.");
+        const ToolResult ended = runNvcc(words, {request.workingFolder, folder.path(), stop});
         log += ended.output;
         return ended.succeeded;
     };
@@ -100,14 +112,7 @@ CompileOutput NvccCompiler::compile(const CompileRequest& request, const std::st
     output.succeeded = run("--ptx", folder.input(), ptxFile, std::move(words));
     std::map<std::size_t, std::string> symbols;
     if (output.succeeded) {
-        const std::vector<std::string> read = parseMakeRule(readFile(ruleFile, limits::sourceBytes));
-        for (const fs::path header : read) { // nvcc spells the toolkit's folder in its own way.
-            std::error_code absent;
-            if (header.filename() == "cuda_runtime.h" && !m_toolkit.includeFolders.empty() &&
-                fs::equivalent(header.parent_path(), m_toolkit.includeFolders.front(), absent))
-                folder.addAlias(header.parent_path(), m_toolkit.includeFolders.front());
-        }
-        recordDependencies(request, folder, read, output);
+        recordDependencies(request, m_toolkit, folder, parseMakeRule(readFile(ruleFile, limits::sourceBytes)), output);
         output.ptx = folder.withRealPaths(readFile(ptxFile, limits::binaryImageBytes), true);
         symbols = takeInstanceSymbols(output.ptx);
     }
@@ -119,11 +124,7 @@ CompileOutput NvccCompiler::compile(const CompileRequest& request, const std::st
         output.cubin.assign(cubin.begin(), cubin.end());
     }
 
-    output.log = replaceAll(folder.withRealPaths(std::move(log)), folder.path().native() + '/', "");
-    output.diagnostics = parseDiagnostics(output.log);
-    attributeToDefines(output.diagnostics);
-    attributeToInstances(request, output.diagnostics);
-    restoreExcerpts(request, output.diagnostics);
+    readNvccLog(request, folder, std::move(log), output);
     if (!output.succeeded) {
         output.ptx.clear();
         traceToSource(folder.withRealPaths(readFileIfPresent(ptxFile, limits::binaryImageBytes).value_or(""), true),

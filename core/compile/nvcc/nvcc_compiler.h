@@ -1,9 +1,18 @@
 #pragma once
 
+#include "core/base/tool_run.h"
 #include "core/compile/compiler.h"
 #include "core/toolkit/toolkit.h"
 
 namespace kp {
+
+class WorkFolder;
+
+/// As runTool(), but throws Error where nvcc refuses its options or finds no host compiler.
+ToolResult runNvcc(const std::vector<std::string>& command, const ToolSettings& settings);
+
+/// Fills in the output's log and diagnostics, with the user's paths and lines.
+void readNvccLog(const CompileRequest& request, const WorkFolder& folder, std::string log, CompileOutput& output);
 
 /// Runs nvcc on the device code of a source: once for PTX, and once more for the CUBIN.
 class NvccCompiler : public Compiler {

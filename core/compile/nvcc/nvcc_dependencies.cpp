@@ -52,8 +52,14 @@ std::vector<std::string> parseMakeRule(std::string_view rule) {
     return paths;
 }
 
-void recordDependencies(const CompileRequest& request, const WorkFolder& folder, std::span<const std::string> read,
-                        CompileOutput& output) {
+void recordDependencies(const CompileRequest& request, const Toolkit& toolkit, WorkFolder& folder,
+                        std::span<const std::string> read, CompileOutput& output) {
+    for (const fs::path header : read) { // nvcc spells the toolkit's folder in its own way.
+        std::error_code absent;
+        if (header.filename() == "cuda_runtime.h" && !toolkit.includeFolders.empty() &&
+            fs::equivalent(header.parent_path(), toolkit.includeFolders.front(), absent))
+            folder.addAlias(header.parent_path(), toolkit.includeFolders.front());
+    }
     IncludeRecorder includes(request);
     const std::vector<fs::path> includeFolders = includeFoldersOf(request);
     std::set<std::string> soughtEverywhere;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compile/nvcc/work_folder.h"
+#include "core/toolkit/toolkit.h"
 
 namespace kp {
 
@@ -10,9 +11,8 @@ std::vector<std::string> parseMakeRule(std::string_view rule);
 /// Fills in the output's dependencies from the files that nvcc `read`, as it named them.
 ///
 /// nvcc does not tell where it looked and found nothing. So each name that any of those files includes, or asks for
-/// with
-/// __has_include, is also sought wherever the user could put a file to shadow it.
-void recordDependencies(const CompileRequest& request, const WorkFolder& folder, std::span<const std::string> read,
-                        CompileOutput& output);
+/// with __has_include, is also sought wherever the user could put a file to shadow it.
+void recordDependencies(const CompileRequest& request, const Toolkit& toolkit, WorkFolder& folder,
+                        std::span<const std::string> read, CompileOutput& output);
 
 } // namespace kp

@@ -1,12 +1,6 @@
-// Prints what each call of the runtime gives. runtime_errors.txt is its output on an H200, with CUDA 13.0.
+#include "show.h"
+
 #include <assert.h>
-#include <stdio.h>
-
-#define SHOW(call) show(#call, call)
-
-void show(const char* call, cudaError_t error) {
-    printf("%s: %s, %s\n", call, cudaGetErrorName(error), cudaGetErrorString(error));
-}
 
 __constant__ int weights[4];
 __device__ int total = 5;

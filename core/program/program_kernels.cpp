@@ -1,0 +1,316 @@
+#include "core/program/program_kernels.h"
+
+#include "core/analysis/occupancy/occupancy.h"
+#include "core/base/sha256.h"
+#include "core/base/text.h"
+#include "core/binary/binary.h"
+#include "core/binary/demangle.h"
+#include "core/compile/nvcc/nvcc_options.h"
+#include "core/compile/nvcc/work_folder.h"
+#include "core/device/launch_limits.h"
+
+namespace kp {
+namespace {
+
+/// Of NVIDIA's runtime for launches from kernels, which the simulator has a version of itself.
+bool isDeviceRuntime(const BinaryImage& image) {
+    return contains(image.ptx, "cudaCDP2") && !contains(image.ptx, ".file");
+}
+
+/// The first of the program's sources that the module's line table names.
+fs::path sourceNamedIn(std::string_view ptx, const std::vector<fs::path>& sources) {
+    const auto place = [&](const fs::path& file) { return ptx.find('"' + escapedPath(file.native()) + '"'); };
+    return *std::ranges::min_element(sources, {}, place);
+}
+
+Dim3 dimensionsOf(const runtime::Shape& shape) {
+    return {shape[0], shape[1], shape[2]};
+}
+
+OccupancyInput occupancyInputOf(const Kernel& kernel, const DeviceInfo& gpu, const BlockShape& shape) {
+    return {architectureOf(gpu.capability), kernel.resources.value_or(KernelResources()), shape,
+            kernel.traits.maxBlock};
+}
+
+std::uint32_t mostThreadsByRegisters(const Kernel& kernel, const DeviceInfo& gpu) {
+    OccupancyInput input{architectureOf(gpu.capability),
+                         {.registers = kernel.resources ? kernel.resources->registers : 0},
+                         {{Architecture::threadsPerBlock}}};
+    while (input.shape.threads.x > Architecture::threadsPerWarp && occupancyOf(input).blocks == 0)
+        input.shape.threads.x -= Architecture::threadsPerWarp;
+    return input.shape.threads.x;
+}
+
+bool hasFinding(const RunResult& result, FindingKind kind) {
+    return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
+}
+
+/// The simulator goes on from an address that is just outside an array, as a GPU mostly does.
+cudaError_t faultOf(const RunResult& result) {
+    if (hasFinding(result, FindingKind::Assert))
+        return cudaErrorAssert;
+    if (hasFinding(result, FindingKind::Misaligned))
+        return cudaErrorMisalignedAddress;
+    if (result.simulation && result.simulation->usedIllegalAddress)
+        return cudaErrorIllegalAddress;
+    if (result.isCompleted)
+        return cudaSuccess;
+    return hasFinding(result, FindingKind::OutOfBounds) ? cudaErrorIllegalAddress : cudaErrorLaunchFailure;
+}
+
+} // namespace
+
+ProgramKernels::ProgramKernels(Device& device, const ProgramContext& context, ProgramWatch& watch,
+                               ProgramMemory& memory)
+    : m_device(device), m_context(context), m_watch(watch),
+      m_memory(memory), m_simulation{.options = context.request.simulation,
+                                     .userFiles = watch.source().userFiles(),
+                                     .isDebug = context.build.options.isDebug,
+                                     .timeoutSeconds = context.request.timeoutSeconds.value_or(stalledLaunchSeconds),
+                                     .progressRenewsTimeout = true,
+                                     .multiprocessors = context.gpu.multiprocessors} {}
+
+std::uint64_t ProgramKernels::loadModule(ByteView fatbins, const SourceLine& place) {
+    Module module;
+    ModuleImage whole{.id = toHex(sha256(fatbins)), .target = m_context.build.target};
+    std::vector<Kernel> assembled;
+    for (BinaryImage& image : readBinary(fatbins)) {
+        // Of modules that were linked, the first CUBIN is the result.
+        if (image.format == BinaryFormat::Cubin && whole.cubin.empty()) {
+            whole.cubin = std::move(image.cubin);
+            assembled = std::move(image.kernels);
+        } else if (image.format == BinaryFormat::Ptx && !isDeviceRuntime(image)) {
+            const std::string ptx = withRealPaths(std::move(image.ptx), m_context.build.host->aliases, true);
+            const fs::path source = sourceNamedIn(ptx, m_context.request.sources.files);
+            for (Kernel& kernel : image.kernels) {
+                module.sources.emplace(kernel.symbol, source);
+                module.kernels.push_back(std::move(kernel));
+            }
+            whole.ptx += ptx + '\n';
+        }
+    }
+    for (Kernel& kernel : module.kernels) {
+        if (const auto same = std::ranges::find(assembled, kernel.symbol, &Kernel::symbol); same != assembled.end())
+            kernel.resources = same->resources;
+    }
+    if (m_context.gpu.can.interpretPtx || !whole.target.runsOn(m_context.gpu.capability)) {
+        whole.cubin.clear();
+        whole.target.isPtx = true;
+    }
+    if (whole.ptx.empty() && whole.cubin.empty())
+        m_watch.refuse("device code that comes without PTX", place);
+    module.id = m_device.load(whole);
+    m_modules.push_back(std::move(module));
+    return m_modules.size() - 1;
+}
+
+const ProgramKernels::Module& ProgramKernels::moduleOf(std::uint64_t module) const {
+    if (module >= m_modules.size())
+        throw CallFailure{cudaErrorInvalidResourceHandle};
+    return m_modules[module];
+}
+
+const ProgramKernels::FoundKernel& ProgramKernels::found(std::uint64_t kernel) const {
+    if (kernel >= m_kernels.size())
+        throw CallFailure{cudaErrorInvalidResourceHandle};
+    return m_kernels[kernel];
+}
+
+std::uint64_t ProgramKernels::findKernel(std::uint64_t module, std::string_view symbol) {
+    const Module& holder = moduleOf(module);
+    const auto kernel = std::ranges::find(holder.kernels, symbol, &Kernel::symbol);
+    if (kernel == holder.kernels.end()) {
+        throw CallFailure{cudaErrorInvalidDeviceFunction,
+                          fmt::format("The device's code has no {}.", demangle(std::string(symbol)))};
+    }
+    m_kernels.push_back({holder, *kernel});
+    return m_kernels.size() - 1;
+}
+
+const Kernel& ProgramKernels::kernelOf(std::uint64_t kernel) const {
+    return found(kernel).kernel;
+}
+
+runtime::KernelFacts ProgramKernels::factsOf(std::uint64_t kernel) const {
+    const KernelTraits& traits = kernelOf(kernel).traits;
+    const KernelResources resources = kernelOf(kernel).resources.value_or(KernelResources());
+    const Dim3 cluster = traits.requiredCluster.value_or(Dim3{0, 0, 0});
+    const auto mostThreads = std::min<std::uint64_t>(mostThreadsByRegisters(kernelOf(kernel), m_context.gpu),
+                                                     traits.maxBlock ? traits.maxBlock->volume() : UINT32_MAX);
+    return {m_context.build.target.capability,       static_cast<int>(resources.registers),
+            static_cast<int>(resources.sharedBytes), static_cast<int>(resources.localBytes),
+            static_cast<int>(mostThreads),           {cluster.x, cluster.y, cluster.z}};
+}
+
+DeviceAddress ProgramKernels::findVariable(const runtime::FindVariable& request, const std::string& symbol) {
+    const ModuleId module = moduleOf(request.module).id;
+    ProgramAllocation* known = m_watch.allocations().holding(request.managedAt);
+    if (known != nullptr && m_device.hostMemory() != nullptr) {
+        m_device.hostMemory()->moveVariable(module, symbol, request.managedAt);
+        known->symbol = symbol;
+        known->module = module;
+        return request.managedAt;
+    }
+    const std::optional<DeviceRange> variable = m_device.findVariable(module, symbol);
+    if (!variable)
+        throw CallFailure{cudaErrorInvalidSymbol};
+    known = m_watch.allocations().holding(variable->address);
+    if (known == nullptr || known->freedAt)
+        m_watch.allocations().add({.range = *variable, .name = demangle(symbol), .symbol = symbol, .module = module});
+    return variable->address;
+}
+
+std::uint32_t ProgramKernels::residentBlocks(const runtime::CountResidentBlocks& request) const {
+    const BlockShape shape{{static_cast<std::uint32_t>(request.threads)},
+                           static_cast<std::uint32_t>(request.sharedBytes)};
+    OccupancyInput input = occupancyInputOf(kernelOf(request.kernel), m_context.gpu, shape);
+    input.maxBlock.reset(); // A GPU's runtime answers for a size that __launch_bounds__ forbid too.
+    return occupancyOf(input).blocks;
+}
+
+void ProgramKernels::checkLimits(const runtime::Launch& request, const KernelLaunch& call) const {
+    const Kernel& kernel = kernelOf(request.kernel);
+    const DeviceInfo& gpu = m_context.gpu;
+    const auto check = [&](std::uint32_t mostThreads, cudaError_t error) {
+        const KernelResources resources = kernel.resources.value_or(KernelResources());
+        try {
+            checkLaunchLimits(call, gpu, {mostThreads, resources.registers, resources.sharedBytes});
+        } catch (const LaunchRefused& refused) {
+            const LaunchPart part = refused.where().part;
+            const bool isOfCluster = part == LaunchPart::Cluster || contains(refused.what(), "cluster");
+            throw CallFailure{isOfCluster ? cudaErrorInvalidClusterSize : error,
+                              fmt::format("The {} of {} is refused. {}", nameOf(part), kernel.name, refused.what())};
+        }
+    };
+    if (request.sharedBytes > request.mostSharedBytes) {
+        throw CallFailure{
+            cudaErrorInvalidValue,
+            fmt::format("It gives {} {} of dynamic shared memory, but the limit is {}. cudaFuncSetAttribute "
+                        "with cudaFuncAttributeMaxDynamicSharedMemorySize can raise that, up to {} with "
+                        "the static part.",
+                        kernel.name, counted(request.sharedBytes, "byte"), groupDigits(request.mostSharedBytes),
+                        groupDigits(gpu.maxSharedBytesPerBlock))};
+    }
+    // CUDA 13 gave up the error of its own for a launch's shape.
+    const bool hasShapeError = m_context.environment.toolkit.required().version.major < 13;
+    check(gpu.maxThreadsPerBlock, hasShapeError ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue);
+    check(mostThreadsByRegisters(kernel, gpu), cudaErrorLaunchOutOfResources);
+    if (request.isCooperative == 0)
+        return;
+    const std::uint64_t most =
+        std::uint64_t{residentBlocks({request.kernel, call.block.volume(), call.sharedBytes})} * gpu.multiprocessors;
+    if (call.grid.volume() > most) {
+        throw CallFailure{cudaErrorCooperativeLaunchTooLarge,
+                          fmt::format("It has {}, but the {} holds {} of them at once.",
+                                      counted(call.grid.volume(), "block"), gpu.name, groupDigits(most))};
+    }
+}
+
+std::optional<LaunchRecorder> ProgramKernels::startRecording(const ProgramLaunch& launch, const FoundKernel& found,
+                                                             const KernelLaunch& call) {
+    const std::optional<RecordRequest>& record = m_context.request.record;
+    if (!record || record->launch != launch.number)
+        return std::nullopt;
+    LaunchMoment moment{launch,
+                        call,
+                        found.kernel,
+                        found.module.sources.at(call.symbol),
+                        m_context.request.sources,
+                        m_context.build.host->isLinkedSeparately,
+                        {},
+                        m_memory.textures()};
+    moment.sources.options = m_context.build.options;
+    for (const ProgramAllocation* memory : m_watch.allocations().live()) {
+        const bool isReachable = memory->kind == runtime::MemoryKind::Device || m_device.hostMemory() != nullptr;
+        if (isReachable)
+            moment.memory.push_back(
+                {memory->name, memory->range, memory->module == found.module.id ? memory->symbol : ""});
+    }
+    return std::optional<LaunchRecorder>(std::in_place, m_context.environment, moment, m_device, record->folder,
+                                         m_context.stop);
+}
+
+RunResult ProgramKernels::runOnDevice(const ProgramLaunch& launch, ModuleId module, const KernelLaunch& call) {
+    const auto onProgress = [&](double fraction) { m_watch.events().onProgress(launch, fraction); };
+    try {
+        return m_device.launch(module, call, m_simulation, {.stop = m_context.stop, .onProgress = onProgress});
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::BadInput)
+            throw;
+        return {.findings = {{FindingKind::Unsupported, error.what()}}};
+    }
+}
+
+void ProgramKernels::placeFinding(Finding& finding, const ProgramLaunch& launch, ByteView parameters) {
+    const bool isAtLaunch = finding.line == 0 || (finding.kind == FindingKind::HostPointer && launch.place.line > 0);
+    if (isAtLaunch && finding.kind == FindingKind::HostPointer)
+        std::tie(finding.otherFile, finding.otherLine) = std::tie(finding.file, finding.line);
+    if (isAtLaunch)
+        std::tie(finding.file, finding.line) = std::tie(launch.place.file, launch.place.line);
+    for (std::size_t at = 0; finding.kind == FindingKind::UseAfterFree && at + 8 <= parameters.size(); at += 4) {
+        const ProgramAllocation* memory = m_watch.allocations().holding(loadRaw<DeviceAddress>(&parameters[at]));
+        if (memory != nullptr && memory->freedAt && contains(finding.message, memory->description()))
+            std::tie(finding.otherFile, finding.otherLine) = std::tie(memory->freedAt->file, memory->freedAt->line);
+    }
+    const std::string line = isAtLaunch || launch.place.line == 0 ? "" : fmt::format(" on line {}", launch.place.line);
+    const bool isElsewhere = !line.empty() && launch.place.file != finding.file;
+    finding.message +=
+        fmt::format(" That was launch {}, of {}{}{}.", launch.number, launch.kernel.substr(0, launch.kernel.find('<')),
+                    line, isElsewhere ? " of " + fs::path(launch.place.file).filename().string() : "");
+}
+
+ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, ByteView parameters,
+                                               const SourceLine& place) {
+    const FoundKernel& chosen = found(request.kernel);
+    const Kernel& kernel = chosen.kernel;
+    KernelLaunch call{kernel.symbol,
+                      kernel.traits,
+                      dimensionsOf(request.grid),
+                      dimensionsOf(request.block),
+                      {},
+                      static_cast<std::uint32_t>(request.sharedBytes)};
+    if (request.cluster[0] != 0)
+        call.cluster = dimensionsOf(request.cluster);
+    call.traits.syncsGrid = call.traits.syncsGrid && request.isCooperative != 0;
+    if (request.isTrial != 0) {
+        checkLimits(request, call);
+        return {};
+    }
+    ByteView rest = parameters;
+    for (const Parameter& parameter : kernel.parameters) {
+        const ByteView value = rest.first(std::min<std::size_t>(parameter.type.size, rest.size()));
+        call.parameters.emplace_back(value.begin(), value.end());
+        rest = rest.subspan(value.size());
+    }
+
+    ProgramRun& run = m_watch.run();
+    ProgramLaunch launch{
+        ++run.launchCount, std::string(withoutParameterList(kernel.name)), place, call.grid, call.block,
+        call.sharedBytes};
+    m_simulation.heapBytes = request.heapBytes;
+    std::optional<LaunchRecorder> recorder = startRecording(launch, chosen, call);
+    RunResult result = runOnDevice(launch, chosen.module.id, call);
+    if (recorder)
+        run.recordedProject = recorder->finish(result);
+    if (!result.isCompleted && !m_context.gpu.can.stopKernels)
+        m_memory.noteDeviceLost();
+
+    Outcome outcome{faultOf(result), {}, result.output + (result.isOutputCut ? describeCutOutput() + '\n' : "")};
+    if (result.simulation)
+        outcome.hostWrites = std::move(result.simulation->hostWrites);
+    if (result.simulation && result.simulation->profile)
+        (run.profile ? *run.profile : run.profile.emplace()).add(*result.simulation->profile);
+    const bool endsRun = hasFinding(result, FindingKind::Unsupported) || hasFinding(result, FindingKind::Deadlock) ||
+                         hasFinding(result, FindingKind::TimedOut) ||
+                         (recorder && m_context.request.record->endsProgram);
+    launch.hasFindings = !result.findings.empty();
+    for (Finding& finding : result.findings)
+        placeFinding(finding, launch, parameters);
+    mergeFindings(run.findings, std::move(result.findings));
+    m_watch.addStep(std::move(launch));
+    if (endsRun)
+        throw RunEnded{};
+    return outcome;
+}
+
+} // namespace kp

@@ -1,0 +1,187 @@
+#include "core/program/program_link.h"
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/base/tool_run.h"
+#include "core/program/runtime_objects.h"
+
+#include <set>
+
+namespace kp {
+namespace {
+
+constexpr std::string_view undefinedMark = "undefined reference to `";
+
+struct NvidiaLibrary {
+    std::string_view prefix; ///< Of its functions, before a capital letter.
+    std::string_view name;
+};
+
+/// A longer prefix comes before its start.
+constexpr std::array<NvidiaLibrary, 12> nvidiaLibraries{{{"cublasLt", "cublasLt"},
+                                                         {"cublas", "cublas"},
+                                                         {"cudnn", "cudnn"},
+                                                         {"cufft", "cufft"},
+                                                         {"curand", "curand"},
+                                                         {"cusolver", "cusolver"},
+                                                         {"cusparse", "cusparse"},
+                                                         {"nccl", "nccl"},
+                                                         {"nvrtc", "nvrtc"},
+                                                         {"nvml", "nvidia-ml"},
+                                                         {"cuda", "cudart"},
+                                                         {"cu", "cuda"}}};
+
+/// Null for a name that is none of NVIDIA's, such as that of a C++ function.
+const NvidiaLibrary* libraryWith(std::string_view function) {
+    const auto* library = std::ranges::find_if(nvidiaLibraries, [&](const NvidiaLibrary& each) {
+        return function.starts_with(each.prefix) && function.size() > each.prefix.size() &&
+               std::isupper(static_cast<unsigned char>(function[each.prefix.size()])) != 0;
+    });
+    return library != nvidiaLibraries.end() && isIdentifier(function) ? library : nullptr;
+}
+
+bool namesNvidiaLibrary(std::string_view option) {
+    return std::ranges::any_of(nvidiaLibraries, [&](const NvidiaLibrary& each) {
+        return option == fmt::format("-l{}", each.name) || option == fmt::format("-l{}_static", each.name);
+    });
+}
+
+std::set<std::string> undefinedNamesIn(std::string_view log) {
+    std::set<std::string> names;
+    for (auto at = log.find(undefinedMark); at != npos; at = log.find(undefinedMark, at + 1)) {
+        const std::string_view rest = log.substr(at + undefinedMark.size());
+        names.emplace(rest.substr(0, rest.find('\'')));
+    }
+    return names;
+}
+
+class Linker {
+public:
+    Linker(const LinkRequest& request, std::stop_token stop) : m_request(request), m_stop(std::move(stop)) {}
+
+    LinkResult link() {
+        const Toolkit& toolkit = m_request.environment.toolkit.required();
+        m_command = {toolkit.requiredNvcc(), "--output-file", m_request.folder / "program", "-Xcompiler=-fopenmp",
+                     "-Xlinker=--as-needed"};
+        m_command.insert(m_command.end(), m_request.objects.begin(), m_request.objects.end());
+        const bool isStandIn = m_request.runtime == Runtime::StandIn;
+        std::ranges::copy_if(m_request.options, std::back_inserter(m_command),
+                             [&](const std::string& option) { return !isStandIn || !namesNvidiaLibrary(option); });
+        if (!m_request.linksSeparately)
+            m_command.insert(m_command.end(), {"--no-device-link", "--cudadevrt=none"});
+        if (isStandIn) {
+            const bool hasSanitizer = contains(join(m_request.options, " "), "-fsanitize");
+            m_command.emplace_back("--cudart=none");
+            addPart(hasSanitizer ? RuntimePart::StandInBesideSanitizer : RuntimePart::StandIn);
+        } else if (cuptiHeaderFolder(toolkit)) {
+            m_command.emplace_back("-Xlinker=--wrap=__cudaPushCallConfiguration");
+            addPart(RuntimePart::Watcher);
+        }
+
+        for (;;) {
+            const ToolResult linked = runTool(m_command, {m_request.workingFolder, m_request.folder, m_stop});
+            m_result.log = linked.output;
+            if (linked.succeeded)
+                m_result.executable = OpenFile(m_request.folder / "program").readAll(limits::binaryImageBytes);
+            std::set<std::string> names = undefinedNamesIn(linked.output);
+            std::erase_if(names, [&](const std::string& name) { return m_supplied.contains(name); });
+            if (linked.succeeded || !(isStandIn ? standInFor(names) : addLibrariesFor(names)))
+                return std::move(m_result);
+        }
+    }
+
+private:
+    void addFile(std::string_view ending, ByteView contents) {
+        m_command.push_back(m_request.folder / fmt::format("part{}{}", m_command.size(), ending));
+        writeFileAtomically(m_command.back(), contents, FileRole::Disposable);
+    }
+
+    void addPart(RuntimePart part) {
+        addFile(".o", runtimeObject(part, m_request.environment, m_request.compiler, m_stop));
+    }
+
+    bool addLibrariesFor(const std::set<std::string>& names) {
+        const std::size_t known = m_supplied.size();
+        for (const std::string& name : names) {
+            if (const NvidiaLibrary* library = libraryWith(name); library != nullptr && library->name != "cudart") {
+                m_supplied.insert(name);
+                m_command.push_back(fmt::format("-l{}", library->name));
+            }
+        }
+        return m_supplied.size() > known;
+    }
+
+    /// An absent function is refused when it is called, since many programs name ones that they never reach.
+    bool standInFor(const std::set<std::string>& names) {
+        const auto isOfBlas = [](const std::string& name) { return name.starts_with("cublas"); };
+        if (std::ranges::any_of(names, isOfBlas) && !std::exchange(m_hasBlas, true)) {
+            addPart(RuntimePart::Blas);
+            return true;
+        }
+        std::string stubs;
+        for (const std::string& name : names) {
+            const bool isPerThread = name.ends_with("_ptsz") || name.ends_with("_ptds");
+            const std::string plain = isPerThread ? name.substr(0, name.rfind('_')) : name;
+            if ((libraryWith(name) == nullptr && !name.starts_with("__cuda")) || !isIdentifier(name))
+                continue;
+            if (m_supplied.insert(plain).second) {
+                stubs += fmt::format("__attribute__((weak)) void {}(void) {{ kernelpadRefuse(\"{}\"); }}\n", plain,
+                                     plain.substr(0, plain.find("_v")));
+            }
+            if (!isPerThread) {
+                m_result.refusedFunctions.push_back(plain.substr(0, plain.find("_v")));
+                continue;
+            }
+            m_supplied.insert(name);
+            m_command.push_back(fmt::format("-Xlinker=--defsym={}={}", name, plain));
+            if (m_supplied.insert("kernelpadHasPerThreadStreams").second)
+                stubs += "const char kernelpadHasPerThreadStreams = 1;\n";
+        }
+        if (!stubs.empty())
+            addFile(".c", asBytes("void kernelpadRefuse(const char*);\n" + stubs));
+        return !stubs.empty();
+    }
+
+    const LinkRequest& m_request;
+    std::stop_token m_stop;
+    std::vector<std::string> m_command;
+    std::set<std::string> m_supplied;
+    bool m_hasBlas = false;
+    LinkResult m_result;
+};
+
+} // namespace
+
+LinkResult linkProgram(const LinkRequest& request, const std::stop_token& stop) {
+    return Linker(request, stop).link();
+}
+
+std::vector<Diagnostic> parseLinkErrors(std::string_view log) {
+    std::vector<Diagnostic> errors;
+    for (const std::string_view line : splitLines(log)) {
+        const auto start = std::min(line.find(undefinedMark), line.find("multiple definition of `"));
+        if (start == npos)
+            continue;
+        const std::string_view rest = line.substr(line.find('`', start) + 1);
+        const std::string_view name = rest.substr(0, rest.find('\''));
+        Diagnostic error{.message = fmt::format("{} is defined in more than one source.", name)};
+        if (name == "main" && contains(line, undefinedMark))
+            error.message = "The program has no main(). A kernel by itself is run with 'kpad run'.";
+        else if (contains(line, undefinedMark))
+            error.message =
+                fmt::format("{} is defined in none of the program's sources. Add the one that has it.", name);
+        // "/usr/bin/ld: FILE:LINE: ", where the first part is not always there.
+        std::string_view place = line.substr(0, start - std::min<std::size_t>(start, 2));
+        place.remove_prefix(contains(place, "ld: ") ? place.find("ld: ") + 4 : 0);
+        place = place.substr(0, place.find(":(."));
+        if (const auto number = parseUnsigned(place.substr(place.rfind(':') + 1)); number && place.starts_with('/')) {
+            error.file = absolutePath(place.substr(0, place.rfind(':')));
+            error.line = static_cast<int>(*number);
+        }
+        if (std::ranges::count(errors, error.message, &Diagnostic::message) == 0)
+            errors.push_back(std::move(error));
+    }
+    return errors;
+}
+
+} // namespace kp

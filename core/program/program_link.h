@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/program/program_build.h"
+
+namespace kp {
+
+struct LinkRequest {
+    const Environment& environment;
+    std::string compiler; ///< As nvccIdentity() gives it.
+    Runtime runtime = Runtime::StandIn;
+    bool linksSeparately = false;
+    std::vector<std::string> options; ///< For nvcc.
+    std::vector<fs::path> objects;
+    fs::path folder; ///< Private, and of a plain name.
+    fs::path workingFolder;
+};
+
+struct LinkResult {
+    std::optional<Bytes> executable;
+    std::string log;
+    std::vector<std::string> refusedFunctions; ///< The stand-in lacks them, so that a call of one ends the run.
+};
+
+/// Links a program's objects with its runtime, and with those of NVIDIA's libraries that it turns out to use.
+LinkResult linkProgram(const LinkRequest& request, const std::stop_token& stop);
+
+/// The linker's own complaints in a log, each on its line where it names one.
+std::vector<Diagnostic> parseLinkErrors(std::string_view log);
+
+} // namespace kp

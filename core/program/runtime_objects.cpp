@@ -1,0 +1,116 @@
+#include "core/program/runtime_objects.h"
+
+#include "core/base/embedded.h"
+#include "core/base/limits.h"
+#include "core/base/sha256.h"
+#include "core/base/text.h"
+#include "core/base/tool_run.h"
+#include "core/base/units.h"
+#include "core/cache/cache.h"
+#include "core/compile/build.h"
+#include "core/compile/nvcc/work_folder.h"
+
+namespace kp {
+namespace {
+
+bool isRuntimeSource(const EmbeddedFile& file) {
+    return file.path.starts_with("resources/runtime/") || file.path == "core/program/runtime_calls.h";
+}
+
+std::string_view folderOf(RuntimePart part) {
+    if (part == RuntimePart::Blas)
+        return "blas";
+    return part == RuntimePart::Watcher ? "watcher" : "stand_in";
+}
+
+/// As one unit, which reads the headers once.
+std::string wholeSourceOf(RuntimePart part) {
+    std::string text = part == RuntimePart::StandInBesideSanitizer ? "#define KERNELPAD_HAS_SANITIZER\n" : "";
+    for (const EmbeddedFile& file : embeddedFiles()) {
+        const bool isCommon = part != RuntimePart::Blas && file.path.starts_with("resources/runtime/common/");
+        if (file.path.ends_with(".cpp") &&
+            (isCommon || file.path.starts_with(fmt::format("resources/runtime/{}/", folderOf(part)))))
+            text += fmt::format("#include \"{}\"\n", file.path);
+    }
+    return text;
+}
+
+Bytes compilePart(RuntimePart part, CompileRequest request, const Toolkit& toolkit, const std::stop_token& stop) {
+    if (const auto cupti = cuptiHeaderFolder(toolkit); cupti && part == RuntimePart::Watcher)
+        request.options.includeFolders.push_back(*cupti);
+    const WorkFolder folder(request);
+    writeRuntimeSources(folder.path());
+    // Only the matrix products gain from the optimiser, which takes seconds.
+    std::vector<std::string> command{toolkit.requiredNvcc(),
+                                     "-x=c++",
+                                     "--std=c++17",
+                                     "--compile",
+                                     folder.input(),
+                                     "--output-file=part.o",
+                                     "--include-path=.",
+                                     "--Wno-deprecated-gpu-targets",
+                                     "-w",
+                                     part == RuntimePart::Blas ? "-O2" : "-O0"};
+    std::ranges::move(folder.includeOptions(), std::back_inserter(command));
+    const ToolResult built = runTool(command, {folder.path(), folder.path(), stop});
+    if (!built.succeeded)
+        throw missing("nvcc could not build Kernelpad's part of the program: {}", trim(built.output));
+    return OpenFile(folder.path() / "part.o").readAll(limits::binaryImageBytes);
+}
+
+} // namespace
+
+const std::string& runtimeSourcesHash() {
+    static const std::string hash = [] {
+        ListHasher hasher;
+        for (const EmbeddedFile& file : embeddedFiles()) {
+            if (isRuntimeSource(file))
+                hasher.add(file.path).add(file.text);
+        }
+        return hasher.hex();
+    }();
+    return hash;
+}
+
+void writeRuntimeSources(const fs::path& folder) {
+    for (const EmbeddedFile& file : embeddedFiles()) {
+        if (isRuntimeSource(file)) {
+            fs::create_directories((folder / file.path).parent_path());
+            writeFileAtomically(folder / file.path, asBytes(file.text), FileRole::Disposable);
+        }
+    }
+}
+
+std::optional<fs::path> cuptiHeaderFolder(const Toolkit& toolkit) {
+    std::vector<fs::path> folders = toolkit.includeFolders;
+    if (toolkit.cupti)
+        folders.push_back(toolkit.cupti->parent_path().parent_path() / "include");
+    const auto found = std::ranges::find_if(folders, [](const fs::path& each) { return fs::exists(each / "cupti.h"); });
+    return toolkit.cupti && found != folders.end() ? std::optional(*found) : std::nullopt;
+}
+
+Bytes runtimeObject(RuntimePart part, const Environment& environment, const std::string& compiler,
+                    const std::stop_token& stop) {
+    const CompileRequest request{.sourcePath = fmt::format("/kernelpad-runtime/{}.cpp", folderOf(part)),
+                                 .source = wholeSourceOf(part)};
+    const CacheKey key{{"recipe", "runtime " + runtimeSourcesHash()},
+                       {"compiler", compiler},
+                       {"path", request.sourcePath},
+                       {"source", sha256Hex(request.source)}};
+    Cache cache(environment.cacheRoot);
+    SourceFiles files;
+    if (const CacheLookup lookup = cache.findUncounted(key, files); lookup.entry)
+        return fromCacheEntry(*lookup.entry).host.value().file;
+
+    const Stopwatch watch;
+    Build build{.id = entryId(key, {}),
+                .compiler = std::string(releaseIn(compiler)),
+                .sourcePath = request.sourcePath,
+                .source = request.source,
+                .host = HostCode{compilePart(part, request, environment.toolkit.required(), stop)}};
+    build.compileMilliseconds = watch.milliseconds();
+    cache.store(toCacheEntry(build, key, {})); // The program's own entry gives any warning about the disk.
+    return std::move(build.host->file);
+}
+
+} // namespace kp
