@@ -4,9 +4,19 @@
 #include "core/machine/build_flow.h"
 #include "core/machine/doctor.h"
 #include "core/machine/run_flow.h"
+#include "core/program/confinement.h"
 #include "core/toolkit/toolkit.h"
 
 namespace kp::cli {
+namespace {
+
+MachineCheck checkSandbox() {
+    if (const auto reason = whyNoSandbox())
+        return {"Sandbox", Health::Limited, "No sandbox", *reason, "Whole programs can run only with all your rights."};
+    return {"Sandbox", Health::Good, "Landlock and seccomp", "Whole programs can be confined."};
+}
+
+} // namespace
 
 void execute(const DoctorCommand& command, Report& report) {
     if (command.installs) {
@@ -27,7 +37,9 @@ void execute(const DoctorCommand& command, Report& report) {
     report["version"] = KERNELPAD_VERSION;
     report["checks"] = Json::array();
     std::vector<std::vector<std::string>> rows;
-    for (const MachineCheck& check : checkMachine(environment, flow, targets, RunFlow(environment).listDevices())) {
+    std::vector<MachineCheck> checks = checkMachine(environment, flow, targets, RunFlow(environment).listDevices());
+    checks.push_back(checkSandbox());
+    for (const MachineCheck& check : checks) {
         report["checks"].push_back({{"subject", toLower(check.subject)},
                                     {"status", nameOf(check.health)},
                                     {"found", check.found},

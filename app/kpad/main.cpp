@@ -2,6 +2,7 @@
 #include "core/base/log.h"
 #include "core/base/this_process.h"
 #include "core/base/user_folders.h"
+#include "core/program/confine/helper.h"
 #include "core/worker/server.h"
 #include "core/worker/supervisor.h"
 
@@ -24,6 +25,9 @@ void execute(const WorkerCommand& command, Report& /*report*/) {
 }
 
 int runKpad(int argc, const char* const* argv) {
+    // Before the log or any other file is opened, which the user's program would inherit.
+    if (argc == 2 && argv[1] == std::string_view("confine"))
+        serveAsConfinementHelper();
     // Looked for before parsing, so that bad usage gets its JSON too.
     const auto* const end = argv + countOwnWords(argc, argv);
     Report report(std::find(argv + 1, end, std::string_view("--json")) != end);

@@ -95,6 +95,8 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
     }
     const ProcessEnding ending = process.wait();
     throwIfStopped(stop);
+    for (std::string& refusal : process.refusals())
+        events.onDiagnostic({.severity = Severity::Warning, .message = std::move(refusal)});
     if (const std::optional<Finding>& breach = process.breach())
         watch.report(breach->kind, breach->message, server.place());
 

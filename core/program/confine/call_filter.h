@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/base/file_descriptor.h"
+
+#include <optional>
+
+/// Which system calls a confined program may make without asking. A seccomp filter enforces it.
+namespace kp {
+
+std::optional<std::string> whyNoCallFilter();
+
+/// For good, and for the calling thread alone. Any call that is not plainly harmless then waits for an answer through
+/// the descriptor that this gives, and fails once that is closed. Throws std::system_error.
+FileDescriptor filterCalls(bool usesGpu);
+
+} // namespace kp
