@@ -66,3 +66,13 @@ if(KERNELPAD_WINDOW)
     target_compile_options(bench_window PRIVATE ${lightOptimisation})
     add_dependencies(bench_window kernelpad)
 endif()
+
+# Nothing else needs OpenCL, so this is built only on request.
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+    add_executable(bench_pocl EXCLUDE_FROM_ALL bench/pocl/main.cpp)
+    target_compile_definitions(bench_pocl PRIVATE CL_HPP_ENABLE_EXCEPTIONS CL_HPP_TARGET_OPENCL_VERSION=300)
+    target_compile_options(bench_pocl PRIVATE -O0)
+    target_link_libraries(bench_pocl PRIVATE test_support CudaHeaders OpenCL::OpenCL)
+    add_dependencies(bench_pocl kpad)
+endif()
