@@ -166,8 +166,7 @@ private Q_SLOTS:
     void anInstructionThatTheSimulatorLacksIsNotBlamedOnTheUser() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
-        user.open(sandbox.write("k.cu", "__global__ void k(float** out) {\n    *out = "
-                                        "(float*)malloc(16);\n}\n"));
+        user.open(sandbox.write("k.cu", "__global__ void k(int* out) {\n    asm volatile(\"mov.u32 %0, %pm3;\" : \"=r\"(*out));\n}\n"));
         user.keys("F6");
         KP_CONTAINS(cellText(user.window(), "Findings", 0, 0), "k.cu:2: Not simulated");
         KP_CONTAINS(visibleText(user.window()), "no bug of yours");
