@@ -74,8 +74,10 @@ public:
         (m_line ? *m_line : m_line.emplace()).show(text);
         // A log cannot rewrite a line, so it gets one now and then.
         constexpr double loggedEveryMilliseconds = 30'000;
-        if (!isStandardErrorTerminal() && m_sinceLogged.milliseconds() > loggedEveryMilliseconds) {
-            m_sinceLogged = {};
+        if (!m_sinceLogged)
+            m_sinceLogged.emplace();
+        if (!isStandardErrorTerminal() && m_sinceLogged->milliseconds() > loggedEveryMilliseconds) {
+            m_sinceLogged.emplace();
             Report::tell(text);
         }
     }
@@ -88,7 +90,7 @@ public:
 private:
     std::mutex m_mutex;
     std::optional<ProgressLine> m_line;
-    Stopwatch m_sinceLogged;
+    std::optional<Stopwatch> m_sinceLogged;
 };
 
 void reportEnding(const ProgramRun& run, const ProcessEnding& ending, Report& report) {

@@ -61,14 +61,15 @@ public:
 
     LinkResult link() {
         const Toolkit& toolkit = m_request.environment.toolkit.required();
-        m_command = {toolkit.requiredNvcc(), "--output-file", m_request.folder / "program", "-Xcompiler=-fopenmp",
-                     "-Xlinker=--as-needed"};
-        m_command.insert(m_command.end(), m_request.objects.begin(), m_request.objects.end());
         const bool isStandIn = m_request.runtime == Runtime::StandIn;
+        m_command = {toolkit.requiredNvcc()};
+        m_command.insert(m_command.end(), m_request.objects.begin(), m_request.objects.end());
         std::ranges::copy_if(m_request.options, std::back_inserter(m_command),
                              [&](const std::string& option) { return !isStandIn || !namesNvidiaLibrary(option); });
-        if (!m_request.linksSeparately)
-            m_command.insert(m_command.end(), {"--no-device-link", "--cudadevrt=none"});
+        if (m_request.linksSeparately && !linkDeviceCode())
+            return std::move(m_result);
+        m_command.insert(m_command.end(), {"--no-device-link", "--output-file", m_request.folder / "program",
+                                           "-Xcompiler=-fopenmp", "-Xlinker=--as-needed"});
         if (isStandIn) {
             const bool hasSanitizer = contains(join(m_request.options, " "), "-fsanitize");
             m_command.emplace_back("--cudart=none");
@@ -79,18 +80,32 @@ public:
         }
 
         for (;;) {
-            const ToolResult linked = runTool(m_command, {m_request.workingFolder, m_request.folder, m_stop});
-            m_result.log = linked.output;
-            if (linked.succeeded)
+            const bool isLinked = run(m_command);
+            if (isLinked)
                 m_result.executable = OpenFile(m_request.folder / "program").readAll(limits::binaryImageBytes);
-            std::set<std::string> names = undefinedNamesIn(linked.output);
+            std::set<std::string> names = undefinedNamesIn(m_result.log);
             std::erase_if(names, [&](const std::string& name) { return m_supplied.contains(name); });
-            if (linked.succeeded || !(isStandIn ? standInFor(names) : addLibrariesFor(names)))
+            if (isLinked || !(isStandIn ? standInFor(names) : addLibrariesFor(names)))
                 return std::move(m_result);
         }
     }
 
 private:
+    bool run(const std::vector<std::string>& command) {
+        ToolResult ended = runTool(command, {m_request.workingFolder, m_request.folder, m_stop});
+        m_result.log = std::move(ended.output);
+        return ended.succeeded;
+    }
+
+    /// nvcc leaves this step out of a link without its own runtime.
+    bool linkDeviceCode() {
+        const std::string object = m_request.folder / "device.o";
+        std::vector<std::string> command = m_command;
+        command.insert(command.end(), {"--device-link", "--output-file", object});
+        m_command.insert(m_command.end(), {object, "-lcudadevrt"});
+        return run(command);
+    }
+
     void addFile(std::string_view ending, ByteView contents) {
         m_command.push_back(m_request.folder / fmt::format("part{}{}", m_command.size(), ending));
         writeFileAtomically(m_command.back(), contents, FileRole::Disposable);
@@ -122,7 +137,7 @@ private:
         for (const std::string& name : names) {
             const bool isPerThread = name.ends_with("_ptsz") || name.ends_with("_ptds");
             const std::string plain = isPerThread ? name.substr(0, name.rfind('_')) : name;
-            if ((libraryWith(name) == nullptr && !name.starts_with("__cuda")) || !isIdentifier(name))
+            if ((libraryWith(name) == nullptr && !isPerThread) || !isIdentifier(name))
                 continue;
             if (m_supplied.insert(plain).second) {
                 stubs += fmt::format("__attribute__((weak)) void {}(void) {{ kernelpadRefuse(\"{}\"); }}\n", plain,

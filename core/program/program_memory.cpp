@@ -127,7 +127,7 @@ void ProgramMemory::release(const ProgramAllocation& allocation, const SourceLin
 
 std::uint64_t ProgramMemory::free(const runtime::Free& request, const SourceLine& place) {
     const ProgramAllocation* memory = m_watch.allocations().holding(request.address);
-    if (memory == nullptr || !memory->symbol.empty())
+    if (memory == nullptr || !memory->symbol.empty() || (memory->freedAt && memory->kind == MemoryKind::Registered))
         throw CallFailure{.explanation = "The pointer is not one that CUDA allocated."};
     const std::string name = memory->description();
     if (memory->freedAt)

@@ -184,7 +184,8 @@ void Block::fail(Warp& warp, const FindingKey& key, const std::string& message) 
 
 void Block::noteBadAccess(Warp& warp, const Instruction& step, const BadAccess& access) {
     announce(&Observer::onBadAccess, warp, step, access);
-    if (access.problem == BadAccess::Problem::NoRegion)
+    constexpr std::int64_t beyondAnyNeighbour = 1LL << 32U;
+    if (access.problem == BadAccess::Problem::NoRegion || std::abs(access.offset) >= beyondAnyNeighbour)
         m_launch.usedIllegalAddress = true;
     if (++m_badAccesses > mostBadAccesses) {
         m_hasFailed = true;

@@ -117,6 +117,16 @@ double absoluteSumOf(const Matrix& x) {
                            [](double sum, double each) { return sum + std::abs(each); });
 }
 
+/// From 1, and the first of equals; 0 for no elements.
+template <typename Order>
+double placeOfExtreme(const Matrix& x, Order comesFirst) {
+    const std::vector<double> values = load(x);
+    const auto extreme = std::min_element(values.begin(), values.end(), [&](double left, double right) {
+        return comesFirst(std::abs(left), std::abs(right));
+    });
+    return values.empty() ? 0 : static_cast<double>(extreme - values.begin() + 1);
+}
+
 /// A result for the host is there when the call returns.
 cublasStatus_t reduce(const char* name, cublasHandle_t handle, void* result, cudaDataType type,
                       const std::function<double()>& compute) {
@@ -130,6 +140,8 @@ cublasStatus_t reduce(const char* name, cublasHandle_t handle, void* result, cud
             *static_cast<double*>(result) = value;
         else if (type == CUDA_R_32F)
             *static_cast<float*>(result) = static_cast<float>(value);
+        else if (type == CUDA_R_32I)
+            *static_cast<int*>(result) = static_cast<int>(value);
         else if (type == CUDA_R_16F)
             *static_cast<__half*>(result) = value;
         else
@@ -204,6 +216,12 @@ std::pair<const char*, const char*> textsOf(cublasStatus_t status) {
         return gemv(__func__, handle, trans, m, n, alpha, {a, dataType<T>, lda}, x, incx, beta, y, incy);              \
     }
 
+#define KP_BLAS_EXTREME(name, T, order)                                                                                \
+    cublasStatus_t name(cublasHandle_t handle, int n, const T* x, int incx, int* result) {                             \
+        const Matrix vector = vectorOf(x, dataType<T>, incx > 0 ? n : 0, incx);                                        \
+        return reduce(__func__, handle, result, CUDA_R_32I, [=] { return placeOfExtreme(vector, order); });            \
+    }
+
 #define KP_BLAS_GEMM(...) gemm(__func__, handle, transa, transb, m, n, k, alpha, beta, __VA_ARGS__)
 
 #define KP_BLAS_PRODUCTS(plain, letter, T)                                                                             \
@@ -227,6 +245,10 @@ extern "C" {
 
 KP_BLAS_VECTOR_CALLS(S, float)
 KP_BLAS_VECTOR_CALLS(D, double)
+KP_BLAS_EXTREME(cublasIsamax_v2, float, std::greater())
+KP_BLAS_EXTREME(cublasIdamax_v2, double, std::greater())
+KP_BLAS_EXTREME(cublasIsamin_v2, float, std::less())
+KP_BLAS_EXTREME(cublasIdamin_v2, double, std::less())
 KP_BLAS_PRODUCTS(cublasSgemm, S, float)
 KP_BLAS_PRODUCTS(cublasDgemm, D, double)
 KP_BLAS_PRODUCTS(cublasHgemm, H, __half)

@@ -62,6 +62,10 @@ typedef enum {
 #define cublasDcopy cublasDcopy_v2
 #define cublasSasum cublasSasum_v2
 #define cublasDasum cublasDasum_v2
+#define cublasIsamax cublasIsamax_v2
+#define cublasIdamax cublasIdamax_v2
+#define cublasIsamin cublasIsamin_v2
+#define cublasIdamin cublasIdamin_v2
 #define cublasSnrm2 cublasSnrm2_v2
 #define cublasDnrm2 cublasDnrm2_v2
 #define cublasSgemv cublasSgemv_v2
@@ -118,6 +122,10 @@ cublasStatus_t cublasGetMatrixAsync(int rows, int columns, int size, const void*
 
 KP_BLAS_DECLARE_VECTOR_CALLS(S, float)
 KP_BLAS_DECLARE_VECTOR_CALLS(D, double)
+cublasStatus_t cublasIsamax_v2(cublasHandle_t handle, int n, const float* x, int incx, int* result);
+cublasStatus_t cublasIdamax_v2(cublasHandle_t handle, int n, const double* x, int incx, int* result);
+cublasStatus_t cublasIsamin_v2(cublasHandle_t handle, int n, const float* x, int incx, int* result);
+cublasStatus_t cublasIdamin_v2(cublasHandle_t handle, int n, const double* x, int incx, int* result);
 KP_BLAS_DECLARE_PRODUCTS(cublasSgemm, S, float)
 KP_BLAS_DECLARE_PRODUCTS(cublasDgemm, D, double)
 KP_BLAS_DECLARE_PRODUCTS(cublasHgemm, H, __half)

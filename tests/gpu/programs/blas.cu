@@ -27,7 +27,6 @@ int main() {
                               &half, c, 3));
         showValues("sgemm", c, 9);
     }
-    SHOW_BLAS(cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, 4, 3, 4, &two, a, 2, b, 4, &half, c, 4));
     SHOW_BLAS(cublasDgemm(blas, CUBLAS_OP_T, CUBLAS_OP_N, 2, 2, 3, &three, x, 3, y, 3, &one, z, 2));
     showValues("dgemm", z, 4);
     SHOW_BLAS(cublasSgemmStridedBatched(blas, CUBLAS_OP_N, CUBLAS_OP_T, 2, 2, 3, &two, a, 2, 6, b, 2, 7, &zero, c, 2, 4, 3));

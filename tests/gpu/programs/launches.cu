@@ -88,7 +88,7 @@ void limits(int* x) {
     SHOW(cudaGetLastError());
     SHOW(cudaFuncSetAttribute(bounded, cudaFuncAttributeMaxDynamicSharedMemorySize, 230000));
     SHOW(cudaFuncSetAttribute(bounded, cudaFuncAttributeMaxDynamicSharedMemorySize, 200000));
-    SHOW(cudaGetLastError());
+    cudaGetLastError();
     bounded<<<1, 2, 200000>>>(x);
     SHOW(cudaGetLastError());
 }

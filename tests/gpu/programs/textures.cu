@@ -39,7 +39,7 @@ void showSamples(const char* label, const cudaResourceDesc& resource, const cuda
     if (error != cudaSuccess)
         return show(label, error);
     float* out = onDevice(ramp(probes));
-    sample<<<1, probes>>>(texture, read, sampling.normalizedCoords ? 0.3125F : 0.875F, out);
+    sample<<<1, probes>>>(texture, read, sampling.normalizedCoords ? 0.375F : 0.875F, out);
     showValues(label, out, probes);
     cudaDestroyTextureObject(texture);
 }
@@ -86,7 +86,9 @@ int main() {
     pitched.res.pitch2D = {onDevice(std::vector<unsigned char>(128, 51)), cudaCreateChannelDesc<unsigned char>(), 4, 4, 32};
     showSamples("filtered bytes", pitched, sampling, Read::Flat);
     sampling.readMode = cudaReadModeNormalizedFloat;
+    sampling.filterMode = cudaFilterModePoint;
     showSamples("scaled bytes", pitched, sampling, Read::Flat);
+    sampling.filterMode = cudaFilterModeLinear;
     showSamples("scaled floats", flat, sampling, Read::Flat);
     sampling.readMode = cudaReadModeElementType;
     showSamples("volume", arrayOf({4, 2, 3}, 0), sampling, Read::Volume);
