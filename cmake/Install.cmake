@@ -48,7 +48,7 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME kernelpad)
 set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION "Edit, run, time, check and tune CUDA kernels, with or without a GPU.")
 # What no shared library reveals: Qt's plug-ins, the fonts, and what fetches NVIDIA's compiler.
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core, python3-pip, ca-certificates")
-set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "fonts-inter, openssh-client, xdg-utils")
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS "fonts-inter, g++, openssh-client, xdg-utils")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "ssh-askpass, qt6-wayland")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libkernelpad-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)

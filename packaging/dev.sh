@@ -16,7 +16,7 @@ usage() {
     cat <<'END'
 Usage: packaging/dev.sh COMMAND
 
-  setup                 install what is missing: system packages, CUDA's compiler if no toolkit suits, and nvdisasm
+  setup                 install what is missing: system packages, CUDA's compilers if no toolkit suits, and nvdisasm
   build [-DNAME=VALUE]  set up, then build everything in build/
   run [FILE]            set up, build the programs and open the window
   test [-DNAME=VALUE]   set up, build everything and run the tests without a display
@@ -61,7 +61,7 @@ build)
 run)
     set_up
     configure
-    build --target kernelpad kpad
+    build --target kernelpad manual_pages # All that is installed.
     exec "$root/build/bin/kernelpad" "$@"
     ;;
 test)

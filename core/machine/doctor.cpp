@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/tool_run.h"
 #include "core/base/units.h"
 
 #include <algorithm>
@@ -86,6 +87,20 @@ MachineCheck checkTimer(const Toolkit& toolkit) {
     return {"Timer", Health::Limited, "Events only", "Without CUPTI, times read a few µs too long.", fetchAdvice};
 }
 
+MachineCheck checkNvcc(const Toolkit& toolkit) {
+    constexpr const char* loss = "Whole programs cannot be built.";
+    try {
+        toolkit.requiredNvcc();
+    } catch (const Error& absence) {
+        return {"nvcc", Health::Limited, "No nvcc", loss, absence.what()};
+    }
+    const ToolResult host = runTool({"g++", "-dumpfullversion"}, {});
+    if (!host.succeeded)
+        return {"nvcc", Health::Limited, "No g++", loss, "nvcc needs g++ on the PATH. Install the package g++."};
+    return {"nvcc", Health::Good, fmt::format("nvcc with g++ {}", trim(host.output)),
+            fmt::format("Whole programs can be built, with {}", toolkit.nvcc->string())};
+}
+
 MachineCheck checkCache(const fs::path& root) {
     try {
         std::error_code ignored; // The attempt to write gives the better message.
@@ -123,8 +138,8 @@ std::vector<MachineCheck> checkMachine(const Environment& environment, BuildFlow
         checks.push_back(checkTimer(*toolkit));
     if (!environment.toolkit.nvdisasm)
         checks.push_back({"SASS", Health::Limited, "No nvdisasm", "Machine code cannot be shown.", fetchAdvice});
-    if (toolkit && toolkit->nvcc)
-        checks.push_back({"nvcc", Health::Good, "nvcc", toolkit->nvcc->string()});
+    if (toolkit)
+        checks.push_back(checkNvcc(*toolkit));
     checks.push_back(checkCache(environment.cacheRoot));
     return checks;
 }

@@ -94,8 +94,19 @@ bool Toolkit::ownsHeader(std::string_view path) const {
 const fs::path& Toolkit::requiredNvcc() const {
     if (nvcc)
         return *nvcc;
-    throw missing(
-        "nvcc was not found. Install the CUDA Toolkit and put its bin folder on the PATH, or compile with NVRTC.");
+    if (environmentVariable("KERNELPAD_CUDA")) {
+        throw missing("nvcc was not found in {}, which KERNELPAD_CUDA names. Put nvcc on the PATH, or unset that "
+                      "variable and run 'kpad doctor --install'.",
+                      root.string());
+    }
+    if (version.major < 13) {
+        throw missing("nvcc was not found, and NVIDIA's wheels of CUDA 12 have none. Install CUDA Toolkit {} and put "
+                      "its bin folder on the PATH. Where the driver and the GPU allow CUDA 13, 'kpad doctor --install' "
+                      "can fetch that instead.",
+                      version.toString());
+    }
+    throw missing("nvcc was not found. Run 'kpad doctor --install' to fetch it, or put a CUDA Toolkit's bin folder on "
+                  "the PATH.");
 }
 
 const Toolkit& ToolkitSearch::required() const {
@@ -185,7 +196,7 @@ std::string_view releaseIn(std::string_view identity) {
 
 std::string describeFetch() {
     return fmt::format(
-        "This downloads NVIDIA's CUDA compiler from the Python Package Index, about 110 MB, into {}. It comes under "
+        "This downloads NVIDIA's CUDA compilers from the Python Package Index, up to 210 MB, into {}. They come under "
         "NVIDIA's licence: https://docs.nvidia.com/cuda/eula/",
         privateToolkitFolder().string());
 }

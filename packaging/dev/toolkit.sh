@@ -121,17 +121,57 @@ has_suitable_toolkit() {
     return 1
 }
 
-# Succeeds when the programs would find nvdisasm: in the toolkit that they load, the private folder or the PATH.
-has_nvdisasm() {
+# Prints the toolkit that the programs would load, or nothing.
+loaded_toolkit() {
     local toolkit=${KERNELPAD_CUDA:-}
     if [[ -z $toolkit ]]; then
         while read -r toolkit && ! has_recent_nvrtc "$toolkit"; do :; done < <(toolkit_candidates)
     fi
-    [[ -x $toolkit/bin/nvdisasm || -x $(private_toolkit)/bin/nvdisasm ]] || command -v nvdisasm >/dev/null
+    echo "$toolkit"
+}
+
+# Succeeds when the programs would find nvdisasm: in the toolkit that they load, the private folder or the PATH.
+has_nvdisasm() {
+    [[ -x $(loaded_toolkit)/bin/nvdisasm || -x $(private_toolkit)/bin/nvdisasm ]] || command -v nvdisasm >/dev/null
 }
 
 provide_nvdisasm() {
     has_nvdisasm || install_nvdisasm "$(private_toolkit)"
+}
+
+has_nvcc() {
+    [[ -x $(loaded_toolkit)/bin/nvcc ]] || command -v nvcc >/dev/null
+}
+
+# Prints why no toolkit with nvcc is fetched in place of the suitable one that has none, or nothing.
+obstacle_to_nvcc() {
+    local toolkit absent="NVIDIA's wheels of CUDA 12 have no nvcc"
+    toolkit=$(loaded_toolkit)
+    if [[ -n ${KERNELPAD_CUDA:-} ]]; then
+        echo "KERNELPAD_CUDA names $toolkit, which has none. Unset it to have one fetched, or put nvcc on the PATH."
+    elif [[ $(version_to_fetch) == 12.* ]]; then
+        echo "$absent. Install CUDA Toolkit $(nvrtc_version "$toolkit"), and put its bin folder on the PATH."
+    elif [[ -z ${KERNELPAD_CUDA_VERSION:-} && $toolkit == "$(private_toolkit)" && $(nvrtc_version "$toolkit") == 12.* ]]; then
+        # It may have been chosen for GPUs that are elsewhere.
+        echo "$absent. Set KERNELPAD_CUDA_VERSION=13.0 to fetch that version instead, or put nvcc on the PATH."
+    fi
+}
+
+# Only whole programs need nvcc, so a failed download stops nothing.
+provide_nvcc() {
+    local obstacle
+    if ! has_nvcc; then
+        obstacle=$(obstacle_to_nvcc)
+        if [[ -z $obstacle ]]; then
+            say "That toolkit has no nvcc, which whole programs need."
+            set +e
+            install_wheels 13.0 "$(private_toolkit)"
+            set -e
+            has_nvcc || obstacle="It could not be fetched."
+        fi
+        [[ -z $obstacle ]] || say "Whole programs cannot be built, because there is no nvcc. $obstacle"
+    fi
+    command -v g++ >/dev/null || say "nvcc needs g++, which is missing. Install the package g++."
 }
 
 provide_toolkit() {
@@ -149,4 +189,5 @@ provide_toolkit() {
             fail "CUDA $(version_to_fetch) cannot be fetched. KERNELPAD_CUDA_VERSION may be 12.8, 12.9 or 13.0."
         install_wheels "$(version_to_fetch)" "$(private_toolkit)"
     fi
+    provide_nvcc
 }

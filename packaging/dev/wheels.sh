@@ -4,11 +4,13 @@
 # There is no wheel of nvdisasm older than this.
 nvdisasm_wheel=nvidia-cuda-nvdisasm==13.2.86
 
-# Prints the wheels of a CUDA version. cu12's nvcc wheel is there for the crt/ headers.
+# Prints the wheels of a CUDA version. cu12's nvcc wheel has no nvcc, and is there for the crt/ headers.
 wheels_of() {
     case $1 in
     13.0)
-        printf 'nvidia-cuda-%s\n' nvrtc==13.0.88 runtime==13.0.96 cccl==13.0.85 crt==13.0.88 cupti==13.0.85
+        printf 'nvidia-cuda-%s\n' nvrtc==13.0.88 runtime==13.0.96 cccl==13.0.85 crt==13.0.88 cupti==13.0.85 \
+            nvcc==13.0.88 culibos==13.0.85 profiler-api==13.0.85
+        printf 'nvidia-%s\n' nvvm==13.0.88 nvtx==13.0.85
         ;;
     12.9)
         printf 'nvidia-cuda-%s\n' nvrtc-cu12==12.9.86 runtime-cu12==12.9.79 cccl-cu12==12.9.27 nvcc-cu12==12.9.86 \
@@ -30,6 +32,18 @@ download_wheels() {
     /usr/bin/python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: --dest "$@"
 }
 
+# Moves nvcc from the unpacked wheels in $1 to toolkit $2. It finds its parts by their places, and looks in lib64.
+arrange_nvcc() {
+    local unpacked=$1 toolkit=$2 library
+    cp --recursive --link --force "$unpacked"/{bin,nvvm} "$toolkit"
+    find "$toolkit"/{bin,nvvm/bin} -maxdepth 1 -type f ! -name '*.*' -exec chmod 755 {} +
+    ln --symbolic lib "$toolkit/lib64"
+    # A wheel can hold no link, and the linker looks for these names.
+    for library in "$toolkit"/lib/lib{cudart,cupti,nvrtc,nvvm}.so.*; do
+        ln --symbolic "${library##*/}" "${library%.*}"
+    done
+}
+
 # Merges the wheels in folder $1, which keep their files in nvidia/PART/{include,lib,bin}, into the new folder $2.
 merge_wheels() {
     local downloads=$1 toolkit=$2 wheel folder
@@ -37,10 +51,12 @@ merge_wheels() {
         /usr/bin/python3 -m zipfile --extract "$wheel" "$downloads"
     done
     mkdir -p "$toolkit"/{include,lib,bin}
-    find "$downloads/nvidia" \( -name __init__.py -o -name '*.a' -o -name '*.alt.so*' \) -delete
+    find "$downloads/nvidia" \( -name __init__.py -o -name '*.a' -o -name '*.alt.so*' \) \
+        ! -name libcudart_static.a ! -name libcudadevrt.a ! -name libculibos.a -delete
     for folder in "$downloads"/nvidia/*/{include,lib}; do
         [[ ! -d $folder ]] || cp --recursive --link --force "$folder" "$toolkit"
     done
+    [[ ! -f $downloads/nvidia/cu13/bin/nvcc ]] || arrange_nvcc "$downloads/nvidia/cu13" "$toolkit"
     install "$downloads"/nvidia/*/bin/nvdisasm "$toolkit/bin"
     for folder in "$downloads"/*.dist-info; do
         find "$folder" -iname 'license*' -type f \
@@ -49,9 +65,10 @@ merge_wheels() {
 }
 
 # Puts CUDA version $1 in folder $2. The folder appears by rename, so a failure leaves what was there.
-# The body is a subshell, for the sake of the trap.
+# The body is a subshell, for the sake of the trap. Never call it as a condition, where set -e would be ignored.
 install_wheels() (
     local version=$1 target=$2 wheels
+    set -e
     mapfile -t wheels < <(wheels_of "$version")
     install_packages python3-pip ca-certificates
     say "Unpacking NVIDIA's wheels into $target: ${wheels[*]}"

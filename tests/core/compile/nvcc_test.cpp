@@ -149,7 +149,7 @@ private slots:
         NvccBench bench("");
         bench.toolkit.nvcc.reset();
         bench.restart();
-        KP_REFUSES(bench.build(), "nvcc was not found. Install the CUDA Toolkit");
+        KP_REFUSES(bench.build(), "nvcc was not found");
     }
 
     void aStopEndsTheProgramsThatItStarted() {

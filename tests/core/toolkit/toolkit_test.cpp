@@ -30,10 +30,27 @@ std::string setUpWith(const char* driver, const char* capabilities, CudaVersion 
         for part in "$0"/*.sh; do source "$part"; done
         toolkit_candidates() { echo "$PWD/toolkit"; }
         install_wheels() { echo "fetches $1"; }
+        provide_nvcc() { :; }
         PATH=$PWD/bin:$PATH provide_toolkit)sh";
     fakeToolkit(sandbox, "toolkit", installed);
     const auto outcome = sandbox.run({"bash", "-c", script, repositoryFile("packaging/dev")},
                                      {"KERNELPAD_CUDA=", "KERNELPAD_CUDA_VERSION="});
+    return outcome.errors + outcome.output;
+}
+
+/// What it would say and fetch for the sake of nvcc, where the PATH is empty and the private folder is the only
+/// toolkit.
+std::string provideNvcc(const Sandbox& sandbox, const char* driver, const std::string& chosen = "") {
+    constexpr const char* script = R"sh(set -euo pipefail
+        for part in "$0"/*.sh; do source "$part"; done
+        private_toolkit() { echo "$PWD/private"; }
+        toolkit_candidates() { private_toolkit; }
+        install_wheels() ( echo "fetches $1"; exit 1 )
+        mkdir -p bin && ln -sf "$(command -v sort)" "$(command -v tail)" bin
+        driver=$1 capability= PATH=$PWD/bin provide_nvcc
+        echo "goes on")sh";
+    const auto outcome = sandbox.run({"bash", "-c", script, repositoryFile("packaging/dev"), driver},
+                                     {"KERNELPAD_CUDA=" + chosen, "KERNELPAD_CUDA_VERSION="});
     return outcome.errors + outcome.output;
 }
 
@@ -114,6 +131,27 @@ private slots:
         KP_CONTAINS(setUpWith("575.57.08", "9.0", {13, 0}), "fetches 12.9");
         KP_CONTAINS(setUpWith("550.54.15", "8.6", {13, 1}), "fetches 12.8");
         KP_CONTAINS(setUpWith("470.57.02", "8.6", {11, 4}), "need driver 525");
+    }
+
+    void setUpCompletesAToolkitWithoutNvcc() {
+        const Sandbox sandbox;
+        const fs::path toolkit = fakeToolkit(sandbox, "private", {13, 0});
+        const std::string account = provideNvcc(sandbox, "580.65.06");
+        for (const char* part : {"fetches 13.0", "could not be fetched", "Install the package g++", "goes on"})
+            KP_CONTAINS(account, part);
+        KP_CONTAINS(provideNvcc(sandbox, "", toolkit), "KERNELPAD_CUDA names");
+        fs::permissions(sandbox.write("private/bin/nvcc", ""), fs::perms::owner_all);
+        fs::permissions(sandbox.write("bin/g++", ""), fs::perms::owner_all);
+        QCOMPARE(provideNvcc(sandbox, ""), "goes on\n");
+    }
+
+    void saysThatCuda12HasNoNvccToFetch() {
+        const Sandbox sandbox;
+        const std::array candidates{fakeToolkit(sandbox, "private", {12, 8})};
+        KP_CONTAINS(provideNvcc(sandbox, "550.54.15"), "CUDA 12 have no nvcc. Install CUDA Toolkit 12.8");
+        KP_CONTAINS(provideNvcc(sandbox, ""), "CUDA 12 have no nvcc. Set KERNELPAD_CUDA_VERSION=13.0");
+        const ScopedVariable notChosen("KERNELPAD_CUDA", "");
+        KP_REFUSES(findToolkit(candidates).required().requiredNvcc(), "wheels of CUDA 12 have none");
     }
 
     void knowsALibraryByItsBuildIdOrElseItsHash() {
