@@ -127,6 +127,7 @@ const CLI::App& addExec(CLI::App& parent, ExecCommand& exec) {
     app.add_option("--device", exec.device, "auto, cpu (the simulator), gpu, gpu:N or a remote device")
         ->type_name("DEVICE");
     addOptional(app, "--timeout", exec.timeoutSeconds, "SECONDS", "Stop the program after this long");
+    app.add_flag("--confine", exec.isConfined, "Allow it no network, and no writing but to a scratch folder");
     app.add_flag("--list", exec.listsSteps, "List every launch and copy afterwards");
     CLI::Option* folder =
         app.add_option("-o,--output", exec.projectFolder, "The folder for --record")->type_name("DIR");

@@ -84,6 +84,7 @@ struct ExecCommand {
     std::string gpuModel;
     SimulatorArguments simulator;
     std::optional<double> timeoutSeconds;
+    bool isConfined = false;
     bool listsSteps = false;
     std::optional<std::string> recordedLaunch;
     std::string projectFolder;

@@ -6,12 +6,16 @@
 #include "app/kpad/run_report.h"
 #include "app/kpad/simulation_report.h"
 #include "core/base/limits.h"
+#include "core/base/scratch_folder.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
 #include "core/machine/device_choice.h"
+#include "core/program/confinement.h"
 #include "core/program/program_run.h"
 
 #include <mutex>
+#include <ranges>
+#include <unistd.h>
 
 namespace kp::cli {
 namespace {
@@ -64,6 +68,31 @@ ProgramRequest programRequestFor(const ExecCommand& command, DeviceInfo device) 
     return request;
 }
 
+/// As in the window, a confined program sees its own folder. The current one may hold what is none of its business.
+void confineTo(const ScratchFolder& scratch, const Report& report, ProgramRequest& request) {
+    request.scratchFolder = scratch.path();
+    request.workingFolder = request.sources.files.front().parent_path();
+    // Its output goes through a pipe, to be counted.
+    request.isInteractive = !report.isJson() && ::isatty(STDOUT_FILENO) != 0;
+}
+
+/// Keeps the folder if the program left anything there.
+void reportWrittenFiles(ScratchFolder& scratch, Report& report) {
+    constexpr std::size_t mostNamed = 10;
+    const std::vector<fs::path> files = filesWrittenIn(scratch.path());
+    if (files.empty())
+        return;
+    const fs::path folder = scratch.release();
+    report["scratch_folder"] = folder.string();
+    for (const fs::path& file : files)
+        report["files"].push_back(file.string());
+    narrate(report, fmt::format("The program wrote {} in {}:", counted(files.size(), "file"), folder.string()));
+    for (const fs::path& file : files | std::views::take(mostNamed))
+        narrate(report, "  " + singleLine(file.lexically_relative(folder).string()));
+    if (files.size() > mostNamed)
+        narrate(report, fmt::format("  and {} more", files.size() - mostNamed));
+}
+
 /// Shows how far a slow launch has come, and clears that before the program can print again.
 class LaunchProgress {
 public:
@@ -111,13 +140,17 @@ void reportEnding(const ProgramRun& run, const ProcessEnding& ending, Report& re
 } // namespace
 
 void execute(const ExecCommand& command, Report& report) {
-    for (const char* list : {"diagnostics", "findings", "launches", "copies"})
+    for (const char* list : {"diagnostics", "findings", "launches", "copies", "files"})
         report[list] = Json::array();
-    for (const char* field : {"device", "host", "exit_code", "cached", "launch_count", "profile", "project"})
+    for (const char* field :
+         {"device", "host", "exit_code", "cached", "launch_count", "profile", "project", "scratch_folder"})
         report[field] = nullptr;
     report["output"] = report["errors"] = "";
     RunFlow runs(talkingEnvironment());
-    const ProgramRequest request = programRequestFor(command, deviceOfProgram(command, runs, report));
+    ProgramRequest request = programRequestFor(command, deviceOfProgram(command, runs, report));
+    std::optional<ScratchFolder> scratch;
+    if (command.isConfined)
+        confineTo(scratch.emplace(), report, request);
 
     const FileDescriptor output = FileDescriptor::anonymousFile();
     const FileDescriptor errors = FileDescriptor::anonymousFile();
@@ -135,6 +168,8 @@ void execute(const ExecCommand& command, Report& report) {
     report["output"] = output.readAt(0, std::min<std::uint64_t>(output.fileSize(), mostOutputBytes));
     report["errors"] = errors.readAt(0, std::min<std::uint64_t>(errors.fileSize(), mostOutputBytes));
     report["output_truncated"] = std::max(output.fileSize(), errors.fileSize()) > mostOutputBytes;
+    if (scratch)
+        reportWrittenFiles(*scratch, report);
     reportProgramSteps(run, command.listsSteps, report);
     reportSimulation(run, request, report);
     reportEnding(run, *run.ending, report);

@@ -13,6 +13,8 @@ public:
     ~ScratchFolder();
 
     const fs::path& path() const { return m_path; }
+    /// Leaves the folder in place after all.
+    fs::path release() { return std::exchange(m_path, {}); }
 
 private:
     fs::path m_path;
