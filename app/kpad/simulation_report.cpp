@@ -106,7 +106,7 @@ void reportSimulation(const ProgramRun& run, const ProgramRequest& request, Repo
     if (run.profile && !run.profile->lines.empty())
         tellProfile(*run.profile, profileTable(*run.profile, request.sources.files.front(), linesOf), whatIsCounted);
     if (request.simulation.checks && run.findings.empty() && run.launchCount > 0)
-        tellCleanCheck(" in " + counted(run.launchCount, "launch", "launches"), true);
+        tellCleanCheck(" in " + counted(run.launchCount, "launch", "launches"), run.sawUnoptimisedCode);
 }
 
 void reportSimulation(const Run& run, Report& report) {

@@ -79,13 +79,15 @@ using ProgramStep = std::variant<ProgramLaunch, ProgramCopy>;
 struct ProgramRun {
     std::optional<ProcessEnding> ending; ///< None where the program did not build.
     bool wasBuildCached = false;
-    std::vector<ProgramStep> steps; ///< The first limits::programSteps of them.
+    bool sawUnoptimisedCode = false; ///< A check did, in a build with -G.
+    std::vector<ProgramStep> steps;  ///< The first limits::programSteps of them.
     std::uint64_t launchCount = 0;
     std::vector<Finding> findings;
     std::optional<Profile> profile; ///< Of all launches together.
     std::optional<fs::path> recordedProject;
 };
-KP_MEMBERS(ProgramRun, ending, wasBuildCached, steps, launchCount, findings, profile, recordedProject)
+KP_MEMBERS(ProgramRun, ending, wasBuildCached, sawUnoptimisedCode, steps, launchCount, findings, profile,
+           recordedProject)
 
 /// Each is called on the thread that runs the program, but for onProgress, which any thread may call.
 struct ProgramEvents {

@@ -1,27 +1,13 @@
 #include "core/program/program_kernels.h"
 
 #include "core/analysis/occupancy/occupancy.h"
-#include "core/base/sha256.h"
 #include "core/base/text.h"
-#include "core/binary/binary.h"
 #include "core/binary/demangle.h"
-#include "core/compile/nvcc/nvcc_options.h"
-#include "core/compile/nvcc/work_folder.h"
 #include "core/device/launch_limits.h"
+#include "core/program/debug_twins.h"
 
 namespace kp {
 namespace {
-
-/// Of NVIDIA's runtime for launches from kernels, which the simulator has a version of itself.
-bool isDeviceRuntime(const BinaryImage& image) {
-    return contains(image.ptx, "cudaCDP2") && !contains(image.ptx, ".file");
-}
-
-/// The first of the program's sources that the module's line table names.
-fs::path sourceNamedIn(std::string_view ptx, const std::vector<fs::path>& sources) {
-    const auto place = [&](const fs::path& file) { return ptx.find('"' + escapedPath(file.native()) + '"'); };
-    return *std::ranges::min_element(sources, {}, place);
-}
 
 Dim3 dimensionsOf(const runtime::Shape& shape) {
     return {shape[0], shape[1], shape[2]};
@@ -71,28 +57,8 @@ ProgramKernels::ProgramKernels(Device& device, const ProgramContext& context, Pr
                                      .multiprocessors = context.gpu.multiprocessors} {}
 
 std::uint64_t ProgramKernels::loadModule(ByteView fatbins, const SourceLine& place) {
-    Module module;
-    ModuleImage whole{.id = toHex(sha256(fatbins)), .target = m_context.build.target};
-    std::vector<Kernel> assembled;
-    for (BinaryImage& image : readBinary(fatbins)) {
-        // Of modules that were linked, the first CUBIN is the result.
-        if (image.format == BinaryFormat::Cubin && whole.cubin.empty()) {
-            whole.cubin = std::move(image.cubin);
-            assembled = std::move(image.kernels);
-        } else if (image.format == BinaryFormat::Ptx && !isDeviceRuntime(image)) {
-            const std::string ptx = withRealPaths(std::move(image.ptx), m_context.build.host->aliases, true);
-            const fs::path source = sourceNamedIn(ptx, m_context.request.sources.files);
-            for (Kernel& kernel : image.kernels) {
-                module.sources.emplace(kernel.symbol, source);
-                module.kernels.push_back(std::move(kernel));
-            }
-            whole.ptx += ptx + '\n';
-        }
-    }
-    for (Kernel& kernel : module.kernels) {
-        if (const auto same = std::ranges::find(assembled, kernel.symbol, &Kernel::symbol); same != assembled.end())
-            kernel.resources = same->resources;
-    }
+    Module module{readDeviceCode(fatbins, m_context.build, m_context.request.sources.files)};
+    ModuleImage& whole = module.code.image;
     if (m_context.gpu.can.interpretPtx || !whole.target.runsOn(m_context.gpu.capability)) {
         whole.cubin.clear();
         whole.target.isPtx = true;
@@ -118,8 +84,8 @@ const ProgramKernels::FoundKernel& ProgramKernels::found(std::uint64_t kernel) c
 
 std::uint64_t ProgramKernels::findKernel(std::uint64_t module, std::string_view symbol) {
     const Module& holder = moduleOf(module);
-    const auto kernel = std::ranges::find(holder.kernels, symbol, &Kernel::symbol);
-    if (kernel == holder.kernels.end()) {
+    const auto kernel = std::ranges::find(holder.code.kernels, symbol, &Kernel::symbol);
+    if (kernel == holder.code.kernels.end()) {
         throw CallFailure{cudaErrorInvalidDeviceFunction,
                           fmt::format("The device's code has no {}.", demangle(std::string(symbol)))};
     }
@@ -214,7 +180,7 @@ std::optional<LaunchRecorder> ProgramKernels::startRecording(const ProgramLaunch
     LaunchMoment moment{launch,
                         call,
                         found.kernel,
-                        found.module.sources.at(call.symbol),
+                        found.module.code.sources.at(call.symbol),
                         m_context.request.sources,
                         m_context.build.host->isLinkedSeparately,
                         {},
@@ -230,10 +196,13 @@ std::optional<LaunchRecorder> ProgramKernels::startRecording(const ProgramLaunch
                                          m_context.stop);
 }
 
-RunResult ProgramKernels::runOnDevice(const ProgramLaunch& launch, ModuleId module, const KernelLaunch& call) {
+RunResult ProgramKernels::runOnDevice(const ProgramLaunch& launch, const Module& module, const KernelLaunch& call) {
     const auto onProgress = [&](double fraction) { m_watch.events().onProgress(launch, fraction); };
+    const RunControl control{.stop = m_context.stop, .onProgress = onProgress};
     try {
-        return m_device.launch(module, call, m_simulation, {.stop = m_context.stop, .onProgress = onProgress});
+        if (m_context.twins != nullptr)
+            return m_context.twins->launch(module.id, module.code, call, m_simulation, control);
+        return m_device.launch(module.id, call, m_simulation, control);
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::BadInput)
             throw;
@@ -289,7 +258,7 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
         call.sharedBytes};
     m_simulation.heapBytes = request.heapBytes;
     std::optional<LaunchRecorder> recorder = startRecording(launch, chosen, call);
-    RunResult result = runOnDevice(launch, chosen.module.id, call);
+    RunResult result = runOnDevice(launch, chosen.module, call);
     if (recorder)
         run.recordedProject = recorder->finish(result);
     if (!result.isCompleted && !m_context.gpu.can.stopKernels)

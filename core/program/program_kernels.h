@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/program/device_code.h"
 #include "core/program/program_memory.h"
 #include "core/program/recording.h"
 
 namespace kp {
+
+class DebugTwins;
 
 /// What all of a program's launches have in common. Everything that it refers to must outlast them.
 struct ProgramContext {
@@ -11,6 +14,7 @@ struct ProgramContext {
     const ProgramRequest& request;
     const Build& build;
     const DeviceInfo& gpu;
+    DebugTwins* twins = nullptr; ///< Null without checks.
     std::stop_token stop;
 };
 
@@ -36,9 +40,8 @@ public:
 
 private:
     struct Module {
+        DeviceCode code;
         ModuleId id = 0;
-        std::vector<Kernel> kernels;
-        std::map<std::string, fs::path> sources; ///< By a kernel's symbol.
     };
 
     struct FoundKernel {
@@ -51,7 +54,7 @@ private:
     void checkLimits(const runtime::Launch& request, const KernelLaunch& call) const;
     std::optional<LaunchRecorder> startRecording(const ProgramLaunch& launch, const FoundKernel& found,
                                                  const KernelLaunch& call);
-    RunResult runOnDevice(const ProgramLaunch& launch, ModuleId module, const KernelLaunch& call);
+    RunResult runOnDevice(const ProgramLaunch& launch, const Module& module, const KernelLaunch& call);
     void placeFinding(Finding& finding, const ProgramLaunch& launch, ByteView parameters);
 
     Device& m_device;

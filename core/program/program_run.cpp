@@ -3,6 +3,7 @@
 #include "core/base/scratch_folder.h"
 #include "core/base/text.h"
 #include "core/base/user_folders.h"
+#include "core/program/debug_twins.h"
 #include "core/program/program_build.h"
 #include "core/program/program_process.h"
 #include "core/program/runtime_server.h"
@@ -82,11 +83,23 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
     if (runtime == Runtime::StandIn && (!isLocal || !chosen.can.interpretPtx))
         device = &flow.open(chosen, request.timeoutSeconds.value_or(stalledLaunchSeconds), stop);
 
+    std::optional<DebugTwins> twins;
+    if (device == &simulator && request.simulation.checks && !request.sources.options.isDebug) {
+        ProgramSources unoptimised = request.sources;
+        unoptimised.options = built.build->options;
+        unoptimised.options.isDebug = true;
+        // The source must have the same types and branches as in the program itself.
+        unoptimised.options.extraOptions.emplace_back("--undefine-macro=__CUDACC_DEBUG__");
+        if (const auto twin = buildProgram(environment, unoptimised, target, runtime, stop).build)
+            twins.emplace(simulator, *twin, request.sources);
+    }
+
     HostSource source(start.executable, *built.build, request.sources);
     ProgramWatch watch(source, events);
     events.onStarted();
     ProgramProcess process(environment, request, start, streams, stop);
-    RuntimeServer server(device, gpu, {environment, request, *built.build, gpu.info, process.token()}, watch);
+    RuntimeServer server(
+        device, gpu, {environment, request, *built.build, gpu.info, twins ? &*twins : nullptr, process.token()}, watch);
     try {
         server.serve(process.connection());
     } catch (const Error& error) {
@@ -102,6 +115,7 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
 
     ProgramRun run = watch.finish(ending);
     run.wasBuildCached = built.wasCached;
+    run.sawUnoptimisedCode = twins || request.sources.options.isDebug;
     remarkOn(run, server, request, *built.build, runtime, events);
     if (request.record && !run.recordedProject && run.findings.empty()) {
         throw badInput("Launch {} cannot be recorded: the program made {}.", request.record->launch,

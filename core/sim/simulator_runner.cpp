@@ -6,9 +6,6 @@
 namespace kp {
 namespace {
 
-/// The -G build runs on as many blocks as take this many steps in the optimised one, and on the first and the last.
-constexpr std::uint64_t stepsForDebugTwin = 50'000;
-
 /// The last module that was parsed, since the next run is often of the same.
 class ParsedModule {
 public:
@@ -85,31 +82,17 @@ public:
     }
 
 private:
-    /// The twin runs on a few blocks, and on all only where those leave a finding unconfirmed.
     void checkDebugTwin(const LaunchPlan& plan, RunResult& optimised, const RunControl& control) {
         LaunchPlan twin = planOfTwin(plan);
-        SimulationResult& simulation = *optimised.simulation;
-        // Long enough for unoptimised code, but not for a wait on a block that is left out.
-        twin.simulation.timeoutSeconds =
-            std::min(plan.simulation.timeoutSeconds, 2 + simulation.milliseconds / 1000 * 20);
-        const bool isChain = plan.launchCount() > 1;
-        const auto runOn = [&](std::uint64_t blocks) {
-            // A later launch would find only part of what an earlier one should have written.
-            twin.simulation.options.sampleBlocks = isChain ? plan.simulation.options.sampleBlocks : blocks;
-            RunResult result = sim::SimulatedPlan(m_twinModule.of(twin.module.ptx), twin, m_level, control.stop)
-                                   .run({control.stop, control.onKernel});
-            simulation.milliseconds += result.simulation->milliseconds;
-            return result;
-        };
-        const std::uint64_t all = simulation.blocksRun;
-        const std::uint64_t affordable =
-            std::max<std::uint64_t>(2, stepsForDebugTwin / (1 + simulation.stepsRun / all));
-        RunResult result = runOn(plan.syncsGrid() ? all : std::min(all, affordable));
-        if (!isChain && result.simulation->blocksRun < all && !sim::confirmsAll(result.findings, optimised.findings))
-            result = runOn(all);
-        if (result.simulation->blocksRun == all)
-            sim::dropUnconfirmed(optimised.findings, result.findings);
-        sim::addFindingsOfTwin(optimised.findings, std::move(result.findings));
+        // A later launch would find only part of what an earlier one should have written.
+        const bool needsAllBlocks = plan.launchCount() > 1 || plan.syncsGrid();
+        sim::reconcileWithTwin(optimised, needsAllBlocks, [&](std::uint64_t blocks, double seconds) {
+            twin.simulation.timeoutSeconds = std::min(plan.simulation.timeoutSeconds, seconds);
+            twin.simulation.options.sampleBlocks =
+                plan.launchCount() > 1 ? plan.simulation.options.sampleBlocks : blocks;
+            return sim::SimulatedPlan(m_twinModule.of(twin.module.ptx), twin, m_level, control.stop)
+                .run({control.stop, control.onKernel});
+        });
     }
 
     sim::VectorLevel m_level;

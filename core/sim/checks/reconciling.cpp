@@ -22,13 +22,13 @@ bool hasSamePlaceAsAny(std::span<const Finding> findings, const Finding& sought)
     });
 }
 
-} // namespace
-
 bool confirmsAll(std::span<const Finding> ofTwin, std::span<const Finding> findings) {
     return std::all_of(findings.begin(), findings.end(),
                        [&](const Finding& finding) { return hasSamePlaceAsAny(ofTwin, finding); });
 }
 
+/// For a twin that ran the same blocks to their end. A bad address is real whoever made it, so such a finding goes
+/// only where the twin has one of its kind on a truer line.
 void dropUnconfirmed(std::vector<Finding>& findings, std::span<const Finding> ofTwin) {
     std::erase_if(findings, [&](const Finding& finding) {
         const auto isOfItsKind = [&](const Finding& other) { return other.kind == finding.kind; };
@@ -46,6 +46,29 @@ void addFindingsOfTwin(std::vector<Finding>& findings, std::vector<Finding> ofTw
     std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {
         return std::tie(left.file, left.line) < std::tie(right.file, right.line);
     });
+}
+
+} // namespace
+
+void reconcileWithTwin(RunResult& optimised, bool needsAllBlocks, const TwinRun& runTwin) {
+    constexpr std::uint64_t affordableSteps = 50'000; // Of the optimised build.
+    SimulationResult& simulation = optimised.simulation.value();
+    // Long enough for unoptimised code, but not for a wait on a block that is left out.
+    const double seconds = 2 + simulation.milliseconds / 1000 * 20;
+    const auto runOn = [&](std::uint64_t blocks) {
+        RunResult result = runTwin(blocks, seconds);
+        simulation.milliseconds += result.simulation.value().milliseconds;
+        return result;
+    };
+    const std::uint64_t all = simulation.blocksRun;
+    const std::uint64_t affordable = std::max<std::uint64_t>(2, affordableSteps / (1 + simulation.stepsRun / all));
+    const std::uint64_t first = needsAllBlocks ? all : std::min(all, affordable);
+    RunResult result = runOn(first);
+    if (first < all && !confirmsAll(result.findings, optimised.findings))
+        result = runOn(all);
+    if (result.simulation.value().blocksRun == all)
+        dropUnconfirmed(optimised.findings, result.findings);
+    addFindingsOfTwin(optimised.findings, std::move(result.findings));
 }
 
 void dropEchoesOfRaces(std::vector<Finding>& findings) {
