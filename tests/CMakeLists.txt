@@ -48,6 +48,17 @@ target_link_libraries(fake_driver PRIVATE CudaHeaders)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_driver)
 
+# The user's nvcc compiles these without warnings. Here they are compiled only for those, and for the lint.
+foreach(part IN ITEMS blas common stand_in watcher)
+    kernelpad_sources(partSources ${PROJECT_SOURCE_DIR}/resources/runtime/${part})
+    add_library(runtime_${part} OBJECT ${partSources})
+    kernelpad_group_sources(runtime_${part})
+    set_target_properties(runtime_${part} PROPERTIES CXX_STANDARD 17)
+    target_compile_options(runtime_${part} PRIVATE -O0)
+    target_include_directories(runtime_${part} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(runtime_${part} PRIVATE CudaHeaders)
+endforeach()
+
 kernelpad_test(core console_main.cpp)
 add_dependencies(test_core fake_driver)
 kernelpad_test(cli console_main.cpp)

@@ -13,10 +13,12 @@ void Snapshot::restore() const {
 
 std::vector<bool> findChanged(std::span<const Snapshot* const> snapshots, ServiceKernels& services) {
     std::vector<DeviceRange> ranges;
+    ranges.reserve(snapshots.size());
     for (const Snapshot* snapshot : snapshots)
         ranges.push_back(snapshot->live());
     const std::vector<std::uint64_t> sums = services.checksums(ranges);
     std::vector<bool> changed;
+    changed.reserve(sums.size());
     for (std::size_t index = 0; index < sums.size(); ++index)
         changed.push_back(sums[index] != snapshots[index]->checksum());
     return changed;

@@ -39,6 +39,7 @@ std::vector<NamedText> factsOf(const RunRecord& record) {
 
 std::vector<NamedText> textsOf(const RunInputs& inputs) {
     std::vector<NamedText> texts;
+    texts.reserve(inputs.files.size() + 1);
     for (const UnsavedFile& file : inputs.files)
         texts.push_back(
             {texts.empty() ? "Source" : pathFrom(inputs.project.sourcePath.parent_path(), file.path).string(),

@@ -13,7 +13,8 @@ class ConfineTest : public EitherDeviceTest {
         fs::create_directory(box().folder() / "tmp");
         command.insert(command.end(), {kpadPath(), "exec", "work/k.cu", "--confine", "--json", "--device",
                                        isSimulated() ? "cpu" : "gpu"});
-        const ProcessOutcome outcome = box().run(command, {"TMPDIR=" + (box().folder() / "tmp").string()});
+        const ProcessOutcome outcome =
+            box().run(command, {sharedCacheVariable(), "TMPDIR=" + (box().folder() / "tmp").string()});
         QTest::qVerify(outcome.status == status, "status", outcome.output.c_str(), __FILE__, __LINE__);
         return json::parse(outcome.output);
     }

@@ -1,99 +1,195 @@
-#include "core/base/limits.h"
-#include "tests/gpu/either_device_test.h"
+#include "tests/gpu/whole_program_test.h"
 
 using namespace kp;
 using namespace kp::test;
 using nlohmann::json;
 
-class ExecTest : public EitherDeviceTest {
+class ExecTest : public WholeProgramTest {
     Q_OBJECT
 
-    static std::string program(const char* name) { return repositoryFile(fs::path("tests/gpu/programs") / name); }
-
-    json exec(const std::vector<std::string>& options = {}, int status = 0) {
-        return report("exec", "k.cu", options, status);
-    }
+    static std::string outputOf(const json& report) { return report["output"]; }
 
 private Q_SLOTS:
-    void initTestCase() {
-        if (!findToolkit().hasNvcc())
-            QSKIP("A whole program needs nvcc, which this machine lacks.");
-    }
-
     void aTextbookProgramPrintsWhatTheBookSays() {
-        const json result = report("exec", program("vector_add.cu").c_str(), {}, 0);
-        QCOMPARE(result["output"].get<std::string>(), "c[49999] = 149997.0\nLargest error: 0\n");
+        const json result = exec({}, 0, program("vector_add.cu"));
+        QCOMPARE(outputOf(result), "c[49999] = 149997.0\nLargest error: 0\n");
         QVERIFY(result["exit_code"] == 0 && result["findings"].empty() && result["diagnostics"].empty());
-        if (isSimulated()) {
-            const json launch{{"kernel", "vectorAdd"},
-                              {"file", program("vector_add.cu")},
-                              {"line", 30},
-                              {"grid", {196, 1, 1}},
-                              {"block", {256, 1, 1}}};
-            QCOMPARE(result["launches"].dump(), json::array({launch}).dump());
-        }
-    }
-
-    void theRuntimeAnswersAsAGpuDid() {
-        if (findToolkit().required().version.major < 13)
-            QSKIP("The recording is of CUDA 13, whose errors for a bad launch differ from those before.");
-        const json result = report("exec", program("runtime_errors.cu").c_str(), {}, isSimulated() ? 1 : 0);
-        QCOMPARE(result["output"].get<std::string>(), readFile(program("runtime_errors.txt"), limits::sourceBytes));
+        QCOMPARE(result["launches"].size(), 1U);
+        json launch = result["launches"][0];
+        QCOMPARE(launch["time_us"].is_null(), isSimulated());
+        launch.erase("time_us");
+        const json expected{{"kernel", "vectorAdd"},
+                            {"file", program("vector_add.cu")},
+                            {"line", 30},
+                            {"grid", {196, 1, 1}},
+                            {"block", {256, 1, 1}},
+                            {"shared_bytes", 0}};
+        QCOMPARE(launch.dump(), expected.dump());
+        const json& copy = result["copies"].at(2);
+        QVERIFY(copy["kind"] == "device-to-host" && copy["bytes"] == 200'000 && copy["line"] == 31);
     }
 
     void takesSourcesArgumentsInputAndFilesAsAShellWould() {
-        box().write(
-            "a $b/é.cu",
-            "__global__ void k() { printf(\"%d\\n\", N); }\nvoid go() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }");
+        box().write("a $b/é.cu", "__global__ void k() { printf(\"%d\\n\", N); }\n"
+                                 "void go() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }");
+        box().write("three.c", "int three(void) { int new = 3; return new; }");
         box().write("main.cpp", R"(#include <cstdio>
             void go();
+            extern "C" int three();
             int main(int, char** argv) {
                 go();
                 std::fputs(argv[1], std::fopen("made.txt", "w"));
-                std::putchar(std::getchar());
-                return 3;
+                int threads = 0;
+                #pragma omp parallel num_threads(4) reduction(+ : threads)
+                ++threads;
+                std::printf("%c %s %d", std::getchar(), argv[0], threads);
+                return three();
             })");
-        const ProcessOutcome outcome = box().run(
-            {"sh", "-c",
-             R"(echo z | "$0" exec main.cpp 'a $b/é.cu' -D N=7 --option=--pre-include=stdio.h --device "$1" -- --json)",
-             kpadPath(), isSimulated() ? "cpu" : "gpu"});
+        const char* script = R"(echo z | "$0" exec main.cpp 'a $b/é.cu' three.c -D N=7 --option=--pre-include=stdio.h )"
+                             R"(--device "$1" -- --json)";
+        const ProcessOutcome outcome =
+            box().run({"sh", "-c", script, kpadPath(), isSimulated() ? "cpu" : "gpu"}, {sharedCacheVariable()});
         KP_CONTAINS(outcome.errors, "exited with status 3");
-        QCOMPARE(outcome.output + box().read("made.txt"), "7\nz--json");
+        QCOMPARE(outcome.output + box().read("made.txt"), "7\nz ./main 4--json");
         QCOMPARE(outcome.status, 1);
     }
 
-    void mistakesAreFindingsOnTheirLines() {
-        if (!isSimulated())
-            QSKIP("Only the simulator watches a program.");
-        setSource(R"(__global__ void k(int* x) { x[threadIdx.x] = 1; }
-            __global__ void race(int* x) { x[0] = threadIdx.x; }
+    void isCachedUntilAHeaderChangesOrIsShadowed() {
+        box().write("include/value.h", "#define VALUE 1");
+        setSource("#include <stdio.h>\n#include \"value.h\"\nint main() { printf(\"%d\", VALUE); }");
+        const auto run = [&] {
+            const json result = exec({"-I", "include"});
+            return outputOf(result) + (result["cached"] == true ? " cached" : "");
+        };
+        QCOMPARE(run(), "1");
+        QCOMPARE(run(), "1 cached");
+        box().write("include/value.h", "#define VALUE 2");
+        QCOMPARE(run(), "2");
+        box().write("value.h", "#define VALUE 3");
+        QCOMPARE(run(), "3");
+    }
+
+    void aProgramFromAnOlderBookBuildsWithNotes() {
+        box().write("book/common/book.h", "#include <stdio.h>\n#define HERE __FILE__");
+        const fs::path source = box().write("book/chapter/k.cu", R"(#include <book.h>
+            __global__ void k() { printf("%d ", __shfl_xor(int(threadIdx.x), 1) + __popc(__ballot(1))); }
             int main() {
-                int* values;
-                cudaMalloc(&values, 8 * sizeof(int));
-                k<<<1, 9>>>(values);
-                race<<<1, 64>>>(values);
-                k<<<1, 2000>>>(values);
-                return *values;
+                cudaDeviceProp properties;
+                cudaGetDeviceProperties(&properties, 0);
+                k<<<1, 2>>>();
+                cudaThreadSynchronize();
+                printf("%d %s", properties.clockRate > 0, HERE);
             })");
-        const json result = exec({"--check"}, 1);
-        const json& findings = result["findings"];
-        QCOMPARE(findings.size(), 3U);
-        KP_CONTAINS(findings[0]["message"], "values[8], but values has 8 elements");
-        QVERIFY(findings[0]["line"] == 1 && findings[1]["kind"] == "race" && findings[2]["line"] == 8);
-        KP_CONTAINS(findings[2]["message"], "It has 2000 threads");
-        KP_CONTAINS(result["error"], "ended with a signal");
+        const json result = exec({}, 0, source);
+        QCOMPARE(outputOf(result), "3 2 1 " + source.string());
+        KP_CONTAINS(result["diagnostics"].dump(), "book.h was found in");
+        if (findToolkit().required().version.major >= 13)
+            KP_CONTAINS(result["diagnostics"].dump(), "no longer has cudaThreadSynchronize");
+    }
+
+    void linksDeviceCodeOfSeveralSources() {
+        box().write("part.cu", "__device__ int factor = 3;\n__device__ int scale(int x) { return x * factor; }");
+        setSource(R"(#include <stdio.h>
+            extern __device__ int factor;
+            __device__ int scale(int x);
+            __global__ void k() { printf("%d", scale(factor)); }
+            int main() {
+                const int five = 5;
+                cudaMemcpyToSymbol(factor, &five, sizeof five);
+                k<<<1, 1>>>();
+                cudaDeviceSynchronize();
+            })");
+        QCOMPARE(outputOf(exec({"part.cu", "--option=--default-stream=per-thread"})), "25");
+    }
+
+    void checksAndProfilesEveryLaunch() {
+        if (!isSimulated())
+            QSKIP("Only the simulator checks and counts.");
+        setSource(R"(__constant__ int reach;
+            __global__ void race(int* x) { x[0] = threadIdx.x; }
+            __global__ void unused(int* x) {
+                __shared__ int tile[4];
+                const int value = tile[reach];
+                x[1] += 1;
+            }
+            int main() {
+                int *values, four = 4, result[2];
+                cudaMalloc(&values, 8);
+                cudaMemset(values, 0, 8);
+                cudaMemcpyToSymbol(reach, &four, 4);
+                for (int threads : {1, 64})
+                    race<<<1, threads>>>(values);
+                unused<<<1, 1>>>(values);
+                cudaMemcpy(result, values, 8, cudaMemcpyDeviceToHost);
+                return result[1] - 1;
+            })");
+        const json result = exec({"--check", "--profile"}, 1);
+        // Only the unoptimised build has the read, and its run leaves no trace.
+        QCOMPARE(placesOf(result), "race 2/2, out-of-bounds 5");
+        QVERIFY(result["exit_code"] == 0);
+        KP_CONTAINS(result["error"], "That was launch 2, of race on line 14.");
+        QCOMPARE(result["profile"]["global_store_requests"].get<int>(), 4);
+    }
+
+    void hasTheLimitsOfTheChosenGpu() {
+        if (!isSimulated())
+            QSKIP("Only the simulator stands for another GPU.");
+        setSource(R"(#include <stdio.h>
+            __global__ void k() { extern __shared__ int tile[]; tile[0] = 0; printf("%d ", ARCH); }
+            int main() {
+                cudaDeviceProp p;
+                cudaGetDeviceProperties(&p, 0);
+                k<<<1, 1, 4>>>();
+                cudaDeviceSynchronize();
+                printf("%s, %d SMs, %d", p.name, p.multiProcessorCount,
+                       cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 70000));
+            })");
+        box().write("arch.h", "#ifdef __CUDA_ARCH__\n#define ARCH __CUDA_ARCH__\n#else\n#define ARCH 0\n#endif");
+        const std::vector<std::string> header{"--option=--pre-include=arch.h"};
+        QCOMPARE(outputOf(exec(with(header, {"--gpu", "T4"}))), "750 Kernelpad simulator as T4, 40 SMs, 1");
+        QCOMPARE(outputOf(exec(with(header, {"--arch", "sm_86"}))), "860 Kernelpad simulator as RTX 3060, 28 SMs, 0");
+        KP_CONTAINS(exec({"--gpu", "t4", "--arch", "sm_90"}, 2)["error"], "cannot run on the T4");
+        KP_CONTAINS(exec({"--gpu", "voodoo"}, 2)["error"], "h100, h200");
+    }
+
+    void runsOnARemoteDevice() {
+        kpadReport(box(), {"device", "add", "lab", "--command", kpadPath().string() + " worker"});
+        const auto run = [&](const char* name, int status) {
+            return kpadReport(box(), {"exec", program(name), "--device", isSimulated() ? "lab:cpu" : "lab:0"}, status,
+                              {sharedCacheVariable()});
+        };
+        const json result = run("vector_add.cu", 0);
+        QCOMPARE(outputOf(result), "c[49999] = 149997.0\nLargest error: 0\n");
+        QVERIFY(result["host"] == "lab" && result["launches"][0]["line"] == 30);
+        if (findToolkit().required().version.major >= 13)
+            KP_CONTAINS(run("managed.cu", 2)["error"], "managed memory");
+    }
+
+    void aHangEndsAtTheTimeOut() {
+        setSource("#include <unistd.h>\nint main() { sleep(15); }");
+        QCOMPARE(placesOf(exec({"--timeout", "0.2"}, 1)), "timeout 0");
     }
 
     void saysWhyAProgramDoesNotRun() {
         if (!isSimulated())
             QSKIP("The build is the same for a GPU, whose runtime lacks nothing.");
-        setSource("int main() { cudaStream_t stream; cudaStreamCreate(&stream); }");
-        KP_CONTAINS(exec({}, 2)["error"], "has no cudaStreamCreate");
+        setSource("#include <stdio.h>\nint main() { puts(\"before\");\ncudaIpcGetMemHandle(nullptr, nullptr); }");
+        const json refused = exec({}, 2);
+        QCOMPARE(placesOf(refused) + outputOf(refused), "unsupported 3before\n");
+        KP_CONTAINS(refused["error"], "needs cudaIpcGetMemHandle");
         setSource("\nint main() { return absent; }");
         QVERIFY(exec({}, 1)["diagnostics"].at(0)["line"] == 2);
+        setSource("int absent();\n\nint main() { return absent(); }");
+        const json unlinked = exec({}, 1)["diagnostics"].at(0);
+        QVERIFY(unlinked["line"] == 3);
+        KP_CONTAINS(unlinked["message"], "absent() is defined in none");
         setSource("__global__ void k() {}");
-        KP_CONTAINS(exec({}, 1)["diagnostics"].dump(), "main");
-        KP_CONTAINS(report("exec", "absent.cu", {}, 2)["error"], "absent.cu");
+        KP_CONTAINS(exec({}, 1)["diagnostics"].dump(), "has no main()");
+        KP_CONTAINS(exec({}, 2, "absent.cu")["error"], "absent.cu");
+    }
+
+    void runPointsToExec() {
+        KP_CONTAINS(run({}, 0, program("vector_add.cu").c_str())["diagnostics"].dump(), "kpad exec");
     }
 };
 

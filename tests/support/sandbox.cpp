@@ -55,6 +55,11 @@ ProcessOutcome Sandbox::kpad(std::vector<std::string> arguments, const std::vect
     return run(arguments, variables);
 }
 
+std::string sharedCacheVariable() {
+    static const Sandbox shared;
+    return "KERNELPAD_CACHE_DIR=" + shared.cacheRoot().string();
+}
+
 fs::path kpadPath() {
     return executablePath().parent_path() / "kpad";
 }

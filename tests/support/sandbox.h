@@ -36,6 +36,9 @@ private:
     fs::path m_path;
 };
 
+/// For Sandbox::run(): a cache that lasts as long as this process, in which the stand-in runtime is compiled only once.
+std::string sharedCacheVariable();
+
 fs::path kpadPath();
 
 /// A file of the repository: where it was built, or under the working folder on another machine.
