@@ -81,6 +81,7 @@ public:
 
 private:
     static constexpr int deepestNesting = 100;
+ static constexpr int mostLinkedStructs = 64;
 
     Type read(Dwarf_Die entry, std::uint64_t size) {
         switch (dwarf_tag(&entry)) {
@@ -151,11 +152,14 @@ private:
         std::string name = typeName(entry);
         if (name == "__half" || name == "__nv_bfloat16")
             return Type::ofScalar(name == "__half" ? Scalar::F16 : Scalar::BF16, name);
-        // A launch fills parameters and the buffers that they point to. What lies beyond is never filled, and
-        // stopping there also ends linked types.
+        // Only a recorded launch has data beyond a second pointer, and a web of linked types can be vast. A type that
+        // links to itself is read twice, since its typedef may have hidden the name that the link goes by.
+        const bool isFarEnough = m_structsRead > mostLinkedStructs || std::ranges::count(m_openStructs, entry.addr) > 1;
         // NVRTC gives no size and no members for a struct that the code only points to.
-        if (m_pointersFollowed > 1 || size == 0)
-            return opaque(name, size);
+        if ((m_pointersFollowed > 1 && isFarEnough) || size == 0)
+ return opaque(name, size);
+ ++m_structsRead;
+ m_openStructs.push_back(entry.addr);
 
         Type type{.kind = TypeKind::Struct, .name = std::move(name), .size = size};
         for (Dwarf_Die& child : childrenOf(entry)) {
@@ -164,9 +168,10 @@ private:
                 addMember(type, child);
             if (isField && dwarf_tag(&entry) == DW_TAG_union_type)
                 break;
-        }
-        return type;
-    }
+ }
+ m_openStructs.pop_back();
+ return type;
+ }
 
     void addMember(Type& owner, Dwarf_Die entry) {
         Member member{.name = textAttribute(entry, DW_AT_name),
@@ -195,6 +200,8 @@ private:
 
     int m_depth = 0;
     int m_pointersFollowed = 0;
+ int m_structsRead = 0;
+ std::vector<const void*> m_openStructs;
 };
 
 } // namespace

@@ -79,6 +79,9 @@ struct BufferSpec {
     FormulaSpec formula;
     DataLink data;
     std::string symbol; ///< Set where it is the module's __device__ or __constant__ variable.
+    /// Where the pointers in the buffers' contents take this one to start; 0 where none points to it.
+    std::uint64_t storedAddress = 0;
+    bool holdsPointers = false; ///< They are moved to wherever a device places the buffers.
 
     std::uint64_t elementCount() const;
     std::uint64_t bytes() const { return elementCount() * element.size; }
@@ -90,7 +93,7 @@ struct BufferSpec {
     bool isLaidOutLike(const BufferSpec& other) const;
     bool operator==(const BufferSpec&) const = default;
 };
-KP_MEMBERS(BufferSpec, name, element, shape, fill, first, second, seed, values, formula, data, symbol)
+KP_MEMBERS(BufferSpec, name, element, shape, fill, first, second, seed, values, formula, data, symbol, storedAddress, holdsPointers)
 
 /// The index of the buffer, or Error listing the names.
 std::size_t findBuffer(std::span<const BufferSpec> buffers, std::string_view name);

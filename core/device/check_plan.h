@@ -5,6 +5,7 @@
 #include "core/data/summary.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace kp {
 
@@ -12,8 +13,9 @@ struct Expectation {
     std::size_t buffer = 0;
     BufferSpec contents; ///< With the buffer's element and count.
     std::string against;
+    bool isAdvisory = false; ///< Other values may be right too, so a difference gives no verdict.
 };
-KP_MEMBERS(Expectation, buffer, contents, against)
+KP_MEMBERS(Expectation, buffer, contents, against, isAdvisory)
 
 /// What a run's buffers are compared with, with every expression evaluated.
 struct CheckPlan {
@@ -24,6 +26,9 @@ struct CheckPlan {
     std::vector<std::size_t> unchecked;
     Tolerance tolerance;
     bool seeksNotFinite = false;
+
+    /// For a comparison with a reference, which gives a verdict where these cannot.
+    void dropAdvisory() { std::erase_if(expectations, std::mem_fn(&Expectation::isAdvisory)); }
 };
 KP_MEMBERS(CheckPlan, expectations, referenceId, referenceName, unchecked, tolerance, seeksNotFinite)
 

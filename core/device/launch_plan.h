@@ -5,6 +5,7 @@
 #include "core/device/simulation.h"
 #include "core/device/texture_options.h"
 #include "core/types/target.h"
+#include "core/device/device_range.h"
 
 #include <variant>
 
@@ -41,14 +42,19 @@ struct KernelLaunch {
 };
 KP_MEMBERS(KernelLaunch, symbol, traits, grid, block, cluster, sharedBytes, parameters)
 
-struct AsPointer {};
+struct AsPointer {
+    std::int64_t offset = 0; ///< In bytes from the buffer's start.
+
+    DeviceAddress from(DeviceAddress start) const { return start + static_cast<std::uint64_t>(offset); }
+};
+KP_MEMBERS(AsPointer, offset)
 
 /// An argument that is made from a buffer, and so is known only once the device has made that. All others are scalars.
 struct BufferArgument {
     std::size_t parameter = 0;
     std::uint64_t offset = 0; ///< In the parameter.
     std::size_t buffer = 0;
-    /// What the kernel gets: the buffer's address, or the handle of a texture or a surface.
+    /// What the kernel gets: an address in the buffer, or the handle of a texture or a surface.
     std::variant<AsPointer, TextureOptions> kind;
 
     /// Throws Error where the parameter has no room for it.

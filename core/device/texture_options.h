@@ -20,6 +20,14 @@ constexpr auto enumNames(AddressMode /*tag*/) {
     return EnumNames<AddressMode, 4>{{{Clamp, "clamp"}, {Border, "border"}, {Wrap, "wrap"}, {Mirror, "mirror"}}};
 }
 
+/// Other than plain, the buffer's first dimension counts the layers, or the faces of one or more cubes.
+enum class TextureLayout { Plain, Layered, CubeMap };
+
+constexpr auto enumNames(TextureLayout /*tag*/) {
+    using enum TextureLayout;
+    return EnumNames<TextureLayout, 3>{{{Plain, "plain"}, {Layered, "layered"}, {CubeMap, "cubemap"}}};
+}
+
 /// How a kernel sees a buffer through a texture or a surface object. The buffer's last dimension is x.
 struct TextureOptions {
     bool isSurface = false;
@@ -28,8 +36,9 @@ struct TextureOptions {
     bool isNormalized = false;   ///< Coordinates run from 0 to 1.
     bool readsFloats = false;    ///< Integer texels are scaled to the range from 0, or from -1, to 1.
     bool isLinearMemory = false; ///< For tex1Dfetch, which takes the buffer flat.
+    TextureLayout layout = TextureLayout::Plain; ///< Of a buffer. A TextureImage states its layers itself.
 };
-KP_MEMBERS(TextureOptions, isSurface, filter, addressModes, isNormalized, readsFloats, isLinearMemory)
+KP_MEMBERS(TextureOptions, isSurface, filter, addressModes, isNormalized, readsFloats, isLinearMemory, layout)
 
 using TextureHandle = std::uint64_t;
 

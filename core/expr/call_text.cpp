@@ -20,6 +20,23 @@ std::optional<CallText> splitCall(std::string_view text) {
     return CallText{function.substr(function.rfind('.') + 1), splitList(*operands)};
 }
 
+std::optional<CastText> splitCast(std::string_view text) {
+    text = trim(text);
+    std::size_t end = 0;
+    for (int depth = 0; end < text.size() && (end == 0 || depth > 0); ++end)
+        depth += static_cast<int>(text[end] == '(') - static_cast<int>(text[end] == ')');
+    const std::string_view type = trim(insideBrackets(text.substr(0, end), '(').value_or(""));
+    if (!type.ends_with('*'))
+        return std::nullopt;
+
+    const std::string_view rest = trim(text.substr(end));
+    auto sign = rest.starts_with('@') ? npos : rest.find_first_of("+-");
+    while (sign != npos && contains(rest.substr(0, sign), "(") && !splitCall(rest.substr(0, sign)))
+        sign = rest.find_first_of("+-", sign + 1);
+    return CastText{trim(type.substr(0, type.size() - 1)), trim(rest.substr(0, sign)),
+                    rest.substr(std::min(sign, rest.size()))};
+}
+
 KeywordText splitKeyword(std::string_view operand, std::initializer_list<std::string_view> names) {
     const auto equals = operand.find('=');
     const std::string_view name = trim(operand.substr(0, equals));

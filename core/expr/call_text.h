@@ -15,6 +15,16 @@ struct CallText {
 
 std::optional<CallText> splitCall(std::string_view text);
 
+/// `(float*)x + 16` taken apart. The views point into the text.
+struct CastText {
+    std::string_view type; ///< What is pointed to: "float".
+    std::string_view operand;
+    std::string_view offset; ///< With its sign; empty where there is none. `@FILE` never has one.
+};
+
+/// Nothing unless the text starts with a cast to a pointer.
+std::optional<CastText> splitCast(std::string_view text);
+
 struct KeywordText {
     std::string_view name;
     std::string_view value; ///< Without any quotation marks round it.

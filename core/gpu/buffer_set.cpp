@@ -52,8 +52,8 @@ std::vector<std::shared_ptr<const GpuBuffer>> BufferSet::acquire(std::span<const
     std::vector<std::shared_ptr<const GpuBuffer>> buffers;
     try {
         for (const BufferSpec& spec : specs) {
-            if (spec.symbol.empty() && !find(spec))
-                m_buffers.push_back(std::make_shared<GpuBuffer>(spec, m_services, stop));
+            if (spec.symbol.empty() && !spec.holdsPointers && !find(spec))
+ m_buffers.push_back(std::make_shared<GpuBuffer>(spec, m_services, stop));
             buffers.push_back(find(spec));
         }
     } catch (const DriverError& error) {

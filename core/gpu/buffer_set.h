@@ -13,8 +13,8 @@ public:
     /// Gives these buffers fresh contents again, where it has them, and lets go of all others.
     void keepOnly(std::span<const BufferSpec> specs);
 
-    /// Makes those that it lacks. A variable gets null. Throws Error, naming the sizes, when they do not fit the
-    /// device.
+    /// Makes those that it lacks. A variable gets null, and so does a buffer with pointers, since those suit one job
+    /// alone. Throws Error, naming the sizes, when they do not fit the device.
     std::vector<std::shared_ptr<const GpuBuffer>> acquire(std::span<const BufferSpec> specs,
                                                           const std::stop_token& stop);
 

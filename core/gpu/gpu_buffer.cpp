@@ -34,6 +34,16 @@ DeviceRange GpuBuffer::upload(const std::stop_token& stop) const {
     return {m_memory.address(), m_spec.bytes() + 2 * guardZoneBytes};
 }
 
+void GpuBuffer::relocate(const Relocation& relocation, ServiceKernels& services) {
+    if (!m_spec.holdsPointers || m_spec.bytes() == 0)
+        return;
+    Bytes contents(m_spec.bytes());
+    read(Moment::After, 0, contents);
+    relocation.toDevice(m_spec, contents);
+    KP_CUDA(cuMemcpyHtoD, m_address, contents.data(), contents.size());
+    m_snapshot = Snapshot(m_snapshot.live(), services);
+}
+
 std::vector<Finding> GpuBuffer::checkGuardZones() const {
     std::vector<Finding> findings;
     if (m_memory.address() == 0)

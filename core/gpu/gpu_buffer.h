@@ -4,6 +4,7 @@
 #include "core/device/guard_zones.h"
 #include "core/device/plan_runner.h"
 #include "core/gpu/snapshot.h"
+#include "core/device/relocation.h"
 
 #include <stop_token>
 
@@ -19,6 +20,9 @@ public:
     GpuBuffer(BufferSpec spec, ServiceKernels& services, const std::stop_token& stop);
     /// For a variable, whose memory is its module's and has no guard zones.
     GpuBuffer(BufferSpec spec, CUdeviceptr variable, ServiceKernels& services, const std::stop_token& stop);
+
+    /// Moves the pointers in the contents, which then count as the generated ones.
+    void relocate(const Relocation& relocation, ServiceKernels& services);
 
     const BufferSpec& spec() const { return m_spec; }
     CUdeviceptr address() const { return m_address; }

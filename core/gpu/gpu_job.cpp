@@ -13,13 +13,19 @@ GpuJob::GpuJob(LaunchPlan plan, std::shared_ptr<const LoadedModule> module, cons
 
 void GpuJob::attach(BufferSet& buffers, ServiceKernels& services, const std::stop_token& stop, const GpuJob* former) {
     m_buffers = buffers.acquire(m_plan.buffers, stop);
+    std::vector<std::shared_ptr<GpuBuffer>> made;
+    std::vector<DeviceAddress> addresses;
     for (std::size_t index = 0; index < m_buffers.size(); ++index) {
         const BufferSpec& spec = m_plan.buffers[index];
+        if (!m_buffers[index] && former != nullptr && former->m_plan.buffers[index] == spec)
+            m_buffers[index] = former->m_buffers[index];
         if (!m_buffers[index])
-            m_buffers[index] = former != nullptr && former->m_plan.buffers[index] == spec
-                                   ? former->m_buffers[index]
-                                   : makeVariable(spec, services, stop);
+            m_buffers[index] = made.emplace_back(makeOwnBuffer(spec, services, stop));
+        addresses.push_back(m_buffers[index]->address());
     }
+    m_relocation = Relocation(m_plan.buffers, addresses);
+    for (const auto& buffer : made)
+        buffer->relocate(m_relocation, services);
     if (former != nullptr)
         m_startingHolders = former->m_holders;
     for (const KernelCall& call : m_plan.calls) {
@@ -33,10 +39,10 @@ void GpuJob::attach(BufferSet& buffers, ServiceKernels& services, const std::sto
     }
 }
 
-std::shared_ptr<const GpuBuffer> GpuJob::makeVariable(const BufferSpec& spec, ServiceKernels& services,
+std::shared_ptr<GpuBuffer> GpuJob::makeOwnBuffer(const BufferSpec& spec, ServiceKernels& services,
                                                       const std::stop_token& stop) const {
-    const std::optional<DeviceRange> variable = findGlobal(m_module->handle.get(), spec.symbol);
-    if (!variable) // No kernel can then tell where it lies.
+    const std::optional<DeviceRange> variable = spec.symbol.empty() ? std::nullopt : findGlobal(m_module->handle.get(), spec.symbol);
+    if (!variable) // Of one that the module lacks, no kernel can tell where it lies.
         return std::make_shared<GpuBuffer>(spec, services, stop);
     if (variable->bytes < spec.bytes())
         throw badInput("The variable {} has {} bytes, but its type has {}.", spec.name, variable->bytes, spec.bytes());
@@ -62,7 +68,7 @@ void GpuJob::enqueue(const Wrapper& wrap) {
                 mirror.copyFrom(addressOf(argument));
                 return mirror.handle();
             };
-            const auto pointer = [&](AsPointer /*kind*/) -> std::uint64_t { return addressOf(argument); };
+            const auto pointer = [&](AsPointer kind) -> std::uint64_t { return kind.from(addressOf(argument)); };
             launch.bind(argument, std::visit(Overloaded{pointer, handleOfCopy}, argument.kind));
         }
         wrap(launch, call);
@@ -112,7 +118,9 @@ std::vector<const Snapshot*> GpuJob::variables() const {
 
 void GpuJob::read(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) const {
     const std::size_t holder = m_holders[buffer];
-    m_buffers[moment == Moment::After ? holder : buffer]->read(moment, offset, target);
+    const GpuBuffer& memory = *m_buffers[moment == Moment::After ? holder : buffer];
+    const auto source = [&](std::uint64_t first, std::span<std::uint8_t> part) { memory.read(moment, first, part); };
+    m_relocation.readStored(memory.spec(), source, offset, target);
 }
 
 } // namespace kp

@@ -41,7 +41,8 @@ public:
     const KernelResources& resources() const { return m_launches.front().resources(); }
 
 private:
-    std::shared_ptr<const GpuBuffer> makeVariable(const BufferSpec& spec, ServiceKernels& services,
+    /// For a variable, or a buffer with pointers.
+    std::shared_ptr<GpuBuffer> makeOwnBuffer(const BufferSpec& spec, ServiceKernels& services,
                                                   const std::stop_token& stop) const;
     /// The step, the parameter and the offset, since the turns of a step may each have a call.
     using Place = std::array<std::uint64_t, 3>;
@@ -51,6 +52,7 @@ private:
     std::shared_ptr<const LoadedModule> m_module;
     std::deque<GpuLaunch> m_launches; ///< For each call.
     std::vector<std::shared_ptr<const GpuBuffer>> m_buffers;
+    Relocation m_relocation;
     std::map<Place, TexelMirror> m_mirrors;
     BufferHolders m_startingHolders;
     BufferHolders m_holders;

@@ -31,7 +31,8 @@ void relocate(Project& project, const fs::path& folder) {
     };
     for (auto& [kernel, setup] : project.launches) {
         rewrite(setup.arguments);
-        rewrite(setup.symbols);
+        rewrite(setup.buffers);
+ rewrite(setup.symbols);
         rewrite(setup.check.expected);
         for (StepSetup& step : setup.steps)
             rewrite(step.arguments);

@@ -4,7 +4,8 @@
 
 namespace kp {
 
-inline constexpr int projectFormatVersion = 1;
+/// The latest. A project is saved in the earliest format that can express it.
+inline constexpr int projectFormatVersion = 2;
 
 bool isProjectFile(const fs::path& path);
 

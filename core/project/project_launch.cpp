@@ -61,6 +61,12 @@ std::vector<std::string> describeUnusedSettings(const Project& project, const Bu
                 sentences.push_back(fmt::format("The project's argument {} is not used: {} has none.",
                                                 quote(argument.name), kernel.name));
         }
+        for (const NamedText& padding : launch.second.padding) {
+            const auto parameter = std::ranges::find(kernel.parameters, padding.name, &Parameter::name);
+            if (parameter == kernel.parameters.end() || 2 * parameter->type.size != padding.text.size())
+                sentences.push_back(fmt::format("The project's padding of {} is not used: {} has no such parameter of that size.",
+                                                quote(padding.name), kernel.name));
+        }
         for (const NamedText& symbol : launch.second.symbols) {
             if (std::ranges::count(kernel.variables, symbol.name, &DeviceVariable::name) == 0)
                 sentences.push_back(fmt::format("The project's symbol {} is not used: the source has no such variable.",

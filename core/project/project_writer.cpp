@@ -1,9 +1,27 @@
 #include "core/base/text.h"
 #include "core/project/project_file.h"
 #include "core/project/toml_writing.h"
+#include "core/expr/call_text.h"
+#include "core/setup/check_planner.h"
 
 namespace kp {
 namespace {
+
+bool needsSecondFormat(const LaunchSetup& setup) {
+    const auto hasNewValue = [](const std::vector<NamedText>& values) {
+        return std::ranges::any_of(values, [](const NamedText& value) {
+            const std::string text = withoutSpaces(withDataPath(value.text, [](const std::string&) { return ""; }));
+            return splitCast(text) || advisoryValuesIn(text) || contains(text, "bits(") || contains(text, ",layout=") ;
+        });
+    };
+    return !setup.buffers.empty() || !setup.pointers.empty() || !setup.addresses.empty() || !setup.padding.empty() ||
+           hasNewValue(setup.arguments) || hasNewValue(setup.symbols) || hasNewValue(setup.check.expected) ||
+           std::ranges::any_of(setup.steps, hasNewValue, &StepSetup::arguments);
+}
+
+int formatOf(const Project& project) {
+    return std::ranges::any_of(project.launches, [](const auto& launch) { return needsSecondFormat(launch.second); }) ? 2 : 1;
+}
 
 void writeLaunch(TomlWriter& writer, const std::string& kernel, const LaunchSetup& setup) {
     const std::string table = "launch." + tomlKey(kernel);
@@ -55,7 +73,7 @@ std::string formatProject(const Project& project, const fs::path& file) {
     const fs::path folder = absolutePath(file).parent_path();
     const Project usual;
     TomlWriter writer;
-    writer.raw("format", std::to_string(projectFormatVersion));
+    writer.raw("format", std::to_string(formatOf(project)));
     writer.text("source", pathFrom(folder, project.sourcePath).string());
     writer.text("kernel", project.kernel);
 

@@ -5,6 +5,7 @@
 #include "core/project/history.h"
 #include "core/setup/argument_slots.h"
 #include "core/source/tokens.h"
+#include "core/expr/call_text.h"
 
 #include <set>
 
@@ -94,7 +95,8 @@ public:
             if (std::ranges::count(m_to.variables, symbol.name, &DeviceVariable::name) > 0)
                 setText(setup.symbols, symbol.name, noted(symbol.text));
         }
-        if (!setup.isChain() && m_own.steps.empty()) {
+        givePointers(setup);
+ if (!setup.isChain() && m_own.steps.empty()) {
             setup.repeat = m_own.repeat;
             setup.swap = renamed(m_own.swap);
             setup.cycles = m_own.cycles;
@@ -133,12 +135,45 @@ private:
         const std::string* text = argumentNamed(ownName);
         if (text == nullptr)
             return;
-        const std::string* value = slot.type.isNumeric() ? findText(m_from.values, ownName) : nullptr;
+        const std::string* value = slot.type.isNumeric() && !contains(*text, "bits(") ? findText(m_from.values, ownName) : nullptr;
+ 
         noted(*text);
         setText(setup.arguments, slot.path, value != nullptr ? *value : *text);
         if (value != nullptr) // It would win over the argument in the counterpart's expressions.
             std::erase_if(setup.variables, [&](const NamedText& variable) { return variable.name == slot.path; });
         m_ownNames.push_back({slot.path, ownName});
+    }
+
+    /// The buffers that are reached through pointers, and all that links those which the counterpart has too.
+    void givePointers(LaunchSetup& setup) {
+        const auto nameThere = [&](std::string_view name) -> std::optional<std::string> {
+            if (const auto argument = std::ranges::find(m_ownNames, name, &NamedText::text); argument != m_ownNames.end())
+                return argument->name;
+            const bool isShared = findText(m_own.buffers, name) != nullptr || std::ranges::count(m_to.variables, name, &DeviceVariable::name) > 0;
+            return isShared ? std::optional(std::string(name)) : std::nullopt;
+        };
+        setup.buffers = m_own.buffers;
+        for (const NamedText& buffer : setup.buffers)
+            noted(buffer.text);
+        setup.padding = m_own.padding;
+        setup.addresses.clear();
+        for (const NamedText& address : m_own.addresses) {
+            if (const auto name = nameThere(address.name))
+                setup.addresses.push_back({*name, noted(address.text)});
+        }
+        std::vector<std::string> holders;
+        for (const std::string_view holder : splitList(m_own.pointers)) {
+            if (const auto name = nameThere(holder))
+                holders.push_back(*name);
+        }
+        setup.pointers = join(holders, ", ");
+        for (NamedText& argument : setup.arguments) {
+            const auto cast = splitCast(argument.text);
+            if (!cast || findText(m_ownNames, argument.name) == nullptr)
+ continue;
+ if (const auto name = nameThere(cast->operand))
+argument.text = fmt::format("({}*){} {}", cast->type, *name, cast->offset);
+        }
     }
 
     /// The variables that the data depends on are the problem's. The others, such as a tile's size, stay the

@@ -111,10 +111,26 @@ CheckPlan prepareChecks(Workers workers, const Run& run, const std::stop_token& 
                                                            : findReference(workers, run, SetupField::Reference, stop);
     if (reference) {
         provideReference(workers.runs, run.device, *reference, run.input.project.timeoutSeconds, stop);
-        checks.referenceId = reference->id;
+        checks.dropAdvisory();
+ checks.referenceId = reference->id;
         checks.referenceName = reference->name;
     }
     return checks;
+}
+
+/// Turns each difference from advisory values into a warning. What is right in other buffers is then not the whole.
+void withholdVerdict(Run& run, const CheckPlan& plan) {
+    const std::size_t count = run.checks.size();
+    for (const Expectation& expectation : plan.expectations) {
+        const auto check = std::ranges::find(run.checks, expectation.buffer, &BufferCheck::buffer);
+        if (!expectation.isAdvisory || check == run.checks.end() || check->isRight())
+            continue;
+        run.warnings.push_back(fmt::format("{} Those values are only advisory, so there is no verdict on {}.",
+                                           check->describe(), check->name));
+        run.checks.erase(check);
+    }
+    if (run.checks.size() < count && std::ranges::all_of(run.checks, &BufferCheck::isRight))
+        run.checks.clear();
 }
 
 void checkResults(RunFlow& flow, Run& run, CheckPlan checks, const std::stop_token& stop) {
@@ -131,6 +147,7 @@ void checkResults(RunFlow& flow, Run& run, CheckPlan checks, const std::stop_tok
             result.findings.push_back(findingOf(values, run.plan().buffers.at(values.buffer), result.simulation));
     }
     run.warnings = warningsOf(run, isWhole);
+ withholdVerdict(run, checks);
 }
 
 void compareWithBaseline(Workers workers, Run& run, const std::stop_token& stop) {

@@ -5,6 +5,7 @@
 #include "core/base/units.h"
 #include "core/machine/binary_build.h"
 #include "core/project/project_file.h"
+#include "core/project/source_tree.h"
 
 namespace kp {
 
@@ -61,11 +62,6 @@ std::vector<Difference> sideBySide(const std::vector<NamedText>& left, const std
     return rows;
 }
 
-bool liesIn(const fs::path& folder, const fs::path& path) {
-    const fs::path relative = path.lexically_normal().lexically_relative(folder);
-    return !relative.empty() && *relative.begin() != "..";
-}
-
 } // namespace
 
 std::int64_t recordRun(const Environment& environment, const Run& run) {
@@ -101,15 +97,10 @@ fs::path restoreRun(RunInputs inputs, const fs::path& folder) {
     if (!listFolder(folder).empty())
         throw badInput("{} is not empty. Name a new folder, so that nothing is overwritten.", folder.string());
 
-    // The files keep their places relative to one another, so that each include finds what it found then.
-    fs::path root = inputs.files.front().path.lexically_normal().parent_path();
-    for (const UnsavedFile& file : inputs.files) {
-        while (root.has_relative_path() && !liesIn(root, file.path))
-            root = root.parent_path();
-    }
-    const auto moved = [&](const fs::path& path) {
-        return liesIn(root, path) ? absolutePath(folder / path.lexically_normal().lexically_relative(root)) : path;
-    };
+    std::vector<fs::path> paths;
+    std::ranges::transform(inputs.files, std::back_inserter(paths), &UnsavedFile::path);
+    const SourceTree tree(paths, folder);
+    const auto moved = [&](const fs::path& path) { return tree.moved(path); };
     for (const UnsavedFile& file : inputs.files) {
         std::error_code ignored; // Writing the file says more.
         fs::create_directories(moved(file.path).parent_path(), ignored);

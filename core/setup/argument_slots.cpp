@@ -76,6 +76,22 @@ ArgumentKind ArgumentSlot::kind() const {
     return isTextureType(type) || isSurfaceType(type) ? ArgumentKind::Texture : ArgumentKind::Scalar;
 }
 
+bool ArgumentSlot::canHoldAddress() const {
+    const bool isInteger = type.kind == TypeKind::Scalar && !isFloating(type.scalar) && bitWidth == 0;
+    return type.kind == TypeKind::Pointer || (isInteger && type.size == sizeof(std::uint64_t));
+}
+
+void clearSlots(std::span<const ArgumentSlot> all, std::size_t parameter, Bytes& value) {
+    for (const ArgumentSlot& slot : all) {
+        if (slot.parameter != parameter)
+            continue;
+        const std::uint64_t first = slot.offset * 8 + slot.bitOffset;
+        const std::uint64_t end = first + (slot.bitWidth != 0 ? slot.bitWidth : slot.type.size * 8);
+        for (std::uint64_t bit = first; bit < std::min(end, value.size() * 8); ++bit)
+            value[bit / 8] &= static_cast<std::uint8_t>(~(1U << (bit % 8)));
+    }
+}
+
 std::vector<ArgumentSlot> argumentSlots(const Kernel& kernel) {
     std::vector<ArgumentSlot> leaves;
     visitAll(kernel, [&](const ArgumentSlot& slot) {

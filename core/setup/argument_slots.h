@@ -2,6 +2,7 @@
 
 #include "core/setup/launch_setup.h"
 #include "core/types/kernel.h"
+#include "core/base/bytes.h"
 
 namespace kp {
 
@@ -24,9 +25,14 @@ struct ArgumentSlot {
 
     /// As far as the type tells. A plain 64-bit integer can be given a texture too.
     ArgumentKind kind() const;
+    /// A pointer can, and so can a 64-bit integer.
+    bool canHoldAddress() const;
 };
 
 std::vector<ArgumentSlot> argumentSlots(const Kernel& kernel);
+
+/// Clears the bits of a parameter's value that belong to one of its slots.
+void clearSlots(std::span<const ArgumentSlot> all, std::size_t parameter, Bytes& value);
 
 /// Rewrites a list given for a whole struct, `v = 1, 2`, as one text for each slot: `v.x = 1`, `v.y = 2`.
 /// Throws SetupError for a name that the kernel does not have, or a list of the wrong length.

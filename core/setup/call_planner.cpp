@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <charconv>
 
 namespace kp {
 namespace {
@@ -37,11 +38,11 @@ void storeArray(LaunchScope& scope, const ArgumentSlot& slot, std::uint8_t* targ
         throw SetupError(SetupField::Argument, slot.path,
                          fmt::format("Give {}, or one for all, not {}.", counted(count, "value"), items.size()));
     }
-    Number value;
     for (std::uint64_t index = 0; index < count; ++index) {
         if (index < items.size())
-            value = scope.argument(slot, *element, items[index]);
-        storeScalar(element->scalar, value, target + index * element->size);
+            scope.store(slot, *element, items[index], target + index * element->size);
+        else
+            std::copy_n(target, element->size, target + index * element->size);
     }
 }
 
@@ -64,7 +65,7 @@ void storeNumbers(LaunchScope& scope, const ArgumentSlot& slot, std::uint8_t* ta
     else if (slot.bitWidth != 0)
         storeBitField(slot, scope.argument(slot, slot.type, scope.textOf(slot)), target);
     else
-        storeScalar(slot.type.scalar, scope.argument(slot, slot.type, scope.textOf(slot)), target);
+        scope.store(slot, slot.type, scope.textOf(slot), target);
 }
 
 void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call, std::vector<BufferSpec>& buffers) {
@@ -77,7 +78,9 @@ void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call,
         return storeNumbers(scope, slot, parameter.data() + slot.offset);
     case ArgumentKind::Buffer:
         if (const auto buffer = bufferFor(scope, slot, buffers))
-            call.buffers.push_back({slot.parameter, slot.offset, *buffer, AsPointer()});
+            call.buffers.push_back({slot.parameter, slot.offset, *buffer, AsPointer{scope.offsetOf(slot)}});
+ else
+ storeRaw(parameter.data() + slot.offset, scope.offsetOf(slot));
         return;
     case ArgumentKind::Texture:
         if (const auto buffer = bufferFor(scope, slot, buffers)) {
@@ -88,6 +91,18 @@ void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call,
         }
         return;
     }
+}
+
+/// What the arguments are written over. Padding of another size is from before an edit of the type.
+Bytes blankValueOf(const Parameter& parameter, const LaunchSetup& setup) {
+    Bytes value(parameter.type.size);
+    const std::string* digits = findText(setup.padding, parameter.name);
+    for (std::size_t index = 0; digits != nullptr && digits->size() == 2 * value.size() && index < value.size(); ++index) {
+        const char* pair = digits->data() + 2 * index;
+        if (std::from_chars(pair, pair + 2, value[index], 16).ptr != pair + 2)
+            throw SetupError(SetupField::Padding, parameter.name, "It must be two hexadecimal digits for each byte.");
+    }
+    return value;
 }
 
 std::uint32_t sharedBytesOf(LaunchScope& scope, const std::string& text) {
@@ -106,9 +121,10 @@ KernelCall planCall(LaunchScope& scope, const Kernel& kernel, const LaunchSetup&
         setText(values, variable.name, scope.variable(variable).toString());
 
     KernelCall call{{.symbol = kernel.symbol, .traits = kernel.traits}};
-    for (const Parameter& parameter : kernel.parameters)
-        call.launch.parameters.emplace_back(parameter.type.size);
-    for (const ArgumentSlot& slot : argumentSlots(kernel)) {
+    const std::vector<ArgumentSlot> all = argumentSlots(kernel);
+    for (std::size_t index = 0; index < kernel.parameters.size(); ++index)
+        clearSlots(all, index, call.launch.parameters.emplace_back(blankValueOf(kernel.parameters[index], setup)));
+    for (const ArgumentSlot& slot : all) {
         addArgument(scope, slot, call, buffers);
         if (slot.type.kind == TypeKind::Scalar && slot.bitWidth == 0 && scope.kindOf(slot) == ArgumentKind::Scalar)
             setText(values, slot.path,

@@ -4,6 +4,7 @@
 #include "core/data/files/data_file.h"
 #include "core/data/formula_fill.h"
 #include "core/setup/launch_scope.h"
+#include "core/expr/call_text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,8 +12,7 @@
 namespace kp {
 namespace {
 
-Expectation expectationFor(std::size_t index, std::string_view text, std::span<const BufferSpec> buffers,
-                           const BufferContext& context) {
+Expectation expectationFor(std::size_t index, std::string_view text, std::span<const BufferSpec> buffers, const BufferContext& context) {
     const BufferSpec& buffer = buffers[index];
     if (!describesBuffer(text)) {
         BufferSpec contents{.name = buffer.name, .element = buffer.element, .shape = buffer.shape};
@@ -43,6 +43,11 @@ std::optional<double> toleranceIn(SetupField field, const std::string& text, con
 
 } // namespace
 
+std::optional<std::string_view> advisoryValuesIn(std::string_view text) {
+    const auto call = splitCall(text);
+    return call && call->function == "advisory" && call->operands.size() == 1 ? std::optional(call->operands.front()) : std::nullopt;
+}
+
 CheckPlan planChecks(const CheckSetup& setup, std::span<const BufferSpec> buffers, const BufferContext& context) {
     CheckPlan plan{.tolerance = {toleranceIn(SetupField::RelativeTolerance, setup.relativeTolerance, context.lookup),
                                  toleranceIn(SetupField::AbsoluteTolerance, setup.absoluteTolerance, context.lookup)}};
@@ -53,9 +58,10 @@ CheckPlan planChecks(const CheckSetup& setup, std::span<const BufferSpec> buffer
         LaunchScope::inField(SetupField::Expected, expected.name, [&] {
             const std::size_t index = findBuffer(buffers, expected.name);
             if (text == "any")
-                plan.unchecked.push_back(index);
-            else
-                plan.expectations.push_back(expectationFor(index, text, buffers, context));
+                return plan.unchecked.push_back(index);
+            const auto advised = advisoryValuesIn(text);
+            plan.expectations.push_back(expectationFor(index, advised.value_or(text), buffers, context));
+            plan.expectations.back().isAdvisory = advised.has_value();
         });
     }
     return plan;

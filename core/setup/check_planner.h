@@ -6,6 +6,9 @@
 
 namespace kp {
 
+/// What `advisory(...)` holds; nothing for any other text.
+std::optional<std::string_view> advisoryValuesIn(std::string_view text);
+
 /// The expectations and the tolerance; the reference is the caller's to add. Throws SetupError.
 CheckPlan planChecks(const CheckSetup& setup, std::span<const BufferSpec> buffers, const BufferContext& context);
 

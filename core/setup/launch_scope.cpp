@@ -2,10 +2,23 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/setup/linked_buffers.h"
+#include "core/setup/signature.h"
+#include "core/setup/variable_buffers.h"
 
 #include <algorithm>
 
 namespace kp {
+namespace {
+
+/// What `bits(...)` holds; nothing for any other text.
+std::optional<std::string_view> operandOfBits(std::string_view text) {
+    const auto call = splitCall(text);
+    return call && call->function == "bits" && call->operands.size() == 1 ? std::optional(call->operands.front())
+                                                                          : std::nullopt;
+}
+
+} // namespace
 
 /// Marks something as being evaluated, to catch a definition that needs itself.
 class LaunchScope::Visit {
@@ -39,6 +52,11 @@ Number LaunchScope::variable(const NamedText& variable) {
 }
 
 Number LaunchScope::argument(const ArgumentSlot& slot, const Type& type, std::string_view text) {
+    if (operandOfBits(text)) {
+        std::array<std::uint8_t, sizeof(Int128)> bytes{};
+        store(slot, type, text, bytes.data());
+        return loadScalar(type.scalar, bytes.data());
+    }
     return inField(SetupField::Argument, slot.path, [&] {
         const Visit visit(*this, "argument " + slot.path);
         std::vector<std::string> enumerators;
@@ -62,6 +80,33 @@ Number LaunchScope::argument(const ArgumentSlot& slot, const Type& type, std::st
         const auto whole = isFloating(type.scalar) ? std::nullopt : value.toWhole();
         return whole ? Number::integer(*whole) : Number::real(value.toDouble());
     });
+}
+
+void LaunchScope::store(const ArgumentSlot& slot, const Type& type, std::string_view text, std::uint8_t* target) {
+    const auto bits = operandOfBits(text);
+    if (!bits)
+        return storeScalar(type.scalar, argument(slot, type, text), target);
+    const Scalar integer = integerOfSize(type.size, type.size == sizeof(Int128)).value();
+    storeScalar(integer, argument(slot, Type::ofScalar(integer, type.name), *bits), target);
+}
+
+Type LaunchScope::typeNamed(std::string_view name) const {
+    const std::string plain = castNameOf({.name = std::string(name)});
+    if (plain == "void")
+        return {.name = plain};
+    for (const ArgumentSlot& slot : m_slots) {
+        if (const Type* found = findTypeWithin(slot.type, plain))
+            return *found;
+    }
+    for (const DeviceVariable& variable : m_around.variables) {
+        if (const Type* found = findTypeWithin(variable.type, plain))
+            return *found;
+    }
+    try {
+        return parseParameter(plain).type;
+    } catch (const Error&) {
+        throw badInput("{} is no built-in type, and no parameter or device variable leads to it.", quote(plain));
+    }
 }
 
 Dim3 LaunchScope::dimensions(SetupField field) {
@@ -99,18 +144,44 @@ const ArgumentSlot* LaunchScope::findSlot(std::string_view path) const {
     return slot == m_slots.end() ? nullptr : &*slot;
 }
 
+const ArgumentSlot* LaunchScope::slotNamedBy(const ArgumentSlot& pointer) const {
+    const std::string text = bufferTextOf(pointer);
+    const ArgumentSlot* named = findSlot(text);
+    return named != nullptr && kindOf(*named) != ArgumentKind::Scalar && findEarlier(text) == nullptr ? named : nullptr;
+}
+
 const ArgumentSlot* LaunchScope::bufferOwner(const ArgumentSlot& pointer) const {
     const ArgumentSlot* owner = &pointer;
     for (std::size_t steps = 0; steps <= m_slots.size(); ++steps) {
         const std::string text = bufferTextOf(*owner);
-        if (text == "null" || text == "nullptr" || text == "NULL")
+        if (isAmong(text, {"null", "nullptr", "NULL"}) || (splitCast(textOf(*owner)) && !text.empty() && isDigit(text.front())))
             return nullptr;
-        const ArgumentSlot* named = findSlot(text);
-        if (named == nullptr || kindOf(*named) == ArgumentKind::Scalar || findEarlier(text) != nullptr)
+        const ArgumentSlot* named = slotNamedBy(*owner);
+        if (named == nullptr)
             return owner;
         owner = named;
     }
     throw SetupError(SetupField::Argument, pointer.path, "The buffers name one another in a circle.");
+}
+
+std::int64_t LaunchScope::offsetOf(const ArgumentSlot& pointer) {
+    return inField(SetupField::Argument, pointer.path, [&] {
+        const Visit visit(*this, "pointer " + pointer.path);
+        const auto wrapped = [&](std::string_view text) {
+            const Number value = evaluate(text);
+            if (!value.toWhole() || *value.toWhole() > UINT64_MAX || *value.toWhole() < INT64_MIN)
+                throw badInput("An address or an offset must be a whole number of 64 bits, but is {}.", value.toString());
+            return static_cast<std::uint64_t>(*value.toWhole());
+        };
+        const ArgumentSlot* named = slotNamedBy(pointer);
+        auto bytes = static_cast<std::uint64_t>(named != nullptr ? offsetOf(*named) : 0);
+        if (const auto cast = splitCast(textOf(pointer))) {
+            if (!cast->operand.empty() && isDigit(cast->operand.front()))
+                bytes += wrapped(cast->operand);
+            bytes += wrapped(fmt::format("0 {}", cast->offset)) * std::max<std::uint64_t>(typeNamed(cast->type).size, 1);
+        }
+        return static_cast<std::int64_t>(bytes);
+    });
 }
 
 const BufferSpec& LaunchScope::buffer(const ArgumentSlot& owner) {
@@ -121,13 +192,16 @@ const BufferSpec& LaunchScope::buffer(const ArgumentSlot& owner) {
                const std::string text = bufferTextOf(owner);
                if (const BufferSpec* earlier = findEarlier(text))
                    return *earlier;
-               const auto texture = textureOf(owner);
-               const bool isTaken = findEarlier(owner.path) != nullptr;
-               return parseBufferSpec(isTaken ? fmt::format("step{}.{}", m_around.step + 1, owner.path) : owner.path,
-                                      texture ? texelTypeOf(*texture, m_around.traits, context())
-                                              : ElementType::of(owner.type.element()),
-                                      text, context());
-           });
+               const auto cast = splitCast(textOf(owner));
+ if (auto variable = cast ? bufferOfVariableNamed(text, m_around.variables) : std::nullopt)
+ return *variable;
+        const bool isTaken = findEarlier(owner.path) != nullptr;
+        const std::string name = isTaken ? fmt::format("step{}.{}", m_around.step + 1, owner.path) : owner.path;
+        if (const auto texture = textureOf(owner))
+            return parseBufferSpec(name, texelTypeOf(*texture, m_around.traits, context()), text, context());
+        const Type element = cast ? typeNamed(cast->type) : owner.type.element();
+        return parseBufferSpec(name, elementOfBuffer(m_setup, name, element), text, context());
+    });
 }
 
 BufferContext LaunchScope::context() {
@@ -135,20 +209,22 @@ BufferContext LaunchScope::context() {
 }
 
 std::optional<TextureText> LaunchScope::textureOf(const ArgumentSlot& slot) const {
-    if (slot.type.kind != TypeKind::Scalar || slot.type.scalar != Scalar::U64)
-        return std::nullopt;
+    if (slot.type.kind != TypeKind::Scalar || slot.type.scalar != Scalar::U64 || splitCast(textOf(slot)))
+ return std::nullopt;
     return inField(SetupField::Argument, slot.path, [&] { return parseTexture(textOf(slot), slot.type); });
 }
 
 ArgumentKind LaunchScope::kindOf(const ArgumentSlot& slot) const {
-    if (slot.kind() == ArgumentKind::Buffer)
-        return ArgumentKind::Buffer;
+    if (slot.kind() == ArgumentKind::Buffer || (slot.canHoldAddress() && splitCast(textOf(slot))))
+ return ArgumentKind::Buffer;
     return textureOf(slot) ? ArgumentKind::Texture : ArgumentKind::Scalar;
 }
 
 std::string LaunchScope::bufferTextOf(const ArgumentSlot& slot) const {
-    const auto texture = textureOf(slot);
-    return texture ? texture->buffer : std::string(trim(textOf(slot)));
+    if (const auto cast = splitCast(textOf(slot)))
+ return std::string(cast->operand);
+ const auto texture = textureOf(slot);
+ return texture ? texture->buffer : std::string(trim(textOf(slot)));
 }
 
 const BufferSpec* LaunchScope::findEarlier(std::string_view name) const {

@@ -4,6 +4,7 @@
 #include "core/data/buffer_text.h"
 #include "core/setup/argument_slots.h"
 #include "core/setup/texture_text.h"
+#include "core/expr/call_text.h"
 
 #include <map>
 #include <set>
@@ -17,6 +18,7 @@ struct LaunchContext {
     std::size_t step = 0;
     std::map<std::string, BufferSpec> settled; ///< By slot: what the same step made on its first turn.
     KernelTraits traits;
+    std::vector<DeviceVariable> variables;
 };
 
 /// Gives the names in a launch's expressions their values. Each is evaluated once, when first needed, so the fields
@@ -50,11 +52,17 @@ public:
     Number variable(const NamedText& variable);
     /// `text` is the slot's own, or one item of an array's list; `type` is what it must fit.
     Number argument(const ArgumentSlot& slot, const Type& type, std::string_view text);
+    /// As argument(), but it keeps every bit of a `bits(...)`, even those of a NaN.
+    void store(const ArgumentSlot& slot, const Type& type, std::string_view text, std::uint8_t* target);
     Dim3 dimensions(SetupField field);
+    /// For a cast: one that the arguments or the device variables lead to, or one that a signature can have.
+    Type typeNamed(std::string_view name) const;
 
     /// The slot whose text makes the buffer that a pointer points to: itself, or the one that it names.
     /// Null for a null pointer.
     const ArgumentSlot* bufferOwner(const ArgumentSlot& pointer) const;
+    /// In bytes from the start of that buffer, or from null where there is none.
+    std::int64_t offsetOf(const ArgumentSlot& pointer);
     const BufferSpec& buffer(const ArgumentSlot& owner);
 
     const std::string& textOf(const ArgumentSlot& slot) const;
@@ -77,6 +85,8 @@ private:
     const ArgumentSlot* findSlot(std::string_view path) const;
 
     std::string bufferTextOf(const ArgumentSlot& slot) const;
+    /// The other pointer that a pointer's text starts from, or null.
+    const ArgumentSlot* slotNamedBy(const ArgumentSlot& pointer) const;
     const BufferSpec* findEarlier(std::string_view name) const;
 
     const LaunchSetup& m_setup;

@@ -36,7 +36,7 @@ struct StepSetup {
 
 /// What makes a result right, and what its time is set against.
 struct CheckSetup {
-    /// By buffer: a file, a generator, a formula of the indices and the inputs, or `any`.
+    /// By buffer: a file, a generator, a formula of the indices and the inputs, `advisory(...)` of one, or `any`.
     std::vector<NamedText> expected;
     /// Each of these two is a kernel of the same source, `pinned`, or `run:N` from the history.
     std::string reference;
@@ -66,6 +66,11 @@ struct LaunchSetup {
     std::vector<StepSetup> steps;
     std::string cycles; ///< How often the first launch and the steps are all gone through.
     CheckSetup check;
+    std::vector<NamedText> buffers;   ///< Those that are no argument's own, each with a cast for its type.
+    std::string pointers;             ///< The names of the buffers whose contents have pointers.
+    std::vector<NamedText> addresses; ///< Where those pointers take each buffer to start.
+    /// By parameter: its bytes in hexadecimal, for the bits that are in no field, as in the rest of a union.
+    std::vector<NamedText> padding;
 
     bool isChain() const { return !repeat.empty() || !steps.empty() || !cycles.empty(); }
 
@@ -92,7 +97,11 @@ enum class SetupField {
     Reference,
     Baseline,
     RelativeTolerance,
-    AbsoluteTolerance
+    AbsoluteTolerance,
+ Buffer,
+ Pointers,
+ Address,
+ Padding
 };
 
 /// One field of a LaunchSetup.

@@ -8,6 +8,7 @@
 #include "core/setup/guess/guess.h"
 #include "core/setup/guess/name_roles.h"
 #include "core/setup/variable_buffers.h"
+#include "core/setup/linked_buffers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -81,9 +82,10 @@ public:
 
     PlannedLaunch plan(const Kernel& kernel, const LaunchSetup& setup) {
         m_steps.reserve(setup.steps.size() + 1);
-        addStep(kernel, setup);
-        for (const StepSetup& step : setup.steps)
-            inStep(m_steps.size(), [&] { addLaterStep(step, setup.seed); });
+        declareBuffers(kernel, setup);
+ addStep(kernel, setup);
+ for (const StepSetup& step : setup.steps)
+            inStep(m_steps.size(), [&] { addLaterStep(step, setup); });
 
         // What concerns the whole run can use the buffers of every step.
         Step& first = m_steps.front();
@@ -100,7 +102,8 @@ public:
         }
         assemble();
 
-        addVariableBuffers(kernel, setup.symbols, scope.context(), plan.buffers);
+        addVariableBuffers(kernel, setup, scope, plan.buffers);
+ linkBuffers(setup, scope, plan.buffers);
         m_planned.checks = planChecks(setup.check, plan.buffers, scope.context());
         m_planned.work = {amountOfWork(scope, SetupField::BytesMoved, setup.bytesMoved),
                           amountOfWork(scope, SetupField::Flops, setup.flops)};
@@ -134,10 +137,20 @@ private:
         return names;
     }
 
-    void addLaterStep(const StepSetup& step, std::uint64_t seed) {
+    LaunchContext contextOfNextStep(const Kernel& kernel) const {
+        return {m_context.folder, m_planned.plan.buffers, m_steps.size(), {}, kernel.traits, settableVariables(kernel)};
+    }
+
+    void declareBuffers(const Kernel& kernel, const LaunchSetup& setup) {
+        const std::vector<ArgumentSlot> arguments = argumentSlots(kernel);
+        LaunchScope scope(setup, arguments, m_names, contextOfNextStep(kernel));
+        m_planned.plan.buffers = planDeclaredBuffers(setup, scope);
+    }
+
+    void addLaterStep(const StepSetup& step, const LaunchSetup& first) {
         Kernel kernel = trim(step.kernel).empty() ? m_steps.back().kernel : findKernel(m_build.kernels, step.kernel);
         kernel.site.reset(); // Its sizes are those of another problem.
-        LaunchSetup setup{.arguments = spreadOverSlots(kernel, step.arguments), .seed = seed};
+        LaunchSetup setup{.arguments = spreadOverSlots(kernel, step.arguments), .seed = first.seed, .pointers = first.pointers};
         for (const LaunchSetting& setting : launchSettings()) {
             if (setting.ofStep != nullptr)
                 *setting.text(setup) = step.*setting.ofStep;
@@ -156,7 +169,7 @@ private:
                            setup,
                            argumentSlots(kernel),
                            m_names,
-                           {m_context.folder, m_planned.plan.buffers, m_steps.size(), {}, kernel.traits}});
+                           contextOfNextStep(kernel)});
         m_planned.steps.push_back({kernel.name, setup});
         addCalls(m_steps.size() - 1, 0);
     }

@@ -19,6 +19,8 @@ constexpr auto texelScalars = std::to_array<std::pair<std::string_view, Scalar>>
                                                                                   {"half", Scalar::F16},
                                                                                   {"float", Scalar::F32}});
 
+constexpr std::uint64_t cubeFaces = 6;
+
 ElementType texelNamed(std::string_view name) {
     for (const auto& [base, scalar] : texelScalars) {
         const std::string_view count = name.substr(std::min(base.size(), name.size()));
@@ -52,8 +54,8 @@ bool isSecondOf(const KeywordText& option, std::string_view first, std::string_v
 void readOption(TextureText& texture, std::string_view operand) {
     TextureOptions& options = texture.options;
     const KeywordText option =
-        options.isSurface ? splitKeyword(operand, {"type"})
-                          : splitKeyword(operand, {"type", "filter", "address", "normalized", "read", "storage"});
+        options.isSurface ? splitKeyword(operand, {"type", "layout"})
+                          : splitKeyword(operand, {"type", "filter", "address", "normalized", "read", "storage", "layout"});
     if (option.name == "type") {
         texture.type = texelNamed(option.value).name;
     } else if (option.name == "filter") {
@@ -65,6 +67,8 @@ void readOption(TextureText& texture, std::string_view operand) {
         for (std::size_t axis = 0; axis < options.addressModes.size(); ++axis)
             options.addressModes[axis] = choiceOf<AddressMode>(option.name, modes[std::min(axis, modes.size() - 1)],
                                                                "clamp, border, wrap or mirror");
+    } else if (option.name == "layout") {
+        options.layout = choiceOf<TextureLayout>(option.name, option.value, "plain, layered or cubemap");
     } else if (option.name == "normalized") {
         options.isNormalized = truthOf(option);
     } else if (option.name == "read") {
@@ -79,8 +83,11 @@ void requireFittingShape(const BufferSpec& buffer, const TextureOptions& options
     const std::size_t rank = buffer.shape.size();
     if (buffer.elementCount() == 0 || (rank > 3 && !options.isLinearMemory))
         throw badInput("It needs one to three dimensions and some texels, but is {}.", buffer.description());
-    if (options.isLinearMemory) {
-        if (constexpr std::uint64_t most = 1U << 27U; buffer.elementCount() > most)
+    if (options.layout != TextureLayout::Plain && (rank < 2 || options.isLinearMemory))
+        throw badInput("Layers need storage=array, and a dimension of their own before the others.");
+    if (options.layout == TextureLayout::CubeMap && (rank != 3 || buffer.shape[0] % cubeFaces != 0 || buffer.shape[1] != buffer.shape[2]))
+        throw badInput("A cube map has six square faces, as in zeros(6, n, n), but this is {}.", buffer.description());
+    if (options.isLinearMemory) { if (constexpr std::uint64_t most = 1U << 27U; buffer.elementCount() > most)
             throw badInput("It has more than the limit of {}.", counted(most, "texel"));
         return;
     }
@@ -149,7 +156,7 @@ TextureOptions textureOptionsFor(const TextureText& texture, const BufferSpec& b
     const TexelUse& use = traits.textures;
     options.isLinearMemory =
         !options.isSurface &&
-        texture.isLinearMemory.value_or(use.isByIndex && (use.dimensions == 1 || buffer.shape.size() == 1));
+        texture.isLinearMemory.value_or(options.layout == TextureLayout::Plain && use.isByIndex && (use.dimensions == 1 || buffer.shape.size() == 1));
     requireFittingShape(buffer, options);
     if (options.isSurface)
         return options;
@@ -167,6 +174,29 @@ TextureOptions textureOptionsFor(const TextureText& texture, const BufferSpec& b
     if (options.isLinearMemory && (options.isNormalized || options.filter == TextureFilter::Linear))
         throw badInput("tex1Dfetch neither filters nor takes normalized coordinates. For tex1D, say storage=array.");
     return options;
+}
+
+std::string formatTexture(const TextureImage& image, std::string_view buffer) {
+    const auto* base = std::ranges::find(texelScalars, image.scalar, &std::pair<std::string_view, Scalar>::second);
+    if (base == texelScalars.end())
+        throw badInput("A texel cannot hold {}.", nameOf(image.scalar));
+    const TextureOptions& options = image.options;
+    std::string text = fmt::format("{}({}, type={}{}", options.isSurface ? "surface" : "texture", buffer, base->first,
+                                   image.channels > 1 ? std::to_string(image.channels) : "");
+    if (image.layers > 0)
+        text += fmt::format(", layout={}", nameOf(image.isCubeMap ? TextureLayout::CubeMap : TextureLayout::Layered));
+    if (options.isSurface)
+        return text + ')';
+    if (!isFloating(image.scalar))
+        text += options.readsFloats ? ", read=float" : ", read=element";
+    if (options.isLinearMemory)
+        return text + ", storage=linear)";
+
+    std::vector<std::string_view> modes;
+    for (const AddressMode mode : std::span(options.addressModes).first(image.dimensions))
+        modes.push_back(nameOf(mode >= AddressMode::Wrap && !options.isNormalized ? AddressMode::Clamp : mode));
+    return fmt::format("{}, storage=array, filter={}, address=({}), normalized={})", text, nameOf(options.filter),
+                       fmt::join(modes, ", "), options.isNormalized);
 }
 
 std::string guessTexture(const Type& parameter, const KernelTraits& traits, std::span<const std::string> extents) {

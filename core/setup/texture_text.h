@@ -27,6 +27,9 @@ ElementType texelTypeOf(const TextureText& texture, const KernelTraits& traits, 
 /// Throws Error for what a GPU would refuse or silently ignore.
 TextureOptions textureOptionsFor(const TextureText& texture, const BufferSpec& buffer, const KernelTraits& traits);
 
+/// The text for such an object on this buffer, without the settings that a GPU ignores. Throws Error.
+std::string formatTexture(const TextureImage& image, std::string_view buffer);
+
 /// A text for the parameter. `extents` are the problem's sizes, x first.
 std::string guessTexture(const Type& parameter, const KernelTraits& traits, std::span<const std::string> extents);
 

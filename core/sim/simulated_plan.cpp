@@ -58,6 +58,7 @@ void SimulatedPlan::makeBuffers(const std::stop_token& stop) {
             throw noRoomFor(m_plan.buffers);
         }
     }
+    m_relocation = Relocation(m_plan.buffers, m_addresses);
     prepareKernels();
     for (std::size_t buffer = 0; buffer < m_plan.buffers.size(); ++buffer) {
         if (m_plan.buffers[buffer].fill != Fill::Initial)
@@ -67,7 +68,9 @@ void SimulatedPlan::makeBuffers(const std::stop_token& stop) {
 
 void SimulatedPlan::fill(std::size_t buffer, const std::stop_token& stop) {
     const BufferSpec& spec = m_plan.buffers[buffer];
-    generateAll(spec, m_device.memory().bytesAt(addressOf(buffer), spec.bytes()), stop);
+    const std::span<std::uint8_t> contents = m_device.memory().bytesAt(addressOf(buffer), spec.bytes());
+    generateAll(spec, contents, stop);
+    m_relocation.toDevice(spec, contents);
     if (spec.fill == Fill::Initial)
         m_device.write(addressOf(buffer), m_compiledValues[buffer]);
 }
@@ -91,7 +94,7 @@ KernelLaunch SimulatedPlan::withBuffers(const KernelCall& call) {
     KernelLaunch launch = call.launch;
     for (const BufferArgument& argument : call.buffers) {
         const DeviceAddress address = addressOf(argument.buffer);
-        const auto pointer = [&](AsPointer /*kind*/) { return address; };
+        const auto pointer = [&](AsPointer kind) { return kind.from(address); };
         const auto texture = [&](const TextureOptions& options) {
             return memory.addTexture(textureImageOf(m_plan.buffers[argument.buffer], address, options));
         };
@@ -150,8 +153,10 @@ void SimulatedPlan::read(std::size_t buffer, Moment moment, std::uint64_t offset
     const BufferSpec& spec = m_plan.buffers[buffer];
     if (offset > spec.bytes() || target.size() > spec.bytes() - offset)
         throw badInput("That is past the end of {}.", spec.name);
-    if (moment == Moment::After)
-        return m_device.read(address + offset, target);
+    if (moment == Moment::After) {
+        const auto source = [&](std::uint64_t first, std::span<std::uint8_t> part) { m_device.read(address + first, part); };
+        return m_relocation.readStored(spec, source, offset, target);
+    }
     // Keeping a copy would halve the size of what can be simulated, so the contents are made again.
     const std::uint64_t size = spec.element.size;
     const std::uint64_t start = offset / size * size;

@@ -2,6 +2,7 @@
 
 #include "core/device/plan_runner.h"
 #include "core/sim/simulator.h"
+#include "core/device/relocation.h"
 
 namespace kp::sim {
 
@@ -33,6 +34,7 @@ private:
     std::vector<DeviceAddress> m_addresses; ///< Where each buffer started.
     std::vector<Bytes> m_compiledValues;    ///< For each buffer that is a variable, up to its last that is not zero.
     BufferHolders m_holders;
+    Relocation m_relocation;
 };
 
 } // namespace kp::sim

@@ -54,7 +54,9 @@ void Verifier::chooseCriterion(Workers workers, const RunRequest& run, bool isOw
         m_criterion = Criterion::Reference;
         return;
     }
-    m_criterion = run.planned->checks.expectations.empty() ? Criterion::Majority : Criterion::Expected;
+    const std::vector<Expectation>& expected = run.planned->checks.expectations;
+    const bool isDecisive = !expected.empty() && std::ranges::none_of(expected, &Expectation::isAdvisory);
+    m_criterion = isDecisive ? Criterion::Expected : Criterion::Majority;
     if (m_criterion == Criterion::Expected || !isOwn)
         return;
     try {
@@ -173,6 +175,7 @@ Verifier::Outcome Verifier::attempt(Workers workers, const RunRequest& request, 
 std::string Verifier::findGroup(Workers workers, const RunRequest& run, const std::string& ownId) {
     CheckPlan plan = run.planned->checks;
     plan.seeksNotFinite = false;
+ plan.dropAdvisory();
     for (const Group& group : m_groups) {
         plan.referenceId = group.reference->id;
         if (group.isOpen && workers.runs.holdsResults(run.device, plan.referenceId, m_stop) &&

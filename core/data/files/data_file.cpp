@@ -176,14 +176,15 @@ void readOption(DataFile& file, std::string_view operand, const NameLookup& look
 
 /// The part of the text that names the file, with any quotation marks and without the @.
 std::optional<std::string_view> pathIn(std::string_view text) {
-    text = trim(text);
+    const auto cast = splitCast(text);
+    text = cast ? cast->operand : trim(text);
     if (text.starts_with('@'))
         return trim(text.substr(1));
     const auto call = splitCall(text);
     if (!call || call->operands.empty())
         return std::nullopt;
     if (call->function != "load")
-        return call->function == "texture" || call->function == "surface" ? pathIn(call->operands.front())
+        return isAmong(call->function, {"texture", "surface", "advisory"}) ? pathIn(call->operands.front())
                                                                           : std::nullopt;
     return call->operands.front().substr(call->operands.front().starts_with('@') ? 1 : 0);
 }
@@ -227,7 +228,8 @@ std::string withDataPath(std::string_view text, const std::function<std::string(
         return std::string(text);
     const std::string name = rewrite(std::string(unquoted(*written)));
     const auto start = static_cast<std::size_t>(written->data() - text.data());
-    const bool needsQuotes = !trim(text).starts_with('@') && name.find_first_of(",()[]{}") != std::string::npos;
+    const bool isInCall = start + written->size() <= text.find_last_not_of(" \t");
+    const bool needsQuotes = isInCall && name.find_first_of(",()[]{}") != std::string::npos;
     const char* mark = needsQuotes || unquoted(*written) != *written ? "\"" : "";
     return fmt::format("{}{}{}{}{}", text.substr(0, start), mark, name, mark, text.substr(start + written->size()));
 }

@@ -214,6 +214,11 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
         field.value =
             plan && slot.type.kind == TypeKind::Pointer ? bufferSizeText(slot, *plan) : valueText(values, slot.path);
     }
+    for (const NamedText& buffer : typed.buffers)
+        form.arguments.push_back({.id = {SetupField::Buffer, buffer.name},
+                                  .type = "buffer",
+                                  .typed = buffer.text,
+                                  .value = plan ? formatBytes(plan->buffers[findBuffer(plan->buffers, buffer.name)].bytes()) : ""});
     const std::vector<DeviceVariable> settable = settableVariables(kernel);
     for (const DeviceVariable& variable : settable)
         form.symbols.push_back({.id = {SetupField::Symbol, variable.name},

@@ -31,7 +31,7 @@ struct StepForm {
 
 /// The launch form as plain data.
 struct LaunchForm {
-    std::vector<FormField> arguments;
+    std::vector<FormField> arguments; ///< And after them, the buffers that are no argument's own.
     std::vector<FormField> variables;
     std::vector<FormField> shape; ///< Grid, block, cluster and shared memory.
     std::vector<FormField> symbols;

@@ -88,7 +88,7 @@ private Q_SLOTS:
 
     void badFilesNameTheLineAndTheCause() {
         KP_REFUSES(parseProject("", "k.kpad"), "lacks the line 'format = 1'");
-        KP_REFUSES(parseProject("format = 2\nnew = 1", "k.kpad"), "needs a later Kernelpad");
+        KP_REFUSES(parseProject("format = 3\nnew = 1", "k.kpad"), "needs a later Kernelpad");
         KP_REFUSES(parseProject("format = 1", "k.kpad"), "names no source");
         KP_REFUSES(parseAfterHeader("kernel = "), "k.kpad:3: ");
         KP_REFUSES(parseAfterHeader("[build]\ndefine = []"),
