@@ -22,17 +22,28 @@ struct LaunchMoment {
     bool isLinkedSeparately = false; ///< Its device code was built with -rdc.
     std::vector<LiveMemory> memory;
     std::map<TextureHandle, TextureImage> textures;
+    DeviceInfo device;
 };
 
-/// Saves one launch of a program as a project.
+struct Recording {
+    fs::path project;
+    std::vector<std::string> notes; ///< What the user should know of it, such as why it expects nothing.
+};
+
+/// Saves one launch of a program as a project. Where it throws, it leaves nothing in the folder.
 class LaunchRecorder {
 public:
     /// Reads what the launch can reach. Throws Error, saying why, for one that cannot be recorded.
     LaunchRecorder(const Environment& environment, const LaunchMoment& moment, Device& device, const fs::path& folder,
                    const std::stop_token& stop);
+    ~LaunchRecorder();
 
-    /// Call it once the launch has run. Gives the project file.
-    fs::path finish(const RunResult& result);
+    /// Call it once the launch has run. It runs the project, and throws Error unless that does what the launch did.
+    Recording finish(const RunResult& result);
+
+private:
+    class Job;
+    std::unique_ptr<Job> m_job;
 };
 
 } // namespace kp

@@ -69,6 +69,47 @@ private Q_SLOTS:
         KP_CONTAINS(formatProject(expected, "/p/moved/chain.kpad"), "@../data/photo.png");
     }
 
+    void formatTwoOpensWhole() {
+        const std::string sample = readFile(repositoryFile("tests/samples/project-v2/recorded.kpad"), 1U << 20U);
+        Project expected = Project::forSource("/p/list.cu");
+        expected.kernel = "walk";
+        expected.launches["walk"] = {.grid = "1",
+                                     .block = "32",
+                                     .arguments = {{"head", "@data/head.npy"},
+                                                   {"in", "(float*)load(data/in.npy) + 4"},
+                                                   {"end", "(float*)in + 32"},
+                                                   {"table", "(int*)device.table + 1"},
+                                                   {"host", "(void*)0x7ffc1000"},
+                                                   {"choice.letter", "65"},
+                                                   {"missing", "bits(0x7fc00123)"},
+                                                   {"sky", "texture(@data/sky.npy, type=float, layout=cubemap)"}},
+                                     .symbols = {{"table", "(void*)@data/table.npy"}},
+                                     .check = {{{"in", "advisory(@data/in.expected.npy)"}}},
+                                     .buffers = {{"nodes", "(Node*)@data/nodes.bin"}},
+                                     .pointers = "head, nodes",
+                                     .addresses = {{"nodes", "0x7ff1010000000000"}},
+                                     .padding = {{"choice", "00010203"}}};
+        QVERIFY(parseProject(sample, "/p/recorded.kpad") == expected);
+        QCOMPARE(formatProject(expected, "/p/recorded.kpad"), sample);
+
+        relocate(expected, "/");
+        QCOMPARE(formatProject(expected, "/p/recorded.kpad"), sample);
+        const std::string moved = formatProject(expected, "/recorded.kpad");
+        QVERIFY2(!contains(moved, "@data") && !contains(moved, "(data"), moved.c_str());
+    }
+
+    void onlyWhatIsNewNeedsFormatTwo() {
+        const auto formatFor = [](const std::string& argument) {
+            Project project = Project::forSource("/p/k.cu");
+            project.launches["k"].arguments = {{"x", argument}};
+            return formatProject(project, "/p/k.kpad").substr(0, 10);
+        };
+        for (const char* text : {"(a * b) + 1", "y", "null", "@bits(1).npy", "texture(rand(4), filter=linear)"})
+            QCOMPARE(formatFor(text), "format = 1");
+        for (const char* text : {"(float*)y + 1", "1, bits(0x80000000)", "surface(zeros(2, 4), layout = layered)"})
+            QCOMPARE(formatFor(text), "format = 2");
+    }
+
     void opensHoweverItWasSaved() {
         const Project plain = openProject(m_sandbox.write("a.kpad", m_sample));
         for (const auto& [encoding, name] : enumNames(Encoding{})) {
