@@ -184,7 +184,8 @@ std::optional<LaunchRecorder> ProgramKernels::startRecording(const ProgramLaunch
                         m_context.request.sources,
                         m_context.build.host->isLinkedSeparately,
                         {},
-                        m_memory.textures()};
+                        m_memory.textures(),
+                        m_context.request.device};
     moment.sources.options = m_context.build.options;
     for (const ProgramAllocation* memory : m_watch.allocations().live()) {
         const bool isReachable = memory->kind == runtime::MemoryKind::Device || m_device.hostMemory() != nullptr;
@@ -259,8 +260,12 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
     m_simulation.heapBytes = request.heapBytes;
     std::optional<LaunchRecorder> recorder = startRecording(launch, chosen, call);
     RunResult result = runOnDevice(launch, chosen.module, call);
-    if (recorder)
-        run.recordedProject = recorder->finish(result);
+    if (recorder) {
+        Recording recording = recorder->finish(result);
+        run.recordedProject = recording.project;
+        for (std::string& note : recording.notes)
+            m_watch.events().onDiagnostic({.severity = Severity::Note, .message = std::move(note)});
+    }
     if (!result.isCompleted && !m_context.gpu.can.stopKernels)
         m_memory.noteDeviceLost();
 
