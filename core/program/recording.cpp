@@ -161,9 +161,8 @@ private:
         std::vector<std::string> untyped;
         std::vector<std::string> unstored;
         for (const RecordedOutput& output : outputs) {
-            // An input that atomic additions left alone is hardly their target.
-            const bool varies = mayVary(output, variation) && (output.isChanged || variation == Variation::Any);
-            if (output.values.empty()) {
+            const bool varies = mayVary(output, variation);
+if (output.values.empty()) {
                 setText(check.expected, output.buffer, "any");
                 unstored.push_back(output.buffer);
             } else if (varies || (output.mayHideFloats && output.isChanged)) {

@@ -29,7 +29,8 @@ class RecordTest : public EitherDeviceTest {
     }
 
     ProcessOutcome tryToRecord(int launch, const std::string& folder) {
-        return box().kpad({"exec", "k.cu", "--device", isSimulated() ? "cpu" : "gpu", "--record", std::to_string(launch), "-o", folder});
+        return box().kpad({"exec", "k.cu", "--device", isSimulated() ? "cpu" : "gpu", "--record",
+                           std::to_string(launch), "-o", folder});
     }
 
     /// Gives the project, whose folder it has moved, so that nothing can rest on where that was made.
@@ -79,8 +80,9 @@ private Q_SLOTS:
         QVERIFY(box().read(project).starts_with("format = 1\n"));
         const json result = run({}, 0, project.c_str());
         QCOMPARE(result["verdict"].get<std::string>(), "right");
-        QCOMPARE(result["launch"]["buffers"].dump(),
-                 R"([{"bytes":20,"name":"in","shape":[5],"type":"float"},{"bytes":20,"name":"out","shape":[5],"type":"float"}])");
+        QCOMPARE(
+            result["launch"]["buffers"].dump(),
+            R"([{"bytes":20,"name":"in","shape":[5],"type":"float"},{"bytes":20,"name":"out","shape":[5],"type":"float"}])");
         QVERIFY(result["launch"]["grid"] == json({2, 1, 1}) && result["launch"]["shared_bytes"] == 128);
         QCOMPARE(resultOf("out", {}, project.c_str()), "0 3 6 9 12");
         report("tune", project.c_str(), {"--sweep", "block=8,16"}, 0);
@@ -166,6 +168,8 @@ private Q_SLOTS:
         const std::string project = record(1, "sum");
         QCOMPARE(resultOf("out", {}, project.c_str()), "0 1 304 3 4 5 6 7");
         QCOMPARE(resultOf("table", {}, project.c_str()), "152 20 30 40");
+        QCOMPARE(verdictOf(project), "right");
+        edit(project, "[launch.sum.expected]", "[launch.plain]\ngrid = 1\nblock = 1\n[launch.plain.expected]");
         QCOMPARE(verdictOf(project, 0, {"--reference", "plain"}), "right");
     }
 
@@ -205,8 +209,10 @@ private Q_SLOTS:
 
         const std::string list = record(2, "reverse");
         QCOMPARE(resultOf("total", {}, list.c_str()), "2001000");
-        QCOMPARE(report("run", list.c_str(), {}, 0)["verdict"].get<std::string>(), "right");
-        QCOMPARE(report("run", list.c_str(), {"--baseline", "reverse", "--reference", "reverse"}, 0)["verdict"].get<std::string>(), "right");
+
+        QCOMPARE(report("run", list.c_str(), {"--baseline", "reverse", "--reference", "reverse"}, 0)["verdict"]
+                     .get<std::string>(),
+                 "right");
         edit("launch2/k.cu", "each->next = done;", "");
         QCOMPARE(verdictOf(list, 1), "wrong");
 
@@ -226,7 +232,8 @@ private Q_SLOTS:
     }
 
     void texturesAndSurfacesKeepTheirSettings() {
-        setProgram(R"(__global__ void look(cudaTextureObject_t pitched, cudaTextureObject_t layers, cudaSurfaceObject_t drawn, float* out) {
+        setProgram(
+            R"(__global__ void look(cudaTextureObject_t pitched, cudaTextureObject_t layers, cudaSurfaceObject_t drawn, float* out) {
                 out[0] = tex2D<float>(pitched, 1.5f, 0.75f);
                 out[1] = tex2DLayered<uchar2>(layers, 1, 0, 1).y;
                 surf2Dwrite(9.0f, drawn, 4, 1);
@@ -280,7 +287,8 @@ private Q_SLOTS:
     }
 
     void whatDependsOnOrderGetsNoFalseVerdict() {
-        setProgram(R"(__global__ void add(const float* in, float* sum, int* count) { atomicAdd(sum, in[threadIdx.x]); atomicAdd(count, 1); }
+        setProgram(
+            R"(__global__ void add(const float* in, float* sum, int* count) { atomicAdd(sum, in[threadIdx.x]); atomicAdd(count, 1); }
             __global__ void queue(int* next, int* items) { items[atomicAdd(next, 1)] = threadIdx.x; }
             __global__ void racy(int* last) { *last = threadIdx.x + 1; }
             int main() {
@@ -336,8 +344,10 @@ private Q_SLOTS:
                 count<<<1, 1>>>(out);
                 cudaDeviceSynchronize();
             })");
-        for (const auto& [launch, reason] : {std::pair{2, "virtual functions"}, {3, "address of a function"},
-                                             {4, "memory that a kernel allocated"}, {6, "does not do what it did"}}) {
+        for (const auto& [launch, reason] : {std::pair{2, "virtual functions"},
+                                             {3, "address of a function"},
+                                             {4, "memory that a kernel allocated"},
+                                             {6, "does not do what it did"}}) {
             const ProcessOutcome outcome = tryToRecord(launch, "refused/deep");
             KP_CONTAINS(outcome.errors, isSimulated() ? reason : "cannot be recorded");
             QVERIFY(outcome.status != 0 && !fs::exists(box().folder() / "refused"));

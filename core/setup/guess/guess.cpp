@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/data/element_type.h"
+#include "core/expr/call_text.h"
 #include "core/expr/expression.h"
 #include "core/setup/guess/name_roles.h"
 #include "core/setup/guess/site_formulas.h"
@@ -44,7 +45,7 @@ public:
     std::vector<FieldId> complete() {
         if (m_kernel.site)
             adoptSite(*m_kernel.site);
-        if (m_shape.isSizeInvented && !isDefined(m_shape.sizes.front()) && !isGridAllThereIs())
+        if (m_shape.isSizeInvented && !isDefined(m_shape.sizes.front()) && !isGridAllThereIs() && mayNeedInventedSize())
             setText(m_setup.variables, m_shape.sizes.front(), guessSize({SetupField::Variable, m_shape.sizes.front()}));
         std::vector<NamedText> arguments;
         arguments.reserve(m_slots.size());
@@ -97,6 +98,18 @@ private:
         } catch (const SetupError&) {
             return std::nullopt;
         }
+    }
+
+    /// Not where the whole launch is given without it, as a recorded one is.
+    bool mayNeedInventedSize() const {
+        const auto usesSize = [&](const std::string& text) { return hasWord(text, m_shape.sizes.front()); };
+        const auto isUsedBy = [&](const LaunchSetting& setting) {
+            return setting.text != nullptr ? usesSize(setting.textIn(m_setup))
+                                           : std::ranges::any_of(setting.listIn(m_setup), usesSize, &NamedText::text);
+        };
+        return trim(m_setup.grid).empty() || m_setup.arguments.size() < m_slots.size() || m_setup.isChain() ||
+               findText(m_setup.sliders, m_shape.sizes.front()) != nullptr ||
+               std::ranges::any_of(launchSettings(), isUsedBy);
     }
 
     /// A kernel without sizes or buffers has nothing that its grid could follow.
@@ -167,7 +180,8 @@ private:
         for (const ArgumentSlot& slot : m_slots) {
             const std::string* text = findText(m_setup.arguments, slot.path);
             if (m_shape.extents != std::vector{size} || !isPointer(slot) || !isInput(slot) || text == nullptr ||
-                (!trim(*text).starts_with('@') && (!contains(*text, "(") || mayUseSize(*text))) || !hasUsualShape(slot))
+                splitCast(*text) || (!trim(*text).starts_with('@') && (!contains(*text, "(") || mayUseSize(*text))) ||
+                !hasUsualShape(slot))
                 continue;
             const std::uint64_t channels = channelsOf(m_kernel, slot);
             const std::string own = slot.path + ".size" + (channels > 1 ? fmt::format(" / {}", channels) : "");
