@@ -1,5 +1,6 @@
 #include "core/program/program_objects.h"
 
+#include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/tool_run.h"

@@ -13,8 +13,8 @@ bool isMatterOfChance(const Finding& finding) {
     return finding.kind == Race || finding.kind == Uninitialized || finding.kind == Barrier || finding.kind == WarpMask;
 }
 
-/// The simulator gives out the same addresses in every run, so one that the recording failed to move could still lead to
-/// the right buffer. Empty buffers take all those that the program had.
+/// The simulator gives out the same addresses in every run, so one that the recording failed to move could still lead
+/// to the right buffer. Empty buffers take all those that the program had.
 void avoidProgramsAddresses(const LaunchMoment& moment, PlannedLaunch& planned) {
     constexpr std::uint64_t spare = 256; // For what a kernel or the module's loading allocated since.
     std::uint64_t highest = sim::addresses::FirstRegionSlot;
@@ -22,7 +22,8 @@ void avoidProgramsAddresses(const LaunchMoment& moment, PlannedLaunch& planned) 
         highest = std::max(highest, sim::addresses::slotOf(memory.range.address));
     const std::size_t count = highest - sim::addresses::FirstRegionSlot + spare;
 
-    const BufferSpec empty{.name = "memory that was not recorded", .element = ElementType::packed(Scalar::U8), .shape = {0}};
+    const BufferSpec empty{
+        .name = "memory that was not recorded", .element = ElementType::packed(Scalar::U8), .shape = {0}};
     planned.plan.buffers.insert(planned.plan.buffers.begin(), count, empty);
     for (BufferArgument& argument : planned.plan.calls.front().buffers)
         argument.buffer += count;
@@ -46,8 +47,8 @@ bool showsChance(const RunResult& result) {
 
 Replay::Replay(Workers workers, const Project& project, const LaunchMoment& moment, const RunResult& original,
                const std::stop_token& stop)
-    : m_workers(workers), m_original(original), m_stop(stop),
-      m_request{.input = {.project = project, .usesCache = moment.sources.usesCache}} {
+    : m_workers(workers), m_original(original),
+      m_stop(stop), m_request{.input = {.project = project, .usesCache = moment.sources.usesCache}} {
     const bool isLocalGpu = moment.device.id.host.empty() && !moment.device.can.interpretPtx;
     m_request.device = isLocalGpu ? moment.device : simulatorInfo();
     const BuildResult built = workers.builds.build(m_request.input, targetToRun(project, m_request.device), stop);
@@ -67,6 +68,9 @@ Run Replay::run() {
     constexpr double longestSeconds = 86'400;
     constexpr double leeway = 20;
     RunRequest request = m_request;
+    // Only a check finds a faulty access that the optimiser has removed.
+    request.simulation.checks =
+        m_original.simulation && m_original.simulation->wasChecked && firstFaultOf(m_original) != nullptr;
     request.timeoutSeconds = std::clamp(m_original.simulation ? leeway * m_original.simulation->milliseconds / 1000 : 0,
                                         shortestSeconds, longestSeconds);
     return execute(m_workers, std::move(request), {}, m_stop);
