@@ -147,7 +147,7 @@ private slots:
                  {"padded", "{c@0:int8 d@8:float64 grid@16:[2][3]int16}"},
                  {"bits", "{a@0.0/3:uint32 b@0.3/7:int32 c@1.4/1:bool d@1.5/40:int64}"},
                  {"derived", "{l@0:int32 r@4:float32 own@8:int8}, {i@0:int32 inner@4:{l@0:int32}}, {}"},
-                 {"pointers", "?void*, const int32*, [4]float32*, {next@0:?Node*}*"},
+                 {"pointers", "?void*, const int32*, [4]float32*, {next@0:{next@0:?Node*}*}*"},
              }))
             QCOMPARE(layoutsOf(bench.kernel(name)), layouts);
         QCOMPARE(bench.kernel("padded").parameters.at(0).type.size, 32U);
