@@ -1,5 +1,6 @@
 #include "core/program/confinement.h"
 
+#include "core/base/error.h"
 #include "core/base/this_process.h"
 #include "core/program/confine/call_filter.h"
 #include "core/program/confine/file_access.h"
@@ -22,6 +23,11 @@ std::optional<std::string> whyNoSandbox() {
         return noLandlock ? noLandlock : whyNoCallFilter();
     }();
     return reason;
+}
+
+void requireSandbox() {
+    if (const auto reason = whyNoSandbox())
+        throw missing("The program was not run, because it cannot be confined. {}", *reason);
 }
 
 std::vector<fs::path> filesWrittenIn(const fs::path& scratchFolder) {

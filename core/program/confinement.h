@@ -22,6 +22,9 @@ struct ConfinementLimits {
 /// A sentence that says why this machine cannot confine a program, or nothing where it can.
 std::optional<std::string> whyNoSandbox();
 
+/// Throws Error with that reason, if there is one.
+void requireSandbox();
+
 /// The files that a program left in its scratch folder, as absolute paths, in order. Never a link.
 std::vector<fs::path> filesWrittenIn(const fs::path& scratchFolder);
 

@@ -61,6 +61,8 @@ void remarkOn(const ProgramRun& run, const RuntimeServer& server, const ProgramR
 
 ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildStreams& streams,
                       const ProgramEvents& events, const std::stop_token& stop) {
+    if (request.scratchFolder) // Before the time that a build takes.
+        requireSandbox();
     const Environment& environment = flow.environment();
     const DeviceInfo& chosen = request.device;
     const bool isLocal = chosen.id.host.empty();

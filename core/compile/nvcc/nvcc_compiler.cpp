@@ -57,14 +57,34 @@ void attributeToInstances(const CompileRequest& request, std::vector<Diagnostic>
     }
 }
 
+/// The toolkit that Kernelpad fetches has none of NVIDIA's libraries.
+void explainMissingLibrary(std::vector<Diagnostic>& diagnostics) {
+    const auto error = std::ranges::find_if(diagnostics, [](const Diagnostic& each) {
+        return each.message.ends_with(".h: No such file or directory") &&
+               isAmong(std::string_view(each.message).substr(0, each.message.find(".h:")),
+                       {"cublas", "cublas_v2", "cublasLt", "cufft", "cufftXt", "curand", "curand_kernel", "cusolverDn",
+                        "cusolverSp", "cusparse", "npp", "nvjpeg"});
+    });
+    if (error != diagnostics.end()) {
+        diagnostics.insert(
+            std::next(error),
+            {Severity::Note, error->file, error->line, 0,
+             "That header belongs to one of NVIDIA's libraries, which this toolkit lacks. Install a full "
+             "CUDA Toolkit, and set KERNELPAD_CUDA to its folder."});
+    }
+}
+
 } // namespace
 
 ToolResult runNvcc(const std::vector<std::string>& command, const ToolSettings& settings) {
     ToolResult ended = runTool(command, settings);
+    // Where gcc is installed without g++, it is its C++ compiler proper that is missing.
+    if (!ended.succeeded &&
+        (contains(ended.output, "gcc: No such file") || contains(ended.output, "execute 'cc1plus'")))
+        throw missing("nvcc needs the host compiler g++, which was not found on the PATH. Install the package g++.");
     if (const auto fatal = ended.output.find("nvcc fatal"); !ended.succeeded && fatal != std::string::npos)
         throw badInput("nvcc refused to compile: {}.", trim(ended.output.substr(ended.output.find(':', fatal) + 1)));
-    if (!ended.succeeded && contains(ended.output, "gcc: No such file"))
-        throw missing("nvcc needs the host compiler g++, which was not found on the PATH.");
+
     return ended;
 }
 
@@ -74,6 +94,7 @@ void readNvccLog(const CompileRequest& request, const WorkFolder& folder, std::s
     attributeToDefines(output.diagnostics);
     attributeToInstances(request, output.diagnostics);
     restoreExcerpts(request, output.diagnostics);
+    explainMissingLibrary(output.diagnostics);
 }
 
 NvccCompiler::NvccCompiler(Toolkit toolkit) : m_toolkit(std::move(toolkit)), m_nvcc(m_toolkit.requiredNvcc()) {}

@@ -1,6 +1,5 @@
 #include "core/program/confine/supervisor.h"
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
@@ -16,8 +15,7 @@ constexpr std::chrono::milliseconds memoryCheckInterval{10};
 constexpr std::chrono::milliseconds scratchCheckInterval{100};
 
 const ConfinementLimits& limitsIfSandboxed(const ProgramStart& start) {
-    if (const auto reason = whyNoSandbox())
-        throw missing("The program was not run, because it cannot be confined. {}", *reason);
+    requireSandbox();
     return start.limits;
 }
 

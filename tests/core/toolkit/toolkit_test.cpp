@@ -154,6 +154,19 @@ private slots:
         KP_REFUSES(findToolkit(candidates).required().requiredNvcc(), "wheels of CUDA 12 have none");
     }
 
+    void execAsksForTheHostCompiler() {
+        if (!findToolkit().hasNvcc())
+            QSKIP("This test needs nvcc, which this machine lacks.");
+        const Sandbox sandbox;
+        sandbox.write("k.cu", "int main() {}");
+        const fs::path nvcc = findToolkit().required().requiredNvcc();
+        fs::create_directory(sandbox.folder() / "bin");
+        fs::create_symlink(nvcc, sandbox.folder() / "bin/nvcc");
+        const ProcessOutcome outcome = sandbox.kpad({"exec", "k.cu"}, {"PATH=" + (sandbox.folder() / "bin").string()});
+        KP_CONTAINS(outcome.errors, "Install the package g++");
+        QCOMPARE(outcome.status, 3);
+    }
+
     void knowsALibraryByItsBuildIdOrElseItsHash() {
         const Sandbox sandbox;
         const std::string id = buildIdOf(findToolkit().required().nvrtc);
