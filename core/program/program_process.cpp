@@ -112,7 +112,12 @@ ProcessEnding ProgramProcess::wait() {
         if (!m_breach)
             m_breach = std::move(lastBreach);
     }
-    return m_child.wait();
+    ProcessEnding ending = m_child.wait();
+    // Ctrl-C reaches the program at once, and becomes the caller's stop only a moment later.
+    constexpr int interrupted = 128 + SIGINT;
+    if (ending.status == interrupted && !ending.signal.empty())
+        sleepUnlessStopped(std::chrono::milliseconds(200), m_stop);
+    return ending;
 }
 
 std::vector<std::string> ProgramProcess::refusals() const {
