@@ -20,6 +20,8 @@ using Clock = std::chrono::steady_clock;
 constexpr std::uint64_t patienceWithSpinning = 50'000;
 /// The same, for a wait that does not look like a spin.
 constexpr std::uint64_t patienceWithPolling = 500'000;
+/// A launch of up to this many steps takes about as long as starting a few threads.
+constexpr std::uint64_t briefSteps = 30'000;
 constexpr auto supervisionInterval = 5ms;
 constexpr auto progressInterval = 100ms;
 
@@ -44,8 +46,11 @@ class alignas(64) Runner {
 public:
     explicit Runner(Schedule& schedule) : m_schedule(schedule) {}
 
-    void run() {
+    /// Returns early, after a whole pass, once it has taken `mostSteps`. It can then be called again.
+    void run(std::uint64_t mostSteps = UINT64_MAX) {
         while (!m_running.empty() || admit(1)) {
+            if (m_stepsTaken >= mostSteps)
+                return;
             const bool onlySpun = runPass();
             if (m_schedule.end < m_schedule.launch.blockCount && (onlySpun || m_schedule.end == 0))
                 break;
@@ -100,6 +105,7 @@ private:
             const std::uint64_t stepsBefore = block->stepsRun();
             const Round round = block->number() < m_schedule.end ? block->runRound() : Round::Failed;
             m_stepsWaited += block->stepsRun() - stepsBefore;
+            m_stepsTaken += block->stepsRun() - stepsBefore;
             onlySpun = onlySpun && round == Round::Spun;
             if (round == Round::Worked || round == Round::Spun)
                 continue;
@@ -146,7 +152,8 @@ private:
     std::vector<std::unique_ptr<Block>> m_spare;
     std::uint64_t m_stepsWaited = 0; ///< Since a block started or ended.
     std::uint64_t m_fingerprint = 0;
-    std::uint64_t m_stepsRun = 0;
+    std::uint64_t m_stepsTaken = 0;
+    std::uint64_t m_stepsRun = 0; ///< By the blocks that have ended.
     std::atomic<std::uint64_t> m_blocksEnded = 0;
     std::atomic<std::uint64_t> m_idlePasses = 0;
     std::atomic<std::uint64_t> m_idleSpells = 0;
@@ -258,7 +265,11 @@ GridOutcome runGrid(Launch& launch, const GridOptions& options, const RunControl
     std::deque<Runner> runners;
     while (runners.size() < std::min<std::uint64_t>({options.threads, launch.blockCount, schedule.mostInFlight}))
         runners.emplace_back(schedule);
-    const Ending ending = runThreads(schedule, runners, control);
+    launch.hasOneThread = true;
+    if (runners.size() == 1 || options.expectedSteps < briefSteps)
+        runners.front().run(briefSteps);
+    launch.hasOneThread = runners.size() == 1;
+    const Ending ending = runners.front().isDone() ? Ending::Natural : runThreads(schedule, runners, control);
     if (ending == Ending::Stopped)
         throw cancelled();
 

@@ -12,6 +12,7 @@ struct GridOptions {
     std::function<void(Block&)> equip;
     double secondsSpent = 0; ///< Of the time-out, by earlier launches of the same run.
     bool progressRenewsTimeout = false;
+    std::uint64_t expectedSteps = UINT64_MAX; ///< A guess, by which a brief launch is spared the starting of threads.
 };
 
 struct GridOutcome {

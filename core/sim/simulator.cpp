@@ -111,7 +111,9 @@ void Simulator::destroyTexture(TextureHandle texture) {
 
 const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation) {
     Module& loaded = moduleOf(module);
-    if (!decodesAlike(loaded.decodedFor, simulation)) {
+    const bool isStreamlined = !m_makeObserver;
+    if (!decodesAlike(loaded.decodedFor, simulation) || loaded.isStreamlined != isStreamlined) {
+ loaded.isStreamlined = isStreamlined;
         loaded.kernels.clear();
         loaded.decodedFor = simulation;
     }
@@ -120,7 +122,7 @@ const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& laun
         sim::DecodeOptions options{.userFiles = simulation.userFiles,
                                    .level = m_level,
                                    .findsAccessUses = simulation.options.checks,
-                                   .tracesNotFinite = simulation.options.tracesNotFinite};
+                                   .tracesNotFinite = simulation.options.tracesNotFinite, .isStreamlined = isStreamlined};
         if (simulation.isDebug && simulation.returnLines)
             options.returnLines = *simulation.returnLines;
         known = loaded.kernels.emplace(launch.symbol, decodeProgram(loaded.linked, launch.symbol, options)).first;
@@ -205,7 +207,7 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
     grid.runtime.heapBytes = simulation.heapBytes;
     if (launch.traits.syncsGrid)
         requireWholeGridInFlight(grid);
-    const auto races = options.checks ? std::make_unique<sim::RaceCheck>(m_memory) : nullptr;
+    const auto races = options.checks ? std::make_unique<sim::RaceCheck>(program, m_memory) : nullptr;
     sim::Profiler profiler(program);
     const auto equip = [&](sim::Block& block) {
         block.addObserver(makeBoundsCheck(block));
@@ -221,8 +223,12 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
     };
     const unsigned threads = program.usesRuntime ? 1 : (options.threads > 0 ? options.threads : usableCores());
     m_memory.allowReuse(!options.checks);
+    const UInt128 warps = UInt128{grid.blockCount} * geometry.warps();
+    std::uint64_t& stepsPerWarp = m_stepsPerWarp.try_emplace(launch.symbol, UINT32_MAX).first->second;
+    const auto expectedSteps = static_cast<std::uint64_t>(std::min<UInt128>(warps * stepsPerWarp, UINT64_MAX));
     const sim::GridOutcome outcome = sim::runGrid(
-        grid, {threads, simulation.timeoutSeconds, equip, secondsSpent, simulation.progressRenewsTimeout}, control);
+        grid, {threads, simulation.timeoutSeconds, equip, secondsSpent, simulation.progressRenewsTimeout, expectedSteps}, control);
+    stepsPerWarp = static_cast<std::uint64_t>(outcome.stepsRun / warps) + 1;
     m_memory.allowReuse(true);
     for (std::vector<sim::ChildWork>* queue : {&grid.runtime.queuedAtTail, &grid.runtime.queued})
         pending.insert(pending.begin(), std::move_iterator(queue->begin()), std::move_iterator(queue->end()));

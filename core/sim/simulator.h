@@ -37,6 +37,7 @@ public:
     // For a client in this process, which need not copy or parse anything twice.
     using ObserverMaker = std::function<std::unique_ptr<sim::Observer>(const sim::Block&)>;
     /// Gives the blocks of later launches one more observer; null for none. Any thread may call `make`.
+    /// Their kernels are not streamlined, so that each register keeps its name and its last value.
     void watchWith(ObserverMaker make) { m_makeObserver = std::move(make); }
     sim::GlobalMemory& memory() { return m_memory; }
     ModuleId load(std::shared_ptr<const ptx::Module> parsed);
@@ -52,6 +53,7 @@ private:
     struct Module {
         sim::LinkedModule linked;
         SimulationPlan decodedFor;
+        bool isStreamlined = false;
         std::map<std::string, sim::Program> kernels;
     };
 
@@ -66,6 +68,7 @@ private:
     ObserverMaker m_makeObserver;
     sim::GlobalMemory m_memory;
     std::deque<Module> m_modules;
+    std::map<std::string, std::uint64_t> m_stepsPerWarp; ///< In the last launch of each kernel.
 };
 
 } // namespace kp

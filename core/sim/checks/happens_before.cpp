@@ -44,9 +44,9 @@ void ReleaseLog::addForWholeBlock(std::uint32_t clock, std::uint64_t signal) {
 bool ReleaseLog::covers(const Touch& touch, std::uint64_t signalsHeard) const {
     if (hasHeard(m_wholeBlock, signalsHeard, [&](const auto& release) { return release.clocks <= touch.clock; }))
         return true;
-    const auto log = m_byWarp.find(touch.thread / warpLanes);
+    const auto log = m_byWarp.find(touch.thread() / warpLanes);
     return log != m_byWarp.end() && hasHeard(log->second, signalsHeard, [&](const auto& release) {
-               return release.clocks[touch.thread % warpLanes] <= touch.clock;
+               return release.clocks[touch.thread() % warpLanes] <= touch.clock;
            });
 }
 
@@ -69,8 +69,8 @@ bool HappensBefore::isBefore(const Touch& touch, unsigned thread) const {
     const std::uint64_t heard = std::max(m_heardByAll, warp.signalsHeard[lane]);
     if (touch.block == m_block) {
         const std::uint32_t met =
-            std::max(warp.meetingClock, warp.met.empty() ? 0 : warp.met[lane][touch.thread % warpLanes]);
-        return (touch.thread / warpLanes == thread / warpLanes && touch.clock < met) ||
+            std::max(warp.meetingClock, warp.met.empty() ? 0 : warp.met[lane][touch.thread() % warpLanes]);
+        return (touch.thread() / warpLanes == thread / warpLanes && touch.clock < met) ||
                (heard > 0 && m_released.covers(touch, heard));
     }
     if (heard == 0)

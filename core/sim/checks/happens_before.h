@@ -48,7 +48,7 @@ public:
 
     /// Quick, and right when it says yes.
     bool isPlainlyBefore(const Touch& touch, unsigned thread) const {
-        return touch.block == m_block ? touch.clock < m_barrierClock || touch.thread == thread : touch.clock == 0;
+        return touch.block == m_block ? touch.clock < m_barrierClock || touch.thread() == thread : touch.clock == 0;
     }
     bool isBefore(const Touch& touch, unsigned thread) const;
 

@@ -13,6 +13,9 @@ using Marks = std::span<std::uint8_t>;
 /// The mark while a cp.async is on its way there.
 constexpr std::uint8_t awaited = 2;
 
+/// As a count of marked bytes: marks may now be taken back, so the count is given up for this block.
+constexpr std::size_t neverAgain = SIZE_MAX / 2;
+
 bool isAnyMarked(Marks marks, std::int64_t start, std::int64_t end) {
     const auto clamped = [&](std::int64_t offset) {
         return marks.begin() + std::clamp<std::int64_t>(offset, 0, std::ssize(marks));
@@ -20,9 +23,9 @@ bool isAnyMarked(Marks marks, std::int64_t start, std::int64_t end) {
     return start < end && std::find(clamped(start), clamped(end), 1) != clamped(end);
 }
 
-class InitialisationCheck : public Observer {
+class InitialisationCheck final : public Observer {
 public:
-    explicit InitialisationCheck(const Block& block) : m_block(block) {
+    explicit InitialisationCheck(const Block& block) : m_block(block), m_markedBytes(block.sharedArrays().size()) {
         for (const Region& array : block.sharedArrays())
             m_shared.emplace_back(array.bytes);
         for (unsigned warp = 0; warp < block.warpCount(); ++warp)
@@ -30,11 +33,15 @@ public:
     }
 
     bool wantsAccesses() const override { return true; }
+    bool caresAbout(const Region& region, AccessKind /*kind*/) const override {
+        return region.space == ptx::Space::Shared || region.space == ptx::Space::Local;
+    }
 
     void onBlockStart() override {
         for (std::size_t array = 0; array < m_shared.size(); ++array) {
             const bool isReserved = m_block.program().sharedArrays[array].kind == SharedArray::Kind::Reserved;
             std::memset(m_shared[array].data(), isReserved ? 1 : 0, m_shared[array].size());
+            m_markedBytes[array] = 0;
         }
         for (unsigned warp = 0; warp < m_block.warpCount() && m_block.program().stackBytes > 0; ++warp)
             onFrame(m_block.warp(warp), allLanes, 0);
@@ -51,17 +58,21 @@ public:
 
     void onAccess(const Warp& warp, const Instruction& step, const Access& access) override {
         const ptx::Space space = access.region.space;
-        if (space != ptx::Space::Shared && space != ptx::Space::Local)
+        if (!caresAbout(access.region, access.kind))
             return;
         const ZeroedMemory& memory = (space == ptx::Space::Shared ? m_shared : m_local)[access.region.index];
         const Marks marks(memory.data(), memory.size());
-        if (access.kind != AccessKind::Store && !step.isSpeculative && !startsAreMarked(access, step, marks))
+        if (access.kind != AccessKind::Store && !step.isSpeculative && !isAllMarked(access.region, marks) &&
+            !startsAreMarked(access, step, marks))
             forEachLane(access.lanes, [&](unsigned lane) { checkRead(warp, step, access, lane, marks); });
         if (access.kind == AccessKind::Load)
             return;
         const int mark = access.phase == Access::Phase::Started ? awaited : 1;
+        if (mark == awaited && space == ptx::Space::Shared)
+            m_markedBytes[access.region.index] = neverAgain;
         if (access.bytes == 4)
-            forEachLane(access.lanes, [&](unsigned lane) { std::memset(&marks[access.offsets[lane]], mark, 4); });
+            forEachLaneUnrolled(access.lanes,
+                                [&](unsigned lane) { std::memset(&marks[access.offsets[lane]], mark, 4); });
         else
             forEachLane(access.lanes,
                         [&](unsigned lane) { std::memset(&marks[access.offsets[lane]], mark, access.bytes); });
@@ -71,6 +82,17 @@ private:
     static unsigned elementBytes(const Access& access, const Instruction& step) {
         return step.elementBytes != 0 ? std::min<unsigned>(step.elementBytes, access.bytes)
                                       : std::min(access.bytes, 4U);
+    }
+
+    /// A tile is mostly filled before any of it is read.
+    bool isAllMarked(const Region& region, Marks marks) {
+        if (region.space != ptx::Space::Shared)
+            return false;
+        constexpr std::uint64_t markedWord = 0x0101010101010101;
+        std::size_t& marked = m_markedBytes[region.index];
+        while (marked + sizeof markedWord <= marks.size() && loadRaw<std::uint64_t>(&marks[marked]) == markedWord)
+            marked += sizeof markedWord;
+        return marked == marks.size();
     }
 
     /// The common case, in which the first byte of every element shows that there is nothing to report.
@@ -117,6 +139,7 @@ private:
     }
 
     const Block& m_block;
+    std::vector<std::size_t> m_markedBytes; ///< At the start of each shared array, at least.
     std::vector<ZeroedMemory> m_shared;
     std::vector<ZeroedMemory> m_local;
 };

@@ -2,6 +2,7 @@
 
 #include "core/sim/checks/settled_reads.h"
 #include "core/sim/checks/wording.h"
+#include "core/sim/exec/address_map.h"
 #include "core/sim/exec/block.h"
 
 #include <fmt/format.h>
@@ -14,19 +15,19 @@ enum class Distance { SameWarp, SameBlock, OtherBlock };
 Distance distanceBetween(const Touch& one, const Touch& other) {
     if (one.block != other.block)
         return Distance::OtherBlock;
-    return one.thread / warpLanes == other.thread / warpLanes ? Distance::SameWarp : Distance::SameBlock;
+    return one.thread() / warpLanes == other.thread() / warpLanes ? Distance::SameWarp : Distance::SameBlock;
 }
 
 std::string_view adviceFor(const Touch& one, const Touch& other) {
     const Distance distance = distanceBetween(one, other);
     if (distance == Distance::OtherBlock)
         return "Blocks run in any order: use an atomic, a fence and a flag, or a second kernel.";
-    if (distance == Distance::SameWarp && other.isStrong != 0 && !one.writes() && other.kind() == AccessKind::Store)
+    if (distance == Distance::SameWarp && other.isStrong() && !one.writes() && other.kind() == AccessKind::Store)
         return "Volatile does not keep lanes in step: put __syncwarp() between the read and the write, or use an "
                "atomic.";
-    if (one.site == other.site && one.writes() && other.writes())
+    if (one.site() == other.site() && one.writes() && other.writes())
         return "Give each thread a place of its own, or use an atomic.";
-    if (one.site == other.site)
+    if (one.site() == other.site())
         return "If threads update one place, use an atomic. Otherwise read into a variable, pass a barrier, then "
                "write.";
     return distance == Distance::SameWarp
@@ -47,18 +48,22 @@ std::uint32_t bytesThatCount(const Instruction& step, const Access& access) {
 
 } // namespace
 
-class RaceCheck::BlockObserver : public Observer {
+class RaceCheck::BlockObserver final : public Observer {
 public:
     BlockObserver(RaceCheck& check, const Block& block)
         : m_check(check), m_block(block), m_order(block.warpCount(), check.m_signals) {
         for (const Region& array : block.sharedArrays()) {
-            m_shared.emplace_back(array.bytes, check.m_budget);
+            m_shared.emplace_back(array.bytes / ShadowPage::bytes + 1);
             m_settled.emplace_back(array.bytes);
             m_quiet.emplace_back();
         }
     }
 
     bool wantsAccesses() const override { return true; }
+    bool caresAbout(const Region& region, AccessKind kind) const override {
+        return region.space == ptx::Space::Shared ||
+               (region.space == ptx::Space::Global && (kind != AccessKind::Load || m_check.mayBeWritten(region)));
+    }
 
     void onBlockStart() override {
         ++m_blocksWatched;
@@ -86,31 +91,43 @@ public:
     }
 
     void onAccess(const Warp& warp, const Instruction& step, const Access& access) override {
-        if (m_block.program().usesRuntime)
-            m_check.cover(m_block.launch().memory);
-        if (access.region.space == ptx::Space::Shared)
-            recordShared({warp, step, access, bytesThatCount(step, access)});
-        else if (access.region.space == ptx::Space::Global)
-            recordGlobal({warp, step, access, bytesThatCount(step, access)});
+
+        if (!caresAbout(access.region, access.kind))
+            return;
+        const unsigned lane = firstLane(access.lanes);
+        const Event event{step,
+                          access,
+                          bytesThatCount(step, access),
+                          {m_order.block(), m_order.clock(), touchBitsOf(warp, step, access, lane) - lane},
+                          step.borrowsSite || step.use.isVolatileData ? &warp : nullptr};
+        if (access.region.space == ptx::Space::Global)
+            recordGlobal(event);
+        else if (!putOff(event))
+            recordShared(event);
     }
 
 private:
     struct Event {
-        const Warp& warp;
         const Instruction& step;
         const Access& access;
         std::uint32_t bytesThatCount;
-        const Touch* past = nullptr; ///< Of its first lane, for a read that was put off.
+        Touch touch;                      ///< That of lane 0, were it like the first that is active.
+        const Warp* unevenWarp = nullptr; ///< Set where its lanes may differ in site or strength.
     };
 
     struct PutOffRead {
-        const Warp* warp;
+        explicit PutOffRead(const Event& event)
+            : step(&event.step), touch(event.touch), lanes(event.access.lanes), bytes(event.access.bytes),
+              bytesThatCount(event.bytesThatCount) {
+            std::ranges::copy(event.access.offsets, offsets.begin());
+        }
+
         const Instruction* step;
         Touch touch;
         LaneMask lanes;
         unsigned bytes;
         std::uint32_t bytesThatCount;
-        Lanes<std::uint64_t> offsets;
+        Lanes<std::uint32_t> offsets;
     };
 
     /// Reads of a shared array that nothing has written since the last barrier. They matter only if a write comes
@@ -135,16 +152,14 @@ private:
         QuietReads& array = m_quiet[access.region.index];
         if (array.isQuiet && access.kind == AccessKind::Load && access.ordering == Ordering::Weak &&
             array.reads.size() < QuietReads::most) {
-            array.reads.push_back({&event.warp, &event.step, touchOf(event, firstLane(access.lanes)), access.lanes,
-                                   access.bytes, event.bytesThatCount, access.offsets});
+            array.reads.emplace_back(event);
             return true;
         }
         for (const PutOffRead& read : array.reads) {
-            const Access earlier{access.region, AccessKind::Load, Ordering::Weak, read.lanes, read.bytes, read.offsets};
-            forEachLane(read.lanes, [&](unsigned lane) {
-                recordSharedLane({*read.warp, *read.step, earlier, read.bytesThatCount, &read.touch}, lane,
-                                 std::nullopt);
-            });
+            Lanes<std::uint64_t> offsets;
+            std::ranges::copy(read.offsets, offsets.begin());
+            const Access earlier{access.region, AccessKind::Load, Ordering::Weak, read.lanes, read.bytes, offsets};
+            recordUnsettling({*read.step, earlier, read.bytesThatCount, read.touch});
         }
         array.isQuiet = false;
         array.reads.clear();
@@ -152,32 +167,23 @@ private:
     }
 
     /// Volatile is no barrier: threads that pass data through it, with no fence anywhere, still race.
-    bool isStrong(const Event& event, unsigned thread) const {
-        const Instruction& step = event.step;
+    std::uint32_t touchBitsOf(const Warp& warp, const Instruction& step, const Access& access, unsigned lane) const {
+        const unsigned thread = warp.threadOf(lane);
         const bool isData = step.use.isVolatileData && !step.isSpeculative && !m_order.hasHeardSignal(thread);
-        return step.use.seedsSwap || (event.access.ordering != Ordering::Weak && !isData);
-    }
-
-    Touch touchOf(const Event& event, unsigned lane) const {
-        const unsigned thread = event.warp.threadOf(lane);
-        if (const Touch* const past = event.past)
-            return {past->block, past->clock, thread % 1024, past->kindBits, past->isStrong, past->site};
-        return {m_order.block(),
-                m_order.clock(),
-                thread % 1024,
-                static_cast<unsigned>(event.access.kind) % 4,
-                isStrong(event, thread) ? 1U : 0U,
-                m_block.siteOf(event.warp, event.step, lane)};
+        const bool isStrong = step.use.seedsSwap || (access.ordering != Ordering::Weak && !isData);
+        return Touch::bitsOf(thread, access.kind, isStrong, m_block.siteOf(warp, step, lane));
     }
 
     /// Calls `after(cell, offset)` for each cell that the lane's access has gone through.
     template <bool IsShared, typename After>
-    void recordLane(ShadowMemory::Page& page, const Event& event, unsigned lane, const After& after) {
+    void recordLane(ShadowPage& page, const Event& event, unsigned lane, const After& after) {
         const Access& access = event.access;
-        const Touch touch = touchOf(event, lane);
+        const Touch touch{event.touch.block, event.touch.clock,
+                          event.unevenWarp != nullptr ? touchBitsOf(*event.unevenWarp, event.step, access, lane)
+                                                      : event.touch.bits + lane};
         const std::uint64_t offset = access.offsets[lane];
         const unsigned cellBytes = 1U << page.cellShift;
-        Cell* cell = &page.cells[(offset % ShadowMemory::pageBytes) >> page.cellShift];
+        Cell* cell = &page.cells[(offset % ShadowPage::bytes) >> page.cellShift];
         for (unsigned byte = 0; byte < access.bytes; byte += cellBytes, ++cell) {
             if (access.kind == AccessKind::Store && access.ordering == Ordering::Weak)
                 write<IsShared>(*cell, touch, storedValue(access, lane, byte, cellBytes), event, offset + byte);
@@ -189,55 +195,62 @@ private:
 
     [[gnu::flatten]] void recordGlobal(const Event& event) {
         const Access& access = event.access;
-        ShadowMemory& shadow = m_check.m_regions[access.region.index];
-        const auto pageOf = [&](LaneMask lanes) { return access.offsets[firstLane(lanes)] >> ShadowMemory::pageShift; };
+        const auto pageOf = [&](LaneMask lanes) { return access.offsets[firstLane(lanes)] / ShadowPage::bytes; };
         for (LaneMask remaining = access.lanes; remaining != 0;) {
             const std::uint64_t index = pageOf(remaining);
-            const std::scoped_lock lock(shadow.mutexFor(index));
-            ShadowMemory::Page& page = shadow.page(index, access.bytes);
-            for (; remaining != 0 && pageOf(remaining) == index; remaining &= remaining - 1)
-                recordLane<false>(page, event, firstLane(remaining),
-                                  [](const Cell& /*cell*/, std::uint64_t /*offset*/) {});
+            m_check.m_shadow.withPage(access.region.index, index, [&](ShadowPage& page) {
+                page.prepareFor(access.bytes, m_check.m_budget);
+                for (; remaining != 0 && pageOf(remaining) == index; remaining &= remaining - 1)
+                    recordLane<false>(page, event, firstLane(remaining),
+                                      [](const Cell& /*cell*/, std::uint64_t /*offset*/) {});
+            });
         }
     }
 
-    void recordShared(const Event& event) {
-        if (putOff(event))
-            return;
-        const Access& access = event.access;
-        const SettledReads& settled = m_settled[access.region.index];
-        const std::uint64_t era = std::uint64_t{m_blocksWatched} << 32U | m_order.clock();
-        const unsigned warp = event.warp.index;
-        if (access.kind != AccessKind::Load || access.ordering != Ordering::Weak ||
-            access.bytes < SettledReads::wordBytes)
-            return forEachLane(access.lanes, [&](unsigned lane) { recordSharedLane(event, lane, std::nullopt); });
+    ShadowPage& sharedPageOf(const Access& access, unsigned lane) {
+        ShadowPage& page = m_shared[access.region.index][access.offsets[lane] / ShadowPage::bytes];
+        page.prepareFor(access.bytes, m_check.m_budget);
+        return page;
+    }
 
-        // Neighbouring lanes often read one word, which two of them settle.
-        std::uint64_t lastSettled = UINT64_MAX;
-        forEachLane(settled.unsettledLanes(access, era, warp), [&](unsigned lane) {
-            const std::uint64_t offset = access.offsets[lane];
-            if (offset == lastSettled)
-                return;
-            recordSharedLane(event, lane, era);
-            if (settled.isSettled(offset, access.bytes, era, warp))
-                lastSettled = offset;
+    void recordShared(const Event& event) {
+        const Access& access = event.access;
+        if (access.kind == AccessKind::Load && access.ordering == Ordering::Weak &&
+            access.bytes >= SettledReads::wordBytes)
+            recordSettling(event);
+        else
+            recordUnsettling(event);
+    }
+
+    [[gnu::flatten, gnu::noinline]] void recordUnsettling(const Event& event) {
+        SettledReads& settled = m_settled[event.access.region.index];
+        forEachLane(event.access.lanes, [&](unsigned lane) {
+            recordLane<true>(sharedPageOf(event.access, lane), event, lane,
+                             [&](const Cell& /*cell*/, std::uint64_t offset) { settled.unsettle(offset); });
         });
     }
 
-    /// `era` is given for a plain read of whole words, which may settle them.
-    [[gnu::flatten, gnu::noinline]] void recordSharedLane(const Event& event, unsigned lane,
-                                                          std::optional<std::uint64_t> era) {
+    /// For a plain read of whole words.
+    [[gnu::flatten, gnu::noinline]] void recordSettling(const Event& event) {
         const Access& access = event.access;
         SettledReads& settled = m_settled[access.region.index];
-        ShadowMemory::Page& page =
-            m_shared[access.region.index].page(access.offsets[lane] >> ShadowMemory::pageShift, access.bytes);
-        recordLane<true>(page, event, lane, [&](const Cell& cell, std::uint64_t offset) {
-            const auto& [first, second] = cell.others;
-            const bool isOneWarp = distanceBetween(first, second) == Distance::SameWarp;
-            if (era && (1U << page.cellShift) == SettledReads::wordBytes && hasSettled(cell))
-                settled.settle(offset, *era, isOneWarp ? first.thread / warpLanes : SettledReads::everyWarp);
-            else
-                settled.unsettle(offset);
+        const std::uint64_t era = std::uint64_t{m_blocksWatched} << 32U | m_order.clock();
+        const unsigned warp = event.touch.thread() / warpLanes;
+        // Neighbouring lanes often read one word, which two of them settle.
+        std::uint64_t lastSettled = UINT64_MAX;
+        forEachLane(settled.unsettledLanes(access, era, warp), [&](unsigned lane) {
+            if (access.offsets[lane] == lastSettled)
+                return;
+            ShadowPage& page = sharedPageOf(access, lane);
+            recordLane<true>(page, event, lane, [&](const Cell& cell, std::uint64_t offset) {
+                const auto& [first, second] = cell.others;
+                if ((1U << page.cellShift) != SettledReads::wordBytes || !hasSettled(cell))
+                    return settled.unsettle(offset);
+                const bool isOneWarp = distanceBetween(first, second) == Distance::SameWarp;
+                settled.settle(offset, era, isOneWarp ? first.thread() / warpLanes : SettledReads::everyWarp);
+            });
+            if (settled.isSettled(access.offsets[lane], access.bytes, era, warp))
+                lastSettled = access.offsets[lane];
         });
     }
 
@@ -247,7 +260,7 @@ private:
         };
         constexpr unsigned noThread = ~0U;
         return isFreshRead(cell.others[1]) && isFreshRead(cell.others[0]) &&
-               cell.others[0].thread != cell.others[1].thread && isPast<true>(cell.write, noThread);
+               cell.others[0].thread() != cell.others[1].thread() && isPast<true>(cell.write, noThread);
     }
 
     static std::uint32_t storedValue(const Access& access, unsigned lane, unsigned byte, unsigned count) {
@@ -263,8 +276,8 @@ private:
 
     template <bool IsShared>
     void compare(const Touch& earlier, const Touch& touch, const Event& event, std::uint64_t offset) {
-        if (!isPast<IsShared>(earlier, touch.thread))
-            investigate(earlier, touch, event, offset);
+        if (!isPast<IsShared>(earlier, touch.thread()))
+            investigate(earlier, touch.bits, event, offset);
     }
 
     /// Threads that write the same value, as to raise a flag, leave the same result in any order. Between blocks
@@ -283,55 +296,71 @@ private:
         compare<IsShared>(cell.write, touch, event, offset);
         auto& [first, second] = cell.others;
         for (const Touch& other : cell.others) {
-            if ((other.writes() || touch.writes()) && (other.isStrong & touch.isStrong) == 0)
+            if ((other.writes() || touch.writes()) && !(other.isStrong() && touch.isStrong()))
                 compare<IsShared>(other, touch, event, offset);
         }
         // A thread's read must not hide its own atomic, nor its atomic its read.
-        const bool hidesOwn = first.kindBits != touch.kindBits && first.thread == touch.thread &&
+        const bool hidesOwn = first.kind() != touch.kind() && first.thread() == touch.thread() &&
                               first.block == touch.block && first.clock != 0;
-        if (isPast<IsShared>(first, touch.thread) && !hidesOwn)
+        if (isPast<IsShared>(first, touch.thread()) && !hidesOwn)
             first = touch;
-        else if (isPast<IsShared>(second, touch.thread) ||
+        else if (isPast<IsShared>(second, touch.thread()) ||
                  distanceBetween(first, touch) >= distanceBetween(first, second))
             second = touch;
     }
 
-    [[gnu::noinline]] void investigate(const Touch& earlier, const Touch& touch, const Event& event,
+    [[gnu::noinline]] void investigate(const Touch& earlier, std::uint32_t bits, const Event& event,
                                        std::uint64_t offset) {
-        if (m_order.isBefore(earlier, touch.thread))
+        const Touch touch{event.touch.block, event.touch.clock, bits};
+        if (m_order.isBefore(earlier, touch.thread()))
             return;
         // The finding stands at the read, which is where the wrong value comes in.
         const Touch& main = earlier.writes() ? touch : earlier;
         const Touch& other = earlier.writes() ? earlier : touch;
-        m_block.report({FindingKind::Race, main.site, other.site}, [&] {
+        m_block.report({FindingKind::Race, main.site(), other.site()}, [&] {
             const Launch& launch = m_block.launch();
             const Region& region = event.access.region;
             return fmt::format("Race in {} memory: {} {} {} on {}, and {} {} it on {}, in no fixed order. {}",
                                region.space == ptx::Space::Shared ? "shared" : "global",
-                               launch.describeThread(main.block, main.thread), pastTenseOf(main.kind()),
+                               launch.describeThread(main.block, main.thread()), pastTenseOf(main.kind()),
                                describeElement(region, event.step, static_cast<std::int64_t>(offset)),
-                               launch.describeSite(main.site, main.site),
-                               launch.describeThread(other.block, other.thread), pastTenseOf(other.kind()),
-                               launch.describeSite(other.site, main.site), adviceFor(main, other));
+                               launch.describeSite(main.site(), main.site()),
+                               launch.describeThread(other.block, other.thread()), pastTenseOf(other.kind()),
+                               launch.describeSite(other.site(), main.site()), adviceFor(main, other));
         });
     }
 
     RaceCheck& m_check;
     const Block& m_block;
     HappensBefore m_order;
-    std::vector<ShadowMemory> m_shared;
+    std::vector<std::vector<ShadowPage>> m_shared;
     std::vector<SettledReads> m_settled;
     std::vector<QuietReads> m_quiet;
     std::uint32_t m_blocksWatched = 0;
 };
 
-RaceCheck::RaceCheck(const GlobalMemory& memory) {
-    cover(memory);
+RaceCheck::RaceCheck(const Program& program, const GlobalMemory& memory) {
+    if (!program.writeOrigins)
+        return;
+    std::vector<std::uint64_t> origins = program.writeOrigins->constants;
+    for (const std::uint32_t offset : program.writeOrigins->parameters)
+        origins.push_back(loadRaw<std::uint64_t>(memory.regions()[ParameterRegion].data + offset));
+    m_writtenRegions.emplace();
+    for (const std::uint64_t origin : origins) {
+        if (origin >= addresses::hostAddressEnd)
+            m_writtenRegions->push_back(
+                static_cast<std::uint32_t>(addresses::slotOf(origin) - addresses::FirstRegionSlot));
+        else
+            m_writesHostMemory = m_writesHostMemory || memory.attachedNear(origin) != nullptr;
+    }
 }
 
-void RaceCheck::cover(const GlobalMemory& memory) {
-    for (const Region& region : memory.regions().subspan(m_regions.size()))
-        m_regions.emplace_back(region.bytes, m_budget);
+/// Attached regions lie side by side, so an index can lead from any to any other.
+bool RaceCheck::mayBeWritten(const Region& region) const {
+    if (!m_writtenRegions)
+        return true;
+    return region.hostAddress != 0 ? m_writesHostMemory
+                                   : std::ranges::find(*m_writtenRegions, region.index) != m_writtenRegions->end();
 }
 
 std::unique_ptr<Observer> RaceCheck::makeObserver(const Block& block) {

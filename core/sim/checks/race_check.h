@@ -2,7 +2,6 @@
 
 #include "core/sim/checks/happens_before.h"
 
-#include <deque>
 #include <memory>
 
 namespace kp::sim {
@@ -11,18 +10,21 @@ namespace kp::sim {
 /// It holds what the blocks of one run share, and must outlive their observers.
 class RaceCheck {
 public:
-    explicit RaceCheck(const GlobalMemory& memory);
+    /// The kernel's parameters must be in `memory`.
+    RaceCheck(const Program& program, const GlobalMemory& memory);
 
     std::unique_ptr<Observer> makeObserver(const Block& block);
 
 private:
     class BlockObserver;
 
-    /// Adds a shadow for each region that has none. Only a kernel that runs on one thread makes new ones.
-    void cover(const GlobalMemory& memory);
+    /// Reads of any other global memory cannot race, and are not recorded.
+    bool mayBeWritten(const Region& region) const;
 
+    std::optional<std::vector<std::uint32_t>> m_writtenRegions; ///< Where they are known.
+    bool m_writesHostMemory = false;
     ShadowBudget m_budget;
-    std::deque<ShadowMemory> m_regions;
+    GlobalShadow m_shadow;
     GridSignals m_signals;
 };
 

@@ -7,30 +7,27 @@
 
 namespace kp::sim {
 
-ShadowBudget::ShadowBudget() : m_limit(std::min(limits::simulatorWorkingBytes, usableMemoryBytes() / 2)) {}
-
 void ShadowBudget::spend(std::uint64_t bytes) {
-    if ((m_spent += bytes) > m_limit) {
+    static const std::uint64_t limit = std::min(limits::simulatorWorkingBytes, usableMemoryBytes() / 2);
+    if ((m_spent += bytes) > limit) {
         throw badInput("To look for races the simulator keeps ten bytes for each byte that the kernel touches, and "
                        "that is over its limit of {}. Check a smaller problem, or a sample of the blocks.",
-                       formatBytes(m_limit));
+                       formatBytes(limit));
     }
 }
 
-ShadowMemory::ShadowMemory(std::uint64_t bytes, ShadowBudget& budget)
-    : m_budget(budget), m_pages(bytes / pageBytes + 1), m_mutexes(std::min<std::size_t>(m_pages.size(), 256)) {}
-
-void ShadowMemory::prepare(Page& page, unsigned accessBytes) {
+void ShadowPage::makeCells(unsigned accessBytes, ShadowBudget& budget) {
     const unsigned shift = std::min(2, std::countr_zero(accessBytes));
-    m_budget.spend(((pageBytes >> shift) - page.cells.size()) * sizeof(Cell));
-    std::vector<Cell> cells(pageBytes >> shift);
-    for (std::size_t index = 0; index < cells.size() && !page.cells.empty(); ++index) {
+    budget.spend(((bytes >> shift) - cells.size()) * sizeof(Cell));
+    std::vector<Cell> finer(bytes >> shift);
+    for (std::size_t index = 0; index < finer.size() && !cells.empty(); ++index) {
         const std::size_t offset = index << shift;
-        cells[index] = page.cells[offset >> page.cellShift];
-        cells[index].value = static_cast<std::uint32_t>(
-            (cells[index].value >> (8 * (offset % (1U << page.cellShift)))) & ((1ULL << (8U << shift)) - 1));
+        finer[index] = cells[offset >> cellShift];
+        finer[index].value = static_cast<std::uint32_t>(
+            (finer[index].value >> (8 * (offset % (1U << cellShift)))) & ((1ULL << (8U << shift)) - 1));
     }
-    page = {std::move(cells), shift};
+    cells = std::move(finer);
+    cellShift = shift;
 }
 
 } // namespace kp::sim

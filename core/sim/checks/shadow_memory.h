@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <unordered_map>
 
 namespace kp::sim {
 
@@ -12,12 +13,17 @@ namespace kp::sim {
 struct Touch {
     std::uint32_t block = 0;
     std::uint32_t clock = 0; ///< The block's, which starts at 1. 0 where there has been no access.
-    std::uint32_t thread : 10 = 0;
-    std::uint32_t kindBits : 2 = 0;
-    std::uint32_t isStrong : 1 = 0;
-    Site site : 19 = 0;
+    /// From the lowest: 10 for the thread, 2 for the kind, 1 for strength, and the site. They are no bit-fields, which
+    /// a compiler would put together in memory for each lane.
+    std::uint32_t bits = 0;
 
-    AccessKind kind() const { return static_cast<AccessKind>(kindBits); }
+    static std::uint32_t bitsOf(unsigned thread, AccessKind kind, bool isStrong, Site site) {
+        return thread | static_cast<unsigned>(kind) << 10U | (isStrong ? 1U << 12U : 0) | site << 13U;
+    }
+    unsigned thread() const { return bits % 1024; }
+    AccessKind kind() const { return static_cast<AccessKind>((bits >> 10U) % 4); }
+    bool isStrong() const { return (bits >> 12U) % 2 != 0; }
+    Site site() const { return bits >> 13U; }
     bool writes() const { return kind() != AccessKind::Load; }
 };
 
@@ -33,47 +39,46 @@ struct Cell {
 /// Counts what all shadows of a run take. Throws Error past the limit.
 class ShadowBudget {
 public:
-    ShadowBudget();
     void spend(std::uint64_t bytes);
 
 private:
-    std::uint64_t m_limit;
     std::atomic<std::uint64_t> m_spent = 0;
 };
 
-/// The cells of one region, made a page at a time. A page has a cell for each word until an access is narrower.
-class ShadowMemory {
+/// The cells of a piece of a region, made when first needed. It has one for each word until an access is narrower.
+struct ShadowPage {
+    static constexpr std::uint64_t bytes = 1024;
+
+    std::vector<Cell> cells;
+    unsigned cellShift = 2; ///< log2 of the bytes that a cell stands for.
+
+    void prepareFor(unsigned accessBytes, ShadowBudget& budget) {
+        if (cells.empty() || (1U << cellShift) > accessBytes)
+            makeCells(accessBytes, budget);
+    }
+
+private:
+    [[gnu::noinline]] void makeCells(unsigned accessBytes, ShadowBudget& budget);
+};
+
+/// The pages of all global memory, which threads share. It takes nothing for memory that no access has reached.
+class GlobalShadow {
 public:
-    static constexpr unsigned pageShift = 10;
-    static constexpr std::uint64_t pageBytes = 1U << pageShift;
-
-    struct Page {
-        std::vector<Cell> cells;
-        unsigned cellShift = 2; ///< log2 of the bytes that a cell stands for.
-    };
-
-    ShadowMemory(std::uint64_t bytes, ShadowBudget& budget);
-
-    /// Where several threads share the shadow, they hold this while they use the page.
-    std::mutex& mutexFor(std::uint64_t page) { return m_mutexes[page % m_mutexes.size()].mutex; }
-
-    Page& page(std::uint64_t index, unsigned accessBytes) {
-        Page& page = m_pages[index];
-        if (page.cells.empty() || (1U << page.cellShift) > accessBytes)
-            prepare(page, accessBytes);
-        return page;
+    /// Calls `use(ShadowPage&)`, and keeps other threads from that page meanwhile.
+    template <typename Use>
+    void withPage(std::uint32_t region, std::uint64_t page, const Use& use) {
+        Stripe& stripe = m_stripes[page % m_stripes.size()];
+        const std::scoped_lock lock(stripe.mutex);
+        use(stripe.pages[std::uint64_t{region} << 32U | page / m_stripes.size()]);
     }
 
 private:
     struct alignas(64) Stripe {
         std::mutex mutex;
+        std::unordered_map<std::uint64_t, ShadowPage> pages;
     };
 
-    [[gnu::noinline]] void prepare(Page& page, unsigned accessBytes);
-
-    ShadowBudget& m_budget;
-    std::vector<Page> m_pages;
-    std::vector<Stripe> m_mutexes;
+    std::array<Stripe, 64> m_stripes;
 };
 
 } // namespace kp::sim

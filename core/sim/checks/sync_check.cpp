@@ -16,12 +16,15 @@ using Threads = std::array<LaneMask, 32>;
 /// instruction is one. A -G build shows which threads took a `return`. In any other, the two are told apart by the
 /// last line on which the exited thread wrote to memory: if those that waited come to that line only afterwards, the
 /// exited thread had jumped ahead to it.
-class SyncCheck : public Observer {
+class SyncCheck final : public Observer {
 public:
     explicit SyncCheck(const Block& block) : m_block(block), m_lastWrites(block.warpCount()) {}
 
     bool wantsSteps() const override { return m_block.program().knowsReturns; }
     bool wantsAccesses() const override { return !wantsSteps(); }
+    bool caresAbout(const Region& region, AccessKind kind) const override {
+        return kind != AccessKind::Load && region.space != ptx::Space::Local;
+    }
 
     void onStep(const Warp& warp, const Instruction& step) override {
         if (step.mayBeReturn)
@@ -37,7 +40,7 @@ public:
     }
 
     void onAccess(const Warp& warp, const Instruction& step, const Access& access) override {
-        if (access.kind == AccessKind::Load || access.region.space == ptx::Space::Local)
+        if (!caresAbout(access.region, access.kind))
             return;
         const Site site = m_block.siteOf(warp, step, firstLane(access.lanes));
         forEachLane(access.lanes, [&](unsigned lane) { m_lastWrites[warp.index][lane] = site; });
@@ -61,8 +64,10 @@ public:
             if (release.mustBeOneInstruction && (arrival.step != first.step || arrival.site != first.site))
                 return reportTwoBarriers(first, arrival);
         }
-        for (unsigned warp = 0; warp < m_block.warpCount(); ++warp)
-            suspect({{FindingKind::Barrier, first.site}, waiters}, warp, ~waiters.at(warp));
+        for (unsigned warp = 0; warp < m_block.warpCount(); ++warp) {
+            if (waiters.at(warp) != allLanes)
+                suspect({{FindingKind::Barrier, first.site}, waiters}, warp, ~waiters.at(warp));
+        }
     }
 
     void onWarpMeeting(const Warp& warp, const Instruction& step, LaneMask lanes, LaneMask absent) override {

@@ -82,7 +82,7 @@ std::uint32_t CodeLayout::appendTo(Program& program, Handler jump) {
         }
         std::move(block.steps.begin(), block.steps.end(), std::back_inserter(program.code));
         if (block.next) {
-            Instruction step{.handler = jump, .target = starts[*block.next]};
+            Instruction step{.handler = jump, .effect = Effect::Jumps, .target = starts[*block.next]};
             if (!program.code.empty()) {
                 step.site = program.code.back().site;
                 step.borrowsSite = program.code.back().borrowsSite;

@@ -26,6 +26,11 @@ void copyPredicate(Warp& warp, const Instruction& step) {
     warp.registers.setPredicate(step.operands[0], allLanes, warp.registers.predicate(step.operands[1]));
 }
 
+Operand asSource(Operand operand) {
+    operand.isSource = true;
+    return operand;
+}
+
 bool isPredicate(ptx::Type type) {
     return type.kind == ptx::TypeKind::Predicate;
 }
@@ -171,7 +176,7 @@ Operand Decoder::source(const ptx::Operand& operand, ptx::Type type) {
     if (type.bits > 64)
         refuse();
     if (operand.kind == Kind::Name)
-        return named(operand, type);
+        return asSource(named(operand, type));
     if (operand.kind == Kind::Vector && operand.parts.size() == 1)
         return source(operand.parts.front(), type);
     if (operand.kind != Kind::Integer && operand.kind != Kind::Single && operand.kind != Kind::Double)
@@ -217,13 +222,22 @@ Address Decoder::address(const ptx::Operand& operand, ptx::Space space) {
     refuse();
 }
 
+Instruction Decoder::stepOf(Routine routine, std::vector<Operand> operands, std::uint32_t mode) const {
+    const ProgramBuilder& program = m_function.program();
+    return {program.handlerOf(routine),
+            m_guard,
+            std::move(operands),
+            mode,
+            routine.effect,
+            routine.unmaskedBytes > 0 ? program.handlerOf(keepingIdleLanes(routine.unmaskedBytes)) : nullptr};
+}
+
 Instruction& Decoder::emit(Routine routine, std::vector<Operand> operands, std::uint32_t mode) {
-    return m_steps.emplace_back(
-        Instruction{m_function.program().handlerOf(routine), m_guard, std::move(operands), mode});
+    return m_steps.emplace_back(stepOf(routine, std::move(operands), mode));
 }
 
 void Decoder::emitLast(Routine routine, std::vector<Operand> operands, std::uint32_t mode) {
-    m_closingSteps.push_back({m_function.program().handlerOf(routine), m_guard, std::move(operands), mode});
+    m_closingSteps.push_back(stepOf(routine, std::move(operands), mode));
 }
 
 Instruction& Decoder::emitOperation(Routine routine, std::initializer_list<ptx::Type> types, std::uint32_t mode) {

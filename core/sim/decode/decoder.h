@@ -64,6 +64,7 @@ public:
     std::vector<Instruction> finish();
 
 private:
+    Instruction stepOf(Routine routine, std::vector<Operand> operands, std::uint32_t mode) const;
     Operand literal(const ptx::Operand& operand, ptx::Type type);
     Operand named(const ptx::Operand& operand, ptx::Type type);
     Operand resized(Operand value, ptx::Type type);

@@ -7,6 +7,7 @@
 #include "core/sim/decode/function_builder.h"
 #include "core/sim/exec/address_map.h"
 #include "core/sim/instructions/control.h"
+#include "core/sim/decode/streamlining.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -79,6 +80,8 @@ Program ProgramBuilder::build(const std::string& symbol) {
         markReturns();
     m_program.constants = ZeroedMemory(m_constants.size());
     std::copy(m_constants.begin(), m_constants.end(), m_program.constants.data());
+    if (m_options.isStreamlined)
+        streamline(m_program, std::move(m_registers));
     return std::move(m_program);
 }
 
@@ -96,7 +99,8 @@ std::uint32_t ProgramBuilder::opcodeOf(const ptx::Instruction& text) {
 Operand ProgramBuilder::newRegister(ptx::Type type) {
     const std::uint32_t bytes = bytesOfRegister(type);
     const std::uint32_t offset = alignedOffset(m_program.registerBytes, bytes);
-    m_program.registerBytes = offset + bytes;
+    m_program.zeroedBytes = m_program.registerBytes = offset + bytes;
+    m_registers.push_back({offset, bytes});
     if (m_program.registerBytes > mostRegisterBytes)
         throw badInput("The kernel's registers are over the simulator's limit of {} a warp.",
                        formatBytes(mostRegisterBytes));
@@ -128,11 +132,12 @@ std::optional<Operand> ProgramBuilder::specialRegister(std::string_view name) {
     const auto special = SpecialRegister::named(name);
     if (!special)
         return std::nullopt;
-    for (const auto& [known, operand] : m_program.specialRegisters) {
+    auto& specialRegisters = m_program.prologue(Variation::Any).specialRegisters;
+    for (const auto& [known, operand] : specialRegisters) {
         if (known == *special)
             return operand;
     }
-    return m_program.specialRegisters.emplace_back(*special, newRegister({})).second;
+    return specialRegisters.emplace_back(*special, newRegister({})).second;
 }
 
 std::optional<Placed> ProgramBuilder::placeNamed(const std::string& name) {

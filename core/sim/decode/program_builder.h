@@ -4,6 +4,7 @@
 #include "core/sim/decode/site_table.h"
 #include "core/sim/exec/program.h"
 #include "core/sim/exec/routine.h"
+#include "core/sim/decode/register_uses.h"
 
 #include <unordered_map>
 
@@ -16,6 +17,8 @@ struct DecodeOptions {
     /// Those of the first user file, for a -G build. With them, the program knows its returns.
     std::optional<std::span<const int>> returnLines;
     bool tracesNotFinite = false;
+    /// Makes it faster, with the same steps and results, but its registers cannot be looked at (streamlining.h).
+    bool isStreamlined = false;
 };
 
 /// Throws Error for a kernel that is not there, or that is past a limit. An unsupported instruction becomes a step
@@ -73,6 +76,7 @@ private:
     DecodeOptions m_options;
     SiteTable m_sites;
     Program m_program;
+    std::vector<RegisterUse> m_registers;
     std::uint32_t m_sharedEnd;
     std::uint32_t m_dynamicAlignment = 1;
     std::optional<std::uint32_t> m_dynamicOffset;

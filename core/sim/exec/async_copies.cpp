@@ -11,8 +11,7 @@ constexpr std::size_t mostCopies = 2048;
 } // namespace
 
 void AsyncCopies::clear() {
-    m_copies.clear();
-    m_openGroups.fill(0);
+    m_copies.clear(); // Only the differences between the numbers of groups matter, so those can go on.
 }
 
 void AsyncCopies::start(Warp& warp, const Instruction& step, const Transfer& store,
@@ -40,7 +39,8 @@ void AsyncCopies::waitForGroups(Warp& warp, std::uint32_t groupsLeft) {
 }
 
 void AsyncCopies::waitForAll(Warp& warp) {
-    land(warp, -1);
+    if (!m_copies.empty())
+ land(warp, -1);
 }
 
 void AsyncCopies::land(Warp& warp, std::int64_t groupsLeft) {

@@ -4,16 +4,6 @@
 
 namespace kp::sim {
 
-enum class BarrierAction : std::uint8_t { Sync, Arrive, CountTrue, AllTrue, AnyTrue };
-
-struct BarrierRequest {
-    unsigned barrier = 0;
-    unsigned threads = 0; ///< 0 for all that have not exited.
-    BarrierAction action = BarrierAction::Sync;
-    bool isAligned = false;
-    LaneMask votes = 0;
-};
-
 /// A block's sixteen barriers. A warp counts, as 32 threads, once each of its lanes has arrived or exited.
 class Barriers {
 public:
@@ -23,7 +13,7 @@ public:
 
     void start(unsigned warps);
     /// For the warp's active lanes. A reduction's result goes to the step's first operand.
-    void arrive(Warp& warp, const Instruction& step, const BarrierRequest& request);
+    void arrive(Warp& warp, const Instruction& step, BarrierRequest request);
     void noteExit(const Warp& warp);
 
 private:
@@ -33,8 +23,8 @@ private:
     struct Barrier {
         std::array<LaneMask, 32> arrived{};
         WarpMask complete = 0;
+        bool reduces = false; ///< Some arrival has asked for the votes.
         std::vector<Arrival> arrivals;
-        std::vector<BarrierRequest> requests; ///< For each arrival.
     };
 
     void update(Barrier& barrier, const Warp& warp);
@@ -43,6 +33,7 @@ private:
     Block& m_block;
     std::array<Barrier, count> m_barriers;
     WarpMask m_liveWarps = 0;
+    unsigned m_usedCount = 0; ///< No thread has come to a barrier from this number on.
     std::vector<Arrival> m_leaving;
 };
 

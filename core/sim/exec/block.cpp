@@ -15,8 +15,11 @@ constexpr std::uint32_t mostRoundsOfBarrierPolls = 20'000;
 constexpr std::uint8_t rubbish = 0xCD;
 constexpr std::uint64_t sharedArrayAlignment = 128;
 
+/// After each bank, so that even a step of damaged PTX which reads a register as too wide stays inside.
+constexpr std::size_t spareBytes = sizeof(Lanes<std::uint32_t>);
+
 std::size_t registerStride(const Program& program) {
-    return alignedUp(program.registerBytes + sizeof(Lanes<std::uint32_t>), 64);
+    return alignedUp(program.registerBytes + spareBytes, 64);
 }
 
 std::uint64_t bytesOf(const SharedArray& array, const Geometry& geometry) {
@@ -30,11 +33,23 @@ std::uint64_t sharedBytes(const Launch& launch) {
     return bytes;
 }
 
+void takeSteps(Warp& warp, LaneMask lanes, std::span<const Instruction* const> steps) {
+    warp.active = lanes;
+    if (lanes == allLanes) {
+        for (const Instruction* step : steps)
+            step->handler(warp, *step);
+    } else {
+        for (const Instruction* step : steps)
+            step->handlerForSomeLanes()(warp, *step);
+    }
+}
+
 } // namespace
 
 Block::Block(Launch& launch, FindingLog& findings)
     : m_launch(launch), m_findings(findings), m_registers(registerStride(launch.program) * launch.geometry.warps()),
-      m_shared(sharedBytes(launch)) {
+      m_uniform(launch.program.uniformBytes + spareBytes), m_scratch(launch.program.scratchBytes + spareBytes),
+      m_windows(launch.program.windowCount), m_shared(sharedBytes(launch)) {
     std::uint8_t* shared = m_shared.data();
     for (const SharedArray& array : program().sharedArrays) {
         const auto index = static_cast<std::uint32_t>(m_sharedArrays.size());
@@ -45,11 +60,16 @@ Block::Block(Launch& launch, FindingLog& findings)
     m_warps.reserve(launch.geometry.warps());
     for (unsigned index = 0; index < launch.geometry.warps(); ++index) {
         WarpParts& parts = m_warps.emplace_back(WarpParts{.calls = CallStack(program())});
-        const Registers registers(m_registers.data() + index * registerStride(program()), program().constants.data());
-        parts.warp = {.registers = registers, .index = index, .block = this, .flow = &parts.flow};
+        const Registers registers({m_registers.data() + index * registerStride(program()), program().constants.data(),
+                                   m_uniform.data(), m_scratch.data()});
+        parts.warp = {
+            .registers = registers, .index = index, .block = this, .flow = &parts.flow, .windows = m_windows.data()};
         parts.local = {"local memory", ptx::Space::Local, index, parts.calls.localMemory(),
                        std::uint64_t{program().stackBytes} * warpLanes};
     }
+    runPrologue(Variation::None, warp(0), {});
+    for (WarpParts& parts : m_warps)
+        runPrologue(Variation::ByThread, parts.warp, {});
 }
 
 Block::~Block() {
@@ -59,11 +79,7 @@ Block::~Block() {
 }
 
 void Block::noteHostWrite(const Access& access) {
-    WrittenSpan written;
-    forEachLaneUnrolled(access.lanes, [&](unsigned lane) {
-        written.include({access.offsets[lane], access.offsets[lane] + access.bytes});
-    });
-    m_hostWrites[access.region.hostAddress].include(written);
+    hostWritesTo(access.region).include(spanOf(access));
 }
 
 std::size_t Block::sharedArrayNear(std::uint32_t offset) const {
@@ -80,7 +96,9 @@ std::size_t Block::sharedArrayNear(std::uint32_t offset) const {
 std::uint64_t Block::footprint(const Launch& launch) {
     const std::uint64_t warpBytes =
         sizeof(WarpParts) + registerStride(launch.program) + std::uint64_t{launch.program.stackBytes} * warpLanes;
-    return sizeof(Block) + sharedBytes(launch) + warpBytes * launch.geometry.warps();
+    const Program& program = launch.program;
+    return sizeof(Block) + program.uniformBytes + program.scratchBytes + program.windowCount * sizeof(RecentWindow) +
+           sharedBytes(launch) + warpBytes * launch.geometry.warps();
 }
 
 void Block::addObserver(std::unique_ptr<Observer> observer) {
@@ -99,19 +117,30 @@ void Block::start(std::uint64_t number) {
         const bool isReserved = program().sharedArrays[array.index].kind == SharedArray::Kind::Reserved;
         std::memset(array.data, isReserved ? 0 : rubbish, array.bytes);
     }
-    std::memset(m_registers.data(), 0, m_registers.size());
     const Dim3 index = m_launch.indexOf(number);
+    runPrologue(Variation::ByBlock, warp(0), index);
     for (WarpParts& parts : m_warps)
         startWarp(parts, index);
     m_barriers.start(warpCount());
     announce(&Observer::onBlockStart);
 }
 
+void Block::runPrologue(Variation variation, Warp& warp, const Dim3& index) {
+    const Prologue& prologue = program().prologue(variation);
+    for (const auto& [special, operand] : prologue.specialRegisters) {
+        special.fill({m_launch.geometry, index, warp.index, m_launch.threadIndices[warp.index]},
+                     warp.registers.slots<std::uint32_t>(operand));
+    }
+    warp.active = allLanes;
+    for (const Instruction& step : prologue.steps)
+        step.handler(warp, step);
+}
+
 void Block::startWarp(WarpParts& parts, const Dim3& index) {
     Warp& warp = parts.warp;
-    const WarpPlace place{m_launch.geometry, index, warp.index, m_launch.threadIndices[warp.index]};
-    for (const auto& [special, operand] : program().specialRegisters)
-        special.fill(place, warp.registers.slots<std::uint32_t>(operand));
+    if (program().zeroedBytes > 0)
+        std::memset(m_registers.data() + warp.index * registerStride(program()), 0, program().zeroedBytes);
+    runPrologue(Variation::Any, warp, index);
     const unsigned threads = m_launch.geometry.threads() - warp.threadOf(0);
     parts.flow.start(threads >= warpLanes ? allLanes : laneBit(threads) - 1, program().functions.front().entry);
     parts.calls.start(warp.registers);
@@ -123,26 +152,40 @@ template <bool AnnouncesSteps>
 Pause Block::runTurn(Warp& warp) {
     Flow& flow = *warp.flow;
     const Instruction* const code = program().code.data();
+    const Instruction* const* const straightSteps = program().straightSteps.data();
     flow.beginTurn();
     while (!m_hasFailed) {
-        if (const auto pause = flow.resume())
-            return *pause;
+        if (const Pause pause = flow.resume(); pause != Pause::None)
+            return pause;
         do {
-            const Instruction& step = code[flow.current.pc++];
+            std::uint32_t pc = flow.current.pc;
+            if (const StraightRun run = code[pc].run; !AnnouncesSteps && run.length > 0) {
+                takeSteps(warp, flow.current.lanes, {straightSteps + run.first, straightSteps + run.end});
+                m_stepsRun += run.length;
+                flow.current.pc = pc += run.length;
+                if (pc >= flow.stopPc || code[pc].run.length > 0)
+                    continue;
+            }
+            const Instruction& step = code[pc];
+            flow.current.pc = pc + 1;
             ++m_stepsRun;
-            warp.active = flow.current.lanes & warp.registers.predicate(step.guard);
+            const LaneMask active = warp.active = flow.current.lanes & warp.registers.predicate(step.guard);
             if constexpr (AnnouncesSteps) {
                 for (Observer* observer : m_stepObservers)
                     observer->onStep(warp, step);
             }
-            if (warp.active != 0)
-                step.handler(warp, step);
+            if (active == 0)
+                continue;
+            if (step.effect == Effect::Jumps)
+                flow.branch(active, step.target);
+            else
+                (active == allLanes ? step.handler : step.handlerForSomeLanes())(warp, step);
         } while (flow.current.pc < flow.stopPc);
     }
     return Pause::Exited;
 }
 
-Round Block::runRound() {
+[[gnu::flatten]] Round Block::runRound() {
     bool hasRun = false;
     bool hasWorked = false;
     bool onlyPollsBarriers = true;
@@ -191,6 +234,11 @@ void Block::noteBadAccess(Warp& warp, const Instruction& step, const BadAccess& 
         m_hasFailed = true;
         warp.flow->stopPc = 0;
     }
+}
+
+bool Block::isWatched(const Region& region, AccessKind kind) const {
+    return std::ranges::any_of(m_accessObservers,
+                               [&](const Observer* observer) { return observer->caresAbout(region, kind); });
 }
 
 void Block::announceAccess(const Warp& warp, const Instruction& step, const Access& access) {

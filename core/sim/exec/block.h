@@ -17,6 +17,22 @@ enum class Round {
     Deadlocked,
 };
 
+/// The region that a load or a store with a shortcut has reached before. Until there is one, no address is good.
+struct RecentWindow {
+    std::uint64_t bias = 0;     ///< Added to the address's register, it gives an offset in the region.
+    std::uint64_t accesses = 0; ///< How many of the step's fit there.
+    std::uint8_t* data = nullptr;
+    const Region* region = nullptr;
+    WrittenSpan* hostWrites = nullptr; ///< For a store to attached memory.
+    bool isWatched = false;
+};
+
+inline WrittenSpan spanOf(const Access& access) {
+    WrittenSpan span;
+    forEachLaneUnrolled(access.lanes, [&](unsigned lane) { span.include({access.offsets[lane], access.offsets[lane]}); });
+    return {span.start, span.end + access.bytes};
+}
+
 /// The registers, shared memory and progress of one block. It is started again for one block after another.
 class Block {
 public:
@@ -75,6 +91,7 @@ public:
         if (access.region.hostAddress != 0)
             noteHostWrite(access);
     }
+    WrittenSpan& hostWritesTo(const Region& attached) { return m_hostWrites[attached.hostAddress]; }
     /// A wait on an mbarrier did not succeed.
     void noteBarrierPoll() { ++m_barrierPolls; }
     void noteBarrierArrival() { m_roundsOfBarrierPolls = 0; }
@@ -92,6 +109,7 @@ public:
             ((*observer).*event)(arguments...);
     }
     bool isWatched() const { return !m_accessObservers.empty(); }
+    bool isWatched(const Region& region, AccessKind kind) const;
     void announceAccess(const Warp& warp, const Instruction& step, const Access& access);
 
 private:
@@ -105,6 +123,7 @@ private:
 
     static std::string capitalised(std::string message);
     void noteHostWrite(const Access& access);
+    void runPrologue(Variation variation, Warp& warp, const Dim3& index);
     void startWarp(WarpParts& parts, const Dim3& index);
     template <bool AnnouncesSteps>
     Pause runTurn(Warp& warp);
@@ -112,6 +131,9 @@ private:
     Launch& m_launch;
     FindingLog& m_findings;
     ZeroedMemory m_registers;
+    ZeroedMemory m_uniform;
+    ZeroedMemory m_scratch;
+    std::vector<RecentWindow> m_windows;
     ZeroedMemory m_shared;
     std::vector<Region> m_sharedArrays;
     std::vector<WarpParts> m_warps;

@@ -20,13 +20,16 @@ void forEachWord(std::span<const ParameterSlots> from, std::span<const Parameter
 } // namespace
 
 CallStack::CallStack(const Program& program)
-    : m_program(program), m_local(std::size_t{program.stackBytes} * warpLanes), m_frames(1) {}
+    : m_program(program), m_local(std::size_t{program.stackBytes} * warpLanes), m_frames(1) {
+    m_frames[0].fill({.stackEnd = program.functions.front().frameBytes});
+}
 
 void CallStack::start(Registers& registers) {
     const Function& kernel = m_program.functions.front();
-    for (std::vector<std::uint64_t>& saved : m_saved)
-        saved.clear();
-    m_frames[0].fill({.stackEnd = kernel.frameBytes});
+    if (!m_program.calls.empty()) {
+        for (std::vector<std::uint64_t>& saved : m_saved)
+            saved.clear();
+    }
     if (kernel.frameBytes == 0)
         return;
     registers.slots<std::uint64_t>(kernel.framePointer).fill(addresses::localOrigin);

@@ -19,7 +19,8 @@ bool runsBefore(const Fragment& left, const Fragment& right) {
 
 void Flow::start(LaneMask lanes, std::uint32_t entry) {
     current = {};
-    m_others = {{lanes, entry}};
+    m_others.clear();
+    add(lanes, entry, 0, Wait::Nothing);
     m_live = lanes;
     m_canRun = true;
     m_roundsAlone = 0;
@@ -31,13 +32,9 @@ void Flow::beginTurn() {
     m_polled = m_polledBefore = 0;
 }
 
-std::optional<Pause> Flow::resume() {
+Pause Flow::chooseFragment() {
     if (current.lanes != 0)
-        add(std::exchange(current, {}));
-    if (m_live == 0) {
-        m_canRun = false;
-        return Pause::Exited;
-    }
+        add(std::exchange(current.lanes, 0), current.pc, current.depth, current.wait);
     if (m_roundsLeft <= 0)
         return Pause::OutOfTime;
 
@@ -51,32 +48,24 @@ std::optional<Pause> Flow::resume() {
         release(allLanes, Wait::Turn);
         return !m_canRun ? Pause::Blocked : (m_hasWorked ? Pause::OutOfTime : Pause::Spinning);
     }
-    current = *next;
+    current = {next->lanes, next->pc, next->depth};
     m_others.erase(next);
     stopPc = UINT32_MAX;
     for (const Fragment& fragment : m_others) {
         if (fragment.wait == Wait::Nothing && fragment.depth == current.depth)
             stopPc = std::min(stopPc, fragment.pc);
     }
-    return std::nullopt;
+    return Pause::None;
 }
 
-void Flow::add(const Fragment& fragment) {
+void Flow::add(LaneMask lanes, std::uint32_t pc, std::uint32_t depth, Wait wait) {
     for (Fragment& other : m_others) {
-        if (other.pc == fragment.pc && other.depth == fragment.depth && other.wait == fragment.wait) {
-            other.lanes |= fragment.lanes;
+        if (other.pc == pc && other.depth == depth && other.wait == wait) {
+            other.lanes |= lanes;
             return;
         }
     }
-    m_others.push_back(fragment);
-}
-
-void Flow::move(const Fragment& destination) {
-    m_isSteppingAside = false;
-    m_hasWorked = m_hasWorked || destination.wait == Wait::Barrier;
-    current.lanes &= ~destination.lanes;
-    add(destination);
-    stopPc = 0;
+    m_others.emplace_back() = {lanes, pc, depth, wait};
 }
 
 void Flow::exit(LaneMask lanes) {
@@ -84,12 +73,14 @@ void Flow::exit(LaneMask lanes) {
     m_live &= ~lanes;
     current.lanes &= ~lanes;
     stopPc = 0;
+    if (std::ranges::none_of(m_others, [](const Fragment& fragment) { return fragment.wait == Wait::Warp; }))
+        return;
     // Those that waited for these lanes try again.
     for (const Fragment& fragment : std::exchange(m_others, {}))
-        add({fragment.lanes, fragment.pc, fragment.depth, fragment.wait == Wait::Warp ? Wait::Nothing : fragment.wait});
+        add(fragment.lanes, fragment.pc, fragment.depth, fragment.wait == Wait::Warp ? Wait::Nothing : fragment.wait);
 }
 
-void Flow::release(LaneMask lanes, Wait wait) {
+void Flow::releaseFragments(LaneMask lanes, Wait wait) {
     Lanes<Fragment> released;
     std::size_t count = 0;
     for (Fragment& fragment : m_others) {
@@ -102,7 +93,7 @@ void Flow::release(LaneMask lanes, Wait wait) {
         return;
     std::erase_if(m_others, [](const Fragment& fragment) { return fragment.lanes == 0; });
     for (const Fragment& fragment : std::span(released).first(count))
-        add(fragment);
+        add(fragment.lanes, fragment.pc, fragment.depth, Wait::Nothing);
     m_canRun = true;
     stopPc = 0;
 }

@@ -25,6 +25,7 @@ struct Fragment {
 
 /// Why a warp has stopped running.
 enum class Pause {
+    None, ///< It goes on.
     Exited,
     Blocked,  ///< At a barrier, or waiting for lanes.
     Spinning, ///< All that could run keep reading the same values from memory.
@@ -44,7 +45,26 @@ public:
     void start(LaneMask lanes, std::uint32_t entry);
     void beginTurn();
     /// Chooses the fragment to run, or says why none will.
-    std::optional<Pause> resume();
+    Pause resume() {
+        if (m_live == 0) {
+            m_canRun = false;
+            return Pause::Exited;
+        }
+        // Most of the time a warp is in one piece.
+        if (current.lanes != 0 || m_others.size() != 1 || m_roundsLeft <= 0)
+            return chooseFragment();
+        const Fragment& only = m_others.front();
+        if (only.wait == Wait::Barrier) {
+            m_canRun = false;
+            return Pause::Blocked;
+        }
+        if (only.wait != Wait::Nothing)
+            return chooseFragment();
+        current = {only.lanes, only.pc, only.depth};
+        m_others.clear();
+        stopPc = UINT32_MAX;
+        return Pause::None;
+    }
 
     LaneMask live() const { return m_live; }
     bool canRun() const { return m_canRun; }
@@ -60,19 +80,35 @@ public:
         else
             move({lanes, target, current.depth, m_isSteppingAside ? Wait::Turn : Wait::Nothing});
     }
-    void move(const Fragment& destination);
+    void move(Fragment destination) {
+        m_isSteppingAside = false;
+        m_hasWorked = m_hasWorked || destination.wait == Wait::Barrier;
+        current.lanes &= ~destination.lanes;
+        add(destination.lanes, destination.pc, destination.depth, destination.wait);
+        stopPc = 0;
+    }
     void exit(LaneMask lanes);
 
     /// Lets those of the lanes go on that wait for this reason. Past a Warp wait, they skip the step.
-    void release(LaneMask lanes, Wait wait);
+    void release(LaneMask lanes, Wait wait) {
+        if (wait != Wait::Barrier || m_others.size() != 1 || m_others.front().lanes != lanes ||
+            m_others.front().wait != wait)
+            return releaseFragments(lanes, wait);
+        m_others.front().wait = Wait::Nothing;
+        m_canRun = true;
+        stopPc = 0;
+    }
 
     /// Notes a read of memory that another thread may change. Equal values in two rounds of a loop mean a spin.
     void poll(std::uint64_t whatWasSeen) { m_polled = (m_polled ^ whatWasSeen) * 0x9E3779B97F4A7C15 + 1; }
     void countCall();
 
 private:
+    Pause chooseFragment();
+    void releaseFragments(LaneMask lanes, Wait wait);
     void closeLoop(LaneMask lanes);
-    void add(const Fragment& fragment);
+    /// It takes the members apart, since copying a struct that has just been filled stalls a processor.
+    void add(LaneMask lanes, std::uint32_t pc, std::uint32_t depth, Wait wait);
 
     std::vector<Fragment> m_others;
     LaneMask m_live = 0;

@@ -10,7 +10,22 @@ struct Instruction;
 /// Carries out an instruction for the warp's active lanes, of which there is at least one.
 using Handler = void (*)(Warp&, const Instruction&);
 
-enum class Bank : std::uint8_t { Registers, Constants };
+/// Only a streamlined program (streamlining.h) uses the last two, which all warps of a block share.
+enum class Bank : std::uint8_t {
+    Registers,
+    Constants,
+    Uniform, ///< Values that are the same for all of the block's threads.
+    Scratch, ///< Values that die within one straight run, so that what idle lanes hold does not matter.
+};
+
+/// What a step does with its operands, as far as streamlining must know.
+enum class Effect : std::uint8_t {
+    Unknown,  ///< It may write any that is not marked as a source, and may make lanes wait or jump.
+    Computes, ///< It sets the first from the others, lane by lane, and does nothing else.
+    Loads,    ///< It sets them all.
+    Stores,   ///< It reads them all.
+    Jumps,    ///< To its `target`.
+};
 
 /// Where a value lies for all 32 lanes: as 32-bit slots, as 64-bit slots, or as one mask for a predicate.
 /// A value of 8 or 16 bits is the low part of its slot, and its readers ignore the rest.
@@ -19,6 +34,7 @@ struct Operand {
     Bank bank = Bank::Constants;
     bool isWide = false;
     bool isNegated = false; ///< Of a predicate that is read.
+    bool isSource = false;  ///< The step only reads it.
 
     bool operator==(const Operand&) const = default;
 };
@@ -47,6 +63,14 @@ struct AccessUse {
     std::int32_t copyEnd = 0;
 };
 
+/// Unguarded steps that neither jump nor wait, and that lanes enter only at the first. A warp takes them in one go.
+struct StraightRun {
+    std::uint32_t length = 0;
+    /// Those of them that were not hoisted, as a range of the program's `straightSteps`.
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
+};
+
 /// One step of a decoded program. A PTX instruction gives one or a few.
 struct Instruction {
     Handler handler = nullptr;
@@ -55,9 +79,16 @@ struct Instruction {
     std::vector<Operand> operands;
     /// Whatever else the handler needs, packed by the decoder that chose it.
     std::uint32_t mode = 0;
+    Effect effect = Effect::Unknown;
+    /// Takes the place of `handler`, where it is set, when some lanes are idle.
+    Handler partialHandler = nullptr;
+    StraightRun run; ///< That starts here, if any.
     Address address;
     std::uint8_t elementBytes = 0; ///< Of an access, where it is known.
     AccessUse use;
+    /// Of an access whose `handler` is a shortcut (shortcuts.h): what does the rest, and which window is its own.
+    Handler generalHandler = nullptr;
+    std::uint32_t window = 0;
     std::uint32_t target = 0; ///< Of a branch; or an index in one of the program's tables.
 
     Site site = 0;
@@ -69,6 +100,8 @@ struct Instruction {
     bool isSpeculative = false;
     /// An `exit`, or an unconditional jump of a -G build on a line that may hold a `return`.
     bool mayBeReturn = false;
+
+    Handler handlerForSomeLanes() const { return partialHandler != nullptr ? partialHandler : handler; }
 };
 
 } // namespace kp::sim

@@ -52,18 +52,14 @@ void applyToLanes(Warp& warp, const Operand& destination, const Sources... sourc
         const LaneMask values = lanesWhere([&](unsigned lane) { return Function(sources[lane]...); });
         warp.registers.setPredicate(destination, warp.active, values);
     } else {
-        const LaneMask active = warp.active;
-        Lanes<Slot<Result>> scratch;
-        Lanes<Slot<Result>>& values = active == allLanes ? warp.registers.slots<Result>(destination) : scratch;
-        // The destination is either a source itself or apart from it, so no lane depends on another.
+        Lanes<Slot<Result>>& values = warp.registers.slots<Result>(destination);
+// The destination is either a source itself or apart from it, so no lane depends on another.
 #ifndef __clang__
 #pragma GCC ivdep
 #pragma GCC unroll 4
 #endif
         for (unsigned lane = 0; lane < warpLanes; ++lane)
             values[lane] = Function(sources[lane]...); // NOLINT(bugprone-signed-char-misuse): s8 is a number.
-        if (active != allLanes)
-            warp.registers.write(destination, active, scratch);
     }
 }
 
@@ -78,6 +74,11 @@ constexpr auto positionsOf(Result (* /*signature*/)(Arguments...)) {
     return std::index_sequence_for<Arguments...>();
 }
 
+template <typename Result, typename... Arguments>
+constexpr std::uint8_t unmaskedBytesOf(Result (* /*signature*/)(Arguments...)) {
+    return std::is_same_v<Result, bool> ? 0 : sizeof(Slot<Result>);
+}
+
 template <auto Function>
 void applyLanewise(Warp& warp, const Instruction& step) {
     applyToOperands<Function>(warp, step, Function, positionsOf(Function));
@@ -88,10 +89,12 @@ void applyLanewise(Warp& warp, const Instruction& step) {
 /// `operands[0] = Function(operands[1], ...)` in each active lane. The function's own types say how the operands are
 /// read; `bool` is a predicate. It is called for idle lanes too, with any bits at all, so it must never trap.
 template <auto Function>
-inline constexpr Routine lanewise = vectorised<detail::applyLanewise<Function>>;
+inline constexpr Routine lanewise = computing(vectorised<detail::applyLanewise<Function>>,
+                                              detail::unmaskedBytesOf(Function));
 
 /// The same, compiled once, for a function that is rare or that no vector instruction helps.
 template <auto Function>
-inline constexpr Routine lanewiseScalar = plain(detail::applyLanewise<Function>);
+inline constexpr Routine lanewiseScalar = computing(plain(detail::applyLanewise<Function>),
+                                                    detail::unmaskedBytesOf(Function));
 
 } // namespace kp::sim

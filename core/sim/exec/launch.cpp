@@ -53,11 +53,20 @@ Launch::Launch(const Program& decoded, const Geometry& shape, GlobalMemory& glob
                                                    ? alignedUp(sampleBlocks, shape.blocksInCluster())
                                                    : UINT64_MAX)),
       threadIndices(shape.warps()), output(limits::printfBytes), assertOutput(assertOutputBytes) {
-    for (unsigned thread = 0; thread < shape.warps() * warpLanes; ++thread)
-        threadIndices[thread / warpLanes][thread % warpLanes] = coordinatesOf(thread, shape.block);
+    Dim3 next{0, 0, 0};
+    for (Lanes<Dim3>& warp : threadIndices) {
+        for (Dim3& thread : warp) {
+            thread = next;
+            next.x = next.x + 1 < shape.block.x ? next.x + 1 : 0;
+            if (next.x == 0 && ++next.y == shape.block.y)
+                next = {0, 0, next.z + 1};
+        }
+    }
 }
 
 Dim3 Launch::indexOf(std::uint64_t block) const {
+    if (!geometry.cluster && !isSampled())
+ return coordinatesOf(block, geometry.grid);
     const Dim3 size = geometry.cluster.value_or(Dim3());
     const Dim3 clusters{geometry.grid.x / size.x, geometry.grid.y / size.y, geometry.grid.z / size.z};
     std::uint64_t cluster = block / size.volume();

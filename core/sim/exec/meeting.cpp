@@ -1,6 +1,5 @@
 #include "core/sim/exec/meeting.h"
 
-#include "core/sim/exec/block.h"
 
 namespace kp::sim {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/sim/exec/warp.h"
+#include "core/sim/exec/block.h"
+
 
 namespace kp::sim {
 
@@ -10,6 +11,17 @@ class Meeting {
 public:
     /// Those of the active lanes whose partners are all here take part. The others are made to wait.
     Meeting(Warp& warp, const Instruction& step);
+
+    /// Whether all 32 lanes are at the step and name each other. They then need no Meeting, and the observers have
+    /// been told.
+    static bool isOfWholeWarp(Warp& warp, const Instruction& step) {
+        LaneMask named = warp.active;
+        for (const LaneMask mask : warp.registers.read<LaneMask>(step.operands[0]))
+            named &= mask;
+        if (named == allLanes)
+            warp.block->announce(&Observer::onWarpMeeting, warp, step, allLanes, LaneMask{0});
+        return named == allLanes;
+    }
 
     /// May be empty.
     LaneMask lanes() const { return m_lanes; }

@@ -37,12 +37,23 @@ struct BadAccess {
 
 enum class Scope { Block, Device };
 
-/// Lanes that came to a barrier, or to an instruction that they execute together.
+enum class BarrierAction : std::uint8_t { Sync, Arrive, CountTrue, AllTrue, AnyTrue };
+
+struct BarrierRequest {
+    unsigned barrier = 0;
+    unsigned threads = 0; ///< 0 for all that have not exited.
+    BarrierAction action = BarrierAction::Sync;
+    bool isAligned = false;
+    LaneMask votes = 0;
+};
+
+/// Lanes that came to a barrier.
 struct Arrival {
     const Warp* warp = nullptr;
     LaneMask lanes = 0;
     const Instruction* step = nullptr;
     Site site = 0;
+    BarrierRequest request;
 };
 
 struct BarrierRelease {
@@ -66,6 +77,8 @@ public:
     /// The two commonest events are sent only to those that ask.
     virtual bool wantsSteps() const { return false; }
     virtual bool wantsAccesses() const { return false; }
+    /// One that wants accesses may be spared those for which this is false. It is not asked again for each.
+    virtual bool caresAbout(const Region& /*region*/, AccessKind /*kind*/) const { return true; }
 
     virtual void onBlockStart() {}
     virtual void onStep(const Warp& /*warp*/, const Instruction& /*step*/) {}

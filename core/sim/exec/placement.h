@@ -63,6 +63,16 @@ inline Lanes<std::uint64_t> computeAddresses(const Warp& warp, const Address& ad
     return result;
 }
 
+/// One lane's part of that.
+inline std::uint64_t addressOf(const Warp& warp, const Address& address, unsigned lane) {
+    const std::uint64_t sum = (address.base.isWide ? warp.registers.read<std::uint64_t>(address.base)[lane]
+                                                   : warp.registers.read<std::uint32_t>(address.base)[lane]) +
+                              static_cast<std::uint64_t>(address.displacement);
+    if (address.space == ptx::Space::Shared)
+        return addresses::genericOfShared(sum, warp.registers.read<std::uint64_t>(address.sharedTag)[lane]);
+    return address.space == ptx::Space::Local ? sum & UINT32_MAX : sum;
+}
+
 /// Fills `offsets`, and gives those of `lanes` whose access is aligned and lies wholly inside the window's region.
 inline LaneMask placeLanes(const Warp& warp, const Window& window, LaneMask lanes, unsigned bytes,
                            const Lanes<std::uint64_t>& addresses, Lanes<std::uint64_t>& offsets) {

@@ -33,6 +33,7 @@ struct Function {
     std::vector<Operand> values;
     std::vector<Operand> predicates;
     /// Those that the code uses, by their names in the PTX. An inner scope can use a name again.
+    /// A streamlined program keeps no names.
     std::vector<std::pair<std::string, Operand>> registers;
 };
 
@@ -56,6 +57,18 @@ struct KernelParameter {
     std::uint64_t bytes = 0;
 };
 
+/// Sets some registers, in all lanes, before a block runs.
+struct Prologue {
+    std::vector<std::pair<SpecialRegister, Operand>> specialRegisters;
+    std::vector<Instruction> steps;
+};
+
+/// What the addresses of all writes to global memory are made from.
+struct WriteOrigins {
+    std::vector<std::uint32_t> parameters; ///< The offsets of 64-bit ones.
+    std::vector<std::uint64_t> constants;
+};
+
 /// A kernel, decoded with all that it can reach. Nothing in it changes while it runs.
 struct Program {
     /// Within a function, the order is that in which divergent lanes must run to meet again soonest.
@@ -73,11 +86,21 @@ struct Program {
 
     ZeroedMemory constants;
     std::uint32_t registerBytes = 0; ///< For each warp.
-    std::uint32_t stackBytes = 0;    ///< For each thread.
-    std::vector<std::pair<SpecialRegister, Operand>> specialRegisters;
+    std::uint32_t zeroedBytes = 0;   ///< The first of those, which each block needs cleared.
+    std::uint32_t uniformBytes = 0;
+    std::uint32_t scratchBytes = sizeof(Lanes<std::uint64_t>); ///< The first are for merging a result with idle lanes.
+    std::uint32_t stackBytes = 0;                              ///< For each thread.
+
+    std::array<Prologue, 4> prologues; ///< For each Variation.
+    std::vector<const Instruction*> straightSteps;
+    std::uint32_t windowCount = 0;
+    std::optional<WriteOrigins> writeOrigins; ///< Where they are known.
 
     std::vector<KernelParameter> parameters;
     std::vector<SharedArray> sharedArrays;
+
+    Prologue& prologue(Variation variation) { return prologues.at(static_cast<std::size_t>(variation)); }
+    const Prologue& prologue(Variation variation) const { return prologues.at(static_cast<std::size_t>(variation)); }
 };
 
 } // namespace kp::sim

@@ -13,12 +13,26 @@ VectorLevel bestVectorLevel();
 struct Routine {
     Handler portable = nullptr;
     Handler avx2 = nullptr;
+    Effect effect = Effect::Unknown;
+    /// The width of its result, for one that sets idle lanes too, and so needs keepingIdleLanes() round it; else 0.
+    std::uint8_t unmaskedBytes = 0;
 };
 
 /// For a handler that vector instructions would not speed up, or that is rare.
 constexpr Routine plain(Handler handler) {
     return {handler, handler};
 }
+
+constexpr Routine withEffect(Effect effect, Routine routine) {
+    return {routine.portable, routine.avx2, effect};
+}
+
+constexpr Routine computing(Routine routine, std::uint8_t unmaskedBytes = 0) {
+    return {routine.portable, routine.avx2, Effect::Computes, unmaskedBytes};
+}
+
+/// Runs the step's own handler, and then puts back what the idle lanes of its result held.
+Routine keepingIdleLanes(unsigned resultBytes);
 
 #ifdef __x86_64__
 /// Flattening compiles the body, and all that it calls in its own file, again for the wider instructions.

@@ -63,6 +63,7 @@ RegisterValue rankInCluster(Place place, unsigned /*axis*/) {
 struct Entry {
     std::string_view name;
     SpecialRegister::Fill fill;
+    Variation variation;
     bool hasAxes = false;
 };
 
@@ -74,31 +75,31 @@ RegisterValue gridWorkspace(Place place, unsigned /*axis*/) {
 }
 
 constexpr std::array entries{
-    Entry{"%tid", threadIndex, true},
-    Entry{"%ntid", uniform<blockSize>, true},
-    Entry{"%ctaid", uniform<blockIndex>, true},
-    Entry{"%nctaid", uniform<gridSize>, true},
-    Entry{"%clusterid", uniform<clusterIndex>, true},
-    Entry{"%nclusterid", uniform<clusterCount>, true},
-    Entry{"%cluster_ctaid", uniform<indexInCluster>, true},
-    Entry{"%cluster_nctaid", uniform<clusterSize>, true},
-    Entry{"%cluster_ctarank", uniform<rankInCluster>},
-    Entry{"%cluster_nctarank", uniform<clusterVolume>},
-    Entry{"%laneid", byLane<laneIndex>},
-    Entry{"%lanemask_eq", byLane<laneBit>},
-    Entry{"%lanemask_lt", byLane<lanesBelow>},
-    Entry{"%lanemask_le", byLane<lanesUpTo>},
-    Entry{"%lanemask_gt", byLane<lanesAbove>},
-    Entry{"%lanemask_ge", byLane<lanesFrom>},
-    Entry{"%warpid", uniform<warpIndex>},
-    Entry{"%nwarpid", fixed<64>},
-    Entry{"%smid", uniform<multiprocessor>},
-    Entry{"%nsmid", uniform<multiprocessors>},
-    Entry{"%gridid", fixed<1>},
-    Entry{"%dynamic_smem_size", uniform<dynamicSharedBytes>},
-    Entry{"%envreg0", fixed<0>},
-    Entry{"%envreg1", uniform<gridWorkspace<32>>},
-    Entry{"%envreg2", uniform<gridWorkspace<0>>},
+    Entry{"%tid", threadIndex, Variation::ByThread, true},
+    Entry{"%ntid", uniform<blockSize>, Variation::None, true},
+    Entry{"%ctaid", uniform<blockIndex>, Variation::ByBlock, true},
+    Entry{"%nctaid", uniform<gridSize>, Variation::None, true},
+    Entry{"%clusterid", uniform<clusterIndex>, Variation::ByBlock, true},
+    Entry{"%nclusterid", uniform<clusterCount>, Variation::None, true},
+    Entry{"%cluster_ctaid", uniform<indexInCluster>, Variation::ByBlock, true},
+    Entry{"%cluster_nctaid", uniform<clusterSize>, Variation::None, true},
+    Entry{"%cluster_ctarank", uniform<rankInCluster>, Variation::ByBlock},
+    Entry{"%cluster_nctarank", uniform<clusterVolume>, Variation::None},
+    Entry{"%laneid", byLane<laneIndex>, Variation::ByThread},
+    Entry{"%lanemask_eq", byLane<laneBit>, Variation::ByThread},
+    Entry{"%lanemask_lt", byLane<lanesBelow>, Variation::ByThread},
+    Entry{"%lanemask_le", byLane<lanesUpTo>, Variation::ByThread},
+    Entry{"%lanemask_gt", byLane<lanesAbove>, Variation::ByThread},
+    Entry{"%lanemask_ge", byLane<lanesFrom>, Variation::ByThread},
+    Entry{"%warpid", uniform<warpIndex>, Variation::ByThread},
+    Entry{"%nwarpid", fixed<64>, Variation::None},
+    Entry{"%smid", uniform<multiprocessor>, Variation::ByBlock},
+    Entry{"%nsmid", uniform<multiprocessors>, Variation::None},
+    Entry{"%gridid", fixed<1>, Variation::None},
+    Entry{"%dynamic_smem_size", uniform<dynamicSharedBytes>, Variation::None},
+    Entry{"%envreg0", fixed<0>, Variation::None},
+    Entry{"%envreg1", uniform<gridWorkspace<32>>, Variation::None},
+    Entry{"%envreg2", uniform<gridWorkspace<0>>, Variation::None},
 };
 
 } // namespace
@@ -109,9 +110,9 @@ std::optional<SpecialRegister> SpecialRegister::named(std::string_view name) {
             continue;
         const std::string_view rest = name.substr(entry.name.size());
         if (!entry.hasAxes && rest.empty())
-            return SpecialRegister(entry.fill, 0);
+            return SpecialRegister(entry.fill, 0, entry.variation);
         if (entry.hasAxes && (rest == ".x" || rest == ".y" || rest == ".z"))
-            return SpecialRegister(entry.fill, static_cast<unsigned>(rest[1] - 'x'));
+            return SpecialRegister(entry.fill, static_cast<unsigned>(rest[1] - 'x'), entry.variation);
     }
     return std::nullopt;
 }

@@ -6,6 +6,7 @@ namespace kp::sim {
 
 class Block;
 class Flow;
+struct RecentWindow;
 
 /// What a handler works on.
 struct Warp {
@@ -15,6 +16,7 @@ struct Warp {
     unsigned index = 0;  ///< In its block.
     Block* block = nullptr;
     Flow* flow = nullptr;
+    RecentWindow* windows = nullptr; ///< The block's.
 
     /// In the block, counted with x fastest.
     unsigned threadOf(unsigned lane) const { return index * warpLanes + lane; }

@@ -67,11 +67,13 @@ void update(Warp& warp, const Instruction& step) {
         warp.block->announceAccess(warp, step, access);
         beforeStrongWrite(warp, transfer);
         const bool isShared = access.region.space == ptx::Space::Shared;
-        forEachLane(access.lanes, [&](unsigned lane) {
+        // The host's own threads may be at work on attached memory.
+ const bool isExclusive = isShared || (warp.block->launch().hasOneThread && access.region.hostAddress == 0);
+ forEachLane(access.lanes, [&](unsigned lane) {
             const std::atomic_ref<T> place(*reinterpret_cast<T*>(access.region.data + access.offsets[lane]));
             Inputs<T> in{place.load(std::memory_order_relaxed), static_cast<T>(b[lane]), static_cast<T>(c[lane]),
                          isShared};
-            if (isShared) {
+            if (isExclusive) {
                 place.store(Operation(in), std::memory_order_relaxed);
             } else {
                 while (!place.compare_exchange_weak(in.old, Operation(in))) {

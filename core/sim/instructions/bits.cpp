@@ -68,14 +68,14 @@ template <typename Logic>
 void decodeLogic(Decoder& decoder) {
     const ptx::Type type = decoder.takeType();
     const Routine routine = type == predicateType
-                                ? plain(combinePredicates<Logic>)
+                                ? computing(plain(combinePredicates<Logic>))
                                 : forSlotOf(type, []<typename T>(T) { return lanewise<combine<Logic, T>>; });
     decoder.emitOperation(routine, {type, type, type});
 }
 
 void decodeNot(Decoder& decoder) {
     const ptx::Type type = decoder.takeType();
-    const Routine routine = type == predicateType ? plain(invertPredicate)
+    const Routine routine = type == predicateType ? computing(plain(invertPredicate))
                                                   : forSlotOf(type, []<typename T>(T) { return lanewise<invert<T>>; });
     decoder.emitOperation(routine, {type, type});
 }

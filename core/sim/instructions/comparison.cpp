@@ -41,14 +41,14 @@ void compare(Warp& warp, const Instruction& step) {
 template <typename T>
 Routine comparisonRoutine(Relation relation) {
     if (relation == Relation::Equal)
-        return vectorised<compare<Relation::Equal, T>>;
+        return computing(vectorised<compare<Relation::Equal, T>>);
     if (relation == Relation::Less)
-        return vectorised<compare<Relation::Less, T>>;
+        return computing(vectorised<compare<Relation::Less, T>>);
     if constexpr (std::is_floating_point_v<T>) {
         if (relation == Relation::LessOrEqual)
-            return vectorised<compare<Relation::LessOrEqual, T>>;
-        return relation == Relation::Unordered ? vectorised<compare<Relation::Unordered, T>>
-                                               : plain(compare<Relation::LessOrGreater, T>);
+            return computing(vectorised<compare<Relation::LessOrEqual, T>>);
+        return relation == Relation::Unordered ? computing(vectorised<compare<Relation::Unordered, T>>)
+                                               : computing(plain(compare<Relation::LessOrGreater, T>));
     }
     Decoder::refuse();
 }

@@ -142,7 +142,7 @@ void decodeBranch(Decoder& decoder) {
     const auto label = decoder.function().labelNamed(decoder.operand(0).name);
     if (!label)
         Decoder::refuse();
-    decoder.emit(plain(jump), {});
+    decoder.emit(jumpRoutine(), {});
     endBlock(decoder, {*label});
 }
 
@@ -222,7 +222,7 @@ void decodeHint(Decoder& decoder) {
 } // namespace
 
 Routine jumpRoutine() {
-    return plain(jump);
+    return withEffect(Effect::Jumps, plain(jump));
 }
 
 Instruction refusalStep(FunctionBuilder& function, const ptx::Instruction& text, const Refusal& refusal) {

@@ -72,7 +72,11 @@ float divideApproximately(float a, float b) {
 double reducedAngle(float radians) {
     constexpr auto perRadian = static_cast<float>(std::numbers::inv_pi / 2);
     const double exact = static_cast<double>(flushed(radians)) * perRadian;
-    const double revolutions = decodeFloat(f32Format, encodeFloat(f32Format, exact, Rounding::TowardZero));
+    // A normal float is a double without its last bits.
+    const double revolutions = std::isfinite(exact) && std::fabs(exact) >= smallestNormalFloat
+                                   ? std::bit_cast<double>(std::bit_cast<std::uint64_t>(exact) &
+                                                           ~lowBits(f64Format.fractionBits - f32Format.fractionBits))
+                                   : decodeFloat(f32Format, encodeFloat(f32Format, exact, Rounding::TowardZero));
     return std::copysign(std::fabs(revolutions - std::trunc(revolutions)), radians) * 2 * std::numbers::pi;
 }
 
@@ -130,7 +134,9 @@ void applyInRounding(Warp& warp, const Instruction& step) {
 /// The step's mode must be the rounding.
 template <auto Function>
 Routine rounded(Rounding rounding) {
-    return rounding == Rounding::NearestEven ? lanewise<Function> : vectorised<applyInRounding<Function>>;
+    return rounding == Rounding::NearestEven
+               ? lanewise<Function>
+               : computing(vectorised<applyInRounding<Function>>, detail::unmaskedBytesOf(Function));
 }
 
 enum class Precision { Single, FlushedSingle, Double };

@@ -1,5 +1,5 @@
 #include "core/sim/decode/function_builder.h"
-#include "core/sim/exec/placement.h"
+#include "core/sim/exec/shortcuts.h"
 #include "core/sim/instructions/move.h"
 #include "core/sim/instructions/opcodes.h"
 #include "core/sim/instructions/qualifiers.h"
@@ -16,26 +16,18 @@ template <typename Element, unsigned Count>
 void load(Warp& warp, const Instruction& step) {
     constexpr unsigned bytes = sizeof(Element) * Count;
     alignas(32) LaneData data;
-    loadLanesOf<bytes>(warp, step, transferOf(warp, step, bytes), computeAddresses(warp, step.address), data);
-    for (unsigned element = 0; element < Count; ++element) {
-        Lanes<Slot<Element>> values;
-        for (unsigned lane = 0; lane < warpLanes; ++lane)
-            values[lane] = loadRaw<Element>(
-                &data[lane * bytes + element * sizeof(Element)]); // NOLINT(bugprone-signed-char-misuse)
-        warp.registers.write(step.operands[element], warp.active, values);
-    }
+    if (!loadThroughWindow<bytes>(warp, step, data))
+        loadLanesOf<bytes>(warp, step, transferOf(warp, step, bytes), computeAddresses(warp, step.address), data);
+    unpackRows<Element, Count, bytes>(warp, step, [&](unsigned row) { return &data[row * rowLanes * bytes]; });
 }
 
 template <typename Element, unsigned Count>
 void store(Warp& warp, const Instruction& step) {
     constexpr unsigned bytes = sizeof(Element) * Count;
     alignas(32) LaneData data;
-    for (unsigned element = 0; element < Count; ++element) {
-        const Lanes<Slot<Element>>& values = warp.registers.read<Element>(step.operands[element]);
-        for (unsigned lane = 0; lane < warpLanes; ++lane)
-            storeRaw(&data[lane * bytes + element * sizeof(Element)], static_cast<Element>(values[lane]));
-    }
-    storeLanesOf<bytes>(warp, step, transferOf(warp, step, bytes), computeAddresses(warp, step.address), data);
+    packRows<Element, Count>(warp, step, [&](unsigned row) { return &data[row * rowLanes * bytes]; });
+    if (!storeThroughWindow<bytes>(warp, step, data))
+        storeLanesOf<bytes>(warp, step, transferOf(warp, step, bytes), computeAddresses(warp, step.address), data);
 }
 
 /// For the widths and lengths that are too rare for routines of their own. The step's `target` says whether to
@@ -84,32 +76,46 @@ void loadKernelParameter(Warp& warp, const Instruction& step) {
     warp.registers.write(step.operands[0], warp.active, values);
 }
 
+/// For one kind, width and length of access.
 struct Routines {
-    Routine load;
-    Routine store;
+    Routine general;
+    /// The shortcuts, where there are any, by the width of the address's register.
+    Routine forNarrowBase;
+    Routine forWideBase;
 };
 
 template <typename Element, unsigned Count>
-constexpr Routines routinesOf{vectorised<load<Element, Count>>, vectorised<store<Element, Count>>};
+Routines routinesOf(Effect effect) {
+    if (effect == Effect::Loads) {
+        return {vectorised<load<Element, Count>>, vectorised<loadRows<Element, Count, std::uint32_t>>,
+                vectorised<loadRows<Element, Count, std::uint64_t>>};
+    }
+    return {vectorised<store<Element, Count>>, vectorised<storeRows<Element, Count, std::uint32_t>>,
+            vectorised<storeRows<Element, Count, std::uint64_t>>};
+}
 
-Routines routinesFor(ptx::Type type, std::size_t count) {
-    const bool isPlain = type.bits >= 32 || type.kind != ptx::TypeKind::Signed;
+Routines routinesFor(Effect effect, ptx::Type type, std::size_t count) {
+    const bool isPlain = type.bits >= 32 || type.kind != ptx::TypeKind::Signed || effect == Effect::Stores;
     // The count is in the units, and the bits in the rest.
     switch (isPlain ? std::size_t{type.bits} * 10 + count : 0) {
     case 81:
-        return routinesOf<std::uint8_t, 1>;
+        return routinesOf<std::uint8_t, 1>(effect);
+    case 84:
+        return routinesOf<std::uint8_t, 4>(effect);
     case 161:
-        return routinesOf<std::uint16_t, 1>;
+        return routinesOf<std::uint16_t, 1>(effect);
     case 321:
-        return routinesOf<std::uint32_t, 1>;
+        return routinesOf<std::uint32_t, 1>(effect);
     case 322:
-        return routinesOf<std::uint32_t, 2>;
+        return routinesOf<std::uint32_t, 2>(effect);
     case 324:
-        return routinesOf<std::uint32_t, 4>;
+        return routinesOf<std::uint32_t, 4>(effect);
     case 641:
-        return routinesOf<std::uint64_t, 1>;
+        return routinesOf<std::uint64_t, 1>(effect);
+    case 642:
+        return routinesOf<std::uint64_t, 2>(effect);
     default:
-        return {plain(loadAnyVector), plain(storeAnyVector)};
+        return {plain(effect == Effect::Loads ? loadAnyVector : storeAnyVector)};
     }
 }
 
@@ -136,11 +142,28 @@ Form takeForm(Decoder& decoder, std::size_t valuesAt, std::size_t addressAt) {
     return form;
 }
 
-Instruction& emitAccess(Decoder& decoder, const Form& form, Routine routine, std::vector<Operand> values) {
+/// A shortcut knows one array of shared memory, and does arithmetic as wide as the address's register.
+bool allowsShortcut(const Address& address) {
+    if (address.space == ptx::Space::Shared)
+        return address.sharedTag.bank == Bank::Constants;
+    return address.space != ptx::Space::Local && address.base.isWide;
+}
+
+Instruction& emitAccess(Decoder& decoder, const Form& form, Effect effect, std::vector<Operand> values) {
+    ProgramBuilder& builder = decoder.function().program();
+    const Routines routines = routinesFor(effect, form.type, values.size());
     const Address address = decoder.address(*form.address, form.space);
-    Instruction& step = decoder.emit(routine, std::move(values), static_cast<std::uint32_t>(form.ordering));
+    Instruction& step = decoder.emit(withEffect(effect, routines.general), std::move(values),
+                                     static_cast<std::uint32_t>(form.ordering));
     step.address = address;
     step.elementBytes = static_cast<std::uint8_t>(form.type.bytes());
+    step.use = decoder.function().useOf(decoder.text());
+    const Handler shortcut = builder.handlerOf(address.base.isWide ? routines.forWideBase : routines.forNarrowBase);
+    if (shortcut != nullptr && builder.options().isStreamlined && form.ordering == Ordering::Weak &&
+        allowsShortcut(address)) {
+        step.generalHandler = std::exchange(step.handler, shortcut);
+        step.window = builder.program().windowCount++;
+    }
     return step;
 }
 
@@ -174,12 +197,11 @@ void decodeLoad(Decoder& decoder) {
     if (const auto offset = offsetAmongKernelParameters(decoder, form)) {
         const Routine routine = form.type.bits == 64 ? vectorised<loadKernelParameter<std::uint64_t>>
                                                      : vectorised<loadKernelParameter<std::uint32_t>>;
-        decoder.emit(routine, std::move(results)).target = *offset;
+        decoder.emit(computing(routine), std::move(results)).target = *offset;
         return;
     }
-    Instruction& step = emitAccess(decoder, form, routinesFor(form.type, results.size()).load, results);
-    step.target = form.type.kind == ptx::TypeKind::Signed ? 1 : 0;
-    step.use = decoder.function().useOf(decoder.text());
+    emitAccess(decoder, form, Effect::Loads, std::move(results)).target =
+        form.type.kind == ptx::TypeKind::Signed ? 1 : 0;
 }
 
 void decodeStore(Decoder& decoder) {
@@ -193,8 +215,7 @@ void decodeStore(Decoder& decoder) {
             values.push_back(decoder.source(form.values[index], form.type));
     }
     if (!form.slots)
-        emitAccess(decoder, form, routinesFor({ptx::TypeKind::Bits, form.type.bits}, values.size()).store, values).use =
-            decoder.function().useOf(decoder.text());
+        emitAccess(decoder, form, Effect::Stores, std::move(values));
 }
 
 } // namespace

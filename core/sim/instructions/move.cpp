@@ -115,7 +115,7 @@ void decodeMove(Decoder& decoder) {
         typeOfParts(type, parts.size());
         emitJoin(decoder, parts, type, decoder.destination(decoder.operand(0), type));
     } else if (type.kind == ptx::TypeKind::Predicate) {
-        decoder.emitOperation(plain(movePredicate), {type, type});
+        decoder.emitOperation(computing(plain(movePredicate)), {type, type});
     } else {
         decoder.emitOperation(type.bits > 32 ? lanewise<same<U64>> : lanewise<same<U32>>, {type, type});
     }

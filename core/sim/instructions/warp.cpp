@@ -19,48 +19,68 @@ enum class Reduction : U32 { Add, And, Or, Xor, Min, Max, SignedMin, SignedMax }
 
 /// The step's `mode` is 0 for __syncwarp, and tells one matrix instruction from another.
 void meet(Warp& warp, const Instruction& step) {
+    if (Meeting::isOfWholeWarp(warp, step))
+        return;
     const Meeting meeting(warp, step);
     if (step.mode != 0 && meeting.lanes() != 0 && meeting.lanes() != allLanes)
         warp.block->announce(&Observer::onMaskMistake, warp, step, MaskMistake::IncompleteWarp, firstLane(warp.active),
                              0U, meeting.lanes());
 }
 
-/// Nothing where the source would lie outside the lane's segment.
-std::optional<unsigned> sourceLane(Shuffle kind, unsigned lane, U32 offset, U32 bounds) {
-    const U32 segment = (bounds >> 8U) & 31U;
-    const U32 start = lane & segment;
-    const U32 limit = start | (bounds & 31U & ~segment);
-    offset &= 31U;
-    if (kind == Shuffle::Up)
-        return lane >= limit + offset ? std::optional(lane - offset) : std::nullopt;
-    const U32 source = kind == Shuffle::Down
-                           ? lane + offset
-                           : (kind == Shuffle::Butterfly ? lane ^ offset : start | (offset & ~segment));
-    return source <= limit ? std::optional(source) : std::nullopt;
-}
+/// Whose value each lane gets. It is its own where the source would lie outside its segment.
+template <Shuffle Kind>
+struct SourceLanes {
+    SourceLanes(const Lanes<U32>& offsets, const Lanes<U32>& bounds) {
+        LaneMask found = 0;
+        for (int lane = 0; lane < static_cast<int>(warpLanes); ++lane) {
+            const auto segment = static_cast<int>((bounds[lane] >> 8U) & 31U);
+            const int start = lane & segment;
+            const int limit = start | (static_cast<int>(bounds[lane] & 31U) & ~segment);
+            const auto offset = static_cast<int>(offsets[lane] & 31U);
+            const int source = std::get<static_cast<U32>(Kind)>(
+                std::tuple(lane - offset, lane + offset, lane ^ offset, start | (offset & ~segment)));
+            const int isInRange = -static_cast<int>(Kind == Shuffle::Up ? source >= limit : source <= limit);
+            lanes[lane] = (source & isInRange) | (lane & ~isInRange);
+            found |= laneBits[lane] & isInRange;
+        }
+        inRange = found;
+    }
 
-void shuffle(Warp& warp, const Instruction& step) {
+    Lanes<U32> lanes;
+    LaneMask inRange;
+};
+
+template <Shuffle Kind>
+[[gnu::noinline]] void shuffleInMeeting(Warp& warp, const Instruction& step) {
     const Meeting meeting(warp, step);
-    const auto kind = static_cast<Shuffle>(step.mode);
+
     const Lanes<U32> values = meeting.read(A);
-    const Lanes<U32> offsets = meeting.read(B);
-    const Lanes<U32> bounds = meeting.read(C);
+    const SourceLanes<Kind> sources(meeting.read(B), meeting.read(C));
     Lanes<U32> results{};
-    LaneMask inRange = 0;
     forEachLane(meeting.lanes(), [&](unsigned lane) {
-        const auto source = sourceLane(kind, lane, offsets[lane], bounds[lane]);
-        const unsigned from = source.value_or(lane);
-        inRange |= source ? laneBit(lane) : 0;
+        const unsigned from = sources.lanes[lane];
         results[lane] = hasLane(meeting.lanes(), from) ? values[from] : 0;
         // A shift up or down a partial warp always has lanes at its end whose results go unused.
-        const bool isChosen = kind == Shuffle::Butterfly || kind == Shuffle::Index;
+        const bool isChosen = Kind == Shuffle::Butterfly || Kind == Shuffle::Index;
         if (isChosen && from != lane && !hasLane(meeting.lanes() & meeting.masks()[lane], from) &&
             hasLane(warp.active, lane))
             warp.block->announce(&Observer::onMaskMistake, warp, step, MaskMistake::ReadsAbsentLane, lane, from,
                                  meeting.masks()[lane]);
     });
     meeting.write(Result, results);
-    meeting.writePredicate(ResultPredicate, inRange);
+    meeting.writePredicate(ResultPredicate, sources.inRange);
+}
+
+template <Shuffle Kind>
+void shuffle(Warp& warp, const Instruction& step) {
+    if (!Meeting::isOfWholeWarp(warp, step))
+        return shuffleInMeeting<Kind>(warp, step);
+    Registers& registers = warp.registers;
+    const Lanes<U32> values = registers.read<U32>(step.operands[A]);
+    const SourceLanes<Kind> sources(registers.read<U32>(step.operands[B]), registers.read<U32>(step.operands[C]));
+    Lanes<U32>& results = registers.slots<U32>(step.operands[Result]);
+    forEachLaneUnrolled(allLanes, [&](unsigned lane) { results[lane] = values[sources.lanes[lane]]; });
+    registers.setPredicate(step.operands[ResultPredicate], allLanes, sources.inRange);
 }
 
 /// Calls `visit(receivers, members)` for the lanes that gave one mask, and those present that the mask names.
@@ -188,7 +208,9 @@ void decodeShuffle(Decoder& decoder) {
     std::vector<Operand> operands = takeCommonOperands(decoder);
     for (std::size_t index = 1; index <= 3; ++index)
         operands.push_back(decoder.source(decoder.operand(index), b32Type));
-    decoder.emit(vectorised<shuffle>, std::move(operands), kind);
+    constexpr std::array routines{vectorised<shuffle<Shuffle::Up>>, vectorised<shuffle<Shuffle::Down>>,
+                                  vectorised<shuffle<Shuffle::Butterfly>>, vectorised<shuffle<Shuffle::Index>>};
+    decoder.emit(routines.at(kind), std::move(operands));
 }
 
 void decodeVote(Decoder& decoder) {
