@@ -76,6 +76,13 @@ public:
           m_runtime(runtime), m_compiler(std::move(compiler)), m_stop(std::move(stop)) {}
 
     ProgramBuild build() {
+        // The first time, this takes longer than most programs. Their errors need not wait for it.
+        std::packaged_task prepare([&, options = m_requests.front().options](const std::stop_token& ownStop) {
+            return mainRuntimeObject(m_environment, m_compiler, m_runtime, options, ownStop);
+        });
+        const std::shared_future<Bytes> runtimeObject = prepare.get_future();
+        std::jthread preparer(std::ref(prepare));
+        const std::stop_callback forwardStop(m_stop, [&] { preparer.request_stop(); });
         for (;;) {
             const bool isCompiled = compile();
             bool hasLearned = false;
@@ -83,7 +90,7 @@ public:
                 hasLearned = learn(m_objects[index]->output().log, m_requests[index]) || hasLearned;
             if (hasLearned)
                 continue;
-            const LinkResult linked = isCompiled ? link() : LinkResult();
+            const LinkResult linked = isCompiled ? link(runtimeObject.get()) : LinkResult();
             if (linked.executable || !learn(linked.log, m_requests.front()))
                 return resultOf(linked);
         }
@@ -132,10 +139,11 @@ private:
         });
     }
 
-    LinkResult link() const {
+    LinkResult link(ByteView runtimeObject) const {
         LinkRequest request{m_environment,
                             m_compiler,
                             m_runtime,
+                            runtimeObject,
                             linksSeparately(),
                             programOptions(m_requests.front(), m_remedies),
                             {},

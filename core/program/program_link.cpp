@@ -70,13 +70,9 @@ public:
             return std::move(m_result);
         m_command.insert(m_command.end(), {"--no-device-link", "--output-file", m_request.folder / "program",
                                            "-Xcompiler=-fopenmp", "-Xlinker=--as-needed"});
-        if (isStandIn) {
-            const bool hasSanitizer = contains(join(m_request.options, " "), "-fsanitize");
-            m_command.emplace_back("--cudart=none");
-            addPart(hasSanitizer ? RuntimePart::StandInBesideSanitizer : RuntimePart::StandIn);
-        } else if (cuptiHeaderFolder(toolkit)) {
-            m_command.emplace_back("-Xlinker=--wrap=__cudaPushCallConfiguration");
-            addPart(RuntimePart::Watcher);
+        if (!m_request.runtimeObject.empty()) {
+            m_command.emplace_back(isStandIn ? "--cudart=none" : "-Xlinker=--wrap=__cudaPushCallConfiguration");
+            addFile(".o", m_request.runtimeObject);
         }
 
         for (;;) {
@@ -111,10 +107,6 @@ private:
         writeFileAtomically(m_command.back(), contents, FileRole::Disposable);
     }
 
-    void addPart(RuntimePart part) {
-        addFile(".o", runtimeObject(part, m_request.environment, m_request.compiler, m_stop));
-    }
-
     bool addLibrariesFor(const std::set<std::string>& names) {
         const std::size_t known = m_supplied.size();
         for (const std::string& name : names) {
@@ -130,7 +122,7 @@ private:
     bool standInFor(const std::set<std::string>& names) {
         const auto isOfBlas = [](const std::string& name) { return name.starts_with("cublas"); };
         if (std::ranges::any_of(names, isOfBlas) && !std::exchange(m_hasBlas, true)) {
-            addPart(RuntimePart::Blas);
+            addFile(".o", runtimeObject(RuntimePart::Blas, m_request.environment, m_request.compiler, m_stop));
             return true;
         }
         std::string stubs;
@@ -166,6 +158,15 @@ private:
 };
 
 } // namespace
+
+Bytes mainRuntimeObject(const Environment& environment, const std::string& compiler, Runtime runtime,
+                        const BuildOptions& options, const std::stop_token& stop) {
+    if (runtime == Runtime::Nvidia && !cuptiHeaderFolder(environment.toolkit.required()))
+        return {};
+    const bool hasSanitizer = contains(join(options.extraOptions, " "), "-fsanitize");
+    const RuntimePart standIn = hasSanitizer ? RuntimePart::StandInBesideSanitizer : RuntimePart::StandIn;
+    return runtimeObject(runtime == Runtime::Nvidia ? RuntimePart::Watcher : standIn, environment, compiler, stop);
+}
 
 LinkResult linkProgram(const LinkRequest& request, const std::stop_token& stop) {
     return Linker(request, stop).link();

@@ -8,6 +8,7 @@ struct LinkRequest {
     const Environment& environment;
     std::string compiler; ///< As nvccIdentity() gives it.
     Runtime runtime = Runtime::StandIn;
+    ByteView runtimeObject; ///< From mainRuntimeObject().
     bool linksSeparately = false;
     std::vector<std::string> options; ///< For nvcc.
     std::vector<fs::path> objects;
@@ -20,6 +21,10 @@ struct LinkResult {
     std::string log;
     std::vector<std::string> refusedFunctions; ///< The stand-in lacks them, so that a call of one ends the run.
 };
+
+/// The stand-in, or the watcher for NVIDIA's runtime. Empty where that lacks CUPTI.
+Bytes mainRuntimeObject(const Environment& environment, const std::string& compiler, Runtime runtime,
+                        const BuildOptions& options, const std::stop_token& stop);
 
 /// Links a program's objects with its runtime, and with those of NVIDIA's libraries that it turns out to use.
 LinkResult linkProgram(const LinkRequest& request, const std::stop_token& stop);

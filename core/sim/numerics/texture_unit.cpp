@@ -9,19 +9,22 @@ constexpr int weightSteps = 256;
 
 /// Nothing for the border.
 std::optional<std::int64_t> addressed(std::int64_t index, std::int64_t extent, AddressMode mode) {
+    if (index >= 0 && index < extent)
+        return index;
     if (mode == AddressMode::Clamp)
         return std::clamp<std::int64_t>(index, 0, extent - 1);
     if (mode == AddressMode::Border)
-        return index >= 0 && index < extent ? std::optional(index) : std::nullopt;
+        return std::nullopt;
     const std::int64_t period = mode == AddressMode::Wrap ? extent : 2 * extent;
     const std::int64_t place = (index % period + period) % period;
     return place < extent ? place : period - 1 - place;
 }
 
 std::uint32_t channelOf(const TexelView& texture, const std::uint8_t* stored) {
-    const Number value = loadScalar(texture.scalar, stored);
-    if (texture.scalar == Scalar::F32)
+    const bool isWord = texture.scalar == Scalar::I32 || texture.scalar == Scalar::U32;
+    if (texture.scalar == Scalar::F32 || (isWord && !texture.options.readsFloats))
         return loadRaw<std::uint32_t>(stored);
+    const Number value = loadScalar(texture.scalar, stored);
     if (isFloating(texture.scalar))
         return std::bit_cast<std::uint32_t>(static_cast<float>(value.toDouble()));
     if (!texture.options.readsFloats)
