@@ -97,7 +97,7 @@ private:
         if (m_project.build.compiler == CompilerKind::Nvcc)
             m_notes.emplace_back("NVRTC cannot compile the kernel, so the project uses nvcc.");
         const bool hasResults = result.isCompleted && firstFaultOf(result) == nullptr;
-        const RecordedLaunch recorded = writeRecordedLaunch(m_launch, reach, m_texels, hasResults, m_folder);
+        const RecordedLaunch recorded = writeRecordedLaunch(m_launch, reach, m_texels, hasResults && m_code.writesMemory, m_folder);
         Project project = m_project;
         LaunchSetup& setup = project.launches[project.kernel] = recorded.setup;
         for (const RecordedOutput& output : recorded.outputs)
@@ -178,7 +178,9 @@ if (output.values.empty()) {
         note(varying, noVerdict, "the values can change from run to run, as through atomics, a race or a clock");
         note(untyped, noVerdict, "the type of the values is not known, so no tolerance applies");
         note(unstored, "Nothing is expected of", "the launch left pointers there to what the project does not hold");
-        if (!outputs.empty() && std::ranges::none_of(outputs, &RecordedOutput::isChanged))
+        if (outputs.empty())
+ m_notes.emplace_back("The kernel writes no memory, so the project has no expected results.");
+ else if (std::ranges::none_of(outputs, &RecordedOutput::isChanged))
             m_notes.emplace_back("The launch changed no memory, so a kernel that does nothing counts as right too. If "
                                  "an earlier launch wrote the same results, record that one.");
     }

@@ -22,10 +22,17 @@ bool isEverRead(const ptx::Operand& result, const NameCounts& counts) {
            std::ranges::any_of(result.parts, [&](const ptx::Operand& part) { return isEverRead(part, counts); });
 }
 
+bool hasModifier(const ptx::Instruction& instruction, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(instruction.modifiers, [&](const std::string& each) { return isAmong(each, words); });
+}
+
+bool mayWriteGlobalMemory(const ptx::Instruction& instruction) {
+    return isAmong(instruction.opcode, {"st", "atom", "red", "sust", "sured", "cp", "wmma", "multimem"}) &&
+           (hasModifier(instruction, {"global"}) || !hasModifier(instruction, {"local", "shared", "param"}));
+}
+
 Variation variationOf(const ptx::Instruction& instruction, const NameCounts& counts) {
-    const auto has = [&](std::initializer_list<std::string_view> words) {
-        return std::ranges::any_of(instruction.modifiers, [&](const std::string& each) { return isAmong(each, words); });
-    };
+    const auto has = [&](std::initializer_list<std::string_view> words) { return hasModifier(instruction, words); };
     if (!isAmong(instruction.opcode, {"atom", "red"}) || instruction.operands.empty())
         return Variation::None;
     if (has({"exch", "cas"}) || (instruction.opcode == "atom" && isEverRead(instruction.operands.front(), counts)))
@@ -49,8 +56,10 @@ NameCounts surveyFunction(const ptx::Function& function, ReachedCode& code) {
         if (const auto* instruction = std::get_if<ptx::Instruction>(&statement))
             countNames(instructions.emplace_back(instruction)->operands, counts);
     }
-    for (const ptx::Instruction* instruction : instructions)
-        code.variation = std::max(code.variation, variationOf(*instruction, counts));
+    for (const ptx::Instruction* instruction : instructions) {
+ code.variation = std::max(code.variation, variationOf(*instruction, counts));
+ code.writesMemory = code.writesMemory || mayWriteGlobalMemory(*instruction);
+ }
     return counts;
 }
 

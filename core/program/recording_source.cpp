@@ -40,10 +40,10 @@ std::vector<Target> targetsLike(const std::optional<Target>& target) {
 }
 
 /// The ways to ask for a kernel. A template that is overloaded needs the cast, and one whose arguments cannot be
-/// spelt can still be made by the source.
-std::vector<std::vector<std::string>> instancesToTry(const std::string& name) {
+/// spelt can still be made by the source. nvcc reads the host code, and so makes every instance by itself.
+std::vector<std::vector<std::string>> instancesToTry(const std::string& name, CompilerKind compiler) {
     const std::string plain(withoutParameterList(name));
-    if (!namesTemplateInstance(name))
+    if (!namesTemplateInstance(name) || compiler == CompilerKind::Nvcc)
         return {{}};
     return {{plain}, {fmt::format("(void (*){}){}", name.substr(plain.size()), plain)}, {}};
 }
@@ -79,7 +79,7 @@ RebuiltKernel rebuildKernel(BuildFlow& builds, const LaunchMoment& moment, const
     std::string firstError;
     for (const CompilerKind compiler : {CompilerKind::Nvrtc, CompilerKind::Nvcc}) {
         project.build = optionsForKernel(sources.options, compiler);
-        for (const std::vector<std::string>& instances : instancesToTry(declaredNameOf(moment.kernel.symbol))) {
+        for (const std::vector<std::string>& instances : instancesToTry(declaredNameOf(moment.kernel.symbol), compiler)) {
             project.build.instances = instances;
             const BuildResult built = builds.build(input, targetToRun(project, moment.device), stop);
             if (const Kernel* kernel = built.build ? findSameKernel(*built.build, moment.kernel) : nullptr) {

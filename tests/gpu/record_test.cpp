@@ -313,6 +313,13 @@ private Q_SLOTS:
         QCOMPARE(verdictOf(racy), "unchecked");
     }
 
+    void aKernelThatOnlyPrintsIsNotCalledRight() {
+        setProgram(R"(__global__ void show(int* x) { printf("%d", x[2]); }
+            int main() { show<<<1, 1>>>(counting<int>(4)); cudaDeviceSynchronize(); })");
+        const json result = run({}, 0, record(1, "show").c_str());
+        QVERIFY2(result["output"] == "2" && result["verdict"] == "unchecked", result.dump().c_str());
+    }
+
     void aFailedLaunchFailsAgainAndExpectsNothing() {
         setProgram(R"(__global__ void wild(int* x, long far) { x[far] = 1; }
             int main() { wild<<<1, 1>>>(counting<int>(4), 1L << 33); cudaDeviceSynchronize(); })");
