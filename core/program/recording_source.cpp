@@ -48,6 +48,15 @@ std::vector<std::vector<std::string>> instancesToTry(const std::string& name, Co
     return {{plain}, {fmt::format("(void (*){}){}", name.substr(plain.size()), plain)}, {}};
 }
 
+/// The likeliest first. A module whose code is all in headers does not say which source it was made from.
+std::vector<fs::path> sourcesToTry(const LaunchMoment& moment) {
+    std::vector<fs::path> files = moment.sources.files;
+    std::erase_if(files, [&](const fs::path& file) { return file == moment.source || toLower(file.extension().native()) != ".cu"; });
+    std::ranges::stable_partition(files, [&](const fs::path& file) { return file == moment.launch.place.file; });
+    files.insert(files.begin(), moment.source);
+    return files;
+}
+
 const Kernel* findSameKernel(const Build& build, const Kernel& wanted) {
     const std::string name = declaredNameOf(wanted.symbol);
     const auto sizeOfParameter = [](const Parameter& parameter) { return parameter.type.size; };
@@ -63,6 +72,23 @@ const Kernel* findSameKernel(const Build& build, const Kernel& wanted) {
     return found;
 }
 
+/// Nothing where no way of asking gives the kernel. A build that fails sets `firstError`, if that is empty.
+std::optional<RebuiltKernel> tryToRebuild(BuildFlow& builds, BuildInput input, const LaunchMoment& moment,
+                                          std::string& firstError, const std::stop_token& stop) {
+    Project& project = input.project;
+    for (const auto& instances : instancesToTry(declaredNameOf(moment.kernel.symbol), project.build.compiler)) {
+        project.build.instances = instances;
+        const BuildResult built = builds.build(input, targetToRun(project, moment.device), stop);
+        if (const Kernel* kernel = built.build ? findSameKernel(*built.build, moment.kernel) : nullptr) {
+            project.kernel = kernel->name;
+            return RebuiltKernel{std::move(input), built.build, *kernel};
+        }
+        if (!built.build && firstError.empty())
+            firstError = firstErrorOf(built);
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::string declaredNameOf(const std::string& symbol) {
@@ -73,21 +99,14 @@ std::string declaredNameOf(const std::string& symbol) {
 
 RebuiltKernel rebuildKernel(BuildFlow& builds, const LaunchMoment& moment, const std::stop_token& stop) {
     const ProgramSources& sources = moment.sources;
-    BuildInput input{Project::forSource(moment.source), sources.unsavedFiles, {}, sources.usesCache};
-    Project& project = input.project;
-    project.targets = targetsLike(sources.target);
     std::string firstError;
     for (const CompilerKind compiler : {CompilerKind::Nvrtc, CompilerKind::Nvcc}) {
-        project.build = optionsForKernel(sources.options, compiler);
-        for (const std::vector<std::string>& instances : instancesToTry(declaredNameOf(moment.kernel.symbol), compiler)) {
-            project.build.instances = instances;
-            const BuildResult built = builds.build(input, targetToRun(project, moment.device), stop);
-            if (const Kernel* kernel = built.build ? findSameKernel(*built.build, moment.kernel) : nullptr) {
-                project.kernel = kernel->name;
-                return {input, built.build, *kernel};
-            }
-            if (!built.build && firstError.empty())
-                firstError = firstErrorOf(built);
+        for (const fs::path& source : sourcesToTry(moment)) {
+            BuildInput input{Project::forSource(source), sources.unsavedFiles, {}, sources.usesCache};
+            input.project.targets = targetsLike(sources.target);
+            input.project.build = optionsForKernel(sources.options, compiler);
+            if (auto rebuilt = tryToRebuild(builds, std::move(input), moment, firstError, stop))
+                return std::move(*rebuilt);
         }
     }
     throw badInput("Its kernel does not compile from {} without the host code{}. {}", moment.source.filename().string(),

@@ -114,6 +114,16 @@ private Q_SLOTS:
         QCOMPARE(resultOf("x", {}, record(4, "both").c_str()), "2.5 1");
     }
 
+    void findsAKernelInTheHeaderOfAnotherSource() {
+        setProgram("void fill(int*);\nint main() { fill(counting<int>(2)); cudaDeviceSynchronize(); }");
+        box().write("lib/include/set.cuh", "template <int N> __global__ void set(int* x) { *x = N + OFFSET; }\n");
+        box().write("src/fill.cu", "#include <set.cuh>\nvoid fill(int* x) { set<4><<<1, 1>>>(x); }\n");
+        report("exec", "k.cu", {"src/fill.cu", "-I", "lib/include", "-D", "OFFSET=3", "--record", "1", "-o", "out"}, 0);
+        fs::remove_all(box().folder() / "lib");
+        QVERIFY(openProject(box().folder() / "out/set.kpad").build.compiler == CompilerKind::Nvrtc);
+        QCOMPARE(resultOf("x", {}, "out/set.kpad"), "7 1");
+    }
+
     void valuesKeepEveryBit() {
         setProgram(R"(#include <cstring>
             enum Colour { Red, Green };

@@ -49,6 +49,37 @@ class PlanningTest : public QObject {
         "  int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) y[i] += a * x[i]; }";
 
 private Q_SLOTS:
+    void castsGiveTypesAndOffsets() {
+        compile("struct Node { int value; Node* next; };"
+                "__global__ void k(Node** head, void* x, float* end) { *end = (*head)->value; }");
+        const LaunchSetup linked{.grid = "1",
+                                 .arguments = {{"head", "array([0x7ff1000000000000])"},
+                                               {"x", "(double*)zeros(4 + 2) + 2 - 1"},
+                                               {"end", "(float*)x + x.size"}},
+                                 .buffers = {{"nodes", "(Node*)zeros(3)"}},
+                                 .pointers = "head, nodes",
+                                 .addresses = {{"nodes", "0x7ff1000000000000"}}};
+        QCOMPARE(summary(linked), "(1) (256) 0 nodes:Node[3]:constant head:Node*[1]:values x:double[6]:constant");
+        QCOMPARE(std::get<AsPointer>(plan(linked).plan.calls[0].bufferAt(2, 0)->kind).offset, 8 + 6 * 4);
+        const FormField row = describeLaunch(m_project, *m_build, kernel()).arguments.back();
+        QCOMPARE(row.id.name + ' ' + row.typed + ' ' + row.value, "nodes (Node*)zeros(3) 48 B");
+
+        const auto changed = [&](std::vector<NamedText> LaunchSetup::*list, const char* name, const char* text) {
+            LaunchSetup setup = linked;
+            setText(setup.*list, name, text);
+            return plan(setup);
+        };
+        KP_REFUSES(changed(&LaunchSetup::arguments, "x", "(Tree*)zeros(1)"), "Argument x: 'Tree' is no built-in type");
+        KP_REFUSES(changed(&LaunchSetup::arguments, "x", "(float*)end + 1"), "in a circle");
+        KP_REFUSES(changed(&LaunchSetup::arguments, "end", "(float*)x + 0.5"), "a whole number");
+        KP_REFUSES(changed(&LaunchSetup::arguments, "end", "(float*)device.gone"), "no __constant__ or __device__");
+        KP_REFUSES(changed(&LaunchSetup::buffers, "nodes", "zeros(3)"), "Buffer nodes: Write its type");
+        KP_REFUSES(changed(&LaunchSetup::addresses, "nodes", "0"), "Address of nodes: It must be");
+        KP_REFUSES(changed(&LaunchSetup::addresses, "x", "0x7ff1000000000030"), "It would touch nodes");
+        KP_REFUSES(changed(&LaunchSetup::addresses, "y", "1 << 40"), "There is no buffer 'y'");
+        KP_REFUSES(changed(&LaunchSetup::padding, "x", "00000000000000zz"), "hexadecimal");
+    }
+
     void guessesFollowOneAnother() {
         compile(saxpy);
         QCOMPARE(summary(), "(4096) (256) 0 x:float[1048576]:uniform y:float[1048576]:constant");
@@ -250,3 +281,4 @@ private Q_SLOTS:
 
 KP_TEST(PlanningTest)
 #include "planning_test.moc"
+#include "core/project/form/launch_form.h"
