@@ -215,10 +215,11 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
             plan && slot.type.kind == TypeKind::Pointer ? bufferSizeText(slot, *plan) : valueText(values, slot.path);
     }
     for (const NamedText& buffer : typed.buffers)
-        form.arguments.push_back({.id = {SetupField::Buffer, buffer.name},
-                                  .type = "buffer",
-                                  .typed = buffer.text,
-                                  .value = plan ? formatBytes(plan->buffers[findBuffer(plan->buffers, buffer.name)].bytes()) : ""});
+        form.arguments.push_back(
+            {.id = {SetupField::Buffer, buffer.name},
+             .type = "buffer",
+             .typed = buffer.text,
+             .value = plan ? formatBytes(plan->buffers[findBuffer(plan->buffers, buffer.name)].bytes()) : ""});
     const std::vector<DeviceVariable> settable = settableVariables(kernel);
     for (const DeviceVariable& variable : settable)
         form.symbols.push_back({.id = {SetupField::Symbol, variable.name},
@@ -247,6 +248,13 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
     }
     describeChain(form, build, kernel, typed, planned ? &*planned : nullptr);
     describeChecks(form, build, kernel, typed, planned ? &*planned : nullptr);
+    // These have a row only while they are wrong, as after a parameter was renamed, so that they can be mended.
+    if (mistake && mistake->field() == SetupField::Pointers)
+        form.arguments.push_back({.id = {SetupField::Pointers}, .typed = typed.pointers});
+    if (mistake && mistake->field() == SetupField::Address)
+        form.arguments.push_back({.id = {SetupField::Address, mistake->name()},
+                                  .type = "address",
+                                  .typed = textOr(typed.addresses, mistake->name())});
     if (mistake)
         assignProblem(form, *mistake);
     if (kernel.site)

@@ -1,6 +1,7 @@
 #include "core/device/launch_limits.h"
 #include "core/machine/build_flow.h"
 #include "core/machine/run_flow.h"
+#include "core/project/form/launch_form.h"
 #include "core/setup/argument_slots.h"
 #include "tests/support/checks.h"
 #include "tests/support/sandbox.h"
@@ -61,7 +62,7 @@ private Q_SLOTS:
                                  .addresses = {{"nodes", "0x7ff1000000000000"}}};
         QCOMPARE(summary(linked), "(1) (256) 0 nodes:Node[3]:constant head:Node*[1]:values x:double[6]:constant");
         QCOMPARE(std::get<AsPointer>(plan(linked).plan.calls[0].bufferAt(2, 0)->kind).offset, 8 + 6 * 4);
-        const FormField row = describeLaunch(m_project, *m_build, kernel()).arguments.back();
+        const auto row = describeLaunch(m_project, *m_build, kernel()).arguments.back();
         QCOMPARE(row.id.name + ' ' + row.typed + ' ' + row.value, "nodes (Node*)zeros(3) 48 B");
 
         const auto changed = [&](std::vector<NamedText> LaunchSetup::*list, const char* name, const char* text) {
@@ -77,6 +78,7 @@ private Q_SLOTS:
         KP_REFUSES(changed(&LaunchSetup::addresses, "nodes", "0"), "Address of nodes: It must be");
         KP_REFUSES(changed(&LaunchSetup::addresses, "x", "0x7ff1000000000030"), "It would touch nodes");
         KP_REFUSES(changed(&LaunchSetup::addresses, "y", "1 << 40"), "There is no buffer 'y'");
+        KP_CONTAINS(describeLaunch(m_project, *m_build, kernel()).arguments.back().problem, "no buffer 'y'");
         KP_REFUSES(changed(&LaunchSetup::padding, "x", "00000000000000zz"), "hexadecimal");
     }
 
@@ -281,4 +283,3 @@ private Q_SLOTS:
 
 KP_TEST(PlanningTest)
 #include "planning_test.moc"
-#include "core/project/form/launch_form.h"
