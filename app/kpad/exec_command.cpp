@@ -99,7 +99,7 @@ public:
     void show(const ProgramLaunch& launch, double fraction) {
         const std::lock_guard lock(m_mutex);
         const std::string text = fmt::format("Simulating launch {}, of {}: {:3.0f}% of the blocks", launch.number,
-                                             launch.kernel.substr(0, launch.kernel.find('<')), 100 * fraction);
+                                             shortKernelName(launch.kernel), 100 * fraction);
         (m_line ? *m_line : m_line.emplace()).show(text);
         // A log cannot rewrite a line, so it gets one now and then.
         constexpr double loggedEveryMilliseconds = 30'000;
@@ -161,13 +161,24 @@ void execute(const ExecCommand& command, Report& report) {
         .onStep = [&](const ProgramStep& /*step*/) { progress.clear(); },
         .onProgress = [&](const ProgramLaunch& launch, double fraction) { progress.show(launch, fraction); }};
     const InterruptWatch interrupts;
-    const ProgramRun run = runProgram(runs, request, streams, events, interrupts.token());
-    progress.clear();
+    const auto reportOutput = [&] {
+        progress.clear();
+        report["output"] = output.readAt(0, std::min<std::uint64_t>(output.fileSize(), mostOutputBytes));
+        report["errors"] = errors.readAt(0, std::min<std::uint64_t>(errors.fileSize(), mostOutputBytes));
+        report["output_truncated"] = std::max(output.fileSize(), errors.fileSize()) > mostOutputBytes;
+    };
+    ProgramRun run;
+    try {
+        run = runProgram(runs, request, streams, events, interrupts.token());
+    } catch (const Error&) { // What it printed before a stop is not lost, and neither are its files.
+        reportOutput();
+        if (scratch)
+            reportWrittenFiles(*scratch, report);
+        throw;
+    }
+    reportOutput();
     if (!run.ending)
         return report.fail(ExitStatus::KernelAtFault, "The program did not build.");
-    report["output"] = output.readAt(0, std::min<std::uint64_t>(output.fileSize(), mostOutputBytes));
-    report["errors"] = errors.readAt(0, std::min<std::uint64_t>(errors.fileSize(), mostOutputBytes));
-    report["output_truncated"] = std::max(output.fileSize(), errors.fileSize()) > mostOutputBytes;
     if (scratch)
         reportWrittenFiles(*scratch, report);
     reportProgramSteps(run, command.listsSteps, report);

@@ -5,6 +5,7 @@
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/program/program_run.h"
 
 namespace kp::cli {
 namespace {
@@ -23,10 +24,9 @@ struct StepRow {
 };
 
 StepRow rowOf(const ProgramStep& step) {
-    constexpr std::size_t longestName = 48;
+
     const auto ofLaunch = [](const ProgramLaunch& launch) {
-        const std::string& name = launch.kernel;
-        return StepRow{std::to_string(launch.number), name.size() > longestName ? name.substr(0, name.find('<')) : name,
+        return StepRow{std::to_string(launch.number), shortKernelName(launch.kernel),
                        fmt::format("({}) × ({})", toString(launch.grid), toString(launch.block)), launch.place,
                        launch.microseconds};
     };

@@ -222,7 +222,7 @@ void reportFindings(std::span<const Finding> findings, std::string_view hint, Re
     const bool isUnsupported = std::any_of(findings.begin(), findings.end(),
                                            [](const Finding& each) { return each.kind == FindingKind::Unsupported; });
     const std::string summary =
-        isUnsupported ? "The simulator cannot run this code." : counted(findings.size(), "finding") + '.';
+        isUnsupported ? "The code cannot be run on this device." : counted(findings.size(), "finding") + '.';
     // Editors follow a place only at the start of a line, where the error has the program's name.
     narrate(report, join(lines, "\n"));
     report.fail(isUnsupported ? ExitStatus::BadInput : ExitStatus::KernelAtFault,

@@ -5,6 +5,7 @@
 #include "core/binary/demangle.h"
 #include "core/device/launch_limits.h"
 #include "core/program/debug_twins.h"
+#include "core/program/program_run.h"
 
 namespace kp {
 namespace {
@@ -65,6 +66,8 @@ std::uint64_t ProgramKernels::loadModule(ByteView fatbins, const SourceLine& pla
     }
     if (whole.ptx.empty() && whole.cubin.empty())
         m_watch.refuse("device code that comes without PTX", place);
+    if (!m_context.gpu.can.interpretPtx && contains(whole.ptx, "cudaGraphSetConditional"))
+        m_watch.refuse("conditional nodes of graphs on a GPU", place);
     module.id = m_device.load(whole);
     m_modules.push_back(std::move(module));
     return m_modules.size() - 1;
@@ -224,9 +227,8 @@ void ProgramKernels::placeFinding(Finding& finding, const ProgramLaunch& launch,
     }
     const std::string line = isAtLaunch || launch.place.line == 0 ? "" : fmt::format(" on line {}", launch.place.line);
     const bool isElsewhere = !line.empty() && launch.place.file != finding.file;
-    finding.message +=
-        fmt::format(" That was launch {}, of {}{}{}.", launch.number, launch.kernel.substr(0, launch.kernel.find('<')),
-                    line, isElsewhere ? " of " + fs::path(launch.place.file).filename().string() : "");
+    finding.message += fmt::format(" That was launch {}, of {}{}{}.", launch.number, shortKernelName(launch.kernel),
+                                   line, isElsewhere ? " of " + fs::path(launch.place.file).filename().string() : "");
 }
 
 ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, ByteView parameters,

@@ -59,6 +59,15 @@ void remarkOn(const ProgramRun& run, const RuntimeServer& server, const ProgramR
 
 } // namespace
 
+std::string shortKernelName(std::string_view name) {
+    constexpr std::size_t longest = 40;
+    if (name.size() > longest)
+        name = name.substr(0, name.find('<'));
+    if (name.size() > longest && contains(name, "::"))
+        name.remove_prefix(name.rfind("::") + 2);
+    return std::string(name.substr(0, 2 * longest));
+}
+
 ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildStreams& streams,
                       const ProgramEvents& events, const std::stop_token& stop) {
     if (request.scratchFolder) // Before the time that a build takes.

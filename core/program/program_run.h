@@ -12,4 +12,7 @@ namespace kp {
 ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildStreams& streams,
                       const ProgramEvents& events, const std::stop_token& stop = {});
 
+/// For a message or a table: without template arguments and namespaces, where those make the name long.
+std::string shortKernelName(std::string_view name);
+
 } // namespace kp

@@ -89,6 +89,8 @@ void ProgramWatch::noteFailure(const runtime::NoteFailure& failure, std::string_
         expected = CallFailure{.explanation = std::string(parts[2])};
     if (isKernelFault(failure.error))
         return noteGpuFault(parts[1], place);
+    if (failure.isLaunch != 0 || contains(function, "Launch"))
+        m_refusedLaunches.emplace(place.file, place.line);
     if (expected->isReported || failure.error == cudaErrorCudartUnloading)
         return;
 
@@ -178,7 +180,12 @@ void ProgramWatch::noteGpuStep(const runtime::NoteStep& step, std::string_view s
 
 ProgramRun ProgramWatch::finish(const ProcessEnding& ending) {
     for (auto& [start, step] : m_gpuSteps) {
-        if (auto* launch = std::get_if<ProgramLaunch>(&step))
+        auto* launch = std::get_if<ProgramLaunch>(&step);
+        // CUPTI has a record of a launch that the driver refused, too.
+        if (launch != nullptr && !launch->microseconds &&
+            m_refusedLaunches.contains({launch->place.file, launch->place.line}))
+            continue;
+        if (launch != nullptr)
             launch->number = ++m_run.launchCount;
         addStep(std::move(step));
     }

@@ -4,6 +4,7 @@
 #include "core/program/host_source.h"
 
 #include <driver_types.h>
+#include <set>
 
 namespace kp {
 
@@ -58,7 +59,8 @@ private:
     std::optional<CallFailure> m_expected;
     std::vector<Finding> m_unread; ///< Failures that count unless the program asks for the last error.
     std::optional<Diagnostic> m_lastExplained;
-    std::multimap<std::uint64_t, ProgramStep> m_gpuSteps; ///< By their start.
+    std::multimap<std::uint64_t, ProgramStep> m_gpuSteps;    ///< By their start.
+    std::set<std::pair<std::string, int>> m_refusedLaunches; ///< Their files and lines.
     std::uint64_t m_unlistedGpuLaunches = 0;
     bool m_hasGpuFault = false;
 };

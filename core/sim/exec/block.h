@@ -29,7 +29,9 @@ struct RecentWindow {
 
 inline WrittenSpan spanOf(const Access& access) {
     WrittenSpan span;
-    forEachLaneUnrolled(access.lanes, [&](unsigned lane) { span.include({access.offsets[lane], access.offsets[lane]}); });
+    forEachLaneUnrolled(access.lanes, [&](unsigned lane) {
+        span.include({access.offsets[lane], access.offsets[lane]});
+    });
     return {span.start, span.end + access.bytes};
 }
 
@@ -100,7 +102,10 @@ public:
     bool hasPolled() const { return m_hasPolled; }
 
     /// Counts steps rather than time, so that a run can be repeated.
-    std::uint64_t readClock() { return m_stepsRun + (m_clockSkew += 16); }
+    /// It runs faster the more often it is read, so that a kernel that only lets a second of a GPU's pass soon ends.
+    std::uint64_t readClock() {
+        return m_stepsRun + (m_clockSkew += 16 + std::min<std::uint64_t>(m_clockSkew >> 16U, 4096));
+    }
     void sleep(std::uint32_t ticks) { m_clockSkew += ticks; }
 
     template <typename... Parameters, typename... Arguments>
