@@ -108,6 +108,11 @@ open_window examples/08_program/program.kpad
 press ctrl+p
 save guide/images/assembly.png 517
 
+open_window examples/00_primes/primes.kpad
+split_at 430
+press F5
+save guide/images/program.png
+
 open_window examples/09_heat/heat.kpad
 split_at 290
 xdotool key F9 sleep 8

@@ -377,6 +377,7 @@ const CLI::App& addWorker(CLI::App& parent, WorkerCommand& worker) {
     CLI::App& app = *parent.add_subcommand("worker", "Serve another Kernelpad on standard input and output");
     app.add_flag("--compile", worker.compiles, "Compile, rather than run kernels");
     app.add_flag("--once", worker.isOnce, "Do not start afresh after a fault, as a remote worker does");
+    app.add_flag("--program", worker.runsProgram)->group(""); // Hidden: it is of use only to runProgramInWorker().
     app.add_option("--toolkit", worker.toolkit, "Use the CUDA Toolkit in this folder")->type_name("DIR");
     return app;
 }

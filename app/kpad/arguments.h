@@ -200,6 +200,7 @@ struct DoctorCommand {
 struct WorkerCommand {
     bool compiles = false;
     bool isOnce = false;
+    bool runsProgram = false;
     std::string toolkit;
 };
 

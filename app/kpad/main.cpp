@@ -5,6 +5,7 @@
 #include "core/program/confine/helper.h"
 #include "core/worker/server.h"
 #include "core/worker/supervisor.h"
+#include "core/program/program_server.h"
 
 namespace kp::cli {
 namespace {
@@ -20,8 +21,10 @@ void execute(const WorkerCommand& command, Report& /*report*/) {
         superviseChildren();
     }
     const std::array chosen{fs::path(command.toolkit)};
-    serveAsWorker(command.compiles ? WorkerRole::Compile : WorkerRole::Run,
-                  command.toolkit.empty() ? findToolkit() : findToolkit(chosen));
+    const ToolkitSearch toolkit = command.toolkit.empty() ? findToolkit() : findToolkit(chosen);
+    if (command.runsProgram)
+        serveProgram(toolkit);
+    serveAsWorker(command.compiles ? WorkerRole::Compile : WorkerRole::Run, toolkit);
 }
 
 int runKpad(int argc, const char* const* argv) {

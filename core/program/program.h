@@ -39,9 +39,10 @@ struct ProgramRequest {
     bool isInteractive = false; ///< Its standard output is not buffered, although that is no terminal.
     std::optional<double> timeoutSeconds;
     std::optional<RecordRequest> record;
+    bool onlyBuilds = false; ///< For its diagnostics: nothing runs.
 };
 KP_MEMBERS(ProgramRequest, sources, arguments, device, gpuModel, simulation, workingFolder, scratchFolder,
-           isInteractive, timeoutSeconds, record)
+           isInteractive, timeoutSeconds, record, onlyBuilds)
 
 struct ProgramLaunch {
     std::uint64_t number = 0; ///< From 1, in the order in which they ran.
@@ -77,7 +78,7 @@ KP_MEMBERS(ProgramCopy, kind, memory, place, bytes, microseconds)
 using ProgramStep = std::variant<ProgramLaunch, ProgramCopy>;
 
 struct ProgramRun {
-    std::optional<ProcessEnding> ending; ///< None where the program did not build.
+    std::optional<ProcessEnding> ending; ///< None where the program did not build, or was only to be built.
     bool wasBuildCached = false;
     bool sawUnoptimisedCode = false; ///< A check did, in a build with -G.
     std::vector<ProgramStep> steps;  ///< The first limits::programSteps of them.

@@ -80,7 +80,7 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
     const Target target = request.sources.target.value_or(Target{gpu.info.capability});
     const ProgramBuild built = buildProgram(environment, request.sources, target, runtime, stop);
     std::ranges::for_each(built.diagnostics, events.onDiagnostic);
-    if (!built.build)
+    if (!built.build || request.onlyBuilds)
         return {};
 
     const ScratchFolder folder;

@@ -30,6 +30,15 @@ struct LessonSetup {
     bool operator==(const LessonSetup&) const = default;
 };
 
+/// How the window runs a source that has a main().
+struct ProgramSetup {
+    bool isChosen = false; ///< Run runs the program, not `kernel`.
+    std::string arguments; ///< As typed, with their quotes.
+    std::vector<fs::path> otherSources;
+
+    bool operator==(const ProgramSetup&) const = default;
+};
+
 /// A source file and all the settings for building and running it. Paths are absolute.
 struct Project {
     fs::path sourcePath;
@@ -45,6 +54,7 @@ struct Project {
     bool failsOnNotFinite = false;
     TuningSetup tuning;
     LessonSetup lesson;
+    ProgramSetup program;
 
     /// The defaults, for a bare .cu file.
     static Project forSource(const fs::path& source);

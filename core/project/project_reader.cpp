@@ -75,6 +75,11 @@ Project readProject(TomlSection& top, const fs::path& file) {
     Project project{.folder = absolutePath(file).parent_path()};
     project.sourcePath = absolutePath(project.folder / source);
     top.read("kernel", project.kernel);
+    top.section("program", [&](TomlSection& program) {
+        program.read("run", project.program.isChosen);
+        program.read("arguments", project.program.arguments);
+        program.readList("sources", project.program.otherSources, [&](const std::string& other) { return absolutePath(project.folder / other); });
+    });
     top.section("build", [&](TomlSection& build) { readBuild(build, project); });
     top.section("jit", [&](TomlSection& jit) {
         jit.read("optimization_level", project.jit.optimizationLevel);

@@ -77,6 +77,11 @@ std::string formatProject(const Project& project, const fs::path& file) {
     writer.text("source", pathFrom(folder, project.sourcePath).string());
     writer.text("kernel", project.kernel);
 
+    writer.startTable("program");
+    writer.unlessDefault("run", project.program.isChosen, false);
+    writer.text("arguments", project.program.arguments);
+    writer.list("sources", project.program.otherSources, [&](const fs::path& each) { return pathFrom(folder, each).string(); });
+
     const BuildOptions& build = project.build;
     writer.startTable("build");
     writer.list("defines", build.defines, &Define::toString);

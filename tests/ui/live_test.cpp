@@ -18,10 +18,10 @@ class LiveTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void aWholeProgramIsDimmedAndFillsTheForm() {
+    void anOlderProjectRunsItsKernelAmidDimmedHostCode() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
-        user.open(sandbox.write("my program é.cu", programSource));
+        user.openKernelOf(sandbox.write("my program é.cu", programSource));
         QVERIFY(user.editor().isDimmed(1) && !user.editor().isDimmed(2) && user.editor().isDimmed(6));
         KP_CONTAINS(visibleText(user.window()), "Host code is dimmed");
         QCOMPARE(user.widget<ui::ExpressionField>("Block").guess(), "64");
@@ -36,7 +36,7 @@ private Q_SLOTS:
     void draftsStayOffTheDiskUntilSaved() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
-        user.open(sandbox.write("k.cu", programSource));
+        user.openKernelOf(sandbox.write("k.cu", programSource));
         for (const char* factor : {"2", "3", "4"}) {
             user.edit("N; }", fmt::format("{} * N; }}", factor));
             user.waitUntilSettled();
@@ -51,7 +51,7 @@ private Q_SLOTS:
     void theLastGoodResultOutlivesAMistake() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
-        user.open(sandbox.write("k.cu", programSource));
+        user.openKernelOf(sandbox.write("k.cu", programSource));
         user.pick("Live: Run While Typing");
         user.waitUntilSettled();
         const std::string good = user.session().build()->id;
@@ -70,7 +70,7 @@ private Q_SLOTS:
     void aNewerEditEndsAnEndlessRun() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
-        user.open(sandbox.write("k.cu", programSource));
+        user.openKernelOf(sandbox.write("k.cu", programSource));
         user.pick("Live: Run While Typing");
         user.edit("= N;", "= N; while (true) atomicAdd(out, 1);");
         QTRY_VERIFY_WITH_TIMEOUT(user.window().live().slowActivity() == ui::Activity::Running, patienceMilliseconds);
@@ -83,7 +83,7 @@ private Q_SLOTS:
     void nothingIsCompiledWhileItIsOff() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
-        user.open(sandbox.write("k.cu", programSource));
+        user.openKernelOf(sandbox.write("k.cu", programSource));
         user.pick("Live: Off");
         user.edit("= N;", "= 0;");
         user.waitUntilSettled();
@@ -130,7 +130,7 @@ private Q_SLOTS:
             QString::fromStdString(replaceAll(replaceAll(programSource, "\n", "\r\n"), " ", "\u00A0"));
         const std::string bytes =
             "\xff\xfe" + std::string(reinterpret_cast<const char*>(pasted.utf16()), 2 * pasted.size());
-        user.open(sandbox.write("k.cu", bytes));
+        user.openKernelOf(sandbox.write("k.cu", bytes));
         QCOMPARE(user.session().kernel()->name, "fill<7>");
         user.edit("7", "9");
         user.keys("Ctrl+S");

@@ -250,6 +250,8 @@ private Q_SLOTS:
         WindowDriver user(sandbox);
         for (const ui::Example& example : ui::examples()) {
             user.open(ui::copyExample(example, ui::ExistingFiles::Replace));
+ if (user.workspace().runsProgram()) // ProgramInWindowTest runs it.
+ continue;
             useSimulator(user);
             user.keys("F5");
             QCOMPARE(user.banner("Run message"), "");

@@ -103,7 +103,7 @@ WindowDriver::WindowDriver(const Sandbox& sandbox, Environment environment)
     m_window->resize(1366, 768);
     m_window->activateWindow();
     QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
-    for (const char* view : {"Diagnostics", "Findings", "Kernels", "Profile by line"})
+    for (const char* view : {"Diagnostics", "Findings", "Kernels", "Profile by line", "Launches and copies", "Written files"})
         new QAbstractItemModelTester(widget<QAbstractItemView>(view).model(), m_window.get());
 }
 
@@ -112,18 +112,25 @@ void WindowDriver::open(const fs::path& file) {
     waitUntilIdle();
 }
 
+void WindowDriver::openKernelOf(const fs::path& source) {
+    const fs::path project = fs::path(source).replace_extension(".kpad");
+    writeFileAtomically(project, asBytes(fmt::format("format = 1\nsource = \"{}\"\n", source.filename().string())));
+    open(project);
+}
+
 void WindowDriver::keys(const QString& sequence) {
     keysWithoutWaiting(sequence);
     waitUntilIdle();
 }
 
 void WindowDriver::waitUntilIdle() {
-    QVERIFY(QTest::qWaitFor([this] { return session().activity() == ui::Activity::Idle; }, patienceMilliseconds));
+    const auto isIdle = [this] { return session().activity() == ui::Activity::Idle && (program().activity() == ui::ProgramActivity::Idle || program().isBuildAlone()); };
+ QVERIFY(QTest::qWaitFor(isIdle, patienceMilliseconds));
 }
 
 void WindowDriver::waitUntilSettled() {
     const auto isSettled = [this] {
-        return session().activity() == ui::Activity::Idle && m_window->live().isSettled();
+        return session().activity() == ui::Activity::Idle && m_window->live().isSettled() && program().activity() == ui::ProgramActivity::Idle && m_window->liveProgram().isSettled();
     };
     QVERIFY(QTest::qWaitFor(isSettled, patienceMilliseconds));
 }

@@ -74,6 +74,7 @@ public:
     ui::MainWindow& window() { return *m_window; }
     ui::Workspace& workspace() { return m_window->workspace(); }
     ui::Session& session() { return m_window->session(); }
+    ui::ProgramSession& program() { return m_window->program(); }
     ui::SettingsStore& settings() { return m_settings; }
     ui::SourceEditor& editor() { return *workspace().source().editor(); }
 
@@ -84,10 +85,12 @@ public:
 
     /// These wait until the window is idle again.
     void open(const fs::path& file);
+    /// Through a project, as saved before there were whole programs, so that Run means its kernel.
+    void openKernelOf(const fs::path& source);
     void keys(const QString& sequence);
     void waitUntilIdle();
 
-    /// Also waits until live mode has answered every edit.
+    /// Also waits until live mode has answered every edit, and until a program is built.
     void waitUntilSettled();
 
     void keysWithoutWaiting(const QString& sequence);

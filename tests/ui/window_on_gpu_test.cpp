@@ -128,7 +128,8 @@ private Q_SLOTS:
         for (const ui::Example& example : ui::examples()) {
             user.open(ui::copyExample(example, ui::ExistingFiles::Replace));
             user.keys("F5");
-            QVERIFY2(user.session().lastRun() && user.session().lastRun()->timing, qPrintable(example.title));
+ const bool isTimed = user.workspace().runsProgram() ? !cellText(user.window(), "Launches and copies", 2, 4).empty() : user.session().lastRun() && user.session().lastRun()->timing;
+ QVERIFY2(isTimed, qPrintable(example.title));
             saveScreenshots(user, example.folder.toStdString());
         }
     }
@@ -136,7 +137,7 @@ private Q_SLOTS:
     void aWholeProgramRunsAndIsTimedAsItIsEdited() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
-        user.open(sandbox.write("program.cu", programSource));
+        user.openKernelOf(sandbox.write("program.cu", programSource));
         user.pick("Live: Run While Typing");
         user.waitUntilSettled();
         QCOMPARE(firstValue(user), 7);

@@ -72,6 +72,13 @@ QList<QAction*> Actions::playgroundActions() const {
     return all;
 }
 
+QList<QAction*> Actions::kernelActions() const {
+    QList<QAction*> all{exportRun, focusSteps, focusVerify, play, tune, sampleBlocks};
+    for (const ResultTab tab : {ResultTab::Timing, ResultTab::Buffers, ResultTab::Compare, ResultTab::History, ResultTab::Tune})
+        all << resultTabs.at(static_cast<std::size_t>(tab));
+    return all;
+}
+
 void Actions::addFileMenu(QMenu& menu) {
     newKernel = add(menu, tr("&New Kernel"), "Ctrl+N");
     open = add(menu, tr("&Open…"), "Ctrl+O");

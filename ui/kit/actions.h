@@ -11,6 +11,8 @@ namespace kp::ui {
 
 enum class Mode { Start, Playground, Cache, Learn, Binary };
 
+enum class ResultTab { Timing, Buffers, Log, Output, Compare, Findings, Profile, History, Tune };
+
 /// Every command of the window, with its text and keys. Whoever carries one out connects to it.
 struct Actions {
     /// Makes the actions and lays them out as the window's menus.
@@ -57,7 +59,7 @@ struct Actions {
     QAction* focusPtx;
     QAction* focusSass;
     QAction* focusResources;
-    std::array<QAction*, 9> resultTabs;
+    std::array<QAction*, 9> resultTabs; ///< In the order of ResultTab.
     QAction* showPtx;
     QAction* present;
     QAction* zoomIn;
@@ -90,6 +92,8 @@ struct Actions {
 
     /// Those that act on the Playground, and so only while it is in view.
     QList<QAction*> playgroundActions() const;
+    /// Those that have no meaning while Run means the whole program.
+    QList<QAction*> kernelActions() const;
 
 private:
     void addFileMenu(QMenu& menu);

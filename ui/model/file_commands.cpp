@@ -121,6 +121,25 @@ void FileCommands::offerProjectBeside() {
     }
 }
 
+bool FileCommands::openLaunch(const fs::path& project, Tone tone, const QString& message) {
+    if (!mayDiscardWorkspace())
+        return false;
+    std::vector<Choice> choices;
+    if (!m_workspace.source().isUntitled()) {
+        const auto goBack = [this, file = m_workspace.mainFile(), arguments = m_workspace.project().program.arguments] {
+            if (!mayDiscardWorkspace() || !attempt([&] { m_workspace.open(file); }))
+                return m_messages.show();
+            m_workspace.chooseProgram();
+            m_workspace.editProject([&](Project& opened) { opened.program.arguments = arguments; });
+        };
+        choices.push_back({tr("Back to the program"), goBack});
+    }
+    if (!attempt([&] { m_workspace.open(project); }))
+        return false;
+    m_messages.present(tone, message, choices);
+    return true;
+}
+
 bool FileCommands::openExample(const Example& example) {
     return mayDiscardWorkspace() && attempt([&] { m_workspace.open(copyExample(example, ExistingFiles::Keep)); });
 }

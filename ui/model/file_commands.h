@@ -12,6 +12,7 @@ class Document;
 struct Example;
 struct Snapshot;
 class Workspace;
+enum class Tone;
 
 /// Opening, saving and closing, with the questions that these put to the user. Failures go to the banner.
 /// Each returns false when it failed or the user called it off.
@@ -29,6 +30,8 @@ public:
     bool openInPlayground(const fs::path& file);
     /// One of our own entries, with its settings.
     bool openEntry(const Inspection& entry);
+    /// The project of one of the open program's launches, with `message` and a way back.
+    bool openLaunch(const fs::path& project, Tone tone, const QString& message);
     bool openExample(const Example& example);
     bool resetExample();
     bool restore(const Snapshot& work);

@@ -13,6 +13,7 @@
 #include "ui/playground/forms/verify_panel.h"
 #include <QBoxLayout>
 #include <QScrollArea>
+#include <QTabBar>
 
 namespace kp::ui {
 namespace {
@@ -29,8 +30,7 @@ QScrollArea* stackAndScroll(QWidget* first, QWidget* second, QWidget* rest) {
 } // namespace
 
 FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, const Machine& machine,
-                     const Actions& actions)
-    : TabPane(tr("Settings"), Layer::Panel), m_session(session),
+                     const Actions& actions, QWidget* programForm) : TabPane(tr("Settings"), Layer::Panel), m_workspace(workspace), m_session(session), m_programPage(makeScrolling(programForm, Layer::Panel)),
       m_nvccOffer(new NvccOffer(workspace, session, machine.environment().toolkit.hasNvcc())),
       m_openFields(new OpenFieldsPanel(workspace, session)), m_launch(new LaunchPanel(workspace, session)),
       m_launchPage(stackAndScroll(m_nvccOffer, m_openFields, m_launch)), m_steps(new StepsPanel(workspace, session)),
@@ -39,15 +39,19 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
     addPage(m_launchPage, tr("Launch"));
     addPage(m_stepsPage, tr("Steps"));
     addPage(m_verifyPage, tr("Verify"));
-    addPage(m_build, tr("Build"));
+    addPage(m_programPage, tr("Program"));
+ addPage(m_build, tr("Build"));
+ showSubject();
     setMinimumWidth(310);
 
     // The window connects these after this pane has, so the field is taken first.
     for (const QAction* action : {actions.run, actions.check, actions.profile, actions.save, actions.saveProjectAs})
         connect(action, &QAction::triggered, m_launch, &LaunchPanel::addVariable);
     connect(actions.focusLaunch, &QAction::triggered, this, [this] {
-        focusPage(m_launchPage);
-        if (m_session.kernel() == nullptr)
+        if (m_workspace.runsProgram())
+ return focusPage(m_programPage);
+ focusPage(m_launchPage);
+ if (m_session.kernel() == nullptr)
             m_openFields->focusGap();
     });
     connect(actions.focusSteps, &QAction::triggered, this, [this] { focusPage(m_stepsPage); });
@@ -58,7 +62,8 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
         if (workspace.isBinary())
             showPage(m_launchPage);
     });
-    connect(&session, &Session::setupRefused, this, &FormsPane::showMistake);
+    connect(&workspace, &Workspace::subjectChanged, this, &FormsPane::showSubject);
+ connect(&session, &Session::setupRefused, this, &FormsPane::showMistake);
     connect(&session, &Session::requested, this,
             [this](std::optional<Purpose> purpose) { m_isLaunchAsked = purpose.has_value(); });
     connect(&session, &Session::compileChanged, this, &FormsPane::turnToNeeds);
@@ -83,8 +88,20 @@ void FormsPane::showMistake(const SetupError& mistake) {
         m_launchPage->ensureWidgetVisible(field);
 }
 
+void FormsPane::showSubject() {
+    const bool isProgram = m_workspace.runsProgram();
+    if (tabBar()->isTabVisible(indexOf(m_programPage)) == isProgram && tabBar()->isTabVisible(indexOf(m_launchPage)) != isProgram)
+        return;
+    const bool showsBuild = currentPage() == m_build;
+    for (QWidget* page : {m_launchPage, m_stepsPage, m_verifyPage})
+        setPageHidden(page, isProgram);
+    setPageHidden(m_programPage, !isProgram);
+    showPage(showsBuild ? static_cast<QWidget*>(m_build) : (isProgram ? m_programPage : m_launchPage));
+    countNeeds();
+}
+
 void FormsPane::countNeeds() {
-    const int count = m_openFields->gapCount() + (m_nvccOffer->isHidden() ? 0 : 1);
+    const int count = m_workspace.runsProgram() ? 0 : m_openFields->gapCount() + (m_nvccOffer->isHidden() ? 0 : 1);
     if (std::exchange(m_needCount, count) != count)
         setBadge(m_launchPage, count > 0 ? QString::number(count) : QString(), Tone::Warning);
 }

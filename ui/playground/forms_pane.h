@@ -19,21 +19,25 @@ class VerifyPanel;
 class Workspace;
 
 /// The Launch, Steps, Verify and Build forms. Whatever the source lacks before it can run comes first in Launch.
+/// While Run means the whole program, its form takes the place of the first three.
 class FormsPane : public TabPane {
     Q_OBJECT
 
 public:
-    FormsPane(Workspace& workspace, Session& session, LiveMode& live, const Machine& machine, const Actions& actions);
+    FormsPane(Workspace& workspace, Session& session, LiveMode& live, const Machine& machine, const Actions& actions, QWidget* programForm);
 
 Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
 
 private:
     void showMistake(const SetupError& mistake);
+    void showSubject();
     void countNeeds();
     void turnToNeeds();
 
+    const Workspace& m_workspace;
     const Session& m_session;
+    QScrollArea* m_programPage;
     NvccOffer* m_nvccOffer;
     OpenFieldsPanel* m_openFields;
     LaunchPanel* m_launch;

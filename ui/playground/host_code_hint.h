@@ -9,11 +9,13 @@ namespace kp::ui {
 
 class EditorPane;
 class Session;
+class Workspace;
 
 /// Has the editor dim the host code after each compile, and says what that means while the file in view has some.
+/// Nothing is dimmed while Run means the whole program.
 class HostCodeHint : public Label {
 public:
-    HostCodeHint(const Session& session, EditorPane& editor);
+    HostCodeHint(const Workspace& workspace, const Session& session, EditorPane& editor);
 
 private:
     void refresh();

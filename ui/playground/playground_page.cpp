@@ -1,12 +1,12 @@
 #include "ui/playground/playground_page.h"
 
-#include "core/report/profile_table.h"
 #include "ui/editor/editor_commands.h"
 #include "ui/editor/editor_pane.h"
 #include "ui/kit/actions.h"
 #include "ui/kit/code/source_editor.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/banner.h"
+#include "ui/model/program/program_session.h"
 #include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/workspace.h"
@@ -15,6 +15,8 @@
 #include "ui/playground/forms_pane.h"
 #include "ui/playground/host_code_hint.h"
 #include "ui/playground/profile/profile_panel.h"
+#include "ui/playground/program/program_form.h"
+#include "ui/playground/program/program_results.h"
 #include "ui/playground/progress_strip.h"
 #include "ui/playground/resources/resources_pane.h"
 #include "ui/playground/results/results_pane.h"
@@ -26,31 +28,38 @@
 
 namespace kp::ui {
 
-PlaygroundPage::PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, Machine& machine,
-                               SettingsStore& settings, const Actions& actions)
-    : m_session(session), m_banners(makeColumn(nullptr)), m_failure(new Banner(tr("Run message"))),
-      m_editor(new EditorPane(workspace)),
+PlaygroundPage::PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, ProgramSession& program,
+                               Machine& machine, SettingsStore& settings, const Actions& actions)
+    : m_workspace(workspace), m_session(session), m_program(program), m_banners(makeColumn(nullptr)),
+      m_failure(new Banner(tr("Run message"))), m_editor(new EditorPane(workspace)),
       m_assembly(new AssemblyPane(workspace, session, *m_editor, machine.environment())),
       m_resources(new ResourcesPane(workspace, session, machine)),
       m_results(new ResultsPane(workspace, session, machine, settings)),
-      m_forms(new FormsPane(workspace, session, live, machine, actions)) {
+      m_programResults(new ProgramResults(workspace, program, machine, actions)),
+      m_forms(new FormsPane(workspace, session, live, machine, actions,
+                            new ProgramForm(workspace, program, machine, settings, actions.run))) {
     m_assembly->addPage(m_resources, tr("Resources"));
-    m_editor->addBesideTabs(new HostCodeHint(session, *m_editor));
+    m_editor->addBesideTabs(new HostCodeHint(workspace, session, *m_editor));
     if (const std::optional<Toolkit>& toolkit = machine.environment().toolkit.found)
         m_editor->setToolkitFolders(toolkit->includeFolders);
 
-    m_area = new WorkArea(m_editor, m_assembly, m_results, m_forms);
+    auto* results = new QWidget;
+    makeColumn(results)->addWidget(m_results);
+    results->layout()->addWidget(m_programResults);
+    m_programResults->hide();
+    m_area = new WorkArea(m_editor, m_assembly, results, m_forms);
     m_assembly->hide();
 
     QBoxLayout* column = makeColumn(this);
     column->addWidget(new RunBar(workspace, session, machine, actions));
     column->addLayout(m_banners);
     column->addWidget(m_failure);
-    column->addWidget(new ProgressStrip(session));
+    column->addWidget(new ProgressStrip(session, program));
     column->addWidget(m_area, 1);
 
     new BinaryListing(workspace, session, machine.environment(), this);
     followSession();
+    followProgram();
     connectProfile();
     connectPanelActions(actions);
     connectAssemblyActions(actions);
@@ -81,7 +90,7 @@ void PlaygroundPage::addSidePane(QWidget* pane) {
 }
 
 void PlaygroundPage::returnToUsualLayout() {
-    m_results->profile().shrinkPicture();
+    profile().shrinkPicture();
     m_area->setResultsWide(false);
     m_area->restoreResultsHeight();
 }
@@ -92,7 +101,10 @@ void PlaygroundPage::followSession() {
             m_editor->offerHeaders(build->headers);
     });
     for (const auto signal : {&Session::compileChanged, &Session::runChanged, &Session::timingChanged})
-        connect(&m_session, signal, this, &PlaygroundPage::markProblems);
+        connect(&m_session, signal, this, [this] {
+            if (!m_workspace.runsProgram())
+                markProblems();
+        });
     connect(&m_session, &Session::runChanged, this, [this] {
         const std::vector<Finding> findings = m_session.currentFindings();
         if (!findings.empty() && !m_session.lastAttempt()->isLive)
@@ -108,8 +120,66 @@ void PlaygroundPage::followSession() {
     connect(&m_session, &Session::setupRefused, this, &PlaygroundPage::showFailure);
 }
 
+void PlaygroundPage::followProgram() {
+    connect(&m_workspace, &Workspace::subjectChanged, this, &PlaygroundPage::showSubject);
+    connect(&m_program, &ProgramSession::diagnosticsChanged, this, &PlaygroundPage::markProblems);
+    connect(&m_program, &ProgramSession::runStarted, this, &PlaygroundPage::showProgramHeat);
+    connect(&m_program, &ProgramSession::runEnded, this, [this] {
+        if (m_program.isOutdated() || !m_workspace.runsProgram()) // Its lines may have moved.
+            return;
+        markProblems();
+        showProgramHeat();
+        const ShownProgram& run = m_program.lastRun().value();
+        if (!run.findings.empty() && !run.isLive)
+            revealOutcome(placeOf(run.findings.front().file, run.findings.front().line));
+    });
+    connect(&m_program, &ProgramSession::activityChanged, this, [this] {
+        if (m_program.activity() != ProgramActivity::Idle && !m_program.isBuildAlone())
+            m_failure->hide();
+    });
+    connect(&m_program, &ProgramSession::failed, this, &PlaygroundPage::showFailure);
+    connect(&m_program, &ProgramSession::consentNeeded, this, &PlaygroundPage::askConsent);
+    connect(m_programResults, &ProgramResults::placeChosen, this, &PlaygroundPage::goTo);
+    connect(m_programResults, &ProgramResults::lineSelected, m_editor, &EditorPane::reveal);
+}
+
+void PlaygroundPage::askConsent() {
+    std::vector<Choice> choices{{tr("Run once"), [this] { m_program.proceedUnconfined(); }}};
+    if (!m_workspace.source().isUntitled()) {
+        choices.push_back({tr("Trust this folder"), [this] {
+                               m_workspace.setFolderTrusted(true);
+                               m_program.proceedUnconfined();
+                           }});
+    }
+    m_isFailureInSettings = false;
+    m_failure->present(Tone::Warning,
+                       tr("%1 The program would run with your rights, so go on only if you trust its author.")
+                           .arg(toQt(m_program.sandboxProblem().value_or(""))),
+                       choices);
+}
+
+void PlaygroundPage::showSubject() {
+    const bool isProgram = m_workspace.runsProgram();
+    if (m_results->isHidden() == isProgram)
+        return;
+    m_results->profile().shrinkPicture();
+    m_programResults->profile().shrinkPicture();
+    m_results->setHidden(isProgram);
+    m_programResults->setVisible(isProgram);
+    m_failure->hide();
+    markProblems();
+    m_hasHeat = false;
+    m_editor->showHeat({});
+    isProgram ? showProgramHeat() : showHeat(false);
+    makeRoomForResults();
+}
+
+ProfileView& PlaygroundPage::profile() const {
+    return m_workspace.runsProgram() ? m_programResults->profile() : m_results->profile();
+}
+
 void PlaygroundPage::connectProfile() {
-    ProfilePanel* profile = &m_results->profile();
+    connect(m_programResults, &ProgramResults::roomChanged, this, &PlaygroundPage::makeRoomForResults);
     connect(m_results, &ResultsPane::roomChanged, this, &PlaygroundPage::makeRoomForResults);
     connect(&m_session, &Session::runChanged, this, [this] {
         if (const std::optional<ShownRun>& run = m_session.lastAttempt(); run && run->isLive)
@@ -118,30 +188,38 @@ void PlaygroundPage::connectProfile() {
         if (m_results->currentPage() != &m_results->profile() && m_results->roomWanted() == ResultsPane::Room::Usual)
             m_area->restoreResultsHeight();
     });
-    connect(&m_session, &Session::profileChanged, this, [this] { showHeat(true); });
+    connect(&m_session, &Session::profileChanged, this, [this] {
+        makeRoomForResults();
+        showHeat(true);
+    });
     connect(&m_session, &Session::compileChanged, this, [this] {
         if (!m_session.isLastCompileLive()) // The heat guides the very edits that start a live compile.
             showHeat(false);
     });
-    connect(profile, &ProfilePanel::enlargedChanged, m_area, &WorkArea::setResultsAlone);
-    connect(profile, &ProfilePanel::lineSelected, this, [this](const SourcePlace& place) {
+    connect(m_editor, &EditorPane::heatClicked, this, [this](const SourcePlace& place) {
+        m_workspace.runsProgram() ? m_programResults->showPage(&profile()) : m_results->showPage(&profile());
+        profile().select(place);
+        selectHeat(place);
+    });
+    connectProfileView(&m_results->profile());
+    connectProfileView(&m_programResults->profile());
+}
+
+void PlaygroundPage::connectProfileView(ProfileView* view) {
+    connect(view, &ProfileView::enlargedChanged, m_area, &WorkArea::setResultsAlone);
+    connect(view, &ProfileView::lineSelected, this, [this](const SourcePlace& place) {
         if (const std::optional<SourcePlace> now = selectHeat(place))
             m_editor->reveal(*now);
     });
-    connect(profile, &ProfilePanel::placeChosen, this,
+    connect(view, &ProfileView::placeChosen, this,
             [this](const SourcePlace& place) { goTo(selectHeat(place).value_or(place)); });
-    connect(m_editor, &EditorPane::heatClicked, this, [this, profile](const SourcePlace& place) {
-        m_results->showPage(profile);
-        profile->select(place);
-        selectHeat(place);
-    });
 }
 
 void PlaygroundPage::connectAssemblyActions(const Actions& actions) {
     connect(actions.showPtx, &QAction::toggled, m_assembly, &QWidget::setVisible);
     const auto on = [this, showPtx = actions.showPtx](const QAction* action, const std::function<void()>& act) {
         connect(action, &QAction::triggered, this, [this, showPtx, act] {
-            m_results->profile().shrinkPicture();
+            profile().shrinkPicture();
             showPtx->setChecked(true);
             act();
         });
@@ -156,12 +234,23 @@ void PlaygroundPage::connectAssemblyActions(const Actions& actions) {
 void PlaygroundPage::connectPanelActions(const Actions& actions) {
     for (const QAction* action : {actions.focusEditor, actions.focusLaunch, actions.focusSteps, actions.focusVerify,
                                   actions.focusBuild, actions.find, actions.replace})
-        connect(action, &QAction::triggered, &m_results->profile(), &ProfilePanel::shrinkPicture);
+        connect(action, &QAction::triggered, this, [this] { profile().shrinkPicture(); });
     connect(actions.play, &QAction::triggered, m_results, &ResultsPane::playOrPause);
     connect(actions.tune, &QAction::triggered, m_results, &ResultsPane::tune);
     for (int index = 0; QAction * action : actions.resultTabs)
         connect(action, &QAction::triggered, this,
-                [this, tab = index++] { m_results->focusPage(m_results->pageAt(tab)); });
+                [this, tab = index++] { focusResults(static_cast<ResultTab>(tab)); });
+}
+
+void PlaygroundPage::focusResults(ResultTab tab) {
+    if (!m_workspace.runsProgram())
+        m_results->focusPage(m_results->pageAt(static_cast<int>(tab)));
+    else if (tab == ResultTab::Output)
+        m_programResults->focusOutput();
+    else if (tab == ResultTab::Profile)
+        m_programResults->focusPage(&profile());
+    else
+        m_programResults->focusProblems();
 }
 
 void PlaygroundPage::showFailure(const Error& failure) {
@@ -170,6 +259,10 @@ void PlaygroundPage::showFailure(const Error& failure) {
 }
 
 void PlaygroundPage::markProblems() {
+    // Only nvcc judges a program, because NVRTC refuses some kernels that are right.
+    if (m_workspace.runsProgram())
+        return m_editor->mark(problemsOf(m_program, !m_program.isOutdated()));
+
     const std::optional<ShownRun>& run = m_session.lastAttempt();
     std::vector<Problem> problems =
         run ? problemsOf(m_session.currentFindings(), run->sourceLines) : std::vector<Problem>();
@@ -181,42 +274,47 @@ void PlaygroundPage::markProblems() {
 }
 
 void PlaygroundPage::makeRoomForResults() {
-    ProfilePanel& profile = m_results->profile();
-    const bool isInView = m_results->currentPage() == &profile && profile.hasProfile();
+    const bool isProgram = m_workspace.runsProgram();
+    const bool isInView =
+        isProgram ? m_programResults->showsProfile() : m_results->currentPage() == &profile() && profile().hasProfile();
     if (!isInView)
-        profile.shrinkPicture();
+        profile().shrinkPicture();
     // While the results move, the editor is for a moment so tall that it would scroll back.
     const Document* document = m_editor->current();
     const int firstLine = document != nullptr ? document->editor()->firstVisibleLine() : 0;
-    const ResultsPane::Room room = m_results->roomWanted();
-    m_area->setResultsWide(room == ResultsPane::Room::TallAndWide);
+    const ResultsPane::Room programsRoom = isInView ? ResultsPane::Room::TallAndWide : ResultsPane::Room::Usual;
+    const ResultsPane::Room room = isProgram ? programsRoom : m_results->roomWanted();
+    m_area->setResultsWide(room == ResultsPane::Room::TallAndWide || (isProgram && m_program.lastRun()));
     if (room != ResultsPane::Room::Usual) {
         layout()->activate(); // The progress strip may have just given up its room.
         m_area->growResults();
+    } else if (isProgram && !profile().hasProfile()) {
+        m_area->restoreResultsHeight();
     }
     if (document != nullptr)
         document->editor()->setFirstVisibleLine(firstLine);
 }
 
 void PlaygroundPage::showHeat(bool isNewProfile) {
+    if (m_workspace.runsProgram())
+        return;
     const std::optional<ShownRun>& run = m_session.profiledRun();
     const bool isWanted = run && run->profile() != nullptr && m_session.isCurrent(*run);
     // Heat that is there already has followed the edits since, and stays.
     if (std::exchange(m_hasHeat, isWanted) == isWanted && !isNewProfile)
         return;
-    std::vector<LineHeat> heat;
-    if (run && isWanted) {
-        const Counts total = run->profile()->total();
-        for (const LineCost& cost : costsOf(*run->profile())) {
-            const LineProfile& line = run->profile()->lines[heat.size()];
-            const SourcePlace place = placeOf(line.file, line.line);
-            heat.push_back({place, run->sourceLines.at(place), cost.level, cost.isWasteful, toQt(cost.label),
-                            toQt(describeCounts(line.counts, total))});
-        }
-    }
-    m_editor->showHeat(heat);
+    m_editor->showHeat(run && isWanted ? heatOf(*run->profile(), run->sourceLines) : std::vector<LineHeat>());
     const std::optional<SourcePlace> selected = selectHeat(m_results->profile().selectedLine());
     if (selected && isNewProfile)
+        revealOutcome(*selected);
+}
+
+void PlaygroundPage::showProgramHeat() {
+    const std::optional<ShownProgram>& run = m_program.lastRun();
+    if (!run || !run->profile || m_program.isOutdated())
+        return m_editor->showHeat({});
+    m_editor->showHeat(heatOf(*run->profile, run->sourceLines));
+    if (const std::optional<SourcePlace> selected = selectHeat(profile().selectedLine()))
         revealOutcome(*selected);
 }
 

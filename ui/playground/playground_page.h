@@ -16,18 +16,22 @@ class EditorPane;
 class FormsPane;
 class LiveMode;
 class Machine;
+class ProfileView;
+class ProgramResults;
+class ProgramSession;
 class ResultsPane;
 class Session;
 class SettingsStore;
 class WorkArea;
 class Workspace;
+enum class ResultTab;
 
 /// The Playground mode: the editor, with the generated code and the forms beside it and the results beneath.
 class PlaygroundPage : public QWidget {
     Q_OBJECT
 
 public:
-    PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, Machine& machine, SettingsStore& settings,
+    PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, ProgramSession& program, Machine& machine, SettingsStore& settings,
                    const Actions& actions);
 
     EditorPane& editor() const { return *m_editor; }
@@ -39,25 +43,35 @@ public:
 
 private:
     void followSession();
+    void followProgram();
+    void askConsent();
+    void showSubject();
+    ProfileView& profile() const;
     void connectProfile();
+    void connectProfileView(ProfileView* view);
+    void focusResults(ResultTab tab);
     void connectAssemblyActions(const Actions& actions);
     void connectPanelActions(const Actions& actions);
     void showFailure(const Error& failure);
     void markProblems();
     void makeRoomForResults();
     void showHeat(bool isNewProfile);
+    void showProgramHeat();
     std::optional<SourcePlace> selectHeat(const SourcePlace& place);
     /// Unless the user has gone on typing while the kernel ran.
     void revealOutcome(const SourcePlace& place);
     void goTo(const SourcePlace& place);
 
+    Workspace& m_workspace;
     Session& m_session;
+    ProgramSession& m_program;
     QBoxLayout* m_banners;
     Banner* m_failure;
     EditorPane* m_editor;
     AssemblyPane* m_assembly;
     QWidget* m_resources;
     ResultsPane* m_results;
+    ProgramResults* m_programResults; ///< One of these two is shown.
     FormsPane* m_forms;
     WorkArea* m_area;
     bool m_hasEditedMeanwhile = false; ///< Since the last request.

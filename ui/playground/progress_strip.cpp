@@ -6,6 +6,7 @@
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/surface.h"
 #include "ui/model/session/session.h"
+#include "ui/model/program/program_session.h"
 
 #include <QBoxLayout>
 #include <QPainter>
@@ -28,8 +29,7 @@ QString verbFor(Purpose purpose) {
 
 } // namespace
 
-ProgressStrip::ProgressStrip(Session& session)
-    : m_session(session), m_task(new Label({}, TextRole::Strong)),
+ProgressStrip::ProgressStrip(Session& session, ProgramSession& program) : m_session(session), m_program(program), m_task(new Label({}, TextRole::Strong)),
       m_outlook(new Label({}, TextRole::Body, Tone::Muted)), m_sample(makeButton(tr("Sample blocks"))) {
     setAccessibleName(tr("Progress"));
     m_sample->setToolTip(tr("Start again with only some blocks, spread over the grid"));
@@ -46,6 +46,8 @@ ProgressStrip::ProgressStrip(Session& session)
     connect(&session, &Session::activityChanged, this, &ProgressStrip::followActivity);
     connect(m_sample, &QPushButton::clicked, &session, &Session::sample);
     connect(stop, &QPushButton::clicked, &session, &Session::stop);
+ connect(stop, &QPushButton::clicked, &program, &ProgramSession::stop);
+ connect(&program, &ProgramSession::activityChanged, this, &ProgressStrip::followActivity);
 }
 
 void ProgressStrip::paintEvent(QPaintEvent* /*event*/) {
@@ -53,14 +55,18 @@ void ProgressStrip::paintEvent(QPaintEvent* /*event*/) {
     const QRectF track(0, height() - barHeight, width(), barHeight);
     painter.fillRect(rect(), blend(theme().content, theme().accent, 0.07F));
     painter.fillRect(track, blend(theme().content, theme().accent, 0.22F));
-    painter.fillRect(track.adjusted(0, 0, (m_session.progress() - 1) * width(), 0), theme().accent);
+    painter.fillRect(track.adjusted(0, 0, (m_fraction - 1) * width(), 0), theme().accent);
 }
 
 void ProgressStrip::followActivity() {
     const std::optional<ShownRun>& run = m_session.runInHand();
+    const bool isProgram = m_program.activity() == ProgramActivity::Running || m_program.activity() == ProgramActivity::Recording;
+    if (isProgram && m_launch > 0)
+        return;
     hide();
     m_tick.stop();
-    if (m_session.activity() == Activity::Running && run && run->device.can.observeThreads) {
+    m_launch = 0;
+    if (isProgram || (m_session.activity() == Activity::Running && run && run->device.can.observeThreads)) {
         m_clock.start();
         m_tick.start();
     }
@@ -68,27 +74,51 @@ void ProgressStrip::followActivity() {
 
 void ProgressStrip::showProgress() {
     const std::optional<ShownRun>& run = m_session.runInHand();
-    if (!run || m_clock.elapsed() < patienceMilliseconds)
+    if (!run)
+        return showProgramProgress();
+    if (m_clock.elapsed() < patienceMilliseconds)
         return;
+    m_fraction = m_session.progress();
     const std::uint64_t sample = m_session.offeredSample();
     m_task->setText(verbFor(run->purpose) + ' ' + toQt(run->kernel.name));
-    m_outlook->setText(outlook(*run));
+    m_outlook->setText(outlook(run->input.project.timeoutSeconds));
     m_sample->setText(tr("Sample %1").arg(toQt(counted(sample, "block"))));
     m_sample->setVisible(sample > 0);
     show();
     update();
 }
 
-QString ProgressStrip::outlook(const ShownRun& run) const {
-    const double fraction = m_session.progress();
-    if (fraction <= 0)
+/// Once shown, it stays while slow launches follow each other, so that the editor does not jump.
+void ProgressStrip::showProgramProgress() {
+    const std::optional<LaunchInHand>& now = m_program.launchInHand();
+    if (now && std::exchange(m_launch, now->launch.number) != now->launch.number)
+        m_clock.start();
+    if (now)
+        m_sinceLaunch.start();
+    else if (!isHidden() && m_sinceLaunch.elapsed() > patienceMilliseconds)
+        hide();
+    if (!now || (isHidden() && m_clock.elapsed() < patienceMilliseconds))
+        return;
+    const bool isRecording = m_program.activity() == ProgramActivity::Recording;
+    m_fraction = now->fraction;
+    m_task->setText(tr("%1 launch %2, %3").arg(verbFor(isRecording ? Purpose::Run : m_program.lastRun().value().purpose),
+                                               toQt(groupDigits(now->launch.number)), toQt(now->launch.kernel)));
+    m_outlook->setText(outlook(std::nullopt));
+    m_sample->hide();
+    show();
+    update();
+}
+
+QString ProgressStrip::outlook(std::optional<double> timeoutSeconds) const {
+    if (m_fraction <= 0)
         return tr("No block has ended yet.");
     const double seconds = static_cast<double>(m_clock.elapsed()) / 1000;
-    const double timeout = run.input.project.timeoutSeconds;
     const QString text = tr("%1% done, about %2 s to go")
-                             .arg(static_cast<int>(100 * fraction))
-                             .arg(std::ceil(seconds / fraction - seconds), 0, 'f', 0);
-    return seconds / fraction > timeout ? tr("%1, but the time-out is %2 s.").arg(text).arg(timeout) : text + '.';
+                             .arg(static_cast<int>(100 * m_fraction))
+                             .arg(std::ceil(seconds / m_fraction - seconds), 0, 'f', 0);
+    return timeoutSeconds && seconds / m_fraction > *timeoutSeconds
+               ? tr("%1, but the time-out is %2 s.").arg(text).arg(*timeoutSeconds)
+               : text + '.';
 }
 
 } // namespace kp::ui

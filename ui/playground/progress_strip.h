@@ -4,12 +4,14 @@
 #include <QTimer>
 #include <QWidget>
 
+#include <optional>
+
 class QPushButton;
 
 namespace kp::ui {
 
 class Label;
-struct Run;
+class ProgramSession;
 class Session;
 
 /// How far a simulation has come. It shows itself only once that proves slow, and offers a way out.
@@ -17,7 +19,7 @@ class ProgressStrip : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ProgressStrip(Session& session);
+    ProgressStrip(Session& session, ProgramSession& program);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -25,14 +27,19 @@ protected:
 private:
     void followActivity();
     void showProgress();
-    QString outlook(const ShownRun& run) const;
+    void showProgramProgress();
+    QString outlook(std::optional<double> timeoutSeconds) const;
 
     Session& m_session;
+    const ProgramSession& m_program;
+    double m_fraction = 0;
+    std::uint64_t m_launch = 0; ///< The number of the program's launch that the clock is for.
     Label* m_task;
     Label* m_outlook;
     QPushButton* m_sample;
     QTimer m_tick;
     QElapsedTimer m_clock;
+    QElapsedTimer m_sinceLaunch;
 };
 
 } // namespace kp::ui

@@ -38,7 +38,7 @@ QComboBox* makeLiveChooser(const Actions& actions) {
 
 RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, const Actions& actions)
     : Surface(Layer::Panel, Qt::BottomEdge), m_workspace(workspace), m_session(session),
-      m_title(new Label({}, TextRole::Heading)), m_kernel(makeChooser(tr("Kernel"), 12)) {
+      m_title(new Label({}, TextRole::Heading)), m_subjectName(new Label({}, TextRole::Caption, Tone::Faint)), m_kernel(makeChooser(tr("Kernel"), 12)) {
     QPushButton* run = makePrimaryButton(actions.run->iconText(), "run");
     run->setToolTip(toolTipOf(*actions.run));
     run->setMinimumWidth(84);
@@ -52,7 +52,7 @@ RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, c
     row->addWidget(makeActionButton(actions.showPtx));
     for (QComboBox* chooser : {m_kernel, makeDeviceChooser(machine, actions.manageRemotes), makeLiveChooser(actions)}) {
         row->addSpacing(space::small);
-        row->addWidget(new Label(chooser->accessibleName(), TextRole::Caption, Tone::Faint));
+        row->addWidget(chooser == m_kernel ? m_subjectName : new Label(chooser->accessibleName(), TextRole::Caption, Tone::Faint));
         chooser->setMinimumWidth(96);
         row->addWidget(chooser);
     }
@@ -67,10 +67,9 @@ RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, c
     actions.profile->setToolTip(actions.profile->toolTip() + tr(": count each line's work on the CPU simulator"));
     row->addWidget(run);
 
-    connect(m_kernel, &QComboBox::activated, this, [this] {
-        m_workspace.editProject([this](Project& project) { project.kernel = m_kernel->currentText().toStdString(); });
-    });
-    connect(&workspace, &Workspace::stateChanged, this, &RunBar::showTitle);
+    connect(m_kernel, &QComboBox::activated, this, &RunBar::chooseSubject);
+ connect(&workspace, &Workspace::subjectChanged, this, &RunBar::showKernels);
+connect(&workspace, &Workspace::stateChanged, this, &RunBar::showTitle);
     connect(&workspace, &Workspace::projectChanged, this, &RunBar::showKernels);
     connect(&session, &Session::compileChanged, this, &RunBar::showKernels);
 
@@ -89,14 +88,33 @@ void RunBar::showKernels() {
         for (const Kernel& kernel : m_session.build()->kernels)
             names << toQt(kernel.name);
     }
-    if (std::exchange(m_kernelNames, names) != names) {
+    const bool hasMain = m_workspace.hasMain();
+    if (hasMain && names.isEmpty()) // The Launch form then says what its kernels lack.
+        names << tr("A kernel");
+    if (hasMain)
+        names.prepend(tr("The program"));
+    if (std::exchange(m_items, names) != names) {
         m_kernel->clear();
         m_kernel->addItems(names);
     }
-    const Kernel* chosen = m_session.kernel();
-    m_kernel->setEnabled(chosen != nullptr);
-    m_kernel->setCurrentIndex(chosen != nullptr ? static_cast<int>(names.indexOf(toQt(chosen->name))) : -1);
-    m_kernel->setToolTip(chosen != nullptr ? plainToolTip(toQt(signatureOf(*chosen))) : QString());
+    m_subjectName->setText(hasMain ? tr("Run") : tr("Kernel"));
+    m_kernel->setAccessibleName(hasMain ? tr("What to run") : tr("Kernel"));
+    m_kernel->setEnabled(!names.isEmpty());
+
+    if (const Kernel* chosen = m_session.kernel(); chosen != nullptr && !m_workspace.runsProgram()) {
+        m_kernel->setCurrentIndex(static_cast<int>(names.indexOf(toQt(chosen->name))));
+        m_kernel->setToolTip(plainToolTip(toQt(signatureOf(*chosen))));
+    } else {
+        m_kernel->setCurrentIndex(m_workspace.runsProgram() ? 0 : static_cast<int>(names.size()) - 1);
+        m_kernel->setToolTip(hasMain ? tr("The whole program, from main(), or one of its kernels alone") : QString());
+    }
+}
+
+void RunBar::chooseSubject(int index) {
+    if (m_workspace.hasMain() && index == 0)
+        m_workspace.chooseProgram();
+    else
+        m_workspace.chooseKernel(m_session.kernel() != nullptr ? m_kernel->itemText(index).toStdString() : "");
 }
 
 } // namespace kp::ui

@@ -12,7 +12,7 @@ class Machine;
 class Session;
 class Workspace;
 
-/// Above the editor: what is open, which kernel runs where, and the ways to run it.
+/// Above the editor: what is open, what of it runs where, and the ways to run it.
 class RunBar : public Surface {
     Q_OBJECT
 
@@ -22,14 +22,16 @@ public:
 private:
     void showTitle();
     void showKernels();
+    void chooseSubject(int index);
 
     Workspace& m_workspace;
     const Session& m_session;
 
     Label* m_title;
+    Label* m_subjectName;
     QComboBox* m_kernel;
 
-    QStringList m_kernelNames;
+    QStringList m_items;
 };
 
 } // namespace kp::ui

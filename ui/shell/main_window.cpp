@@ -63,13 +63,13 @@ void connectPresentation(QMainWindow& window, const Actions& actions, EditorPane
 MainWindow::MainWindow(Environment environment, SettingsStore& settings, const fs::path& recoveryFolder)
     : m_settings(settings), m_machine(std::move(environment), settings.values().device), m_workspace(settings),
       m_session(m_workspace, m_machine), m_live(m_workspace, m_machine, m_session),
-      m_tutor(m_workspace, m_session, m_machine), m_diskWatch(m_workspace), m_recovery(m_workspace, recoveryFolder),
+      m_program(m_workspace, m_machine, settings), m_liveProgram(m_workspace, m_machine, m_live, m_program), m_tutor(m_workspace, m_session, m_machine), m_diskWatch(m_workspace), m_recovery(m_workspace, recoveryFolder),
       m_actions(*menuBar()), m_messages(new Banner(tr("File message"))), m_lostWork(new Banner(tr("Recovery"))),
       m_linkState(new Banner(tr("Remote link"))), m_files(m_workspace, *m_messages, this), m_pages(new QStackedWidget),
       m_start(new StartPage(settings, m_machine)),
-      m_playground(new PlaygroundPage(m_workspace, m_session, m_live, m_machine, settings, m_actions)),
-      m_status(new StatusBar(m_session, m_live, m_machine)),
-      m_runCommands(m_actions, m_workspace, m_session, m_live, settings),
+      m_playground(new PlaygroundPage(m_workspace, m_session, m_live, m_program, m_machine, settings, m_actions)),
+      m_status(new StatusBar(m_workspace, m_session, m_live, m_program, m_machine)),
+      m_runCommands(m_actions, m_workspace, m_session, m_live, m_program, m_liveProgram, settings),
       m_lessonCommands(m_actions, m_tutor, m_workspace, m_files, m_playground->editor(), *m_messages),
       m_remotes(m_machine, *m_linkState) {
     setWindowIcon(themedIcon("logo", Tone::Accent));
@@ -114,8 +114,7 @@ void MainWindow::setMode(Mode mode) {
 void MainWindow::closeEvent(QCloseEvent* event) {
     if (!m_files.mayDiscardWorkspace())
         return event->ignore();
-    m_live.stop();
-    m_session.stop();
+    m_runCommands.stop();
     m_recovery.finish();
     m_actions.present->setChecked(false);
     rememberLayout();
@@ -260,8 +259,10 @@ void MainWindow::connectHelp() {
         const QWidget* page = m_pages->currentWidget();
         if (page == m_course || (page == m_playground && m_tutor.lesson()))
             showManual("guide/teaching.md");
-        else
-            showManual(page == m_cache ? "reference/cache-mode.md"
+        else if (page == m_playground && m_workspace.runsProgram())
+ showManual("guide/programs.md");
+ else
+ showManual(page == m_cache ? "reference/cache-mode.md"
                                        : (page == m_binary ? "guide/binaries.md" : "reference/window.md"));
     });
     connect(m_actions.listKeys, &QAction::triggered, this, [showManual] { showManual("reference/window.md#keys"); });
@@ -277,15 +278,24 @@ void MainWindow::connectSession() {
     connect(m_actions.manageRemotes, &QAction::triggered, &m_remotes, &RemoteLinks::showDialog);
     auto* notices = new WorkspaceNotices(m_workspace);
     m_playground->addBanner(notices);
-    connect(notices, &WorkspaceNotices::optionsSettled, &m_session, &Session::compile);
+    connect(notices, &WorkspaceNotices::optionsSettled, &m_runCommands, &RunCommands::compile);
     connect(notices, &WorkspaceNotices::failed, this,
             [this](const QString& message) { m_messages->present(Tone::Danger, message); });
     connect(&m_session, &Session::consentNeeded, notices, &WorkspaceNotices::remind);
     connect(&m_machine, &Machine::deviceSelected, this, [this](const std::string& choice) {
         m_settings.update([&](Settings& settings) { settings.device = choice; });
     });
-    connect(&m_files, &FileCommands::saved, &m_live, &LiveMode::storeBuild);
+    connect(&m_program, &ProgramSession::recorded, this, &MainWindow::openLaunch);
+ connect(&m_files, &FileCommands::saved, &m_live, &LiveMode::storeBuild);
     connect(&m_workspace, &Workspace::opened, this, [this] { setMode(Mode::Playground); });
+}
+
+void MainWindow::openLaunch(const fs::path& project, const ProgramLaunch& launch, bool isSame) {
+    QString message = tr("This is launch %1 of %2, with the program's own grid, arguments and memory.")
+                          .arg(QString::number(launch.number), m_workspace.source().name());
+    if (!isSame)
+        message += tr(" It differs from the one that you picked, because the program ran differently this time.");
+    m_files.openLaunch(project, isSame ? Tone::Info : Tone::Warning, message);
 }
 
 void MainWindow::connectRecovery() {

@@ -13,6 +13,8 @@
 #include "ui/playground/run_commands.h"
 #include "ui/shell/mode_rail.h"
 #include "ui/shell/remote_links.h"
+#include "ui/model/program/live_program.h"
+#include "ui/model/program/program_session.h"
 
 #include <QMainWindow>
 
@@ -45,6 +47,8 @@ public:
     Workspace& workspace() { return m_workspace; }
     Session& session() { return m_session; }
     LiveMode& live() { return m_live; }
+    ProgramSession& program() { return m_program; }
+    LiveProgram& liveProgram() { return m_liveProgram; }
     Machine& machine() { return m_machine; }
     Tutor& tutor() { return m_tutor; }
     /// Whether it was closed so as to be started again.
@@ -65,6 +69,7 @@ private:
     void connectViewActions();
     void connectHelp();
     void connectSession();
+    void openLaunch(const fs::path& project, const ProgramLaunch& launch, bool isSame);
     void connectRecovery();
     void listRecentFiles();
     void showTitle();
@@ -77,6 +82,8 @@ private:
     Workspace m_workspace;
     Session m_session;
     LiveMode m_live;
+    ProgramSession m_program;
+    LiveProgram m_liveProgram;
     Tutor m_tutor;
     DiskWatch m_diskWatch;
     Recovery m_recovery;

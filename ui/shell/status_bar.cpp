@@ -8,6 +8,8 @@
 #include "ui/kit/widgets/label.h"
 #include "ui/model/session/live_mode.h"
 #include "ui/model/session/machine.h"
+#include "ui/model/program/program_session.h"
+#include "ui/model/workspace/workspace.h"
 
 #include <QBoxLayout>
 
@@ -51,8 +53,8 @@ QString listReasons(std::span<const std::string> reasons) {
 
 } // namespace
 
-StatusBar::StatusBar(const Session& session, const LiveMode& live, const Machine& machine)
-    : Surface(Layer::Chrome, Qt::TopEdge), m_session(session), m_live(live), m_activity(makeItem(tr("Activity"))),
+StatusBar::StatusBar(const Workspace& workspace, const Session& session, const LiveMode& live, const ProgramSession& program, const Machine& machine)
+    : Surface(Layer::Chrome, Qt::TopEdge), m_workspace(workspace), m_session(session), m_live(live), m_program(program), m_activity(makeItem(tr("Activity"))),
       m_cacheUse(makeItem(tr("Cache use"))), m_reason(new Label({}, TextRole::Caption, Tone::Muted)),
       m_editorState(makeItem(tr("Cursor and encoding"), Tone::Faint)), m_target(makeItem(tr("Build target"))),
       m_registers(makeItem(tr("Registers per thread"))), m_moduleLoad(makeItem(tr("Module load time"))),
@@ -75,14 +77,17 @@ StatusBar::StatusBar(const Session& session, const LiveMode& live, const Machine
         connect(&session, signal, this, &StatusBar::showActivity);
     connect(&live, &LiveMode::stateChanged, this, &StatusBar::showActivity);
     connect(&live, &LiveMode::stateChanged, this, &StatusBar::showCacheUse);
-    connect(&session, &Session::stopped, this, [this] { say(tr("Stopped"), Tone::Warning); });
+    connect(&session, &Session::stopped, this, [this] { if (!m_workspace.runsProgram()) say(tr("Stopped"), Tone::Warning); });
     connect(&session, &Session::compileChanged, this, &StatusBar::showCacheUse);
     connect(&session, &Session::compileChanged, this, &StatusBar::showFacts);
     connect(&session, &Session::runChanged, this, &StatusBar::showFacts);
     connect(&session, &Session::kernelChanged, this, &StatusBar::showFacts);
-    showActivity();
-    showCacheUse();
-    showFacts();
+    for (const auto show : {&StatusBar::showActivity, &StatusBar::showCacheUse, &StatusBar::showFacts}) {
+        connect(&workspace, &Workspace::subjectChanged, this, show);
+        for (const auto signal : {&ProgramSession::activityChanged, &ProgramSession::diagnosticsChanged, &ProgramSession::outdatedChanged})
+            connect(&program, signal, this, show);
+        (this->*show)();
+    }
 }
 
 void StatusBar::showEditorState(const QString& text) {
@@ -90,6 +95,8 @@ void StatusBar::showEditorState(const QString& text) {
 }
 
 void StatusBar::showActivity() {
+ if (m_workspace.runsProgram())
+ return showProgramActivity();
     const auto& compile = m_session.lastCompile();
     switch (m_session.activity() != Activity::Idle ? m_session.activity() : m_live.slowActivity()) {
     case Activity::Compiling:
@@ -117,11 +124,34 @@ void StatusBar::showActivity() {
         say(tr("Ready"), Tone::Muted);
 }
 
+void StatusBar::showProgramActivity() {
+    switch (m_program.activity()) {
+    case ProgramActivity::Building:
+        return say(tr("Compiling…"), Tone::Accent);
+    case ProgramActivity::Running:
+        return say(tr("Running…"), Tone::Accent);
+    case ProgramActivity::Recording:
+        return say(tr("Recording…"), Tone::Accent);
+    case ProgramActivity::Idle:
+        break;
+    }
+    const std::optional<ShownProgram>& run = m_program.lastRun();
+    const bool isCurrent = run && !m_program.isOutdated();
+    if (m_program.hasBuildFailed())
+        say(tr("Compile failed"), Tone::Danger);
+    else if (isCurrent && !run->ending)
+        say(tr("Stopped"), Tone::Warning);
+    else if (isCurrent && !run->findings.empty())
+        say(toQt(counted(run->findings.size(), "finding")), std::ranges::any_of(run->findings, blamesKernel) ? Tone::Danger : Tone::Warning);
+    else
+        say(tr("Ready"), Tone::Muted);
+}
+
 void StatusBar::showCacheUse() {
     const auto& result = m_session.lastCompile();
     QString text;
-    if (result && result->build) {
-        const QString time = toQt(formatMilliseconds(result->milliseconds));
+    if (result && result->build && !m_workspace.runsProgram()) {
+ const QString time = toQt(formatMilliseconds(result->milliseconds));
         if (isBinaryBuild(*result->build))
             text = tr("Binary read in %1").arg(time);
         else if (result->isDraft)
@@ -144,6 +174,11 @@ void StatusBar::showCacheUse() {
 }
 
 void StatusBar::showFacts() {
+    if (m_workspace.runsProgram()) { // The session's build is of its kernels alone.
+        for (Label* each : {m_target, m_registers, m_moduleLoad})
+            fill(*each, {});
+        return fill(*m_compiler, "nvcc");
+    }
     const Kernel* kernel = m_session.kernel();
     const auto& run = m_session.lastRun();
     const bool hasRun = kernel != nullptr && run && run->result.isCompleted && !run->device.can.interpretPtx &&

@@ -7,26 +7,31 @@ namespace kp::ui {
 class Label;
 class LiveMode;
 class Machine;
+class ProgramSession;
 class Session;
+class Workspace;
 
 /// What is going on, how the last build was come by, and what it is.
 class StatusBar : public Surface {
     Q_OBJECT
 
 public:
-    StatusBar(const Session& session, const LiveMode& live, const Machine& machine);
+    StatusBar(const Workspace& workspace, const Session& session, const LiveMode& live, const ProgramSession& program, const Machine& machine);
 
     /// The cursor's place and the file's encoding.
     void showEditorState(const QString& text);
 
 private:
     void showActivity();
+    void showProgramActivity();
     void showCacheUse();
     void showFacts();
     void say(const QString& text, Tone tone);
 
-    const Session& m_session;
-    const LiveMode& m_live;
+    const Workspace& m_workspace;
+ const Session& m_session;
+ const LiveMode& m_live;
+ const ProgramSession& m_program;
     Label* m_activity;
     Label* m_cacheUse;
     Label* m_reason;

@@ -1,5 +1,5 @@
-// A whole program
-// An ordinary .cu file with main(). Its own launch fills in the form.
+// A kernel of a program
+// One kernel of a file with main(). Its own launch fills in the form.
 
 #include <iostream>
 #include <vector>

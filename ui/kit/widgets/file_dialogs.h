@@ -19,7 +19,7 @@ std::optional<std::filesystem::path> chooseFileToOpen(QWidget* parent, const std
 
 std::optional<std::filesystem::path> chooseFolder(QWidget* parent, const QString& title);
 
-/// Asks before a file would be replaced.
+/// Asks before a file would be replaced. Without `kinds`, it takes any name as it is.
 std::optional<std::filesystem::path> chooseFileToSave(QWidget* parent, const QString& title,
                                                       const std::filesystem::path& suggestion,
                                                       const QList<FileKind>& kinds);

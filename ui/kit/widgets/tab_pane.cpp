@@ -69,6 +69,11 @@ void TabPane::removePage(QWidget* page) {
     m_pages->setCurrentIndex(m_tabs->currentIndex());
 }
 
+void TabPane::setPageHidden(QWidget* page, bool isHidden) {
+    if (m_tabs->isTabVisible(indexOf(page)) == isHidden)
+        m_tabs->setTabVisible(indexOf(page), !isHidden);
+}
+
 void TabPane::showPage(QWidget* page) {
     m_tabs->setCurrentIndex(indexOf(page));
 }

@@ -19,6 +19,8 @@ public:
     /// Puts a widget at the far end of that strip.
     void addAtEnd(QWidget* widget);
     void removePage(QWidget* page);
+    /// Takes its tab away for as long as it has nothing to show.
+    void setPageHidden(QWidget* page, bool isHidden);
     void showPage(QWidget* page);
     /// Shows the page and gives it the keyboard.
     void focusPage(QWidget* page);

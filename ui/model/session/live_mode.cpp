@@ -207,7 +207,7 @@ void LiveMode::showMistakes() {
 
 void LiveMode::launch() {
     m_isRunDue = false;
-    if (m_session.isOutdated() || m_session.kernel() == nullptr || unconfirmedOption())
+    if (m_workspace.runsProgram() || m_session.isOutdated() || m_session.kernel() == nullptr || unconfirmedOption())
         return;
     try {
         ShownRun run = m_session.prepare(m_workspace.project(), Purpose::Run);

@@ -34,6 +34,9 @@ public:
     /// Why the last edit was not compiled or not run, where no form says so; otherwise empty.
     const QString& obstacle() const { return m_obstacle; }
 
+/// One that has been typed since the user's last request, and so is not to be used unasked.
+    std::optional<std::string> unconfirmedOption() const;
+
 Q_SIGNALS:
     void stateChanged();
 
@@ -56,7 +59,6 @@ private:
     void launch();
     void finishLaunch(ShownRun run);
     bool wouldRepeatLastRun(const ShownRun& run) const;
-    std::optional<std::string> unconfirmedOption() const;
     void cancelLaunch();
     void cancelWork();
     void setActivity(Activity activity);

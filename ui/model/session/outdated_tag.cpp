@@ -13,13 +13,18 @@ constexpr int tagHeight = 18;
 
 } // namespace
 
-OutdatedTag::OutdatedTag(const Session& session, Subject subject) : m_session(session), m_subject(subject) {
+OutdatedTag::OutdatedTag() {
     setAccessibleName(tr("Outdated"));
     setFont(fontFor(TextRole::Caption));
     setFixedSize(fontMetrics().horizontalAdvance(accessibleName()) + 2 * space::large, tagHeight);
-    connect(&session, &Session::compileChanged, this, &OutdatedTag::refresh);
-    connect(&session, &Session::runChanged, this, &OutdatedTag::refresh);
     hide();
+}
+
+OutdatedTag::OutdatedTag(const Session& session, Subject subject) : OutdatedTag() {
+ m_session = &session;
+ m_subject = subject;
+ connect(&session, &Session::compileChanged, this, &OutdatedTag::refresh);
+    connect(&session, &Session::runChanged, this, &OutdatedTag::refresh);
 }
 
 void OutdatedTag::setSubject(Subject subject) {
@@ -36,22 +41,25 @@ void OutdatedTag::paintEvent(QPaintEvent* /*event*/) {
 }
 
 QString OutdatedTag::reason() const {
-    if (m_subject == Subject::Build && m_session.isOutdated())
+    if (m_subject == Subject::Build && m_session->isOutdated())
         return tr("The text does not compile, so this is from the last build that did.");
-    if (m_subject != Subject::Run || !m_session.lastRun())
+    if (m_subject != Subject::Run || !m_session->lastRun())
         return {};
-    if (m_session.isOutdated())
+    if (m_session->isOutdated())
         return tr("The text does not compile, so this is from an earlier run.");
-    const std::optional<ShownRun>& attempt = m_session.lastAttempt();
+    const std::optional<ShownRun>& attempt = m_session->lastAttempt();
     const bool hasFailed = attempt && attempt->isLive && !attempt->result.findings.empty();
     return hasFailed ? tr("The live run failed, so this is from an earlier one. Findings says why.") : QString();
 }
 
 void OutdatedTag::refresh() {
-    const QString text = reason();
-    setToolTip(text);
-    setAccessibleDescription(text);
-    setHidden(text.isEmpty());
+    setReason(reason());
+}
+
+void OutdatedTag::setReason(const QString& reason) {
+    setToolTip(reason);
+    setAccessibleDescription(reason);
+    setHidden(reason.isEmpty());
 }
 
 } // namespace kp::ui

@@ -17,10 +17,14 @@ public:
         Run,     ///< Then too, and after a live run that failed.
     };
 
+    /// One that only setReason() changes.
+    OutdatedTag();
     explicit OutdatedTag(const Session& session, Subject subject = Subject::Build);
 
     /// For a pane whose tabs show different things.
     void setSubject(Subject subject);
+    /// An empty one hides it.
+    void setReason(const QString& reason);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -29,8 +33,8 @@ private:
     QString reason() const;
     void refresh();
 
-    const Session& m_session;
-    Subject m_subject;
+    const Session* m_session = nullptr;
+    Subject m_subject = Subject::Nothing;
 };
 
 } // namespace kp::ui

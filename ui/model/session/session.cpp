@@ -81,8 +81,8 @@ void Session::compile() {
     start({});
 }
 
-void Session::run() {
-    start({Purpose::Run});
+void Session::run(Purpose purpose) {
+ start({purpose});
 }
 
 void Session::check() {

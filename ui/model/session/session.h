@@ -24,7 +24,7 @@ public:
     Session(Workspace& workspace, Machine& machine);
 
     void compile();
-    void run();
+    void run(Purpose purpose = Purpose::Run);
     void check();
     void profile();
     void stop();

@@ -22,10 +22,8 @@ std::vector<Bytes> readFirstPages(RunFlow& flow, std::span<const BufferSpec> buf
 }
 
 /// Empty for a file that can no longer be read.
-std::string compiledText(const Run& run, const fs::path& file) {
-    if (file == run.build->sourcePath.lexically_normal())
-        return run.build->source;
-    for (const UnsavedFile& unsaved : run.input.unsavedFiles) {
+std::string compiledText(std::span<const UnsavedFile> texts, const fs::path& file) {
+    for (const UnsavedFile& unsaved : texts) {
         if (file == unsaved.path.lexically_normal())
             return unsaved.text;
     }
@@ -37,24 +35,26 @@ std::string compiledText(const Run& run, const fs::path& file) {
     }
 }
 
-SourceLines readNamedLines(const Run& run) {
+} // namespace
+
+SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile, std::span<const UnsavedFile> texts) {
     std::map<fs::path, std::set<int>> wanted;
     const auto want = [&](const std::string& file, int line) {
         if (const SourcePlace place = placeOf(file, line); place.file.is_absolute() && line > 0)
             wanted[place.file].insert(line);
     };
-    for (const Finding& finding : run.result.findings) {
+    for (const Finding& finding : findings) {
         want(finding.file, finding.line);
         want(finding.otherFile, finding.otherLine);
     }
-    if (const Profile* profile = run.profile()) {
+    if (profile != nullptr) {
         for (const LineProfile& line : profile->lines)
             want(line.file, line.line);
     }
 
     SourceLines result;
     for (const auto& [file, numbers] : wanted) {
-        const std::string text = compiledText(run, file);
+        const std::string text = compiledText(texts, file);
         const std::vector<std::string_view> lines = splitLines(text);
         for (const int number : numbers) {
             if (number <= std::ssize(lines))
@@ -63,8 +63,6 @@ SourceLines readNamedLines(const Run& run) {
     }
     return result;
 }
-
-} // namespace
 
 void setPurpose(ShownRun& run, Purpose purpose) {
     run.purpose = purpose;
@@ -81,7 +79,9 @@ ShownRun perform(Workers workers, const ShownRun& asked, const ProgressSink& onP
         static_cast<Run&>(shown) = run;
         if (run.hasBuffers && !run.plan().continues)
             shown.firstPages = readFirstPages(workers.runs, run.plan().buffers);
-        shown.sourceLines = readNamedLines(run);
+        std::vector<UnsavedFile> texts{{run.build->sourcePath, run.build->source}};
+        std::ranges::copy(run.input.unsavedFiles, std::back_inserter(texts));
+        shown.sourceLines = readNamedLines(run.result.findings, run.profile(), texts);
         onChecked(shown);
     };
     static_cast<Run&>(shown) = execute(workers, asked, {.onProgress = onProgress, .onChecked = addViews}, stop);

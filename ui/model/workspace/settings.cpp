@@ -37,6 +37,9 @@ Settings fromJson(const QJsonObject& root) {
         for (const auto& option : allowed[project].toArray())
             settings.allowedOptions[toPath(project)].push_back(option.toString().toStdString());
     }
+    for (const auto& folder : root["trusted_folders"].toArray())
+        settings.trustedFolders.insert(toPath(folder.toString()));
+    settings.gpuModel = root["gpu_model"].toString().toStdString();
     const QJsonObject layout = root["layout"].toObject();
     for (const QString& name : layout.keys())
         settings.layout[name.toStdString()] = QByteArray::fromBase64(layout[name].toString().toLatin1());
@@ -60,6 +63,9 @@ QJsonObject toJson(const Settings& settings) {
             list.append(toQt(option));
         allowed[pathText(project)] = list;
     }
+    QJsonArray trusted;
+    for (const fs::path& folder : settings.trustedFolders)
+        trusted.append(pathText(folder));
     QJsonObject layout;
     for (const auto& [name, state] : settings.layout)
         layout[toQt(name)] = QString::fromLatin1(state.toBase64());
@@ -79,7 +85,7 @@ QJsonObject toJson(const Settings& settings) {
             {"device", toQt(settings.device)},
             {"recent_files", recent},
             {"allowed_options", allowed},
-            {"layout", layout},
+            {"trusted_folders", trusted}, {"gpu_model", toQt(settings.gpuModel)}, {"layout", layout},
             {"cache_folders", cacheFolders},
             {"compared_targets", targets}};
 }

@@ -6,6 +6,8 @@
 #include "core/machine/binary_build.h"
 #include "core/project/project_file.h"
 #include "ui/model/workspace/settings.h"
+#include "core/source/main_function.h"
+#include "core/base/text.h"
 
 namespace kp::ui {
 namespace {
@@ -35,6 +37,14 @@ std::unique_ptr<Document> openSource(const fs::path& path) {
 
 fs::path untitledPath() {
     return dataFolder() / "untitled" / "untitled.cu";
+}
+
+Workspace::Workspace(SettingsStore& settings) : m_settings(settings) {
+    m_mainSearch.setSingleShot(true);
+    m_mainSearch.setInterval(std::chrono::milliseconds(150));
+    connect(&m_mainSearch, &QTimer::timeout, this, &Workspace::lookForMain);
+    connect(this, &Workspace::textEdited, &m_mainSearch, qOverload<>(&QTimer::start));
+    connect(this, &Workspace::projectChanged, this, &Workspace::announceSubject);
 }
 
 void Workspace::open(const fs::path& file) {
@@ -111,12 +121,34 @@ bool Workspace::areSettingsModified() const {
         return isOpen();
     Project current = m_project;
     current.kernel = m_savedProject->kernel; // Looking at another kernel is not an edit worth a question.
+    current.program.isChosen = m_savedProject->program.isChosen;
+    if (!m_projectFile) // Nor are a bare program's arguments, any more than in a shell.
+        current.program.arguments = m_savedProject->program.arguments;
     return current != *m_savedProject;
 }
 
 bool Workspace::isModified() const {
     return areSettingsModified() ||
            std::any_of(m_documents.begin(), m_documents.end(), [](const auto& each) { return each->isModified(); });
+}
+
+void Workspace::lookForMain() {
+    m_mainSearch.stop();
+    m_hasMain = sourceHasMain();
+    announceSubject();
+}
+
+void Workspace::chooseProgram() {
+    editProject([](Project& project) { project.program.isChosen = true; });
+}
+
+void Workspace::chooseKernel(const std::string& name) {
+    m_prefersProgram = false;
+    editProject([&](Project& project) {
+        project.program.isChosen = false;
+        project.kernel = name;
+    });
+    announceSubject();
 }
 
 Document* Workspace::findDocument(const fs::path& path) const {
@@ -230,6 +262,20 @@ void Workspace::allowOptions() {
     Q_EMIT stateChanged();
 }
 
+bool Workspace::isFolderTrusted() const {
+    return isOpen() && !source().isUntitled() && m_settings.values().trustedFolders.contains(realFolder());
+}
+
+void Workspace::setFolderTrusted(bool isTrusted) {
+    m_settings.update([&](Settings& settings) {
+        if (isTrusted && !source().isUntitled())
+            settings.trustedFolders.insert(realFolder());
+        else
+            settings.trustedFolders.erase(realFolder());
+    });
+    Q_EMIT stateChanged();
+}
+
 BuildInput Workspace::buildInput() const {
     BuildInput input{.project = m_project, .trustedOptions = trustedOptions()};
     for (const auto& document : m_documents) {
@@ -261,6 +307,8 @@ void Workspace::replace(Project project, std::optional<TrackedFile> file, Docume
     distrustUnknownOptions(trusted);
     for (auto& document : documents)
         add(std::move(document));
+    m_prefersProgram = !m_projectFile && m_project.kernel.empty();
+    m_hasMain = sourceHasMain();
     Q_EMIT opened();
     Q_EMIT projectChanged();
     Q_EMIT stateChanged();
@@ -298,10 +346,12 @@ void Workspace::rememberTrust() {
 
 void Workspace::writeProject(TrackedFile file) {
     Project moved = m_project;
+    moved.program.isChosen = moved.program.isChosen || runsProgram();
     relocate(moved, file.path().parent_path());
     file.write(formatProject(moved, file.path()));
     const bool haveLaunchesChanged = moved.launches != m_project.launches;
     m_project = std::move(moved);
+    m_prefersProgram = false;
     m_projectFile = std::move(file);
     m_savedProject = m_project;
     m_projectConflict = DiskState::Unchanged;
@@ -319,6 +369,22 @@ void Workspace::followProjectFile() {
         m_projectProblem = failure.what();
         Q_EMIT stateChanged();
     }
+}
+
+bool Workspace::sourceHasMain() const {
+    return isOpen() && !isBinary() && hasWord(source().text(), "main") && definesMain(source().text());
+}
+
+void Workspace::announceSubject() {
+    if (const std::pair now(hasMain(), runsProgram()); std::exchange(m_announcedSubject, now) != now)
+        Q_EMIT subjectChanged();
+}
+
+/// Without links, so that trust does not follow one that is pointed elsewhere.
+fs::path Workspace::realFolder() const {
+    std::error_code error;
+    const fs::path folder = fs::canonical(mainFile().parent_path(), error);
+    return error ? mainFile().parent_path() : folder;
 }
 
 void Workspace::reportProjectConflict(DiskState state) {

@@ -4,6 +4,8 @@
 #include "ui/model/workspace/document.h"
 #include "ui/model/workspace/snapshot.h"
 
+#include <QTimer>
+
 namespace kp::ui {
 
 class SettingsStore;
@@ -19,7 +21,7 @@ class Workspace : public QObject {
 public:
     using Documents = std::vector<std::unique_ptr<Document>>;
 
-    explicit Workspace(SettingsStore& settings) : m_settings(settings) {}
+    explicit Workspace(SettingsStore& settings);
 
     void open(const fs::path& file);
     void openUntitled();
@@ -37,6 +39,15 @@ public:
     bool hasProjectFile() const { return m_projectFile.has_value(); }
     bool areSettingsModified() const;
     bool isModified() const;
+
+    /// Whether the source has a main(). After an edit this lags a moment, unless lookForMain() is called.
+    bool hasMain() const { return m_hasMain; }
+    void lookForMain();
+    /// Whether Run means the whole program. So it does for a bare source, until the user chooses a kernel.
+    bool runsProgram() const { return m_hasMain && (m_project.program.isChosen || m_prefersProgram); }
+    void chooseProgram();
+    /// An empty name leaves it to the build which one.
+    void chooseKernel(const std::string& name);
 
     /// The source comes first.
     const Documents& documents() const { return m_documents; }
@@ -62,6 +73,11 @@ public:
     std::vector<std::string> optionsAwaitingConsent() const;
     void allowOptions();
 
+    /// Whether the user lets the programs in the folder of mainFile() run with their own rights. An untitled text has
+    /// no folder, and is never trusted.
+    bool isFolderTrusted() const;
+    void setFolderTrusted(bool isTrusted);
+
     BuildInput buildInput() const;
     Snapshot snapshot() const;
 
@@ -72,6 +88,8 @@ Q_SIGNALS:
     void documentAdded(kp::ui::Document* document);
     void documentClosing(kp::ui::Document* document);
     void textEdited();
+    /// hasMain() or runsProgram().
+    void subjectChanged();
     /// A name, a conflict, or what is unsaved.
     void stateChanged();
     /// A text or the settings now follow an outside change.
@@ -86,6 +104,9 @@ private:
     void rememberTrust();
     void writeProject(TrackedFile file);
     void followProjectFile();
+    bool sourceHasMain() const;
+    void announceSubject();
+    fs::path realFolder() const;
     void reportProjectConflict(DiskState state);
 
     SettingsStore& m_settings;
@@ -96,6 +117,10 @@ private:
     std::string m_projectProblem;
     std::vector<std::string> m_distrustedOptions;
     Documents m_documents;
+    bool m_hasMain = false;
+    bool m_prefersProgram = false;
+    std::pair<bool, bool> m_announcedSubject; ///< hasMain() and runsProgram().
+    QTimer m_mainSearch;
 };
 
 } // namespace kp::ui

@@ -7,7 +7,6 @@
 #include "ui/kit/theme/icons.h"
 #include "ui/kit/widgets/controls.h"
 #include "ui/kit/widgets/file_dialogs.h"
-#include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/placeholder.h"
 #include "ui/kit/widgets/surface.h"
 #include "ui/playground/buffers/histogram_page.h"
@@ -64,7 +63,7 @@ void refill(QComboBox& chooser, const QStringList& items) {
 BuffersPanel::BuffersPanel(BufferSource& source)
     : m_source(source), m_chooser(makeChooser(tr("Buffer"), 11)), m_view(makeChooser(tr("View"), 7)),
       m_layer(makeChooser(tr("Values"), 13)), m_lane(makeChooser(tr("Field"), 5)),
-      m_note(new Label({}, TextRole::Caption, Tone::Warning)), m_index(new QLineEdit),
+       m_index(new QLineEdit),
       m_play(makeButton(tr("Play"), "run")), m_stack(new QStackedWidget), m_bar(new SummaryBar),
       m_placeholder(new Placeholder(makeContent(), "table")) {
     makeColumn(this)->addWidget(m_placeholder);
@@ -88,14 +87,14 @@ QWidget* BuffersPanel::makeContent() {
         tr("Launch again and again, each time on what the last launch left. Expressions can use frame and time."));
     QPushButton* saveButton = makeButton(tr("Save…"), "save");
     connect(saveButton, &QPushButton::clicked, this, &BuffersPanel::save);
-    m_note->elided()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    
 
     QBoxLayout* bar = makeRow(nullptr, space::small, {space::medium, 6, space::medium, 2});
     for (QComboBox* each : {m_chooser, m_view, m_layer, m_lane}) {
         each->setMinimumWidth(60);
         bar->addWidget(each);
     }
-    bar->addWidget(m_note, 1);
+    bar->addStretch();
     for (QWidget* each : std::initializer_list<QWidget*>{m_index, m_play, saveButton})
         bar->addWidget(each);
     auto* content = new QWidget;
@@ -132,10 +131,10 @@ void BuffersPanel::showRun(const std::optional<ShownRun>& run) {
         m_chooser->setCurrentIndex(static_cast<int>(same - buffers.begin()));
     else if (written != isWritten.end())
         m_chooser->setCurrentIndex(static_cast<int>(written - isWritten.begin()));
-    m_note->setTone(run->isSampled() ? Tone::Warning : Tone::Faint);
-    m_note->setText(run->isSampled() ? tr("Sampled: only %1 ran").arg(toQt(run->describeSample())) : QString());
     if (run->purpose == Purpose::Play)
-        m_note->setText(tr("Frame %1").arg(toQt(groupDigits(run->frame.number))));
+        m_bar->remark(tr("Frame %1").arg(toQt(groupDigits(run->frame.number))), Tone::Muted);
+    else
+        m_bar->remark(run->isSampled() ? tr("Sampled: only %1 ran").arg(toQt(run->describeSample())) : QString(), Tone::Warning);
     m_placeholder->showContent();
     chooseBuffer();
 }
@@ -143,7 +142,7 @@ void BuffersPanel::showRun(const std::optional<ShownRun>& run) {
 void BuffersPanel::showFrame(const Frame& frame) {
     if (!m_run)
         return;
-    m_note->setText(tr("Frame %1").arg(toQt(groupDigits(frame.number))));
+    m_bar->remark(tr("Frame %1").arg(toQt(groupDigits(frame.number))), Tone::Muted);
     m_run->firstPages.clear();
     refresh();
 }

@@ -14,7 +14,6 @@ class QStackedWidget;
 namespace kp::ui {
 
 class BufferPage;
-class Label;
 class Placeholder;
 class SummaryBar;
 
@@ -64,7 +63,7 @@ private:
     QComboBox* m_view;
     QComboBox* m_layer;
     QComboBox* m_lane;
-    Label* m_note;
+    
     QLineEdit* m_index;
     QPushButton* m_play;
     QStackedWidget* m_stack;

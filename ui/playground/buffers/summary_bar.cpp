@@ -11,12 +11,13 @@
 namespace kp::ui {
 
 SummaryBar::SummaryBar()
-    : m_description(new Label({}, TextRole::Caption, Tone::Faint)),
+    : m_remark(new Label({}, TextRole::Caption)), m_description(new Label({}, TextRole::Caption, Tone::Faint)),
       m_figures(new Label({}, TextRole::Caption, Tone::Muted)),
       m_nans(new Link(tr("Go to the first NaN"), Tone::Danger)),
       m_infinities(new Link(tr("Go to the first infinity"), Tone::Danger)),
       m_message(new Label({}, TextRole::Caption)) {
-    m_figures->setAccessibleName(tr("Minimum, maximum and mean"));
+    m_remark->setAccessibleName(tr("Frame or sample"));
+ m_figures->setAccessibleName(tr("Minimum, maximum and mean"));
     m_message->setAccessibleName(tr("Buffer message"));
     m_message->elided()->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -26,6 +27,7 @@ SummaryBar::SummaryBar()
          std::initializer_list<QWidget*>{m_description->elided(), m_figures->elided(), m_nans, m_infinities})
         row->addWidget(each);
     row->addWidget(m_message, 1);
+ row->addWidget(m_remark);
     connect(m_nans, &Link::clicked, this,
             [this] { Q_EMIT elementChosen(m_summary.firstNaN.value_or(CellLane()).cell); });
     connect(m_infinities, &Link::clicked, this,
@@ -35,6 +37,12 @@ SummaryBar::SummaryBar()
 
 void SummaryBar::describe(const QString& description) {
     m_description->setText(description);
+}
+
+void SummaryBar::remark(const QString& text, Tone tone) {
+    m_remark->setReading(text);
+    m_remark->setTone(tone);
+    m_remark->setHidden(text.isEmpty());
 }
 
 void SummaryBar::showSummary(const std::optional<ValueSummary>& summary) {

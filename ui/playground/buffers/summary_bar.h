@@ -17,6 +17,8 @@ public:
     SummaryBar();
 
     void describe(const QString& description);
+    /// Of the run, such as its frame's number. It is never cut short.
+    void remark(const QString& text, Tone tone);
     void showSummary(const std::optional<ValueSummary>& summary);
     /// At the far end. An empty text takes the last away.
     void say(const QString& text, Tone tone);
@@ -25,6 +27,7 @@ Q_SIGNALS:
     void elementChosen(std::uint64_t element);
 
 private:
+    Label* m_remark;
     Label* m_description;
     Label* m_figures;
     Link* m_nans;

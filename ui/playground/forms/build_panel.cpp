@@ -71,7 +71,8 @@ BuildPanel::BuildPanel(Workspace& workspace, const Machine& machine)
     makeColumn(this)->addWidget(makeScrolling(makeForm(), Layer::Panel));
     connectControls();
     connect(&workspace, &Workspace::projectChanged, this, &BuildPanel::refresh);
-    connect(&machine, &Machine::targetsFound, this, &BuildPanel::listTargets);
+    connect(&workspace, &Workspace::subjectChanged, this, &BuildPanel::showConsequences);
+ connect(&machine, &Machine::targetsFound, this, &BuildPanel::listTargets);
     refresh();
 }
 
@@ -197,7 +198,7 @@ void BuildPanel::showConsequences() {
     const Project& project = m_workspace.project();
     const bool isBinary = m_workspace.isBinary();
     m_binaryNote->setVisible(isBinary);
-    m_compilerRow->setHidden(isBinary);
+    m_compilerRow->setHidden(isBinary || m_workspace.runsProgram()); // Which nvcc always builds.
     const bool lacksNvcc = project.build.compiler == CompilerKind::Nvcc && !m_machine.environment().toolkit.hasNvcc();
     m_compilerRow->setProblem(lacksNvcc ? tr("nvcc comes with the CUDA Toolkit, and must be on the PATH.") : QString());
     m_targetRow->setHidden(isBinary);
