@@ -28,7 +28,12 @@ set(layers ${layers} PARENT_SCOPE)
 # and its registers are read as whatever type an instruction names.
 target_precompile_headers(core_sim PRIVATE ${standardHeaders})
 target_compile_options(core_sim PRIVATE -O2 -ftree-vectorize -ffp-contract=off -fno-math-errno -fno-trapping-math
-                       -fno-strict-aliasing -fno-semantic-interposition "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
+                       -fno-strict-aliasing -fno-semantic-interposition
+                       "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    # Where AVX2 is used, a copy in halves would stall the next load of the whole vector.
+    target_compile_options(core_sim PRIVATE -mmove-max=256 -mstore-max=256)
+endif()
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/packaging/dev/*.sh
      ${PROJECT_SOURCE_DIR}/packaging/fetch.sh ${PROJECT_SOURCE_DIR}/resources/lessons/*/*

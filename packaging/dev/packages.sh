@@ -12,7 +12,7 @@
     )
     test_packages=(python3-numpy python3-pil)
     # Other versions of the clang tools format differently and know other checks.
-    lint_packages=(clang-format-14 clang-tidy-22 shellcheck python3 mypy git)
+    lint_packages=(clang-format-14 clang-tidy-22 shellcheck python3 mypy git opencl-clhpp-headers)
 }
 
 # Prints those of the named packages that no installed package is or provides.

@@ -35,6 +35,11 @@ std::string_view adviceFor(const Touch& one, const Touch& other) {
                : "Put __syncthreads() between them.";
 }
 
+/// That of the first of the lanes.
+std::uint64_t pageOf(const Access& access, LaneMask lanes) {
+    return access.offsets[firstLane(lanes)] / ShadowPage::bytes;
+}
+
 /// The bytes of an access that count: a wide load may fetch elements that nothing uses.
 std::uint32_t bytesThatCount(const Instruction& step, const Access& access) {
     if (access.kind != AccessKind::Load || step.elementBytes == 0 || step.elementBytes >= access.bytes ||
@@ -195,22 +200,28 @@ private:
 
     [[gnu::flatten]] void recordGlobal(const Event& event) {
         const Access& access = event.access;
-        const auto pageOf = [&](LaneMask lanes) { return access.offsets[firstLane(lanes)] / ShadowPage::bytes; };
+        
         for (LaneMask remaining = access.lanes; remaining != 0;) {
-            const std::uint64_t index = pageOf(remaining);
+            const std::uint64_t index = pageOf(access, remaining);
             m_check.m_shadow.withPage(access.region.index, index, [&](ShadowPage& page) {
                 page.prepareFor(access.bytes, m_check.m_budget);
-                for (; remaining != 0 && pageOf(remaining) == index; remaining &= remaining - 1)
+                for (; remaining != 0 && pageOf(access, remaining) == index; remaining &= remaining - 1)
                     recordLane<false>(page, event, firstLane(remaining),
                                       [](const Cell& /*cell*/, std::uint64_t /*offset*/) {});
             });
         }
     }
 
-    ShadowPage& sharedPageOf(const Access& access, unsigned lane) {
-        ShadowPage& page = m_shared[access.region.index][access.offsets[lane] / ShadowPage::bytes];
-        page.prepareFor(access.bytes, m_check.m_budget);
-        return page;
+    /// Calls `visit(page, lane)` for the lanes of an access to shared memory.
+    template <typename Visit>
+    void forEachSharedLane(const Access& access, LaneMask lanes, const Visit& visit) {
+        while (lanes != 0) {
+            const std::uint64_t index = pageOf(access, lanes);
+            ShadowPage& page = m_shared[access.region.index][index];
+            page.prepareFor(access.bytes, m_check.m_budget);
+            for (; lanes != 0 && pageOf(access, lanes) == index; lanes &= lanes - 1)
+                visit(page, firstLane(lanes));
+        }
     }
 
     void recordShared(const Event& event) {
@@ -224,8 +235,8 @@ private:
 
     [[gnu::flatten, gnu::noinline]] void recordUnsettling(const Event& event) {
         SettledReads& settled = m_settled[event.access.region.index];
-        forEachLane(event.access.lanes, [&](unsigned lane) {
-            recordLane<true>(sharedPageOf(event.access, lane), event, lane,
+        forEachSharedLane(event.access, event.access.lanes, [&](ShadowPage& page, unsigned lane) {
+ recordLane<true>(page, event, lane,
                              [&](const Cell& /*cell*/, std::uint64_t offset) { settled.unsettle(offset); });
         });
     }
@@ -238,10 +249,10 @@ private:
         const unsigned warp = event.touch.thread() / warpLanes;
         // Neighbouring lanes often read one word, which two of them settle.
         std::uint64_t lastSettled = UINT64_MAX;
-        forEachLane(settled.unsettledLanes(access, era, warp), [&](unsigned lane) {
+        forEachSharedLane(access, settled.unsettledLanes(access, era, warp), [&](ShadowPage& page, unsigned lane) {
             if (access.offsets[lane] == lastSettled)
                 return;
-            ShadowPage& page = sharedPageOf(access, lane);
+            
             recordLane<true>(page, event, lane, [&](const Cell& cell, std::uint64_t offset) {
                 const auto& [first, second] = cell.others;
                 if ((1U << page.cellShift) != SettledReads::wordBytes || !hasSettled(cell))

@@ -8,6 +8,8 @@
 #include "tests/support/run_rig.h"
 #include "tests/support/test_registry.h"
 
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 300 // NOLINT(cppcoreguidelines-macro-usage)
 #include <CL/opencl.hpp>
 #include <QCoreApplication>
 
