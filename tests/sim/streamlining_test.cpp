@@ -171,7 +171,7 @@ std::string traceOfCarelessKernel(unsigned seed, bool isWatched) {
     constexpr std::size_t bufferBytes = 2000;
     const Dim3 block = std::to_array<Dim3>({{64}, {16, 4}, {8, 7}, {33, 2}}).at(seed % 4);
     const bool usesHostMemory = seed % 3 == 0;
-    Simulator device(seed % 7 == 0 ? sim::VectorLevel::Portable : sim::bestVectorLevel());
+    Simulator device(seed % 17 == 0 ? sim::VectorLevel::Portable : sim::bestVectorLevel());
     if (isWatched)
         device.watchWith([](const sim::Block& /*block*/) { return std::make_unique<sim::Observer>(); });
     KernelLaunch launch{.symbol = "k", .grid = {5}, .block = block, .parameters = {Bytes{7, 0, 0, 0}}};

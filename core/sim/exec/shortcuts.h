@@ -150,6 +150,15 @@ void storeRows(Warp& warp, const Instruction& step) {
     packRows<Element, Count>(warp, step, [&rows, data = window.data](unsigned row) { return data + rows[row]; });
 }
 
+#ifdef __x86_64__
+/// For the two above. Few such processors lack AVX2, so those are left to the general path, which builds sooner.
+template <Handler Body>
+inline constexpr Routine shortcut{nullptr, withAvx2<Body>};
+#else
+template <Handler Body>
+inline constexpr Routine shortcut{Body, Body};
+#endif
+
 /// These two take any addresses inside the window, and give false, having moved no data, for others.
 template <unsigned Bytes>
 bool loadThroughWindow(Warp& warp, const Instruction& step, LaneData& data) {

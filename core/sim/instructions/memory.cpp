@@ -87,11 +87,11 @@ struct Routines {
 template <typename Element, unsigned Count>
 Routines routinesOf(Effect effect) {
     if (effect == Effect::Loads) {
-        return {vectorised<load<Element, Count>>, vectorised<loadRows<Element, Count, std::uint32_t>>,
-                vectorised<loadRows<Element, Count, std::uint64_t>>};
+        return {vectorised<load<Element, Count>>, shortcut<loadRows<Element, Count, std::uint32_t>>,
+                shortcut<loadRows<Element, Count, std::uint64_t>>};
     }
-    return {vectorised<store<Element, Count>>, vectorised<storeRows<Element, Count, std::uint32_t>>,
-            vectorised<storeRows<Element, Count, std::uint64_t>>};
+    return {vectorised<store<Element, Count>>, shortcut<storeRows<Element, Count, std::uint32_t>>,
+            shortcut<storeRows<Element, Count, std::uint64_t>>};
 }
 
 Routines routinesFor(Effect effect, ptx::Type type, std::size_t count) {
@@ -100,8 +100,7 @@ Routines routinesFor(Effect effect, ptx::Type type, std::size_t count) {
     switch (isPlain ? std::size_t{type.bits} * 10 + count : 0) {
     case 81:
         return routinesOf<std::uint8_t, 1>(effect);
-    case 84:
-        return routinesOf<std::uint8_t, 4>(effect);
+
     case 161:
         return routinesOf<std::uint16_t, 1>(effect);
     case 321:
@@ -112,8 +111,7 @@ Routines routinesFor(Effect effect, ptx::Type type, std::size_t count) {
         return routinesOf<std::uint32_t, 4>(effect);
     case 641:
         return routinesOf<std::uint64_t, 1>(effect);
-    case 642:
-        return routinesOf<std::uint64_t, 2>(effect);
+
     default:
         return {plain(effect == Effect::Loads ? loadAnyVector : storeAnyVector)};
     }
