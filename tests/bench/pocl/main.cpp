@@ -102,9 +102,11 @@ private:
 
 class Simulation {
 public:
-    Simulation(const ModuleImage& image, Values input, const SimulationOptions& options, bool usesHostMemory)
-        : m_input(std::move(input)), m_module(m_device.load(image)), m_plan{.options = options, .timeoutSeconds = 600},
-          m_inputAddress(place(m_input, usesHostMemory)), m_outputAddress(place(m_output, usesHostMemory)) {}
+    Simulation(const ModuleImage& image, const Values& input, const SimulationOptions& options, bool usesHostMemory)
+        : m_module(m_device.load(image)), m_plan{.options = options, .timeoutSeconds = 600},
+          m_inputAddress(place(usesHostMemory)), m_outputAddress(place(usesHostMemory)) {
+        m_device.write(m_inputAddress, {reinterpret_cast<const std::uint8_t*>(input.data()), bufferBytes});
+    }
 
     void run(const Case& work) {
         const auto bytesOf = [](auto value) {
@@ -112,11 +114,11 @@ public:
             storeRaw(bytes.data(), value);
             return bytes;
         };
-        const KernelLaunch launch{
-            .symbol = work.kernel,
-            .grid = work.grid,
-            .block = work.block,
-            .parameters = {bytesOf(work.n), bytesOf(m_inputAddress), bytesOf(m_inputAddress), bytesOf(m_outputAddress)}};
+        const KernelLaunch launch{.symbol = work.kernel,
+                                  .grid = work.grid,
+                                  .block = work.block,
+                                  .parameters = {bytesOf(work.n), bytesOf(m_inputAddress), bytesOf(m_inputAddress),
+                                                 bytesOf(m_outputAddress)}};
         if (const RunResult result = m_device.launch(m_module, launch, m_plan, {}); !result.findings.empty())
             throw badInput("{}: {}", work.kernel, test::outcomeOf(result));
     }
@@ -133,19 +135,15 @@ public:
     }
 
 private:
-    DeviceAddress place(Values& values, bool usesHostMemory) {
-        const std::span bytes(reinterpret_cast<std::uint8_t*>(values.data()), bufferBytes);
-        if (usesHostMemory) {
-            m_device.attach("values", reinterpret_cast<DeviceAddress>(values.data()), bytes);
-            return reinterpret_cast<DeviceAddress>(values.data());
-        }
-        const DeviceAddress address = m_device.allocate({"values", bufferBytes}).value();
-        m_device.write(address, bytes);
-        return address;
+    DeviceAddress place(bool usesHostMemory) {
+        if (!usesHostMemory)
+            return m_device.allocate({"values", bufferBytes}).value();
+        std::uint8_t* const bytes = m_hostMemory.emplace_back(bufferBytes).data();
+        m_device.attach("values", reinterpret_cast<DeviceAddress>(bytes), {bytes, bufferBytes});
+        return reinterpret_cast<DeviceAddress>(bytes);
     }
 
-    Values m_input;
-    Values m_output = Values(elements);
+    std::vector<sim::ZeroedMemory> m_hostMemory; ///< Aligned, as pinned and managed memory is.
     Simulator m_device;
     ModuleId m_module;
     SimulationPlan m_plan;
@@ -168,8 +166,9 @@ void compareKernels(const ModuleImage& image, Values& input, const QStringList& 
     Simulation plain(image, input, {.threads = 1}, false);
     Simulation onHost(image, input, {.threads = 1}, true);
     Simulation checked(image, input, {.checks = true, .threads = 1}, false);
-    fmt::print("| Kernel | PoCL, ms | Simulator, ms | Ratio | Geometric mean so far | Host memory, ms | `--check`, ms |\n"
-               "|---|---|---|---|---|---|---|\n");
+    fmt::print(
+        "| Kernel | PoCL, ms | Simulator, ms | Ratio | Geometric mean so far | Host memory, ms | `--check`, ms |\n"
+        "|---|---|---|---|---|---|---|\n");
     double product = 1;
     int count = 0;
     for (const Case& work : cases) {
@@ -178,8 +177,8 @@ void compareKernels(const ModuleImage& image, Values& input, const QStringList& 
         const Values expected = pocl.answerOf(work);
         for (Simulation* simulation : {&plain, &onHost, &checked})
             simulation->verify(work, expected);
-        const std::vector<double> times = leastTimes({[&] { pocl.run(work); }, [&] { plain.run(work); },
-                                                      [&] { onHost.run(work); }, [&] { checked.run(work); }});
+        const std::vector<double> times = leastTimes(
+            {[&] { pocl.run(work); }, [&] { plain.run(work); }, [&] { onHost.run(work); }, [&] { checked.run(work); }});
         product *= times[1] / times[0];
         fmt::print("| {} | {:.1f} | {:.1f} | {:.2f} | {:.2f} | {:.1f} | {:.0f} |\n", work.kernel, times[0], times[1],
                    times[1] / times[0], std::pow(product, 1.0 / ++count), times[2], times[3]);
