@@ -32,6 +32,20 @@ bool hasFinding(const RunResult& result, FindingKind kind) {
     return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
 }
 
+/// Adds what the kernel could not know of memory that its launch was given.
+void explainByArgument(Finding& finding, const ProgramAllocation& memory) {
+    if (finding.kind == FindingKind::UseAfterFree && memory.freedAt && contains(finding.message, memory.description()))
+        std::tie(finding.otherFile, finding.otherLine) = std::tie(memory.freedAt->file, memory.freedAt->line);
+    const bool spins = finding.kind == FindingKind::Deadlock && contains(finding.message, "no thread will write");
+    if (spins && memory.kind != runtime::MemoryKind::Device) {
+        finding.kind = FindingKind::Unsupported;
+        finding.message = fmt::format("The kernel waits for a value that none of its threads will write. That is a "
+                                      "deadlock, unless the host is to write it, in {} say. The simulator cannot tell, "
+                                      "since it ends each launch before the host goes on.",
+                                      memory.description());
+    }
+}
+
 /// The simulator goes on from an address that is just outside an array, as a GPU mostly does.
 cudaError_t faultOf(const RunResult& result) {
     if (hasFinding(result, FindingKind::Assert))
@@ -220,10 +234,9 @@ void ProgramKernels::placeFinding(Finding& finding, const ProgramLaunch& launch,
         std::tie(finding.otherFile, finding.otherLine) = std::tie(finding.file, finding.line);
     if (isAtLaunch)
         std::tie(finding.file, finding.line) = std::tie(launch.place.file, launch.place.line);
-    for (std::size_t at = 0; finding.kind == FindingKind::UseAfterFree && at + 8 <= parameters.size(); at += 4) {
-        const ProgramAllocation* memory = m_watch.allocations().holding(loadRaw<DeviceAddress>(&parameters[at]));
-        if (memory != nullptr && memory->freedAt && contains(finding.message, memory->description()))
-            std::tie(finding.otherFile, finding.otherLine) = std::tie(memory->freedAt->file, memory->freedAt->line);
+    for (std::size_t at = 0; at + sizeof(DeviceAddress) <= parameters.size(); at += 4) {
+        if (const ProgramAllocation* memory = m_watch.allocations().holding(loadRaw<DeviceAddress>(&parameters[at])))
+            explainByArgument(finding, *memory);
     }
     const std::string line = isAtLaunch || launch.place.line == 0 ? "" : fmt::format(" on line {}", launch.place.line);
     const bool isElsewhere = !line.empty() && launch.place.file != finding.file;

@@ -37,6 +37,7 @@ class HostMistakesTest : public WholeProgramTest {
             if (name == "tested") return cudaSetDevice(99) == cudaSuccess;
             if (name == "waived") (void)cudaSetDevice(99);
             if (name == "waited") { store<<<1, 8>>>(pinned); cudaDeviceSynchronize(); return pinned[0] - 1; }
+            if (name == "signal") { spin<<<1, 1>>>(pinned); *pinned = 1; }
             cudaDeviceSynchronize();
         })";
 
@@ -63,6 +64,7 @@ private Q_SLOTS:
         add("freed twice", "use-after-free 22/18", "a second time");
         add("no wait", "race 24/23", "without waiting");
         add("deadlock", "deadlock 3", "launch 1, of spin");
+        add("signal", "unsupported 3", "unless the host is to write it");
         for (const char* name : {"asked", "tested", "waived", "waited"})
             add(name, "", "", true);
     }
@@ -75,7 +77,8 @@ private Q_SLOTS:
             QSKIP("Only the simulator's runtime sees this.");
         static const Sandbox folder;
         const json result =
-            exec({"--", QTest::currentDataTag()}, places.isEmpty() ? 0 : 1, folder.write("mistakes.cu", mistakes));
+            exec({"--", QTest::currentDataTag()}, places.isEmpty() ? 0 : (places.startsWith("unsupported") ? 2 : 1),
+                 folder.write("mistakes.cu", mistakes));
         QCOMPARE(placesOf(result), places.toStdString());
         KP_CONTAINS(result.value("error", ""), words.toStdString());
     }
