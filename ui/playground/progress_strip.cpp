@@ -1,12 +1,13 @@
 #include "ui/playground/progress_strip.h"
 
 #include "core/base/text.h"
+#include "core/program/program_run.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/controls.h"
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/surface.h"
-#include "ui/model/session/session.h"
 #include "ui/model/program/program_session.h"
+#include "ui/model/session/session.h"
 
 #include <QBoxLayout>
 #include <QPainter>
@@ -29,7 +30,8 @@ QString verbFor(Purpose purpose) {
 
 } // namespace
 
-ProgressStrip::ProgressStrip(Session& session, ProgramSession& program) : m_session(session), m_program(program), m_task(new Label({}, TextRole::Strong)),
+ProgressStrip::ProgressStrip(Session& session, ProgramSession& program)
+    : m_session(session), m_program(program), m_task(new Label({}, TextRole::Strong)),
       m_outlook(new Label({}, TextRole::Body, Tone::Muted)), m_sample(makeButton(tr("Sample blocks"))) {
     setAccessibleName(tr("Progress"));
     m_sample->setToolTip(tr("Start again with only some blocks, spread over the grid"));
@@ -46,8 +48,8 @@ ProgressStrip::ProgressStrip(Session& session, ProgramSession& program) : m_sess
     connect(&session, &Session::activityChanged, this, &ProgressStrip::followActivity);
     connect(m_sample, &QPushButton::clicked, &session, &Session::sample);
     connect(stop, &QPushButton::clicked, &session, &Session::stop);
- connect(stop, &QPushButton::clicked, &program, &ProgramSession::stop);
- connect(&program, &ProgramSession::activityChanged, this, &ProgressStrip::followActivity);
+    connect(stop, &QPushButton::clicked, &program, &ProgramSession::stop);
+    connect(&program, &ProgramSession::activityChanged, this, &ProgressStrip::followActivity);
 }
 
 void ProgressStrip::paintEvent(QPaintEvent* /*event*/) {
@@ -60,7 +62,8 @@ void ProgressStrip::paintEvent(QPaintEvent* /*event*/) {
 
 void ProgressStrip::followActivity() {
     const std::optional<ShownRun>& run = m_session.runInHand();
-    const bool isProgram = m_program.activity() == ProgramActivity::Running || m_program.activity() == ProgramActivity::Recording;
+    const bool isProgram =
+        m_program.activity() == ProgramActivity::Running || m_program.activity() == ProgramActivity::Recording;
     if (isProgram && m_launch > 0)
         return;
     hide();
@@ -101,8 +104,9 @@ void ProgressStrip::showProgramProgress() {
         return;
     const bool isRecording = m_program.activity() == ProgramActivity::Recording;
     m_fraction = now->fraction;
-    m_task->setText(tr("%1 launch %2, %3").arg(verbFor(isRecording ? Purpose::Run : m_program.lastRun().value().purpose),
-                                               toQt(groupDigits(now->launch.number)), toQt(now->launch.kernel)));
+    m_task->setText(tr("%1 launch %2, %3")
+                        .arg(verbFor(isRecording ? Purpose::Run : m_program.lastRun().value().purpose),
+                             toQt(groupDigits(now->launch.number)), toQt(shortKernelName(now->launch.kernel))));
     m_outlook->setText(outlook(std::nullopt));
     m_sample->hide();
     show();

@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/program/program_run.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme/icons.h"
 #include "ui/kit/widgets/label.h"
@@ -37,7 +38,7 @@ std::optional<double> timeOfStep(const ProgramStep& step) {
 
 TextTable::Row cellsOf(const ProgramLaunch& launch) {
     const auto sizeText = [](const Dim3& size) { return toQt(toString(size)).replace(", ", "×"); };
-    TextTable::Cell name{toQt(launch.kernel), launch.hasFindings ? Tone::Danger : Tone::Normal, "run"};
+    TextTable::Cell name{toQt(shortKernelName(launch.kernel)), launch.hasFindings ? Tone::Danger : Tone::Normal, "run"};
     if (launch.hasFindings)
         name.roles = {{Qt::DecorationRole, statusIcon(Tone::Danger)},
                       {Qt::AccessibleDescriptionRole, StepList::tr("Has findings")}};
