@@ -105,8 +105,10 @@ void reportSimulation(const ProgramRun& run, const ProgramRequest& request, Repo
     };
     if (run.profile && !run.profile->lines.empty())
         tellProfile(*run.profile, profileTable(*run.profile, request.sources.files.front(), linesOf), whatIsCounted);
-    if (request.simulation.checks && run.findings.empty() && run.launchCount > 0)
+    if (request.simulation.checks && run.findings.empty()) {
         tellCleanCheck(" in " + counted(run.launchCount, "launch", "launches"), run.sawUnoptimisedCode);
+        Report::tell("Not checked: races between streams, and reads of global memory that was never written.");
+    }
 }
 
 void reportSimulation(const Run& run, Report& report) {

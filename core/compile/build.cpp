@@ -20,11 +20,12 @@ void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& 
 }
 
 CacheEntry toCacheEntry(const Build& build, CacheKey key, std::vector<Dependency> dependencies) {
+    const ByteView deviceCode = build.cubin.empty() ? asBytes(build.ptx) : build.cubin;
     EntrySummary summary{.source = {build.sourcePath.string(), sha256Hex(build.source)},
                          .target = build.target.name(),
                          .compileMilliseconds = build.compileMilliseconds,
                          .createdAt = secondsSinceEpoch(),
-                         .codeHash = hashCode(build.cubin.empty() ? asBytes(build.ptx) : build.cubin)};
+                         .codeHash = hashCode(build.host ? build.host->file : deviceCode)};
     for (const Kernel& kernel : build.kernels) {
         summary.kernels.push_back(kernel.name);
         summary.registers = std::max(summary.registers, kernel.resources ? kernel.resources->registers : 0);

@@ -7,7 +7,7 @@ namespace kp {
 std::string ProgramAllocation::description() const {
     if (!name.empty())
         return name;
-    return place.line > 0 ? fmt::format("(allocated on line {})", place.line) : "(an allocation)";
+    return place.line > 0 ? fmt::format("(memory from line {})", place.line) : "(an allocation)";
 }
 
 ProgramAllocation& Allocations::add(ProgramAllocation allocation) {

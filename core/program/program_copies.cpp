@@ -91,11 +91,15 @@ runtime::CopyEnds ProgramMemory::checkCopy(const runtime::CheckCopy& copy, const
     const bool saysToDevice = copy.kind == cudaMemcpyHostToDevice || copy.kind == cudaMemcpyDeviceToDevice;
     // A GPU's runtime finds out for itself that a pointer is the device's, whatever the call says.
     if ((saysFromDevice && isHostsOwn(source)) || (saysToDevice && isHostsOwn(target))) {
+        const std::string advice =
+            isHostsOwn(source) && isHostsOwn(target)
+                ? "Pass the pointer that cudaMalloc gave, and not its address or the host's array."
+                : fmt::format(
+                      "The target is the first argument, and the source the second. As they stand, it needs {}.",
+                      nameOfDirection(directionOf(isDevices(source), isDevices(target))));
         m_watch.failCall(FindingKind::BadCopy,
-                         fmt::format("The copy goes from {} to {}, but says {}. The target is the first argument, and "
-                                     "the source the second. As they stand, it needs {}.",
-                                     describeEnd(source), describeEnd(target), nameOfDirection(copy.kind),
-                                     nameOfDirection(directionOf(isDevices(source), isDevices(target)))),
+                         fmt::format("The copy goes from {} to {}, but says {}. {}", describeEnd(source),
+                                     describeEnd(target), nameOfDirection(copy.kind), advice),
                          place);
     }
     if (copy.role != runtime::CopyRole::Trial) {

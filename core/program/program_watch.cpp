@@ -126,6 +126,12 @@ bool ProgramWatch::reportAccess(DeviceAddress address, const SourceLine& place) 
     } else if (memory->freedAt) {
         report(FindingKind::UseAfterFree, fmt::format("The host used {}, which had been freed, and crashed.", name),
                place, *memory->freedAt);
+    } else if (constexpr std::uint64_t headerBytes = 16; memory->range.address - address <= headerBytes) {
+        report(FindingKind::OutOfBounds,
+               fmt::format("The host used the bytes just before {}, and crashed. Check the index, and free such memory "
+                           "with cudaFree or cudaFreeHost, not with free or delete.",
+                           name),
+               place);
     } else {
         report(FindingKind::OutOfBounds,
                fmt::format("The host used byte {} of {}, which has {}, and crashed.",

@@ -109,7 +109,9 @@ Bytes runtimeObject(RuntimePart part, const Environment& environment, const std:
                 .source = request.source,
                 .host = HostCode{compilePart(part, request, environment.toolkit.required(), stop)}};
     build.compileMilliseconds = watch.milliseconds();
-    cache.store(toCacheEntry(build, key, {})); // The program's own entry gives any warning about the disk.
+    CacheEntry entry = toCacheEntry(build, key, {});
+    entry.head.summary.source.hash.clear(); // No file has this text, and that does not make the entry stale.
+    cache.store(std::move(entry));          // The program's own entry gives any warning about the disk.
     return std::move(build.host->file);
 }
 

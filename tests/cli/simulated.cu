@@ -23,8 +23,8 @@ __global__ void lastBlockSpins(volatile int* out) {
     for (int turn = 0; blockIdx.x == gridDim.x - 1 && out[0] == 0; ++turn) out[1] = turn;
 }
 
-__global__ void fetches(float* out) {
-    *out = tex2DLayered<float>(cudaTextureObject_t(1), 0, 0, 0);
+__global__ void readsCounter(float* out) {
+    asm volatile("mov.u32 %0, %pm3;" : "=r"(*reinterpret_cast<int*>(out)));
 }
 
 // The fake driver fails a kernel of this name.

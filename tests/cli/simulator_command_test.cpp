@@ -121,7 +121,7 @@ private Q_SLOTS:
     }
 
     void unsupportedInstructionIsNotTheKernelsFault() {
-        const json finding = reportOf("fetches --grid 1 --block 1", 2)["findings"].at(0);
+        const json finding = reportOf("readsCounter --grid 1 --block 1", 2)["findings"].at(0);
         QVERIFY(finding["kind"] == "unsupported" && finding["line"] == 27);
     }
 

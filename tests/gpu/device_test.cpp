@@ -56,7 +56,7 @@ private Q_SLOTS:
         QCOMPARE(valueAt(total.address), 100 + 2 * (1 + 4));
         QVERIFY(!device.findVariable(m_module, "absent"));
         device.free(values);
-        KP_REFUSES(device.free(values), "No allocation starts at");
+        KP_REFUSES(device.free(values), isSimulated() ? "Nothing is allocated at" : "No allocation starts at");
     }
 
     void copiesMoreThanOneMessageHolds() {

@@ -8,14 +8,16 @@ using nlohmann::json;
 
 namespace {
 
-/// MODE 1 is wrong and quick, 2 faults, 3 takes 8 s on a GPU and for ever when simulated, and 4 does not compile.
+/// MODE 1 is wrong and quick, 2 faults, 3 takes 8 s on a GPU, and 4 does not compile.
 const std::string source =
-    "#ifndef MODE\n#define MODE 0\n#endif\n#ifndef WORK\n#define WORK 1\n#endif\n" + std::string(R"(
+    "#ifndef MODE\n#define MODE 0\n#endif\n#ifndef WORK\n#define WORK 1\n#endif\n" + std::string(R"(#ifndef TICKS
+#define TICKS 16000000000
+#endif
 static_assert(MODE != 4, "not this one");
 __global__ void twice(int n, const float* x, float* y) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (MODE == 2) y += 1ll << 36;
-    for (long long start = clock64(); clock64() - start < (MODE == 3 ? 16000000000 : MODE == 1 ? 0 : WORK * 100);) {}
+    for (long long start = clock64(); clock64() - start < (MODE == 3 ? TICKS : MODE == 1 ? 0 : WORK * 100);) {}
     if (i < n) y[i] = MODE == 1 ? x[i] : 2 * x[i];
 })");
 
@@ -45,7 +47,8 @@ class TuneTest : public EitherDeviceTest {
 private Q_SLOTS:
     void aBadCandidateCostsOnlyItselfAndNeverWins() {
         setSource(source);
-        const json swept = tune({"--sweep", "MODE=1,2,3,4,0", "-D", "WORK=50", "--timeout", "2"});
+        const json swept = tune({"--sweep", "MODE=1,2,3,4,0", "-D", "WORK=50", "--timeout", "2", "-D",
+                                 isSimulated() ? "TICKS=(1ll<<62)" : "TICKS=16000000000"});
         QCOMPARE(statusesOf(swept), "wrong failed failed failed ok");
         const auto messages = byValue(swept, "MODE", "message");
         KP_CONTAINS(messages.at("1"), "from the project's own settings");
