@@ -3,9 +3,9 @@
 #include "core/base/this_process.h"
 #include "core/base/user_folders.h"
 #include "core/program/confine/helper.h"
+#include "core/program/program_server.h"
 #include "core/worker/server.h"
 #include "core/worker/supervisor.h"
-#include "core/program/program_server.h"
 
 namespace kp::cli {
 namespace {

@@ -81,7 +81,7 @@ public:
 
 private:
     static constexpr int deepestNesting = 100;
- static constexpr int mostLinkedStructs = 64;
+    static constexpr int mostLinkedStructs = 64;
 
     Type read(Dwarf_Die entry, std::uint64_t size) {
         switch (dwarf_tag(&entry)) {
@@ -157,9 +157,9 @@ private:
         const bool isFarEnough = m_structsRead > mostLinkedStructs || std::ranges::count(m_openStructs, entry.addr) > 1;
         // NVRTC gives no size and no members for a struct that the code only points to.
         if ((m_pointersFollowed > 1 && isFarEnough) || size == 0)
- return opaque(name, size);
- ++m_structsRead;
- m_openStructs.push_back(entry.addr);
+            return opaque(name, size);
+        ++m_structsRead;
+        m_openStructs.push_back(entry.addr);
 
         Type type{.kind = TypeKind::Struct, .name = std::move(name), .size = size};
         for (Dwarf_Die& child : childrenOf(entry)) {
@@ -168,10 +168,10 @@ private:
                 addMember(type, child);
             if (isField && dwarf_tag(&entry) == DW_TAG_union_type)
                 break;
- }
- m_openStructs.pop_back();
- return type;
- }
+        }
+        m_openStructs.pop_back();
+        return type;
+    }
 
     void addMember(Type& owner, Dwarf_Die entry) {
         Member member{.name = textAttribute(entry, DW_AT_name),
@@ -200,8 +200,8 @@ private:
 
     int m_depth = 0;
     int m_pointersFollowed = 0;
- int m_structsRead = 0;
- std::vector<const void*> m_openStructs;
+    int m_structsRead = 0;
+    std::vector<const void*> m_openStructs;
 };
 
 } // namespace

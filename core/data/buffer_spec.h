@@ -93,7 +93,8 @@ struct BufferSpec {
     bool isLaidOutLike(const BufferSpec& other) const;
     bool operator==(const BufferSpec&) const = default;
 };
-KP_MEMBERS(BufferSpec, name, element, shape, fill, first, second, seed, values, formula, data, symbol, storedAddress, holdsPointers)
+KP_MEMBERS(BufferSpec, name, element, shape, fill, first, second, seed, values, formula, data, symbol, storedAddress,
+           holdsPointers)
 
 /// The index of the buffer, or Error listing the names.
 std::size_t findBuffer(std::span<const BufferSpec> buffers, std::string_view name);

@@ -2,10 +2,10 @@
 
 #include "core/base/members.h"
 #include "core/data/buffer_spec.h"
+#include "core/device/device_range.h"
 #include "core/device/simulation.h"
 #include "core/device/texture_options.h"
 #include "core/types/target.h"
-#include "core/device/device_range.h"
 
 #include <variant>
 

@@ -14,7 +14,9 @@ TextureImage textureImageOf(const BufferSpec& buffer, DeviceAddress address, con
                        .scalar = buffer.element.lanes.front().scalar,
                        .channels = static_cast<unsigned>(buffer.element.lanes.size()),
                        .dimensions = static_cast<unsigned>(shape.size()),
-                       .layers = layers, .isCubeMap = options.layout == TextureLayout::CubeMap, .options = options};
+                       .layers = layers,
+                       .isCubeMap = options.layout == TextureLayout::CubeMap,
+                       .options = options};
     if (shape.size() > image.extent.size() || image.channels > 4 || !buffer.element.isUniform() ||
         sizeOf(image.scalar) > 4 || buffer.bytes() == 0)
         throw badInput("{} cannot be a texture or a surface.", buffer.name);

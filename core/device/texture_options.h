@@ -33,9 +33,9 @@ struct TextureOptions {
     bool isSurface = false;
     TextureFilter filter = TextureFilter::Point;
     std::array<AddressMode, 3> addressModes{};
-    bool isNormalized = false;   ///< Coordinates run from 0 to 1.
-    bool readsFloats = false;    ///< Integer texels are scaled to the range from 0, or from -1, to 1.
-    bool isLinearMemory = false; ///< For tex1Dfetch, which takes the buffer flat.
+    bool isNormalized = false;                   ///< Coordinates run from 0 to 1.
+    bool readsFloats = false;                    ///< Integer texels are scaled to the range from 0, or from -1, to 1.
+    bool isLinearMemory = false;                 ///< For tex1Dfetch, which takes the buffer flat.
     TextureLayout layout = TextureLayout::Plain; ///< Of a buffer. A TextureImage states its layers itself.
 };
 KP_MEMBERS(TextureOptions, isSurface, filter, addressModes, isNormalized, readsFloats, isLinearMemory, layout)

@@ -53,7 +53,7 @@ std::vector<std::shared_ptr<const GpuBuffer>> BufferSet::acquire(std::span<const
     try {
         for (const BufferSpec& spec : specs) {
             if (spec.symbol.empty() && !spec.holdsPointers && !find(spec))
- m_buffers.push_back(std::make_shared<GpuBuffer>(spec, m_services, stop));
+                m_buffers.push_back(std::make_shared<GpuBuffer>(spec, m_services, stop));
             buffers.push_back(find(spec));
         }
     } catch (const DriverError& error) {

@@ -3,8 +3,8 @@
 #include "core/device/device.h"
 #include "core/device/guard_zones.h"
 #include "core/device/plan_runner.h"
-#include "core/gpu/snapshot.h"
 #include "core/device/relocation.h"
+#include "core/gpu/snapshot.h"
 
 #include <stop_token>
 

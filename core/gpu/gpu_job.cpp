@@ -40,8 +40,9 @@ void GpuJob::attach(BufferSet& buffers, ServiceKernels& services, const std::sto
 }
 
 std::shared_ptr<GpuBuffer> GpuJob::makeOwnBuffer(const BufferSpec& spec, ServiceKernels& services,
-                                                      const std::stop_token& stop) const {
-    const std::optional<DeviceRange> variable = spec.symbol.empty() ? std::nullopt : findGlobal(m_module->handle.get(), spec.symbol);
+                                                 const std::stop_token& stop) const {
+    const std::optional<DeviceRange> variable =
+        spec.symbol.empty() ? std::nullopt : findGlobal(m_module->handle.get(), spec.symbol);
     if (!variable) // Of one that the module lacks, no kernel can tell where it lies.
         return std::make_shared<GpuBuffer>(spec, services, stop);
     if (variable->bytes < spec.bytes())

@@ -43,7 +43,7 @@ public:
 private:
     /// For a variable, or a buffer with pointers.
     std::shared_ptr<GpuBuffer> makeOwnBuffer(const BufferSpec& spec, ServiceKernels& services,
-                                                  const std::stop_token& stop) const;
+                                             const std::stop_token& stop) const;
     /// The step, the parameter and the offset, since the turns of a step may each have a call.
     using Place = std::array<std::uint64_t, 3>;
     static Place placeOf(const KernelCall& call, const BufferArgument& argument);

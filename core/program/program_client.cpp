@@ -51,7 +51,7 @@ public:
             if (connection.waitReadable({}))
                 receiveNews();
             passOnOutput();
-}
+        }
         // A process that the program left behind could write for ever.
         constexpr int mostPartsInAPipe = 16;
         for (int part = 0; part < mostPartsInAPipe && passOnOutput(); ++part) {

@@ -36,7 +36,8 @@ Error unfaithful(std::string_view difference) {
 }
 
 bool mayVary(const RecordedOutput& output, Variation variation) {
-    return variation == Variation::Any || (variation == Variation::Rounding && (output.hasFloats || output.mayHideFloats));
+    return variation == Variation::Any ||
+           (variation == Variation::Rounding && (output.hasFloats || output.mayHideFloats));
 }
 
 std::vector<std::string_view> sortedLinesOf(std::string_view text) {
@@ -53,7 +54,8 @@ bool hasTimedOut(const RunResult& result) {
 
 class LaunchRecorder::Job {
 public:
-    Job(const Environment& environment, LaunchMoment moment, Device& device, const fs::path& folder, std::stop_token stop)
+    Job(const Environment& environment, LaunchMoment moment, Device& device, const fs::path& folder,
+        std::stop_token stop)
         : m_moment(std::move(moment)), m_stop(std::move(stop)), m_builds(environment), m_runs(environment),
           m_rebuilt(rebuildKernel(m_builds, m_moment, m_stop)), m_module(ptx::parse(m_rebuilt.build->ptx)),
           m_code(surveyKernel(m_module, m_rebuilt.kernel.symbol)), m_memory(m_moment, device),
@@ -97,7 +99,8 @@ private:
         if (m_project.build.compiler == CompilerKind::Nvcc)
             m_notes.emplace_back("NVRTC cannot compile the kernel, so the project uses nvcc.");
         const bool hasResults = result.isCompleted && firstFaultOf(result) == nullptr;
-        const RecordedLaunch recorded = writeRecordedLaunch(m_launch, reach, m_texels, hasResults && m_code.writesMemory, m_folder);
+        const RecordedLaunch recorded =
+            writeRecordedLaunch(m_launch, reach, m_texels, hasResults && m_code.writesMemory, m_folder);
         Project project = m_project;
         LaunchSetup& setup = project.launches[project.kernel] = recorded.setup;
         for (const RecordedOutput& output : recorded.outputs)
@@ -109,7 +112,8 @@ private:
         else
             verifyFault(replay, result);
         if (constexpr double leeway = 20; hasResults && result.simulation) // A check takes several times as long.
-            project.timeoutSeconds = std::clamp(std::ceil(leeway * result.simulation->milliseconds / 1000), project.timeoutSeconds, 86'400.0);
+            project.timeoutSeconds = std::clamp(std::ceil(leeway * result.simulation->milliseconds / 1000),
+                                                project.timeoutSeconds, 86'400.0);
 
         saveProject(project, m_folder.claim(m_folder.projectFile()));
         m_folder.keep();
@@ -127,7 +131,8 @@ private:
             throw unfaithful(again.findings.empty() ? "It does not fail." : again.findings.front().message);
     }
 
-    Variation verifyResults(Replay& replay, const Reach& reach, std::span<const RecordedOutput> outputs, const RunResult& result) {
+    Variation verifyResults(Replay& replay, const Reach& reach, std::span<const RecordedOutput> outputs,
+                            const RunResult& result) {
         const Run again = replay.run();
         const bool isSameDevice = again.result.simulation.has_value() == result.simulation.has_value();
         const Finding* fault = firstFaultOf(again.result);
@@ -142,7 +147,7 @@ private:
         const RunResult checked = isKnown ? result : replay.check();
         // On a GPU, an address that was not moved can lead into another buffer unnoticed.
         if (!result.simulation && checked.simulation && checked.simulation->usedIllegalAddress)
- throw unfaithful("It uses an address that is in no recorded buffer.");
+            throw unfaithful("It uses an address that is in no recorded buffer.");
         const bool isChancy = m_code.variation == Variation::Any || showsChance(checked);
         const Variation variation = isChancy ? Variation::Any : m_code.variation;
         for (const BufferCheck& check : again.checks) {
@@ -151,7 +156,8 @@ private:
             if (!check.isRight() && (!isExcused || reach.hasHiddenState))
                 throw unfaithful(check.describe());
         }
-        if (reach.hasHiddenState && again.result.isCompleted && sortedLinesOf(again.result.output) != sortedLinesOf(result.output))
+        if (reach.hasHiddenState && again.result.isCompleted &&
+            sortedLinesOf(again.result.output) != sortedLinesOf(result.output))
             throw unfaithful("It prints something else.");
         return variation;
     }
@@ -162,7 +168,7 @@ private:
         std::vector<std::string> unstored;
         for (const RecordedOutput& output : outputs) {
             const bool varies = mayVary(output, variation);
-if (output.values.empty()) {
+            if (output.values.empty()) {
                 setText(check.expected, output.buffer, "any");
                 unstored.push_back(output.buffer);
             } else if (varies || (output.mayHideFloats && output.isChanged)) {
@@ -179,8 +185,8 @@ if (output.values.empty()) {
         note(untyped, noVerdict, "the type of the values is not known, so no tolerance applies");
         note(unstored, "Nothing is expected of", "the launch left pointers there to what the project does not hold");
         if (outputs.empty())
- m_notes.emplace_back("The kernel writes no memory, so the project has no expected results.");
- else if (std::ranges::none_of(outputs, &RecordedOutput::isChanged))
+            m_notes.emplace_back("The kernel writes no memory, so the project has no expected results.");
+        else if (std::ranges::none_of(outputs, &RecordedOutput::isChanged))
             m_notes.emplace_back("The launch changed no memory, so a kernel that does nothing counts as right too. If "
                                  "an earlier launch wrote the same results, record that one.");
     }
@@ -204,7 +210,8 @@ if (output.values.empty()) {
 
 LaunchRecorder::LaunchRecorder(const Environment& environment, const LaunchMoment& moment, Device& device,
                                const fs::path& folder, const std::stop_token& stop)
-    : m_job(explainingRefusal(moment.launch, [&] { return std::make_unique<Job>(environment, moment, device, folder, stop); })) {}
+    : m_job(explainingRefusal(moment.launch,
+                              [&] { return std::make_unique<Job>(environment, moment, device, folder, stop); })) {}
 
 LaunchRecorder::~LaunchRecorder() = default;
 

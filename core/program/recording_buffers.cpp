@@ -55,7 +55,8 @@ void RecordedBuffers::addArguments() {
     }
     std::ranges::stable_sort(pointers, {}, [](const auto& pointer) { return std::abs(pointer.second.offset); });
     for (const auto& [slot, place] : pointers) {
-        const auto elementBytes = static_cast<std::int64_t>(m_reach.allocations.at(place.allocation).layout->element.size);
+        const auto elementBytes =
+            static_cast<std::int64_t>(m_reach.allocations.at(place.allocation).layout->element.size);
         if (!m_homes.contains(place.allocation) && place.offset % elementBytes == 0)
             addBuffer(slot->path, RecordedBuffer::Owner::Argument, place.allocation).ownersOffset = place.offset;
     }
@@ -64,9 +65,11 @@ void RecordedBuffers::addArguments() {
 void RecordedBuffers::addVariables() {
     for (const auto& [allocation, reached] : m_reach.variables) {
         const std::string& name = reached.variable->name;
-        const bool isTaken = std::ranges::count(m_buffers, name, &RecordedBuffer::name) > 0 || m_reach.textures.contains(name);
+        const bool isTaken =
+            std::ranges::count(m_buffers, name, &RecordedBuffer::name) > 0 || m_reach.textures.contains(name);
         if (m_reach.allocations.contains(allocation))
-            addBuffer(fmt::format("{}{}", isTaken ? variablePrefix : "", name), RecordedBuffer::Owner::Variable, allocation);
+            addBuffer(fmt::format("{}{}", isTaken ? variablePrefix : "", name), RecordedBuffer::Owner::Variable,
+                      allocation);
     }
 }
 
@@ -77,7 +80,8 @@ void RecordedBuffers::addOthers() {
             byType[view.layout->cast()].push_back(allocation);
     }
     const auto isArguments = [&](std::size_t allocation) {
-        return std::ranges::any_of(m_reach.pointers, [&](const auto& each) { return each.second.allocation == allocation; });
+        return std::ranges::any_of(m_reach.pointers,
+                                   [&](const auto& each) { return each.second.allocation == allocation; });
     };
     for (auto& [cast, allocations] : byType) {
         std::optional<std::size_t> pool;
@@ -89,7 +93,8 @@ void RecordedBuffers::addOthers() {
                 addPart(allocation);
                 continue;
             }
-            addBuffer(unusedName(name.empty() ? toLower(cast) + "data" : name), RecordedBuffer::Owner::Project, allocation);
+            addBuffer(unusedName(name.empty() ? toLower(cast) + "data" : name), RecordedBuffer::Owner::Project,
+                      allocation);
             if (allocations.size() > mostKeptApart && !isArguments(allocation))
                 pool = allocation;
         }
@@ -113,12 +118,13 @@ std::optional<Bytes> RecordedBuffers::contentsOf(std::size_t buffer, Moment mome
     RecordedBuffer& own = m_buffers[buffer];
     const MemoryLayout& layout = *own.view.layout;
     own.holdsPointers = own.holdsPointers || std::ranges::any_of(layout.handles, [](const auto& handle) {
-        return handle.second->kind == TypeKind::Pointer;
-    });
+                            return handle.second->kind == TypeKind::Pointer;
+                        });
     Bytes contents(own.bytes);
     bool isComplete = true;
     for (const MemoryPlace& part : own.parts) {
-        const Bytes& original = moment == Moment::Before ? memory.before(part.allocation) : memory.after(part.allocation);
+        const Bytes& original =
+            moment == Moment::Before ? memory.before(part.allocation) : memory.after(part.allocation);
         std::uint8_t* copy = contents.data() + part.offset;
         std::ranges::copy(original, copy);
         forEachPointerWord(memory, layout, m_reach.search, original, [&](const PointerWord& word) {
@@ -126,12 +132,14 @@ std::optional<Bytes> RecordedBuffers::contentsOf(std::size_t buffer, Moment mome
             if (home != m_homes.end()) {
                 const auto [target, start] = home->second;
                 own.holdsPointers = m_buffers[target].isPointedTo = true;
-                storeRaw(copy + word.offset, storedAddressOf(target) + start + static_cast<std::uint64_t>(word.target->offset));
+                storeRaw(copy + word.offset,
+                         storedAddressOf(target) + start + static_cast<std::uint64_t>(word.target->offset));
             } else if (word.type != nullptr && word.type->kind == TypeKind::Pointer) {
                 const StrayAddress stray = word.target ? StrayAddress::Unlisted : memory.classify(word.address);
                 if (stray == StrayAddress::Freed)
                     storeRaw(copy + word.offset, freedAddress);
-                const bool isLeftAlone = word.address == loadRaw<DeviceAddress>(&memory.before(part.allocation)[word.offset]);
+                const bool isLeftAlone =
+                    word.address == loadRaw<DeviceAddress>(&memory.before(part.allocation)[word.offset]);
                 isComplete = isComplete && isLeftAlone;
             }
         });

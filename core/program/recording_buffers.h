@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/program/recording_reach.h"
 #include "core/device/plan_runner.h"
+#include "core/program/recording_reach.h"
 
 namespace kp {
 
@@ -29,8 +29,8 @@ public:
     const RecordedBuffer& holding(std::size_t allocation) const { return m_buffers[m_homes.at(allocation).buffer]; }
     static DeviceAddress storedAddressOf(std::size_t buffer);
 
-    /// With its pointers as the project stores them, which it notes in the buffers. There are no contents after a launch
-    /// that has left a pointer to what is not recorded.
+    /// With its pointers as the project stores them, which it notes in the buffers. There are no contents after a
+    /// launch that has left a pointer to what is not recorded.
     std::optional<Bytes> contentsOf(std::size_t buffer, Moment moment);
 
 private:

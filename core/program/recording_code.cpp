@@ -57,9 +57,9 @@ NameCounts surveyFunction(const ptx::Function& function, ReachedCode& code) {
             countNames(instructions.emplace_back(instruction)->operands, counts);
     }
     for (const ptx::Instruction* instruction : instructions) {
- code.variation = std::max(code.variation, variationOf(*instruction, counts));
- code.writesMemory = code.writesMemory || mayWriteGlobalMemory(*instruction);
- }
+        code.variation = std::max(code.variation, variationOf(*instruction, counts));
+        code.writesMemory = code.writesMemory || mayWriteGlobalMemory(*instruction);
+    }
     return counts;
 }
 

@@ -15,8 +15,8 @@ enum class Variation {
 struct ReachedCode {
     std::vector<const ptx::Variable*> variables; ///< In global and constant memory.
     Variation variation = Variation::None;       ///< From its atomics and clocks. Races do not show in the code.
-    bool writesMemory = false; ///< Any that outlasts the launch.
- bool launchesKernels = false;
+    bool writesMemory = false;                   ///< Any that outlasts the launch.
+    bool launchesKernels = false;
 };
 
 ReachedCode surveyKernel(const ptx::Module& module, const std::string& symbol);

@@ -61,8 +61,9 @@ private:
     void followArgument(const ArgumentSlot& slot) {
         const auto value = loadRaw<std::uint64_t>(m_launch.valueOf(slot));
         const bool isPointer = slot.kind() == ArgumentKind::Buffer;
-        const bool mayBeObject = slot.kind() == ArgumentKind::Texture ||
-                                 (m_reach.search == PointerSearch::ByValue && slot.type.scalar == Scalar::U64 && !isPointer);
+        const bool mayBeObject =
+            slot.kind() == ArgumentKind::Texture ||
+            (m_reach.search == PointerSearch::ByValue && slot.type.scalar == Scalar::U64 && !isPointer);
         if (mayBeObject && m_launch.moment.textures.contains(value)) {
             m_reach.textures[slot.path] = value;
             return;
@@ -76,7 +77,8 @@ private:
             place = m_memory.find(value, 0);
         // On a GPU, one allocation can start just where another ends.
         if (const auto earlier = m_memory.find(value - 1, 0); isPointer && earlier && place && place->offset == 0 &&
-            namesAnEnd(slot.path) && m_reach.allocations.contains(earlier->allocation))
+                                                              namesAnEnd(slot.path) &&
+                                                              m_reach.allocations.contains(earlier->allocation))
             place = {earlier->allocation, earlier->offset + 1};
         if (place)
             m_reach.pointers[slot.path] = *place;
@@ -91,7 +93,8 @@ private:
         for (const ptx::Relocation& relocation : variable.relocations) {
             if (relocation.offset + relocation.bytes > contents.size())
                 return false;
-            const auto address = loadRaw<DeviceAddress>(&contents[std::min(relocation.offset / 8 * 8, contents.size() - 8)]);
+            const auto address =
+                loadRaw<DeviceAddress>(&contents[std::min(relocation.offset / 8 * 8, contents.size() - 8)]);
             if (address == 0 || m_memory.find(address, 0))
                 return false;
         }
@@ -129,7 +132,8 @@ private:
         const auto [entry, isNew] = m_reach.allocations.try_emplace(place.allocation);
         ReachedAllocation& allocation = entry->second;
         const MemoryLayout* former = allocation.layout;
-        if (const auto variable = m_reach.variables.find(place.allocation); isNew && variable != m_reach.variables.end())
+        if (const auto variable = m_reach.variables.find(place.allocation);
+            isNew && variable != m_reach.variables.end())
             view(allocation, {place.allocation}, variable->second.variable->type);
         if (pointee != nullptr) {
             view(allocation, place, *pointee);
@@ -161,7 +165,8 @@ private:
             hasHiddenPointer = hasHiddenPointer || !layout.pointerWords[place];
             follow(word, [&] {
                 const std::string& name = m_memory[index].name;
-                return fmt::format("The pointer at byte {} of {}", groupDigits(word.offset), name.empty() ? "an allocation" : name);
+                return fmt::format("The pointer at byte {} of {}", groupDigits(word.offset),
+                                   name.empty() ? "an allocation" : name);
             });
         });
         if (hasHiddenPointer) { // A project moves no word that its type says is another number.
@@ -175,18 +180,21 @@ private:
         const bool isPointer = word.type != nullptr && word.type->kind == TypeKind::Pointer;
         if (word.type != nullptr && !isPointer) {
             if (m_launch.moment.textures.contains(word.address))
-                throw badInput("{} is a texture or a surface object, which a project can pass only as an argument.", describe());
+                throw badInput("{} is a texture or a surface object, which a project can pass only as an argument.",
+                               describe());
             return;
         }
         if (word.target)
             return add(*word.target, isPointer ? &word.type->element() : nullptr);
         const bool mayBeRegion = isPointer || word.address < sim::addresses::sharedWindow;
         const StrayAddress stray = mayBeRegion ? m_memory.classify(word.address) : StrayAddress::Other;
-        if (stray == StrayAddress::Function || (isPointer && word.address != 0 && word.type->element().name == "function"))
+        if (stray == StrayAddress::Function ||
+            (isPointer && word.address != 0 && word.type->element().name == "function"))
             throw badInput("{} is the address of a function, which would mean nothing in another build.", describe());
         if (stray == StrayAddress::Unlisted)
             throw badInput("{} leads to a table of virtual functions, a string literal, or memory that a kernel "
-                           "allocated. A project can hold none of these.", describe());
+                           "allocated. A project can hold none of these.",
+                           describe());
     }
 
     const PendingLaunch& m_launch;

@@ -29,9 +29,9 @@ struct ReachedVariable {
 struct Reach {
     PointerSearch search = PointerSearch::ByType;
     std::map<std::size_t, ReachedAllocation> allocations;
-    std::map<std::size_t, ReachedVariable> variables;  ///< By allocation; not only those that are reached.
-    std::map<std::string, MemoryPlace> pointers;       ///< Among the arguments, by path.
-    std::map<std::string, TextureHandle> textures;     ///< Likewise.
+    std::map<std::size_t, ReachedVariable> variables; ///< By allocation; not only those that are reached.
+    std::map<std::string, MemoryPlace> pointers;      ///< Among the arguments, by path.
+    std::map<std::string, TextureHandle> textures;    ///< Likewise.
     bool hasHiddenState = false; ///< It uses a variable of which a project can only take the source's value.
 };
 

@@ -14,8 +14,8 @@ bool showsChance(const RunResult& result);
 /// Runs a recorded project before it is saved, to see that it does what its launch did in the program.
 class Replay {
 public:
-    /// The project must name its kernel, and all must outlive the replay. Throws Error where the project does not build,
-    /// or cannot be planned.
+    /// The project must name its kernel, and all must outlive the replay. Throws Error where the project does not
+    /// build, or cannot be planned.
     Replay(Workers workers, const Project& project, const LaunchMoment& moment, const RunResult& original,
            const std::stop_token& stop);
 

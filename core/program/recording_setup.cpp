@@ -25,7 +25,9 @@ bool isPointerTo(const ArgumentSlot& slot, const MemoryLayout& layout) {
     if (slot.kind() != ArgumentKind::Buffer)
         return false;
     const Type& pointee = slot.type.element();
-    return layout.type == nullptr ? pointee.size == 0 : pointee.kind == layout.type->kind && castNameOf(pointee) == castNameOf(*layout.type);
+    return layout.type == nullptr
+               ? pointee.size == 0
+               : pointee.kind == layout.type->kind && castNameOf(pointee) == castNameOf(*layout.type);
 }
 
 BufferSpec texelBufferOf(const TextureImage& image) {
@@ -105,7 +107,8 @@ private:
         if (!output.isChanged && (!buffer.view.isWritable || isLeftToSource))
             return;
         if (after)
-            output.values = '@' + (output.isChanged ? save(buffer.name, ".expected", spec, *after) : m_inputs.at(buffer.name));
+            output.values =
+                '@' + (output.isChanged ? save(buffer.name, ".expected", spec, *after) : m_inputs.at(buffer.name));
         m_recorded.outputs.push_back(std::move(output));
     }
 
@@ -116,8 +119,9 @@ private:
         const MemoryLayout& layout = *buffer.view.layout;
         if (buffer.owner == Owner::Project)
             return m_recorded.setup.buffers.push_back({buffer.name, fmt::format("{}@{}", layout.cast(), file->second)});
-        m_recorded.setup.symbols.push_back({m_reach.variables.at(buffer.parts.front().allocation).variable->name,
-                                            fmt::format("{}@{}", layout.type != nullptr ? "" : layout.cast(), file->second)});
+        m_recorded.setup.symbols.push_back(
+            {m_reach.variables.at(buffer.parts.front().allocation).variable->name,
+             fmt::format("{}@{}", layout.type != nullptr ? "" : layout.cast(), file->second)});
     }
 
     std::string argumentText(const ArgumentSlot& slot) {
@@ -130,7 +134,8 @@ private:
         const auto address = loadRaw<DeviceAddress>(m_launch.valueOf(slot));
         if (address == 0)
             return "null";
-        return fmt::format("(void*){:#x}", m_launch.memory.classify(address) == StrayAddress::Freed ? freedAddress : address);
+        return fmt::format("(void*){:#x}",
+                           m_launch.memory.classify(address) == StrayAddress::Freed ? freedAddress : address);
     }
 
     std::string pointerText(const ArgumentSlot& slot, const MemoryPlace& place) const {
@@ -147,8 +152,11 @@ private:
         const bool isVariable = buffer.owner == Owner::Variable;
         if (offset == 0 && !isVariable && slot.kind() == ArgumentKind::Buffer)
             return buffer.name;
-        const std::string name = isVariable ? fmt::format("{}{}", variablePrefix, m_reach.variables.at(place.allocation).variable->name) : buffer.name;
-        return offset % size == 0 ? layout.cast() + name + offsetText(offset / size) : "(void*)" + name + offsetText(offset);
+        const std::string name =
+            isVariable ? fmt::format("{}{}", variablePrefix, m_reach.variables.at(place.allocation).variable->name)
+                       : buffer.name;
+        return offset % size == 0 ? layout.cast() + name + offsetText(offset / size)
+                                  : "(void*)" + name + offsetText(offset);
     }
 
     /// A texture gets a copy of its texels, since it need not see what its own launch writes.
@@ -158,11 +166,12 @@ private:
         const Bytes& before = m_texels.at(handle);
         const std::string file = '@' + save(slot.path, "", spec, before);
         if (image.options.isSurface && !m_surfaces.insert(image.address).second)
-            throw badInput("The surface {} is on the same array as another, which a project cannot express.", slot.path);
+            throw badInput("The surface {} is on the same array as another, which a project cannot express.",
+                           slot.path);
         if (image.options.isSurface && m_hasResults) {
             const Bytes after = m_launch.memory.texelsOf(image);
             const bool isChanged = after != before;
-            
+
             m_recorded.outputs.push_back({slot.path, isChanged ? '@' + save(slot.path, ".expected", spec, after) : file,
                                           isChanged, spec.element.hasFloats()});
         }

@@ -51,7 +51,9 @@ std::vector<std::vector<std::string>> instancesToTry(const std::string& name, Co
 /// The likeliest first. A module whose code is all in headers does not say which source it was made from.
 std::vector<fs::path> sourcesToTry(const LaunchMoment& moment) {
     std::vector<fs::path> files = moment.sources.files;
-    std::erase_if(files, [&](const fs::path& file) { return file == moment.source || toLower(file.extension().native()) != ".cu"; });
+    std::erase_if(files, [&](const fs::path& file) {
+        return file == moment.source || toLower(file.extension().native()) != ".cu";
+    });
     std::ranges::stable_partition(files, [&](const fs::path& file) { return file == moment.launch.place.file; });
     files.insert(files.begin(), moment.source);
     return files;
@@ -123,7 +125,8 @@ Project copySources(const RebuiltKernel& original, RecordingFolder& folder) {
     });
     std::vector<fs::path>& includes = project.build.includeFolders;
     std::erase_if(includes, [&](const fs::path& include) {
-        return std::none_of(files.begin() + 1, files.end(), [&](const fs::path& file) { return liesIn(include, file); });
+        return std::none_of(files.begin() + 1, files.end(),
+                            [&](const fs::path& file) { return liesIn(include, file); });
     });
 
     std::vector<fs::path> paths = files;

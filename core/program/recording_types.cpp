@@ -39,8 +39,8 @@ bool MemoryLayout::standsFor(const MemoryLayout& other) const {
 }
 
 MemoryLayouts::MemoryLayouts(const Kernel& kernel)
-    : m_kernel(kernel), m_arguments(argumentSlots(kernel)),
-      m_bytes{.element = ElementType::of({}), .pointerWords = {true}} {}
+    : m_kernel(kernel),
+      m_arguments(argumentSlots(kernel)), m_bytes{.element = ElementType::of({}), .pointerWords = {true}} {}
 
 const Type* MemoryLayouts::typeNamed(std::string_view name) const {
     for (const ArgumentSlot& slot : m_arguments) {

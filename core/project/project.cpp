@@ -32,7 +32,7 @@ void relocate(Project& project, const fs::path& folder) {
     for (auto& [kernel, setup] : project.launches) {
         rewrite(setup.arguments);
         rewrite(setup.buffers);
- rewrite(setup.symbols);
+        rewrite(setup.symbols);
         rewrite(setup.check.expected);
         for (StepSetup& step : setup.steps)
             rewrite(step.arguments);

@@ -64,8 +64,9 @@ std::vector<std::string> describeUnusedSettings(const Project& project, const Bu
         for (const NamedText& padding : launch.second.padding) {
             const auto parameter = std::ranges::find(kernel.parameters, padding.name, &Parameter::name);
             if (parameter == kernel.parameters.end() || 2 * parameter->type.size != padding.text.size())
-                sentences.push_back(fmt::format("The project's padding of {} is not used: {} has no such parameter of that size.",
-                                                quote(padding.name), kernel.name));
+                sentences.push_back(
+                    fmt::format("The project's padding of {} is not used: {} has no such parameter of that size.",
+                                quote(padding.name), kernel.name));
         }
         for (const NamedText& symbol : launch.second.symbols) {
             if (std::ranges::count(kernel.variables, symbol.name, &DeviceVariable::name) == 0)

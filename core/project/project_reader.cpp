@@ -78,7 +78,8 @@ Project readProject(TomlSection& top, const fs::path& file) {
     top.section("program", [&](TomlSection& program) {
         program.read("run", project.program.isChosen);
         program.read("arguments", project.program.arguments);
-        program.readList("sources", project.program.otherSources, [&](const std::string& other) { return absolutePath(project.folder / other); });
+        program.readList("sources", project.program.otherSources,
+                         [&](const std::string& other) { return absolutePath(project.folder / other); });
     });
     top.section("build", [&](TomlSection& build) { readBuild(build, project); });
     top.section("jit", [&](TomlSection& jit) {

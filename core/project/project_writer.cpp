@@ -1,7 +1,7 @@
 #include "core/base/text.h"
+#include "core/expr/call_text.h"
 #include "core/project/project_file.h"
 #include "core/project/toml_writing.h"
-#include "core/expr/call_text.h"
 #include "core/setup/check_planner.h"
 
 namespace kp {
@@ -11,7 +11,7 @@ bool needsSecondFormat(const LaunchSetup& setup) {
     const auto hasNewValue = [](const std::vector<NamedText>& values) {
         return std::ranges::any_of(values, [](const NamedText& value) {
             const std::string text = withoutSpaces(withDataPath(value.text, [](const std::string&) { return ""; }));
-            return splitCast(text) || advisoryValuesIn(text) || contains(text, "bits(") || contains(text, ",layout=") ;
+            return splitCast(text) || advisoryValuesIn(text) || contains(text, "bits(") || contains(text, ",layout=");
         });
     };
     return !setup.buffers.empty() || !setup.pointers.empty() || !setup.addresses.empty() || !setup.padding.empty() ||
@@ -20,7 +20,9 @@ bool needsSecondFormat(const LaunchSetup& setup) {
 }
 
 int formatOf(const Project& project) {
-    return std::ranges::any_of(project.launches, [](const auto& launch) { return needsSecondFormat(launch.second); }) ? 2 : 1;
+    return std::ranges::any_of(project.launches, [](const auto& launch) { return needsSecondFormat(launch.second); })
+               ? 2
+               : 1;
 }
 
 void writeLaunch(TomlWriter& writer, const std::string& kernel, const LaunchSetup& setup) {
@@ -80,7 +82,8 @@ std::string formatProject(const Project& project, const fs::path& file) {
     writer.startTable("program");
     writer.unlessDefault("run", project.program.isChosen, false);
     writer.text("arguments", project.program.arguments);
-    writer.list("sources", project.program.otherSources, [&](const fs::path& each) { return pathFrom(folder, each).string(); });
+    writer.list("sources", project.program.otherSources,
+                [&](const fs::path& each) { return pathFrom(folder, each).string(); });
 
     const BuildOptions& build = project.build;
     writer.startTable("build");

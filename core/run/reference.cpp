@@ -2,10 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
+#include "core/expr/call_text.h"
 #include "core/project/history.h"
 #include "core/setup/argument_slots.h"
 #include "core/source/tokens.h"
-#include "core/expr/call_text.h"
 
 #include <set>
 
@@ -96,7 +96,7 @@ public:
                 setText(setup.symbols, symbol.name, noted(symbol.text));
         }
         givePointers(setup);
- if (!setup.isChain() && m_own.steps.empty()) {
+        if (!setup.isChain() && m_own.steps.empty()) {
             setup.repeat = m_own.repeat;
             setup.swap = renamed(m_own.swap);
             setup.cycles = m_own.cycles;
@@ -135,8 +135,9 @@ private:
         const std::string* text = argumentNamed(ownName);
         if (text == nullptr)
             return;
-        const std::string* value = slot.type.isNumeric() && !contains(*text, "bits(") ? findText(m_from.values, ownName) : nullptr;
- 
+        const std::string* value =
+            slot.type.isNumeric() && !contains(*text, "bits(") ? findText(m_from.values, ownName) : nullptr;
+
         noted(*text);
         setText(setup.arguments, slot.path, value != nullptr ? *value : *text);
         if (value != nullptr) // It would win over the argument in the counterpart's expressions.
@@ -147,9 +148,11 @@ private:
     /// The buffers that are reached through pointers, and all that links those which the counterpart has too.
     void givePointers(LaunchSetup& setup) {
         const auto nameThere = [&](std::string_view name) -> std::optional<std::string> {
-            if (const auto argument = std::ranges::find(m_ownNames, name, &NamedText::text); argument != m_ownNames.end())
+            if (const auto argument = std::ranges::find(m_ownNames, name, &NamedText::text);
+                argument != m_ownNames.end())
                 return argument->name;
-            const bool isShared = findText(m_own.buffers, name) != nullptr || std::ranges::count(m_to.variables, name, &DeviceVariable::name) > 0;
+            const bool isShared = findText(m_own.buffers, name) != nullptr ||
+                                  std::ranges::count(m_to.variables, name, &DeviceVariable::name) > 0;
             return isShared ? std::optional(std::string(name)) : std::nullopt;
         };
         setup.buffers = m_own.buffers;
@@ -170,9 +173,9 @@ private:
         for (NamedText& argument : setup.arguments) {
             const auto cast = splitCast(argument.text);
             if (!cast || findText(m_ownNames, argument.name) == nullptr)
- continue;
- if (const auto name = nameThere(cast->operand))
-argument.text = fmt::format("({}*){} {}", cast->type, *name, cast->offset);
+                continue;
+            if (const auto name = nameThere(cast->operand))
+                argument.text = fmt::format("({}*){} {}", cast->type, *name, cast->offset);
         }
     }
 

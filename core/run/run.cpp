@@ -112,7 +112,7 @@ CheckPlan prepareChecks(Workers workers, const Run& run, const std::stop_token& 
     if (reference) {
         provideReference(workers.runs, run.device, *reference, run.input.project.timeoutSeconds, stop);
         checks.dropAdvisory();
- checks.referenceId = reference->id;
+        checks.referenceId = reference->id;
         checks.referenceName = reference->name;
     }
     return checks;
@@ -147,7 +147,7 @@ void checkResults(RunFlow& flow, Run& run, CheckPlan checks, const std::stop_tok
             result.findings.push_back(findingOf(values, run.plan().buffers.at(values.buffer), result.simulation));
     }
     run.warnings = warningsOf(run, isWhole);
- withholdVerdict(run, checks);
+    withholdVerdict(run, checks);
 }
 
 void compareWithBaseline(Workers workers, Run& run, const std::stop_token& stop) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/bytes.h"
 #include "core/setup/launch_setup.h"
 #include "core/types/kernel.h"
-#include "core/base/bytes.h"
 
 namespace kp {
 

@@ -3,8 +3,8 @@
 #include "core/base/text.h"
 
 #include <algorithm>
-#include <cmath>
 #include <charconv>
+#include <cmath>
 
 namespace kp {
 namespace {
@@ -79,8 +79,8 @@ void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call,
     case ArgumentKind::Buffer:
         if (const auto buffer = bufferFor(scope, slot, buffers))
             call.buffers.push_back({slot.parameter, slot.offset, *buffer, AsPointer{scope.offsetOf(slot)}});
- else
- storeRaw(parameter.data() + slot.offset, scope.offsetOf(slot));
+        else
+            storeRaw(parameter.data() + slot.offset, scope.offsetOf(slot));
         return;
     case ArgumentKind::Texture:
         if (const auto buffer = bufferFor(scope, slot, buffers)) {
@@ -97,7 +97,8 @@ void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call,
 Bytes blankValueOf(const Parameter& parameter, const LaunchSetup& setup) {
     Bytes value(parameter.type.size);
     const std::string* digits = findText(setup.padding, parameter.name);
-    for (std::size_t index = 0; digits != nullptr && digits->size() == 2 * value.size() && index < value.size(); ++index) {
+    for (std::size_t index = 0; digits != nullptr && digits->size() == 2 * value.size() && index < value.size();
+         ++index) {
         const char* pair = digits->data() + 2 * index;
         if (std::from_chars(pair, pair + 2, value[index], 16).ptr != pair + 2)
             throw SetupError(SetupField::Padding, parameter.name, "It must be two hexadecimal digits for each byte.");

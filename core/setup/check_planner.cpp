@@ -3,8 +3,8 @@
 #include "core/base/text.h"
 #include "core/data/files/data_file.h"
 #include "core/data/formula_fill.h"
-#include "core/setup/launch_scope.h"
 #include "core/expr/call_text.h"
+#include "core/setup/launch_scope.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +12,8 @@
 namespace kp {
 namespace {
 
-Expectation expectationFor(std::size_t index, std::string_view text, std::span<const BufferSpec> buffers, const BufferContext& context) {
+Expectation expectationFor(std::size_t index, std::string_view text, std::span<const BufferSpec> buffers,
+                           const BufferContext& context) {
     const BufferSpec& buffer = buffers[index];
     if (!describesBuffer(text)) {
         BufferSpec contents{.name = buffer.name, .element = buffer.element, .shape = buffer.shape};
@@ -45,7 +46,8 @@ std::optional<double> toleranceIn(SetupField field, const std::string& text, con
 
 std::optional<std::string_view> advisoryValuesIn(std::string_view text) {
     const auto call = splitCall(text);
-    return call && call->function == "advisory" && call->operands.size() == 1 ? std::optional(call->operands.front()) : std::nullopt;
+    return call && call->function == "advisory" && call->operands.size() == 1 ? std::optional(call->operands.front())
+                                                                              : std::nullopt;
 }
 
 CheckPlan planChecks(const CheckSetup& setup, std::span<const BufferSpec> buffers, const BufferContext& context) {

@@ -154,7 +154,8 @@ const ArgumentSlot* LaunchScope::bufferOwner(const ArgumentSlot& pointer) const 
     const ArgumentSlot* owner = &pointer;
     for (std::size_t steps = 0; steps <= m_slots.size(); ++steps) {
         const std::string text = bufferTextOf(*owner);
-        if (isAmong(text, {"null", "nullptr", "NULL"}) || (splitCast(textOf(*owner)) && !text.empty() && isDigit(text.front())))
+        if (isAmong(text, {"null", "nullptr", "NULL"}) ||
+            (splitCast(textOf(*owner)) && !text.empty() && isDigit(text.front())))
             return nullptr;
         const ArgumentSlot* named = slotNamedBy(*owner);
         if (named == nullptr)
@@ -170,7 +171,8 @@ std::int64_t LaunchScope::offsetOf(const ArgumentSlot& pointer) {
         const auto wrapped = [&](std::string_view text) {
             const Number value = evaluate(text);
             if (!value.toWhole() || *value.toWhole() > UINT64_MAX || *value.toWhole() < INT64_MIN)
-                throw badInput("An address or an offset must be a whole number of 64 bits, but is {}.", value.toString());
+                throw badInput("An address or an offset must be a whole number of 64 bits, but is {}.",
+                               value.toString());
             return static_cast<std::uint64_t>(*value.toWhole());
         };
         const ArgumentSlot* named = slotNamedBy(pointer);
@@ -178,7 +180,8 @@ std::int64_t LaunchScope::offsetOf(const ArgumentSlot& pointer) {
         if (const auto cast = splitCast(textOf(pointer))) {
             if (!cast->operand.empty() && isDigit(cast->operand.front()))
                 bytes += wrapped(cast->operand);
-            bytes += wrapped(fmt::format("0 {}", cast->offset)) * std::max<std::uint64_t>(typeNamed(cast->type).size, 1);
+            bytes +=
+                wrapped(fmt::format("0 {}", cast->offset)) * std::max<std::uint64_t>(typeNamed(cast->type).size, 1);
         }
         return static_cast<std::int64_t>(bytes);
     });
@@ -193,15 +196,15 @@ const BufferSpec& LaunchScope::buffer(const ArgumentSlot& owner) {
                if (const BufferSpec* earlier = findEarlier(text))
                    return *earlier;
                const auto cast = splitCast(textOf(owner));
- if (auto variable = cast ? bufferOfVariableNamed(text, m_around.variables) : std::nullopt)
- return *variable;
-        const bool isTaken = findEarlier(owner.path) != nullptr;
-        const std::string name = isTaken ? fmt::format("step{}.{}", m_around.step + 1, owner.path) : owner.path;
-        if (const auto texture = textureOf(owner))
-            return parseBufferSpec(name, texelTypeOf(*texture, m_around.traits, context()), text, context());
-        const Type element = cast ? typeNamed(cast->type) : owner.type.element();
-        return parseBufferSpec(name, elementOfBuffer(m_setup, name, element), text, context());
-    });
+               if (auto variable = cast ? bufferOfVariableNamed(text, m_around.variables) : std::nullopt)
+                   return *variable;
+               const bool isTaken = findEarlier(owner.path) != nullptr;
+               const std::string name = isTaken ? fmt::format("step{}.{}", m_around.step + 1, owner.path) : owner.path;
+               if (const auto texture = textureOf(owner))
+                   return parseBufferSpec(name, texelTypeOf(*texture, m_around.traits, context()), text, context());
+               const Type element = cast ? typeNamed(cast->type) : owner.type.element();
+               return parseBufferSpec(name, elementOfBuffer(m_setup, name, element), text, context());
+           });
 }
 
 BufferContext LaunchScope::context() {
@@ -210,21 +213,21 @@ BufferContext LaunchScope::context() {
 
 std::optional<TextureText> LaunchScope::textureOf(const ArgumentSlot& slot) const {
     if (slot.type.kind != TypeKind::Scalar || slot.type.scalar != Scalar::U64 || splitCast(textOf(slot)))
- return std::nullopt;
+        return std::nullopt;
     return inField(SetupField::Argument, slot.path, [&] { return parseTexture(textOf(slot), slot.type); });
 }
 
 ArgumentKind LaunchScope::kindOf(const ArgumentSlot& slot) const {
     if (slot.kind() == ArgumentKind::Buffer || (slot.canHoldAddress() && splitCast(textOf(slot))))
- return ArgumentKind::Buffer;
+        return ArgumentKind::Buffer;
     return textureOf(slot) ? ArgumentKind::Texture : ArgumentKind::Scalar;
 }
 
 std::string LaunchScope::bufferTextOf(const ArgumentSlot& slot) const {
     if (const auto cast = splitCast(textOf(slot)))
- return std::string(cast->operand);
- const auto texture = textureOf(slot);
- return texture ? texture->buffer : std::string(trim(textOf(slot)));
+        return std::string(cast->operand);
+    const auto texture = textureOf(slot);
+    return texture ? texture->buffer : std::string(trim(textOf(slot)));
 }
 
 const BufferSpec* LaunchScope::findEarlier(std::string_view name) const {

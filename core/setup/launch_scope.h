@@ -2,9 +2,9 @@
 
 #include "core/compile/build_options.h"
 #include "core/data/buffer_text.h"
+#include "core/expr/call_text.h"
 #include "core/setup/argument_slots.h"
 #include "core/setup/texture_text.h"
-#include "core/expr/call_text.h"
 
 #include <map>
 #include <set>

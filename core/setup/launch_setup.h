@@ -98,10 +98,10 @@ enum class SetupField {
     Baseline,
     RelativeTolerance,
     AbsoluteTolerance,
- Buffer,
- Pointers,
- Address,
- Padding
+    Buffer,
+    Pointers,
+    Address,
+    Padding
 };
 
 /// One field of a LaunchSetup.

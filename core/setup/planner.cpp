@@ -7,8 +7,8 @@
 #include "core/setup/check_planner.h"
 #include "core/setup/guess/guess.h"
 #include "core/setup/guess/name_roles.h"
-#include "core/setup/variable_buffers.h"
 #include "core/setup/linked_buffers.h"
+#include "core/setup/variable_buffers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -83,8 +83,8 @@ public:
     PlannedLaunch plan(const Kernel& kernel, const LaunchSetup& setup) {
         m_steps.reserve(setup.steps.size() + 1);
         declareBuffers(kernel, setup);
- addStep(kernel, setup);
- for (const StepSetup& step : setup.steps)
+        addStep(kernel, setup);
+        for (const StepSetup& step : setup.steps)
             inStep(m_steps.size(), [&] { addLaterStep(step, setup); });
 
         // What concerns the whole run can use the buffers of every step.
@@ -103,7 +103,7 @@ public:
         assemble();
 
         addVariableBuffers(kernel, setup, scope, plan.buffers);
- linkBuffers(setup, scope, plan.buffers);
+        linkBuffers(setup, scope, plan.buffers);
         m_planned.checks = planChecks(setup.check, plan.buffers, scope.context());
         m_planned.work = {amountOfWork(scope, SetupField::BytesMoved, setup.bytesMoved),
                           amountOfWork(scope, SetupField::Flops, setup.flops)};
@@ -150,7 +150,8 @@ private:
     void addLaterStep(const StepSetup& step, const LaunchSetup& first) {
         Kernel kernel = trim(step.kernel).empty() ? m_steps.back().kernel : findKernel(m_build.kernels, step.kernel);
         kernel.site.reset(); // Its sizes are those of another problem.
-        LaunchSetup setup{.arguments = spreadOverSlots(kernel, step.arguments), .seed = first.seed, .pointers = first.pointers};
+        LaunchSetup setup{
+            .arguments = spreadOverSlots(kernel, step.arguments), .seed = first.seed, .pointers = first.pointers};
         for (const LaunchSetting& setting : launchSettings()) {
             if (setting.ofStep != nullptr)
                 *setting.text(setup) = step.*setting.ofStep;
@@ -165,11 +166,7 @@ private:
     }
 
     void addStep(const Kernel& kernel, const LaunchSetup& setup) {
-        m_steps.push_back({kernel,
-                           setup,
-                           argumentSlots(kernel),
-                           m_names,
-                           contextOfNextStep(kernel)});
+        m_steps.push_back({kernel, setup, argumentSlots(kernel), m_names, contextOfNextStep(kernel)});
         m_planned.steps.push_back({kernel.name, setup});
         addCalls(m_steps.size() - 1, 0);
     }

@@ -54,8 +54,9 @@ bool isSecondOf(const KeywordText& option, std::string_view first, std::string_v
 void readOption(TextureText& texture, std::string_view operand) {
     TextureOptions& options = texture.options;
     const KeywordText option =
-        options.isSurface ? splitKeyword(operand, {"type", "layout"})
-                          : splitKeyword(operand, {"type", "filter", "address", "normalized", "read", "storage", "layout"});
+        options.isSurface
+            ? splitKeyword(operand, {"type", "layout"})
+            : splitKeyword(operand, {"type", "filter", "address", "normalized", "read", "storage", "layout"});
     if (option.name == "type") {
         texture.type = texelNamed(option.value).name;
     } else if (option.name == "filter") {
@@ -85,9 +86,11 @@ void requireFittingShape(const BufferSpec& buffer, const TextureOptions& options
         throw badInput("It needs one to three dimensions and some texels, but is {}.", buffer.description());
     if (options.layout != TextureLayout::Plain && (rank < 2 || options.isLinearMemory))
         throw badInput("Layers need storage=array, and a dimension of their own before the others.");
-    if (options.layout == TextureLayout::CubeMap && (rank != 3 || buffer.shape[0] % cubeFaces != 0 || buffer.shape[1] != buffer.shape[2]))
+    if (options.layout == TextureLayout::CubeMap &&
+        (rank != 3 || buffer.shape[0] % cubeFaces != 0 || buffer.shape[1] != buffer.shape[2]))
         throw badInput("A cube map has six square faces, as in zeros(6, n, n), but this is {}.", buffer.description());
-    if (options.isLinearMemory) { if (constexpr std::uint64_t most = 1U << 27U; buffer.elementCount() > most)
+    if (options.isLinearMemory) {
+        if (constexpr std::uint64_t most = 1U << 27U; buffer.elementCount() > most)
             throw badInput("It has more than the limit of {}.", counted(most, "texel"));
         return;
     }
@@ -155,8 +158,8 @@ TextureOptions textureOptionsFor(const TextureText& texture, const BufferSpec& b
     TextureOptions options = texture.options;
     const TexelUse& use = traits.textures;
     options.isLinearMemory =
-        !options.isSurface &&
-        texture.isLinearMemory.value_or(options.layout == TextureLayout::Plain && use.isByIndex && (use.dimensions == 1 || buffer.shape.size() == 1));
+        !options.isSurface && texture.isLinearMemory.value_or(options.layout == TextureLayout::Plain && use.isByIndex &&
+                                                              (use.dimensions == 1 || buffer.shape.size() == 1));
     requireFittingShape(buffer, options);
     if (options.isSurface)
         return options;

@@ -9,8 +9,8 @@ namespace kp {
 namespace {
 
 BufferSpec asCompiled(const std::string& name, const Type& type, const LaunchSetup& setup) {
- BufferSpec spec{.name = name, .fill = Fill::Initial};
- const Type* element = &type;
+    BufferSpec spec{.name = name, .fill = Fill::Initial};
+    const Type* element = &type;
     for (; element->kind == TypeKind::Array; element = &element->element())
         spec.shape.push_back(element->count);
     if (spec.shape.empty())
@@ -20,10 +20,11 @@ BufferSpec asCompiled(const std::string& name, const Type& type, const LaunchSet
 }
 
 /// Random data follows `variable`, the name without any prefix.
-BufferSpec withValues(BufferSpec spec, const std::string& variable, std::string_view text, const BufferContext& context) {
+BufferSpec withValues(BufferSpec spec, const std::string& variable, std::string_view text,
+                      const BufferContext& context) {
     if (describesBuffer(text)) {
         BufferSpec made = parseBufferSpec(variable, spec.element, text, context);
- made.name = spec.name;
+        made.name = spec.name;
         if (made.elementCount() != spec.elementCount())
             throw badInput("It is {}, but is given {}.", spec.description(), counted(made.elementCount(), "element"));
         if (made.fill != Fill::Formula) // Whose indices follow its own shape.
@@ -89,12 +90,14 @@ void addVariableBuffers(const Kernel& kernel, const LaunchSetup& setup, LaunchSc
             const auto cast = isGiven ? splitCast(*text) : std::nullopt;
             if (cast && !cast->offset.empty())
                 throw badInput("It takes contents, which can have no offset.");
-            BufferSpec spec = asCompiled(fmt::format("{}{}", isTaken ? variablePrefix : "", variable.name),
-                                         cast ? typeUnderCast(variable, scope.typeNamed(cast->type)) : variable.type, setup);
+            BufferSpec spec =
+                asCompiled(fmt::format("{}{}", isTaken ? variablePrefix : "", variable.name),
+                           cast ? typeUnderCast(variable, scope.typeNamed(cast->type)) : variable.type, setup);
             if (isGiven)
                 spec = withValues(std::move(spec), variable.name, cast ? cast->operand : *text, scope.context());
             spec.symbol = variable.symbol;
-            if (const auto pointedTo = std::ranges::find(buffers, spec.symbol, &BufferSpec::symbol); pointedTo != buffers.end())
+            if (const auto pointedTo = std::ranges::find(buffers, spec.symbol, &BufferSpec::symbol);
+                pointedTo != buffers.end())
                 *pointedTo = std::move(spec);
             else if (variable.type.size > 0)
                 buffers.push_back(std::move(spec));

@@ -154,7 +154,9 @@ void SimulatedPlan::read(std::size_t buffer, Moment moment, std::uint64_t offset
     if (offset > spec.bytes() || target.size() > spec.bytes() - offset)
         throw badInput("That is past the end of {}.", spec.name);
     if (moment == Moment::After) {
-        const auto source = [&](std::uint64_t first, std::span<std::uint8_t> part) { m_device.read(address + first, part); };
+        const auto source = [&](std::uint64_t first, std::span<std::uint8_t> part) {
+            m_device.read(address + first, part);
+        };
         return m_relocation.readStored(spec, source, offset, target);
     }
     // Keeping a copy would halve the size of what can be simulated, so the contents are made again.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/device/plan_runner.h"
-#include "core/sim/simulator.h"
 #include "core/device/relocation.h"
+#include "core/sim/simulator.h"
 
 namespace kp::sim {
 

@@ -113,7 +113,7 @@ const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& laun
     Module& loaded = moduleOf(module);
     const bool isStreamlined = !m_makeObserver;
     if (!decodesAlike(loaded.decodedFor, simulation) || loaded.isStreamlined != isStreamlined) {
- loaded.isStreamlined = isStreamlined;
+        loaded.isStreamlined = isStreamlined;
         loaded.kernels.clear();
         loaded.decodedFor = simulation;
     }
@@ -122,7 +122,8 @@ const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& laun
         sim::DecodeOptions options{.userFiles = simulation.userFiles,
                                    .level = m_level,
                                    .findsAccessUses = simulation.options.checks,
-                                   .tracesNotFinite = simulation.options.tracesNotFinite, .isStreamlined = isStreamlined};
+                                   .tracesNotFinite = simulation.options.tracesNotFinite,
+                                   .isStreamlined = isStreamlined};
         if (simulation.isDebug && simulation.returnLines)
             options.returnLines = *simulation.returnLines;
         known = loaded.kernels.emplace(launch.symbol, decodeProgram(loaded.linked, launch.symbol, options)).first;
@@ -227,7 +228,9 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
     std::uint64_t& stepsPerWarp = m_stepsPerWarp.try_emplace(launch.symbol, UINT32_MAX).first->second;
     const auto expectedSteps = static_cast<std::uint64_t>(std::min<UInt128>(warps * stepsPerWarp, UINT64_MAX));
     const sim::GridOutcome outcome = sim::runGrid(
-        grid, {threads, simulation.timeoutSeconds, equip, secondsSpent, simulation.progressRenewsTimeout, expectedSteps}, control);
+        grid,
+        {threads, simulation.timeoutSeconds, equip, secondsSpent, simulation.progressRenewsTimeout, expectedSteps},
+        control);
     stepsPerWarp = static_cast<std::uint64_t>(outcome.stepsRun / warps) + 1;
     m_memory.allowReuse(true);
     for (std::vector<sim::ChildWork>* queue : {&grid.runtime.queuedAtTail, &grid.runtime.queued})

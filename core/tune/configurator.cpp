@@ -77,7 +77,7 @@ bool isUsedBy(const LaunchSetup& setup, const std::string& name) {
     add(setup.variables);
     add(setup.arguments);
     add(setup.buffers);
- add(setup.symbols);
+    add(setup.symbols);
     for (const StepSetup& step : setup.steps) {
         texts.insert(texts.end(), {step.grid, step.block, step.cluster, step.sharedBytes, step.repeat});
         add(step.arguments);

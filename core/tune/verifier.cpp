@@ -175,7 +175,7 @@ Verifier::Outcome Verifier::attempt(Workers workers, const RunRequest& request, 
 std::string Verifier::findGroup(Workers workers, const RunRequest& run, const std::string& ownId) {
     CheckPlan plan = run.planned->checks;
     plan.seeksNotFinite = false;
- plan.dropAdvisory();
+    plan.dropAdvisory();
     for (const Group& group : m_groups) {
         plan.referenceId = group.reference->id;
         if (group.isOpen && workers.runs.holdsResults(run.device, plan.referenceId, m_stop) &&

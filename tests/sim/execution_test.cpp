@@ -40,12 +40,13 @@ private Q_SLOTS:
         KP_CONTAINS(outcomeOf(result),
                     "unsupported: The simulator does not support the instruction wgmma.fence.sync.aligned");
         QCOMPARE(result.findings.at(0).line, 4);
-        
+
         KP_CONTAINS(outcomeOf(launch("asm volatile(\"mov.u32 %0, %pm3;\" : \"=r\"(out[0]));")), "mov.u32 with %pm3");
     }
 
     void unsupportedInstructionThatNoThreadReachesIsHarmless() {
-        QCOMPARE(outcomeOf(launch("if (out[1] == 7) asm volatile(\"mov.u32 %0, %pm3;\" : \"=r\"(out[0]));")), "completed");
+        QCOMPARE(outcomeOf(launch("if (out[1] == 7) asm volatile(\"mov.u32 %0, %pm3;\" : \"=r\"(out[0]));")),
+                 "completed");
     }
 
     void heapHasBoundsAndALimit() {
@@ -54,8 +55,12 @@ private Q_SLOTS:
         QCOMPARE(outcomeOf(launch(start + "atomicAdd(out, own[1]); free((void*)own);", "3")), "completed");
         QCOMPARE(first(), 96);
         KP_CONTAINS(outcomeOf(launch(start + "own[2] = 1;")), "(allocated on line 3) has 2 elements");
-        KP_CONTAINS(outcomeOf(launch("volatile int* own = (int*)malloc(4); for (int i = 0; i < 2 + out[1]; ++i) { *own = i; if (i == out[2]) free((void*)own); }")), "which had been freed");
-        QCOMPARE(outcomeOf(launch("void* p = malloc(1 << 30); *(void* volatile*)(out + 2) = p; out[0] = !p;", "1", "1")), "completed");
+        KP_CONTAINS(outcomeOf(launch("volatile int* own = (int*)malloc(4); for (int i = 0; i < 2 + out[1]; ++i) { *own "
+                                     "= i; if (i == out[2]) free((void*)own); }")),
+                    "which had been freed");
+        QCOMPARE(
+            outcomeOf(launch("void* p = malloc(1 << 30); *(void* volatile*)(out + 2) = p; out[0] = !p;", "1", "1")),
+            "completed");
         QCOMPARE(first(), 1);
     }
 

@@ -279,10 +279,10 @@ private Q_SLOTS:
             QCOMPARE(user.workspace().mainFile().parent_path(), example.copyFolder());
             QVERIFY(user.session().lastCompile()->diagnostics.empty());
             KP_CONTAINS(visibleText(user.window()), user.workspace().runsProgram() ? "Arguments" : " threads");
- }
- }
+        }
+    }
 
- void everyControlHasAName() {
+    void everyControlHasAName() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
         user.keys("Ctrl+N");

@@ -166,7 +166,8 @@ private Q_SLOTS:
     void anInstructionThatTheSimulatorLacksIsNotBlamedOnTheUser() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
-        user.open(sandbox.write("k.cu", "__global__ void k(int* out) {\n    asm volatile(\"mov.u32 %0, %pm3;\" : \"=r\"(*out));\n}\n"));
+        user.open(sandbox.write(
+            "k.cu", "__global__ void k(int* out) {\n    asm volatile(\"mov.u32 %0, %pm3;\" : \"=r\"(*out));\n}\n"));
         user.keys("F6");
         KP_CONTAINS(cellText(user.window(), "Findings", 0, 0), "k.cu:2: Not simulated");
         KP_CONTAINS(visibleText(user.window()), "no bug of yours");
@@ -250,8 +251,8 @@ private Q_SLOTS:
         WindowDriver user(sandbox);
         for (const ui::Example& example : ui::examples()) {
             user.open(ui::copyExample(example, ui::ExistingFiles::Replace));
- if (user.workspace().runsProgram()) // ProgramInWindowTest runs it.
- continue;
+            if (user.workspace().runsProgram()) // ProgramInWindowTest runs it.
+                continue;
             useSimulator(user);
             user.keys("F5");
             QCOMPARE(user.banner("Run message"), "");

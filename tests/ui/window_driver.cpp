@@ -103,7 +103,8 @@ WindowDriver::WindowDriver(const Sandbox& sandbox, Environment environment)
     m_window->resize(1366, 768);
     m_window->activateWindow();
     QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
-    for (const char* view : {"Diagnostics", "Findings", "Kernels", "Profile by line", "Launches and copies", "Written files"})
+    for (const char* view :
+         {"Diagnostics", "Findings", "Kernels", "Profile by line", "Launches and copies", "Written files"})
         new QAbstractItemModelTester(widget<QAbstractItemView>(view).model(), m_window.get());
 }
 
@@ -124,13 +125,17 @@ void WindowDriver::keys(const QString& sequence) {
 }
 
 void WindowDriver::waitUntilIdle() {
-    const auto isIdle = [this] { return session().activity() == ui::Activity::Idle && (program().activity() == ui::ProgramActivity::Idle || program().isBuildAlone()); };
- QVERIFY(QTest::qWaitFor(isIdle, patienceMilliseconds));
+    const auto isIdle = [this] {
+        return session().activity() == ui::Activity::Idle &&
+               (program().activity() == ui::ProgramActivity::Idle || program().isBuildAlone());
+    };
+    QVERIFY(QTest::qWaitFor(isIdle, patienceMilliseconds));
 }
 
 void WindowDriver::waitUntilSettled() {
     const auto isSettled = [this] {
-        return session().activity() == ui::Activity::Idle && m_window->live().isSettled() && program().activity() == ui::ProgramActivity::Idle && m_window->liveProgram().isSettled();
+        return session().activity() == ui::Activity::Idle && m_window->live().isSettled() &&
+               program().activity() == ui::ProgramActivity::Idle && m_window->liveProgram().isSettled();
     };
     QVERIFY(QTest::qWaitFor(isSettled, patienceMilliseconds));
 }

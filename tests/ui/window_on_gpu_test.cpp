@@ -128,8 +128,10 @@ private Q_SLOTS:
         for (const ui::Example& example : ui::examples()) {
             user.open(ui::copyExample(example, ui::ExistingFiles::Replace));
             user.keys("F5");
- const bool isTimed = user.workspace().runsProgram() ? !cellText(user.window(), "Launches and copies", 2, 4).empty() : user.session().lastRun() && user.session().lastRun()->timing;
- QVERIFY2(isTimed, qPrintable(example.title));
+            const bool isTimed = user.workspace().runsProgram()
+                                     ? !cellText(user.window(), "Launches and copies", 2, 4).empty()
+                                     : user.session().lastRun() && user.session().lastRun()->timing;
+            QVERIFY2(isTimed, qPrintable(example.title));
             saveScreenshots(user, example.folder.toStdString());
         }
     }

@@ -74,7 +74,8 @@ QList<QAction*> Actions::playgroundActions() const {
 
 QList<QAction*> Actions::kernelActions() const {
     QList<QAction*> all{exportRun, focusSteps, focusVerify, play, tune, sampleBlocks};
-    for (const ResultTab tab : {ResultTab::Timing, ResultTab::Buffers, ResultTab::Compare, ResultTab::History, ResultTab::Tune})
+    for (const ResultTab tab :
+         {ResultTab::Timing, ResultTab::Buffers, ResultTab::Compare, ResultTab::History, ResultTab::Tune})
         all << resultTabs.at(static_cast<std::size_t>(tab));
     return all;
 }

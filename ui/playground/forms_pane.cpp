@@ -30,7 +30,9 @@ QScrollArea* stackAndScroll(QWidget* first, QWidget* second, QWidget* rest) {
 } // namespace
 
 FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, const Machine& machine,
-                     const Actions& actions, QWidget* programForm) : TabPane(tr("Settings"), Layer::Panel), m_workspace(workspace), m_session(session), m_programPage(makeScrolling(programForm, Layer::Panel)),
+                     const Actions& actions, QWidget* programForm)
+    : TabPane(tr("Settings"), Layer::Panel), m_workspace(workspace), m_session(session),
+      m_programPage(makeScrolling(programForm, Layer::Panel)),
       m_nvccOffer(new NvccOffer(workspace, session, machine.environment().toolkit.hasNvcc())),
       m_openFields(new OpenFieldsPanel(workspace, session)), m_launch(new LaunchPanel(workspace, session)),
       m_launchPage(stackAndScroll(m_nvccOffer, m_openFields, m_launch)), m_steps(new StepsPanel(workspace, session)),
@@ -40,8 +42,8 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
     addPage(m_stepsPage, tr("Steps"));
     addPage(m_verifyPage, tr("Verify"));
     addPage(m_programPage, tr("Program"));
- addPage(m_build, tr("Build"));
- showSubject();
+    addPage(m_build, tr("Build"));
+    showSubject();
     setMinimumWidth(310);
 
     // The window connects these after this pane has, so the field is taken first.
@@ -49,9 +51,9 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
         connect(action, &QAction::triggered, m_launch, &LaunchPanel::addVariable);
     connect(actions.focusLaunch, &QAction::triggered, this, [this] {
         if (m_workspace.runsProgram())
- return focusPage(m_programPage);
- focusPage(m_launchPage);
- if (m_session.kernel() == nullptr)
+            return focusPage(m_programPage);
+        focusPage(m_launchPage);
+        if (m_session.kernel() == nullptr)
             m_openFields->focusGap();
     });
     connect(actions.focusSteps, &QAction::triggered, this, [this] { focusPage(m_stepsPage); });
@@ -63,7 +65,7 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
             showPage(m_launchPage);
     });
     connect(&workspace, &Workspace::subjectChanged, this, &FormsPane::showSubject);
- connect(&session, &Session::setupRefused, this, &FormsPane::showMistake);
+    connect(&session, &Session::setupRefused, this, &FormsPane::showMistake);
     connect(&session, &Session::requested, this,
             [this](std::optional<Purpose> purpose) { m_isLaunchAsked = purpose.has_value(); });
     connect(&session, &Session::compileChanged, this, &FormsPane::turnToNeeds);
@@ -90,7 +92,8 @@ void FormsPane::showMistake(const SetupError& mistake) {
 
 void FormsPane::showSubject() {
     const bool isProgram = m_workspace.runsProgram();
-    if (tabBar()->isTabVisible(indexOf(m_programPage)) == isProgram && tabBar()->isTabVisible(indexOf(m_launchPage)) != isProgram)
+    if (tabBar()->isTabVisible(indexOf(m_programPage)) == isProgram &&
+        tabBar()->isTabVisible(indexOf(m_launchPage)) != isProgram)
         return;
     const bool showsBuild = currentPage() == m_build;
     for (QWidget* page : {m_launchPage, m_stepsPage, m_verifyPage})

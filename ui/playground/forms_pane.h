@@ -24,7 +24,8 @@ class FormsPane : public TabPane {
     Q_OBJECT
 
 public:
-    FormsPane(Workspace& workspace, Session& session, LiveMode& live, const Machine& machine, const Actions& actions, QWidget* programForm);
+    FormsPane(Workspace& workspace, Session& session, LiveMode& live, const Machine& machine, const Actions& actions,
+              QWidget* programForm);
 
 Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);

@@ -19,15 +19,16 @@ HostCodeHint::HostCodeHint(const Workspace& workspace, const Session& session, E
         // A mistake, such as an open brace, can make any line look like host code, and the dimming would flicker.
         if (!workspace.runsProgram() && compile && session.isLastCompileLive() && !compile->build)
             return;
-        const std::vector<HostLines> lines = compile && !workspace.runsProgram() ? compile->report.hostLines : std::vector<HostLines>();
+        const std::vector<HostLines> lines =
+            compile && !workspace.runsProgram() ? compile->report.hostLines : std::vector<HostLines>();
         m_filesWithHostCode.clear();
         for (const HostLines& each : lines)
             m_filesWithHostCode.insert(placeOf(each.file, each.first).file);
         editor.dimHostLines(lines);
         refresh();
- };
- connect(&session, &Session::compileChanged, this, dim);
- connect(&workspace, &Workspace::subjectChanged, this, dim);
+    };
+    connect(&session, &Session::compileChanged, this, dim);
+    connect(&workspace, &Workspace::subjectChanged, this, dim);
     connect(&editor, &EditorPane::cursorMoved, this, &HostCodeHint::refresh);
     hide();
 }

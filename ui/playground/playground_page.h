@@ -31,8 +31,8 @@ class PlaygroundPage : public QWidget {
     Q_OBJECT
 
 public:
-    PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, ProgramSession& program, Machine& machine, SettingsStore& settings,
-                   const Actions& actions);
+    PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, ProgramSession& program, Machine& machine,
+                   SettingsStore& settings, const Actions& actions);
 
     EditorPane& editor() const { return *m_editor; }
     void addBanner(QWidget* banner);

@@ -38,7 +38,8 @@ QComboBox* makeLiveChooser(const Actions& actions) {
 
 RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, const Actions& actions)
     : Surface(Layer::Panel, Qt::BottomEdge), m_workspace(workspace), m_session(session),
-      m_title(new Label({}, TextRole::Heading)), m_subjectName(new Label({}, TextRole::Caption, Tone::Faint)), m_kernel(makeChooser(tr("Kernel"), 12)) {
+      m_title(new Label({}, TextRole::Heading)), m_subjectName(new Label({}, TextRole::Caption, Tone::Faint)),
+      m_kernel(makeChooser(tr("Kernel"), 12)) {
     QPushButton* run = makePrimaryButton(actions.run->iconText(), "run");
     run->setToolTip(toolTipOf(*actions.run));
     run->setMinimumWidth(84);
@@ -52,7 +53,8 @@ RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, c
     row->addWidget(makeActionButton(actions.showPtx));
     for (QComboBox* chooser : {m_kernel, makeDeviceChooser(machine, actions.manageRemotes), makeLiveChooser(actions)}) {
         row->addSpacing(space::small);
-        row->addWidget(chooser == m_kernel ? m_subjectName : new Label(chooser->accessibleName(), TextRole::Caption, Tone::Faint));
+        row->addWidget(chooser == m_kernel ? m_subjectName
+                                           : new Label(chooser->accessibleName(), TextRole::Caption, Tone::Faint));
         chooser->setMinimumWidth(96);
         row->addWidget(chooser);
     }
@@ -68,8 +70,8 @@ RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, c
     row->addWidget(run);
 
     connect(m_kernel, &QComboBox::activated, this, &RunBar::chooseSubject);
- connect(&workspace, &Workspace::subjectChanged, this, &RunBar::showKernels);
-connect(&workspace, &Workspace::stateChanged, this, &RunBar::showTitle);
+    connect(&workspace, &Workspace::subjectChanged, this, &RunBar::showKernels);
+    connect(&workspace, &Workspace::stateChanged, this, &RunBar::showTitle);
     connect(&workspace, &Workspace::projectChanged, this, &RunBar::showKernels);
     connect(&session, &Session::compileChanged, this, &RunBar::showKernels);
 

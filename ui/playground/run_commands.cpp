@@ -1,16 +1,17 @@
 #include "ui/playground/run_commands.h"
 
 #include "ui/kit/actions.h"
-#include "ui/model/session/live_mode.h"
-#include "ui/model/workspace/workspace.h"
 #include "ui/model/program/live_program.h"
 #include "ui/model/program/program_session.h"
+#include "ui/model/session/live_mode.h"
+#include "ui/model/workspace/workspace.h"
 
 namespace kp::ui {
 
 RunCommands::RunCommands(const Actions& actions, Workspace& workspace, Session& session, LiveMode& live,
                          ProgramSession& program, LiveProgram& liveProgram, SettingsStore& settings)
-    : m_actions(actions), m_workspace(workspace), m_session(session), m_live(live), m_program(program), m_liveProgram(liveProgram) {
+    : m_actions(actions), m_workspace(workspace), m_session(session), m_live(live), m_program(program),
+      m_liveProgram(liveProgram) {
     connect(actions.run, &QAction::triggered, this, [this] { run(Purpose::Run); });
     connect(actions.check, &QAction::triggered, this, [this] { run(Purpose::Check); });
     connect(actions.profile, &QAction::triggered, this, [this] { run(Purpose::Profile); });
@@ -62,14 +63,15 @@ void RunCommands::connectLiveChoices(SettingsStore& settings) {
     m_live.setChoice(settings.values().live);
     for (const auto& named : enumNames(LiveChoice{})) {
         const LiveChoice choice = named.first;
-        connect(m_actions.liveChoices.at(static_cast<std::size_t>(choice)), &QAction::triggered, this, [this, &settings, choice] {
-            const bool runsHostCode = m_workspace.runsProgram() && choice == LiveChoice::Run;
-            m_liveProgram.setRuns(runsHostCode);
-            if (runsHostCode) // That is for this file alone.
-                return;
-            m_live.setChoice(choice);
-            settings.update([choice](Settings& values) { values.live = choice; });
-        });
+        connect(m_actions.liveChoices.at(static_cast<std::size_t>(choice)), &QAction::triggered, this,
+                [this, &settings, choice] {
+                    const bool runsHostCode = m_workspace.runsProgram() && choice == LiveChoice::Run;
+                    m_liveProgram.setRuns(runsHostCode);
+                    if (runsHostCode) // That is for this file alone.
+                        return;
+                    m_live.setChoice(choice);
+                    settings.update([choice](Settings& values) { values.live = choice; });
+                });
     }
     showLiveChoice();
 }

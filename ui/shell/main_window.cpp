@@ -63,7 +63,8 @@ void connectPresentation(QMainWindow& window, const Actions& actions, EditorPane
 MainWindow::MainWindow(Environment environment, SettingsStore& settings, const fs::path& recoveryFolder)
     : m_settings(settings), m_machine(std::move(environment), settings.values().device), m_workspace(settings),
       m_session(m_workspace, m_machine), m_live(m_workspace, m_machine, m_session),
-      m_program(m_workspace, m_machine, settings), m_liveProgram(m_workspace, m_machine, m_live, m_program), m_tutor(m_workspace, m_session, m_machine), m_diskWatch(m_workspace), m_recovery(m_workspace, recoveryFolder),
+      m_program(m_workspace, m_machine, settings), m_liveProgram(m_workspace, m_machine, m_live, m_program),
+      m_tutor(m_workspace, m_session, m_machine), m_diskWatch(m_workspace), m_recovery(m_workspace, recoveryFolder),
       m_actions(*menuBar()), m_messages(new Banner(tr("File message"))), m_lostWork(new Banner(tr("Recovery"))),
       m_linkState(new Banner(tr("Remote link"))), m_files(m_workspace, *m_messages, this), m_pages(new QStackedWidget),
       m_start(new StartPage(settings, m_machine)),
@@ -260,9 +261,9 @@ void MainWindow::connectHelp() {
         if (page == m_course || (page == m_playground && m_tutor.lesson()))
             showManual("guide/teaching.md");
         else if (page == m_playground && m_workspace.runsProgram())
- showManual("guide/programs.md");
- else
- showManual(page == m_cache ? "reference/cache-mode.md"
+            showManual("guide/programs.md");
+        else
+            showManual(page == m_cache ? "reference/cache-mode.md"
                                        : (page == m_binary ? "guide/binaries.md" : "reference/window.md"));
     });
     connect(m_actions.listKeys, &QAction::triggered, this, [showManual] { showManual("reference/window.md#keys"); });
@@ -286,7 +287,7 @@ void MainWindow::connectSession() {
         m_settings.update([&](Settings& settings) { settings.device = choice; });
     });
     connect(&m_program, &ProgramSession::recorded, this, &MainWindow::openLaunch);
- connect(&m_files, &FileCommands::saved, &m_live, &LiveMode::storeBuild);
+    connect(&m_files, &FileCommands::saved, &m_live, &LiveMode::storeBuild);
     connect(&m_workspace, &Workspace::opened, this, [this] { setMode(Mode::Playground); });
 }
 

@@ -4,6 +4,8 @@
 #include "ui/learn/lesson_commands.h"
 #include "ui/learn/tutor.h"
 #include "ui/model/file_commands.h"
+#include "ui/model/program/live_program.h"
+#include "ui/model/program/program_session.h"
 #include "ui/model/session/live_mode.h"
 #include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
@@ -13,8 +15,6 @@
 #include "ui/playground/run_commands.h"
 #include "ui/shell/mode_rail.h"
 #include "ui/shell/remote_links.h"
-#include "ui/model/program/live_program.h"
-#include "ui/model/program/program_session.h"
 
 #include <QMainWindow>
 

@@ -6,9 +6,9 @@
 #include "ui/kit/problem.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/label.h"
+#include "ui/model/program/program_session.h"
 #include "ui/model/session/live_mode.h"
 #include "ui/model/session/machine.h"
-#include "ui/model/program/program_session.h"
 #include "ui/model/workspace/workspace.h"
 
 #include <QBoxLayout>
@@ -53,9 +53,11 @@ QString listReasons(std::span<const std::string> reasons) {
 
 } // namespace
 
-StatusBar::StatusBar(const Workspace& workspace, const Session& session, const LiveMode& live, const ProgramSession& program, const Machine& machine)
-    : Surface(Layer::Chrome, Qt::TopEdge), m_workspace(workspace), m_session(session), m_live(live), m_program(program), m_activity(makeItem(tr("Activity"))),
-      m_cacheUse(makeItem(tr("Cache use"))), m_reason(new Label({}, TextRole::Caption, Tone::Muted)),
+StatusBar::StatusBar(const Workspace& workspace, const Session& session, const LiveMode& live,
+                     const ProgramSession& program, const Machine& machine)
+    : Surface(Layer::Chrome, Qt::TopEdge), m_workspace(workspace), m_session(session), m_live(live), m_program(program),
+      m_activity(makeItem(tr("Activity"))), m_cacheUse(makeItem(tr("Cache use"))),
+      m_reason(new Label({}, TextRole::Caption, Tone::Muted)),
       m_editorState(makeItem(tr("Cursor and encoding"), Tone::Faint)), m_target(makeItem(tr("Build target"))),
       m_registers(makeItem(tr("Registers per thread"))), m_moduleLoad(makeItem(tr("Module load time"))),
       m_compiler(makeItem(tr("Compiler"))) {
@@ -77,14 +79,18 @@ StatusBar::StatusBar(const Workspace& workspace, const Session& session, const L
         connect(&session, signal, this, &StatusBar::showActivity);
     connect(&live, &LiveMode::stateChanged, this, &StatusBar::showActivity);
     connect(&live, &LiveMode::stateChanged, this, &StatusBar::showCacheUse);
-    connect(&session, &Session::stopped, this, [this] { if (!m_workspace.runsProgram()) say(tr("Stopped"), Tone::Warning); });
+    connect(&session, &Session::stopped, this, [this] {
+        if (!m_workspace.runsProgram())
+            say(tr("Stopped"), Tone::Warning);
+    });
     connect(&session, &Session::compileChanged, this, &StatusBar::showCacheUse);
     connect(&session, &Session::compileChanged, this, &StatusBar::showFacts);
     connect(&session, &Session::runChanged, this, &StatusBar::showFacts);
     connect(&session, &Session::kernelChanged, this, &StatusBar::showFacts);
     for (const auto show : {&StatusBar::showActivity, &StatusBar::showCacheUse, &StatusBar::showFacts}) {
         connect(&workspace, &Workspace::subjectChanged, this, show);
-        for (const auto signal : {&ProgramSession::activityChanged, &ProgramSession::diagnosticsChanged, &ProgramSession::outdatedChanged})
+        for (const auto signal :
+             {&ProgramSession::activityChanged, &ProgramSession::diagnosticsChanged, &ProgramSession::outdatedChanged})
             connect(&program, signal, this, show);
         (this->*show)();
     }
@@ -95,8 +101,8 @@ void StatusBar::showEditorState(const QString& text) {
 }
 
 void StatusBar::showActivity() {
- if (m_workspace.runsProgram())
- return showProgramActivity();
+    if (m_workspace.runsProgram())
+        return showProgramActivity();
     const auto& compile = m_session.lastCompile();
     switch (m_session.activity() != Activity::Idle ? m_session.activity() : m_live.slowActivity()) {
     case Activity::Compiling:
@@ -142,7 +148,8 @@ void StatusBar::showProgramActivity() {
     else if (isCurrent && !run->ending)
         say(tr("Stopped"), Tone::Warning);
     else if (isCurrent && !run->findings.empty())
-        say(toQt(counted(run->findings.size(), "finding")), std::ranges::any_of(run->findings, blamesKernel) ? Tone::Danger : Tone::Warning);
+        say(toQt(counted(run->findings.size(), "finding")),
+            std::ranges::any_of(run->findings, blamesKernel) ? Tone::Danger : Tone::Warning);
     else
         say(tr("Ready"), Tone::Muted);
 }
@@ -151,7 +158,7 @@ void StatusBar::showCacheUse() {
     const auto& result = m_session.lastCompile();
     QString text;
     if (result && result->build && !m_workspace.runsProgram()) {
- const QString time = toQt(formatMilliseconds(result->milliseconds));
+        const QString time = toQt(formatMilliseconds(result->milliseconds));
         if (isBinaryBuild(*result->build))
             text = tr("Binary read in %1").arg(time);
         else if (result->isDraft)

@@ -16,7 +16,8 @@ class StatusBar : public Surface {
     Q_OBJECT
 
 public:
-    StatusBar(const Workspace& workspace, const Session& session, const LiveMode& live, const ProgramSession& program, const Machine& machine);
+    StatusBar(const Workspace& workspace, const Session& session, const LiveMode& live, const ProgramSession& program,
+              const Machine& machine);
 
     /// The cursor's place and the file's encoding.
     void showEditorState(const QString& text);
@@ -29,9 +30,9 @@ private:
     void say(const QString& text, Tone tone);
 
     const Workspace& m_workspace;
- const Session& m_session;
- const LiveMode& m_live;
- const ProgramSession& m_program;
+    const Session& m_session;
+    const LiveMode& m_live;
+    const ProgramSession& m_program;
     Label* m_activity;
     Label* m_cacheUse;
     Label* m_reason;

@@ -185,7 +185,7 @@ std::optional<std::string_view> pathIn(std::string_view text) {
         return std::nullopt;
     if (call->function != "load")
         return isAmong(call->function, {"texture", "surface", "advisory"}) ? pathIn(call->operands.front())
-                                                                          : std::nullopt;
+                                                                           : std::nullopt;
     return call->operands.front().substr(call->operands.front().starts_with('@') ? 1 : 0);
 }
 

@@ -200,7 +200,7 @@ private:
 
     [[gnu::flatten]] void recordGlobal(const Event& event) {
         const Access& access = event.access;
-        
+
         for (LaneMask remaining = access.lanes; remaining != 0;) {
             const std::uint64_t index = pageOf(access, remaining);
             m_check.m_shadow.withPage(access.region.index, index, [&](ShadowPage& page) {
@@ -236,7 +236,7 @@ private:
     [[gnu::flatten, gnu::noinline]] void recordUnsettling(const Event& event) {
         SettledReads& settled = m_settled[event.access.region.index];
         forEachSharedLane(event.access, event.access.lanes, [&](ShadowPage& page, unsigned lane) {
- recordLane<true>(page, event, lane,
+            recordLane<true>(page, event, lane,
                              [&](const Cell& /*cell*/, std::uint64_t offset) { settled.unsettle(offset); });
         });
     }
@@ -252,7 +252,7 @@ private:
         forEachSharedLane(access, settled.unsettledLanes(access, era, warp), [&](ShadowPage& page, unsigned lane) {
             if (access.offsets[lane] == lastSettled)
                 return;
-            
+
             recordLane<true>(page, event, lane, [&](const Cell& cell, std::uint64_t offset) {
                 const auto& [first, second] = cell.others;
                 if ((1U << page.cellShift) != SettledReads::wordBytes || !hasSettled(cell))

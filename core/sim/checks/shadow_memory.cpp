@@ -23,8 +23,8 @@ void ShadowPage::makeCells(unsigned accessBytes, ShadowBudget& budget) {
     for (std::size_t index = 0; index < finer.size() && !cells.empty(); ++index) {
         const std::size_t offset = index << shift;
         finer[index] = cells[offset >> cellShift];
-        finer[index].value = static_cast<std::uint32_t>(
-            (finer[index].value >> (8 * (offset % (1U << cellShift)))) & ((1ULL << (8U << shift)) - 1));
+        finer[index].value = static_cast<std::uint32_t>((finer[index].value >> (8 * (offset % (1U << cellShift)))) &
+                                                        ((1ULL << (8U << shift)) - 1));
     }
     cells = std::move(finer);
     cellShift = shift;

@@ -5,9 +5,9 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/sim/decode/function_builder.h"
+#include "core/sim/decode/streamlining.h"
 #include "core/sim/exec/address_map.h"
 #include "core/sim/instructions/control.h"
-#include "core/sim/decode/streamlining.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/sim/decode/linked_module.h"
+#include "core/sim/decode/register_uses.h"
 #include "core/sim/decode/site_table.h"
 #include "core/sim/exec/program.h"
 #include "core/sim/exec/routine.h"
-#include "core/sim/decode/register_uses.h"
 
 #include <unordered_map>
 

@@ -40,7 +40,7 @@ void AsyncCopies::waitForGroups(Warp& warp, std::uint32_t groupsLeft) {
 
 void AsyncCopies::waitForAll(Warp& warp) {
     if (!m_copies.empty())
- land(warp, -1);
+        land(warp, -1);
 }
 
 void AsyncCopies::land(Warp& warp, std::int64_t groupsLeft) {

@@ -66,7 +66,7 @@ Launch::Launch(const Program& decoded, const Geometry& shape, GlobalMemory& glob
 
 Dim3 Launch::indexOf(std::uint64_t block) const {
     if (!geometry.cluster && !isSampled())
- return coordinatesOf(block, geometry.grid);
+        return coordinatesOf(block, geometry.grid);
     const Dim3 size = geometry.cluster.value_or(Dim3());
     const Dim3 clusters{geometry.grid.x / size.x, geometry.grid.y / size.y, geometry.grid.z / size.z};
     std::uint64_t cluster = block / size.volume();

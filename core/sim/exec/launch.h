@@ -67,7 +67,7 @@ struct Launch {
     Geometry geometry;
     GlobalMemory& memory;
     std::uint64_t blockCount;
-    bool hasOneThread = false; ///< Of the host's, for the time being.
+    bool hasOneThread = false;              ///< Of the host's, for the time being.
     std::vector<Lanes<Dim3>> threadIndices; ///< For each warp.
     PrintedText output;
     PrintedText assertOutput;

@@ -1,6 +1,5 @@
 #include "core/sim/exec/meeting.h"
 
-
 namespace kp::sim {
 
 Meeting::Meeting(Warp& warp, const Instruction& step)

@@ -2,7 +2,6 @@
 
 #include "core/sim/exec/block.h"
 
-
 namespace kp::sim {
 
 /// Lanes that execute a `.sync` instruction together. As on Volta and later, they may have come to different steps,

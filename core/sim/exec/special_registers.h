@@ -32,7 +32,8 @@ public:
     using Fill = void (*)(const WarpPlace&, unsigned axis, Lanes<std::uint32_t>&);
 
 private:
-    SpecialRegister(Fill filler, unsigned axis, Variation variation) : m_fill(filler), m_axis(axis), m_variation(variation) {}
+    SpecialRegister(Fill filler, unsigned axis, Variation variation)
+        : m_fill(filler), m_axis(axis), m_variation(variation) {}
 
     Fill m_fill;
     unsigned m_axis;

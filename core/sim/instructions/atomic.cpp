@@ -68,8 +68,8 @@ void update(Warp& warp, const Instruction& step) {
         beforeStrongWrite(warp, transfer);
         const bool isShared = access.region.space == ptx::Space::Shared;
         // The host's own threads may be at work on attached memory.
- const bool isExclusive = isShared || (warp.block->launch().hasOneThread && access.region.hostAddress == 0);
- forEachLane(access.lanes, [&](unsigned lane) {
+        const bool isExclusive = isShared || (warp.block->launch().hasOneThread && access.region.hostAddress == 0);
+        forEachLane(access.lanes, [&](unsigned lane) {
             const std::atomic_ref<T> place(*reinterpret_cast<T*>(access.region.data + access.offsets[lane]));
             Inputs<T> in{place.load(std::memory_order_relaxed), static_cast<T>(b[lane]), static_cast<T>(c[lane]),
                          isShared};

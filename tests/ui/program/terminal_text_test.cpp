@@ -1,6 +1,6 @@
-#include "ui/playground/program/terminal_text.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
+#include "ui/playground/program/terminal_text.h"
 
 using namespace kp;
 

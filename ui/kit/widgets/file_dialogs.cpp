@@ -44,8 +44,8 @@ std::optional<std::filesystem::path> chooseFileToSave(QWidget* parent, const QSt
     std::transform(kinds.begin(), kinds.end(), std::back_inserter(filters), filterOf);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     if (!kinds.isEmpty()) {
-    dialog.setNameFilters(filters);
-    dialog.setDefaultSuffix(kinds.first().endings.first());
+        dialog.setNameFilters(filters);
+        dialog.setDefaultSuffix(kinds.first().endings.first());
     }
     dialog.selectFile(pathText(suggestion.filename()));
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, [&](const QString& filter) {

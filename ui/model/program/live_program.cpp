@@ -20,7 +20,7 @@ LiveProgram::LiveProgram(const Workspace& workspace, const Machine& machine, con
         m_project = m_workspace.project();
         stop();
         if (m_hasNvcc)
- m_program.build();
+            m_program.build();
     });
     connect(&workspace, &Workspace::subjectChanged, this, &LiveProgram::buildIfIdle);
     connect(&workspace, &Workspace::textEdited, this, &LiveProgram::noteEdit);
@@ -53,7 +53,7 @@ void LiveProgram::stop() {
 
 void LiveProgram::buildIfIdle() {
     if (m_hasNvcc && m_program.activity() == ProgramActivity::Idle && !m_isDue && !m_kernels.unconfirmedOption())
- m_program.build();
+        m_program.build();
 }
 
 void LiveProgram::noteEdit() {

@@ -34,7 +34,7 @@ public:
     /// Why the last edit was not compiled or not run, where no form says so; otherwise empty.
     const QString& obstacle() const { return m_obstacle; }
 
-/// One that has been typed since the user's last request, and so is not to be used unasked.
+    /// One that has been typed since the user's last request, and so is not to be used unasked.
     std::optional<std::string> unconfirmedOption() const;
 
 Q_SIGNALS:

@@ -21,9 +21,9 @@ OutdatedTag::OutdatedTag() {
 }
 
 OutdatedTag::OutdatedTag(const Session& session, Subject subject) : OutdatedTag() {
- m_session = &session;
- m_subject = subject;
- connect(&session, &Session::compileChanged, this, &OutdatedTag::refresh);
+    m_session = &session;
+    m_subject = subject;
+    connect(&session, &Session::compileChanged, this, &OutdatedTag::refresh);
     connect(&session, &Session::runChanged, this, &OutdatedTag::refresh);
 }
 

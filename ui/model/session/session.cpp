@@ -82,7 +82,7 @@ void Session::compile() {
 }
 
 void Session::run(Purpose purpose) {
- start({purpose});
+    start({purpose});
 }
 
 void Session::check() {

@@ -37,7 +37,8 @@ std::string compiledText(std::span<const UnsavedFile> texts, const fs::path& fil
 
 } // namespace
 
-SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile, std::span<const UnsavedFile> texts) {
+SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile,
+                           std::span<const UnsavedFile> texts) {
     std::map<fs::path, std::set<int>> wanted;
     const auto want = [&](const std::string& file, int line) {
         if (const SourcePlace place = placeOf(file, line); place.file.is_absolute() && line > 0)

@@ -18,7 +18,8 @@ struct ShownRun : Run {
 };
 
 /// The lines that the findings and the profile, which may be null, name: from `texts`, or else from the disk.
-SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile, std::span<const UnsavedFile> texts);
+SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile,
+                           std::span<const UnsavedFile> texts);
 
 /// Sets the purpose, and with it what the request asks for.
 void setPurpose(ShownRun& run, Purpose purpose);

@@ -85,7 +85,9 @@ QJsonObject toJson(const Settings& settings) {
             {"device", toQt(settings.device)},
             {"recent_files", recent},
             {"allowed_options", allowed},
-            {"trusted_folders", trusted}, {"gpu_model", toQt(settings.gpuModel)}, {"layout", layout},
+            {"trusted_folders", trusted},
+            {"gpu_model", toQt(settings.gpuModel)},
+            {"layout", layout},
             {"cache_folders", cacheFolders},
             {"compared_targets", targets}};
 }

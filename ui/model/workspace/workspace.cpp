@@ -2,12 +2,12 @@
 
 #include "core/analysis/inspect/inspection.h"
 #include "core/base/limits.h"
+#include "core/base/text.h"
 #include "core/base/user_folders.h"
 #include "core/machine/binary_build.h"
 #include "core/project/project_file.h"
-#include "ui/model/workspace/settings.h"
 #include "core/source/main_function.h"
-#include "core/base/text.h"
+#include "ui/model/workspace/settings.h"
 
 namespace kp::ui {
 namespace {

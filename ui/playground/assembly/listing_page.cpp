@@ -145,7 +145,8 @@ void ListingPage::dropListing() {
 void ListingPage::explainAbsence() {
     const QString name = nameOfLanguage(m_language);
     if (!m_wanted.build) {
-        m_placeholder->showNote(tr("No %1 yet").arg(name), tr("It appears here once the kernels compile on their own."));
+        m_placeholder->showNote(tr("No %1 yet").arg(name),
+                                tr("It appears here once the kernels compile on their own."));
     } else if (m_language == AssemblyLanguage::Ptx) {
         m_placeholder->showNote(tr("No PTX"), tr("This binary holds only machine code, which the SASS tab shows."));
     } else {

@@ -62,8 +62,7 @@ void refill(QComboBox& chooser, const QStringList& items) {
 
 BuffersPanel::BuffersPanel(BufferSource& source)
     : m_source(source), m_chooser(makeChooser(tr("Buffer"), 11)), m_view(makeChooser(tr("View"), 7)),
-      m_layer(makeChooser(tr("Values"), 13)), m_lane(makeChooser(tr("Field"), 5)),
-       m_index(new QLineEdit),
+      m_layer(makeChooser(tr("Values"), 13)), m_lane(makeChooser(tr("Field"), 5)), m_index(new QLineEdit),
       m_play(makeButton(tr("Play"), "run")), m_stack(new QStackedWidget), m_bar(new SummaryBar),
       m_placeholder(new Placeholder(makeContent(), "table")) {
     makeColumn(this)->addWidget(m_placeholder);
@@ -87,7 +86,6 @@ QWidget* BuffersPanel::makeContent() {
         tr("Launch again and again, each time on what the last launch left. Expressions can use frame and time."));
     QPushButton* saveButton = makeButton(tr("Save…"), "save");
     connect(saveButton, &QPushButton::clicked, this, &BuffersPanel::save);
-    
 
     QBoxLayout* bar = makeRow(nullptr, space::small, {space::medium, 6, space::medium, 2});
     for (QComboBox* each : {m_chooser, m_view, m_layer, m_lane}) {
@@ -134,7 +132,8 @@ void BuffersPanel::showRun(const std::optional<ShownRun>& run) {
     if (run->purpose == Purpose::Play)
         m_bar->remark(tr("Frame %1").arg(toQt(groupDigits(run->frame.number))), Tone::Muted);
     else
-        m_bar->remark(run->isSampled() ? tr("Sampled: only %1 ran").arg(toQt(run->describeSample())) : QString(), Tone::Warning);
+        m_bar->remark(run->isSampled() ? tr("Sampled: only %1 ran").arg(toQt(run->describeSample())) : QString(),
+                      Tone::Warning);
     m_placeholder->showContent();
     chooseBuffer();
 }

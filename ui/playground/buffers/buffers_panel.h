@@ -63,7 +63,7 @@ private:
     QComboBox* m_view;
     QComboBox* m_layer;
     QComboBox* m_lane;
-    
+
     QLineEdit* m_index;
     QPushButton* m_play;
     QStackedWidget* m_stack;

@@ -17,7 +17,7 @@ SummaryBar::SummaryBar()
       m_infinities(new Link(tr("Go to the first infinity"), Tone::Danger)),
       m_message(new Label({}, TextRole::Caption)) {
     m_remark->setAccessibleName(tr("Frame or sample"));
- m_figures->setAccessibleName(tr("Minimum, maximum and mean"));
+    m_figures->setAccessibleName(tr("Minimum, maximum and mean"));
     m_message->setAccessibleName(tr("Buffer message"));
     m_message->elided()->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -27,7 +27,7 @@ SummaryBar::SummaryBar()
          std::initializer_list<QWidget*>{m_description->elided(), m_figures->elided(), m_nans, m_infinities})
         row->addWidget(each);
     row->addWidget(m_message, 1);
- row->addWidget(m_remark);
+    row->addWidget(m_remark);
     connect(m_nans, &Link::clicked, this,
             [this] { Q_EMIT elementChosen(m_summary.firstNaN.value_or(CellLane()).cell); });
     connect(m_infinities, &Link::clicked, this,

@@ -72,7 +72,7 @@ BuildPanel::BuildPanel(Workspace& workspace, const Machine& machine)
     connectControls();
     connect(&workspace, &Workspace::projectChanged, this, &BuildPanel::refresh);
     connect(&workspace, &Workspace::subjectChanged, this, &BuildPanel::showConsequences);
- connect(&machine, &Machine::targetsFound, this, &BuildPanel::listTargets);
+    connect(&machine, &Machine::targetsFound, this, &BuildPanel::listTargets);
     refresh();
 }
 

@@ -3,7 +3,6 @@
 #include "ui/kit/qt_text.h"
 #include "ui/model/session/session.h"
 
-
 namespace kp::ui {
 
 ProfilePanel::ProfilePanel(Session& session) : m_session(session) {
@@ -18,7 +17,8 @@ void ProfilePanel::showRun() {
         return showNote(run ? tr("The launch did not finish. Findings says why.") : QString(),
                         {tr("Profile this kernel"), [this] { m_session.profile(); }});
     }
-    showProfile(*run->profile(), run->sourceLines, {run->build->sourcePath, run->input.project.folder, run->plan().first().block});
+    showProfile(*run->profile(), run->sourceLines,
+                {run->build->sourcePath, run->input.project.folder, run->plan().first().block});
     showScope();
 }
 

@@ -15,11 +15,11 @@
 #include "ui/model/workspace/workspace.h"
 #include "ui/playground/forms/line_list_edit.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QPushButton>
 #include <QScopedValueRollback>
-#include <QAction>
 
 namespace kp::ui {
 namespace {
@@ -36,9 +36,11 @@ QString problemWithArguments(const std::string& line) {
 } // namespace
 
 ProgramForm::ProgramForm(Workspace& workspace, const ProgramSession& program, const Machine& machine,
-                         SettingsStore& settings, QAction* run) : m_workspace(workspace), m_program(program), m_machine(machine), m_settings(settings),
-      m_arguments(new ExpressionField(tr("Program arguments"))), m_argumentsRow(new FormRow(tr("Arguments"), m_arguments)),
-      m_model(makeChooser(tr("Simulated GPU"), 8)), m_modelRow(new FormRow(tr("Simulated GPU"), m_model)),
+                         SettingsStore& settings, QAction* run)
+    : m_workspace(workspace), m_program(program), m_machine(machine), m_settings(settings),
+      m_arguments(new ExpressionField(tr("Program arguments"))),
+      m_argumentsRow(new FormRow(tr("Arguments"), m_arguments)), m_model(makeChooser(tr("Simulated GPU"), 8)),
+      m_modelRow(new FormRow(tr("Simulated GPU"), m_model)),
       m_sources(new LineListEdit(tr("Other sources"), tr("Such as kernels.cu, one a line"))), m_trustIcon(new IconView),
       m_trustTitle(new Label({}, TextRole::Strong)), m_trustText(new Label({}, TextRole::Caption, Tone::Muted)),
       m_trust(makeButton(tr("Trust this folder"))) {
@@ -65,7 +67,8 @@ ProgramForm::ProgramForm(Workspace& workspace, const ProgramSession& program, co
         const std::string chosen = m_model->currentData().toString().toStdString();
         m_settings.update([&](Settings& values) { values.gpuModel = chosen; });
     });
-    connect(m_trust, &QPushButton::clicked, this, [this] { m_workspace.setFolderTrusted(!m_workspace.isFolderTrusted()); });
+    connect(m_trust, &QPushButton::clicked, this,
+            [this] { m_workspace.setFolderTrusted(!m_workspace.isFolderTrusted()); });
 
     connect(&workspace, &Workspace::projectChanged, this, &ProgramForm::showSetup);
     connect(&workspace, &Workspace::stateChanged, this, &ProgramForm::showTrust);
@@ -121,7 +124,8 @@ void ProgramForm::showTrust() {
     m_trustIcon->setIcon(isConfined ? themedIcon("shield", Tone::Good) : statusIcon(Tone::Warning));
     if (isTrusted) {
         m_trustTitle->setReading(tr("Runs with your rights"));
-        m_trustText->setText(tr("You trust the programs in this folder. They can read, change and send whatever you can."));
+        m_trustText->setText(
+            tr("You trust the programs in this folder. They can read, change and send whatever you can."));
     } else if (isConfined) {
         m_trustTitle->setReading(tr("Runs confined"));
         m_trustText->setText(tr("It can read its own folder, but has no network and starts no other program. What it "
@@ -132,7 +136,8 @@ void ProgramForm::showTrust() {
     }
     m_trust->setText(isTrusted ? tr("Stop trusting this folder") : tr("Trust this folder"));
     m_trust->setAccessibleName(m_trust->text());
-    m_trust->setToolTip(plainToolTip(isTrusted ? folder : tr("Let every program in %1 run with your rights").arg(folder)));
+    m_trust->setToolTip(
+        plainToolTip(isTrusted ? folder : tr("Let every program in %1 run with your rights").arg(folder)));
     m_trust->setHidden(m_workspace.source().isUntitled());
 }
 

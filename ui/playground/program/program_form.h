@@ -23,7 +23,8 @@ class ProgramForm : public QWidget {
 
 public:
     /// Enter in the arguments triggers `run`.
- ProgramForm(Workspace& workspace, const ProgramSession& program, const Machine& machine, SettingsStore& settings, QAction* run);
+    ProgramForm(Workspace& workspace, const ProgramSession& program, const Machine& machine, SettingsStore& settings,
+                QAction* run);
 
 private:
     void layOut();

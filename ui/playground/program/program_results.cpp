@@ -173,8 +173,9 @@ void ProgramResults::showProblems() {
     } else if (run->purpose == Purpose::Check) {
         m_problems->showNote(tr("Check found nothing"), tr("That holds for these launches and this input."));
         m_problems->setIcon(statusIcon(Tone::Good));
- if (!run->sawUnoptimisedCode && run->launchCount > 0)
- m_problems->setAside(tr("There was no build with -G, so accesses that the optimiser removed went unchecked."));
+        if (!run->sawUnoptimisedCode && run->launchCount > 0)
+            m_problems->setAside(
+                tr("There was no build with -G, so accesses that the optimiser removed went unchecked."));
     } else {
         m_problems->showNote(
             tr("Nothing found in a plain run"),

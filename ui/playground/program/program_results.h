@@ -35,7 +35,7 @@ Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
     void lineSelected(const kp::ui::SourcePlace& place);
     void roomChanged();
-    
+
 private:
     void followProgram(const Workspace& workspace);
     void startAfresh();
