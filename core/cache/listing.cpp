@@ -114,8 +114,8 @@ void addRows(CacheListing& listing) {
 
 } // namespace
 
-CacheListing ListingBuilder::arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
-                                     std::int64_t now) {
+CacheListing CacheListingBuilder::arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
+                                          std::int64_t now) {
     const bool isNew = m_snapshot.lock() != snapshot;
     if (isNew || query.sortColumn != m_query.sortColumn || query.isDescending != m_query.isDescending)
         m_order = sortedSlots(*snapshot, query.sortColumn, query.isDescending);
@@ -134,7 +134,7 @@ CacheListing ListingBuilder::arrange(const std::shared_ptr<const CacheSnapshot>&
     return listing;
 }
 
-void ListingBuilder::findGroups(const CacheSnapshot& snapshot, Grouping grouping) {
+void CacheListingBuilder::findGroups(const CacheSnapshot& snapshot, Grouping grouping) {
     m_groupKeys.clear();
     if (grouping == Grouping::None)
         return;
@@ -151,7 +151,7 @@ void ListingBuilder::findGroups(const CacheSnapshot& snapshot, Grouping grouping
     }
 }
 
-void ListingBuilder::group(CacheListing& listing) const {
+void CacheListingBuilder::group(CacheListing& listing) const {
     const CacheQuery& query = listing.query;
     std::vector<ItemGroup> groups(m_groupKeys.size());
     std::vector<std::uint32_t> order; // Of first appearance, so that groups sort as their members do.

@@ -65,7 +65,7 @@ struct CacheListing {
 };
 
 /// Makes listings. It keeps the order and the groups of the last, so that a new filter costs one pass.
-class ListingBuilder {
+class CacheListingBuilder {
 public:
     CacheListing arrange(const std::shared_ptr<const CacheSnapshot>& snapshot, const CacheQuery& query,
                          std::int64_t now);

@@ -296,7 +296,7 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
     for (Finding& finding : result.findings)
         placeFinding(finding, launch, parameters);
     mergeFindings(run.findings, std::move(result.findings));
-    m_watch.addStep(std::move(launch));
+    m_watch.addStep(launch);
     if (endsRun)
         throw RunEnded{};
     return outcome;

@@ -45,7 +45,7 @@ ProgramCopyKind copyKindOf(runtime::StepKind kind) {
 
 } // namespace
 
-void ProgramWatch::addStep(ProgramStep step) {
+void ProgramWatch::addStep(const ProgramStep& step) {
     if (m_run.steps.size() < limits::programSteps)
         m_run.steps.push_back(step);
     m_events.onStep(step);
@@ -193,7 +193,7 @@ ProgramRun ProgramWatch::finish(const ProcessEnding& ending) {
             continue;
         if (launch != nullptr)
             launch->number = ++m_run.launchCount;
-        addStep(std::move(step));
+        addStep(step);
     }
     m_run.launchCount += m_unlistedGpuLaunches;
     m_run.ending = ending;

@@ -29,7 +29,7 @@ public:
     /// So far.
     ProgramRun& run() { return m_run; }
 
-    void addStep(ProgramStep step);
+    void addStep(const ProgramStep& step);
     void report(FindingKind kind, std::string message, const SourceLine& place, const SourceLine& other = {});
     /// Reports a mistake, and fails its call.
     [[noreturn]] void failCall(FindingKind kind, std::string message, const SourceLine& place,

@@ -22,7 +22,7 @@ CUresult stickyFault = CUDA_SUCCESS;
 
 template <typename Target, typename Value>
 CUresult give(Target* target, Value value) {
-    *target = value;
+    *target = std::move(value);
     return stickyFault;
 }
 

@@ -47,7 +47,7 @@ private:
     std::shared_ptr<const CacheSnapshot> m_snapshot = m_listing.snapshot;
     CacheQuery m_query;
     bool m_isArranging = false;
-    ListingBuilder m_listingBuilder; ///< Only the queue's thread uses it.
+    CacheListingBuilder m_listingBuilder; ///< Only the queue's thread uses it.
     TaskQueue m_queue;
 };
 

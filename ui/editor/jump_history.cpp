@@ -19,7 +19,7 @@ void JumpHistory::leave(const Document& document) {
 std::optional<SourcePlace> JumpHistory::step(Direction direction, const Document& from) {
     std::deque<Stop>& stops = direction == Direction::Back ? m_back : m_forward;
     while (!stops.empty()) {
-        const SourcePlace place = release(stops.back());
+        SourcePlace place = release(stops.back());
         stops.pop_back();
         if (place.file != from.path() || place.line != from.editor()->cursorLine()) {
             (direction == Direction::Back ? m_forward : m_back).push_back(stopAt(from));

@@ -39,7 +39,7 @@ std::optional<std::string> stemOf(const EntryFiles& entry) {
             return std::string(end.rest().substr(groupPrefix.size()));
     }
     for (const FolderChild& child : entry.children()) {
-        const std::string stem = child.name.substr(0, child.name.rfind('.'));
+        std::string stem = child.name.substr(0, child.name.rfind('.'));
         const auto has = [&](const char* ending) { return holds(entry, stem + ending); };
         if (isIdentifier(stem) &&
             (has(".source") || (has(".ttir") && has(".ttgir")) || (has(".json") && (has(".cubin") || has(".ttir")))))

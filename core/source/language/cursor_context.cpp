@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/source/tokens.h"
+#include <ranges>
 
 namespace kp::language {
 namespace {
@@ -137,8 +138,8 @@ CursorContext contextAfter(std::string text, const std::string& file, int firstL
         context.isNewName = isDirective ? before.empty() && tokens.front().text == "define" : isDeclared;
     }
     context.call = openCall(before, cursor, declared);
-    for (auto each = declared.rbegin(); each != declared.rend(); ++each)
-        context.locals.push_back(std::move(each->second));
+    for (auto& each : std::views::reverse(declared))
+        context.locals.push_back(std::move(each.second));
     return context;
 }
 

@@ -76,6 +76,7 @@ typedef enum {
 #define KP_BLAS_PRODUCT(T)                                                                                             \
     cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const T *alpha
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define KP_BLAS_DECLARE_VECTOR_CALLS(letter, T)                                                                        \
     cublasStatus_t cublas##letter##axpy_v2(cublasHandle_t handle, int n, const T* alpha, const T* x, int incx, T* y,   \
                                            int incy);                                                                  \
@@ -120,6 +121,7 @@ cublasStatus_t cublasSetMatrixAsync(int rows, int columns, int size, const void*
 cublasStatus_t cublasGetMatrixAsync(int rows, int columns, int size, const void* a, int lda, void* b, int ldb,
                                     cudaStream_t stream);
 
+// NOLINTEND(bugprone-macro-parentheses)
 KP_BLAS_DECLARE_VECTOR_CALLS(S, float)
 KP_BLAS_DECLARE_VECTOR_CALLS(D, double)
 cublasStatus_t cublasIsamax_v2(cublasHandle_t handle, int n, const float* x, int incx, int* result);

@@ -1,4 +1,4 @@
-#include "show.h"
+#include "show.cuh"
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_segmented_reduce.cuh>

@@ -1,4 +1,4 @@
-#include "show.h"
+#include "show.cuh"
 
 #include <cublas_v2.h>
 #include <cuda_bf16.h>

@@ -1,4 +1,4 @@
-#include "show.h"
+#include "show.cuh"
 
 struct Shape {
     __device__ virtual ~Shape() {}

@@ -1,5 +1,5 @@
 // A fault sticks to its process, so the argument says which to make.
-#include "show.h"
+#include "show.cuh"
 
 #include <cooperative_groups.h>
 #include <string>

@@ -1,4 +1,4 @@
-#include "show.h"
+#include "show.cuh"
 
 #include <cooperative_groups.h>
 

@@ -1,4 +1,4 @@
-#include "show.h"
+#include "show.cuh"
 
 __global__ void add(int* x, int amount) {
     x[threadIdx.x] += amount;

@@ -98,7 +98,7 @@ private Q_SLOTS:
             tableOf(user).sortByColumn(column, Qt::DescendingOrder);
             std::vector<double> shown;
             for (int row = 0; row < tableOf(user).model()->rowCount(); ++row)
-                shown.push_back(std::atof(cellText(user.window(), "Profile by line", row, column).c_str()));
+                shown.push_back(std::strtod(cellText(user.window(), "Profile by line", row, column).c_str(), nullptr));
             QVERIFY(std::is_sorted(shown.rbegin(), shown.rend()) && shown.front() > shown.back());
             QCOMPARE(selected(user, ProfileTable::Line), "7");
         }

@@ -16,7 +16,7 @@ Error buffersAreGone() {
 
 template <typename Task, typename Done>
 void WorkerBuffers::ask(const std::stop_token& request, Task task, Done done, Failed failed) {
-    const auto work = [request, task, held = m_holding.token()](RunFlow& flow) {
+    const auto work = [request, task = std::move(task), held = m_holding.token()](RunFlow& flow) {
         if (held.stop_requested())
             throw buffersAreGone();
         const std::stop_source either;

@@ -54,16 +54,16 @@ TextTable::Row cellsOf(const ProgramLaunch& launch) {
 }
 
 TextTable::Row cellsOf(const ProgramCopy& copy) {
-    const std::array<std::pair<QString, QString>, 4> kinds{{{StepList::tr("to device"), "up"},
-                                                            {StepList::tr("to host"), "down"},
-                                                            {StepList::tr("within device"), "copy"},
-                                                            {StepList::tr("filled"), "edit"}}};
+    const std::array<std::pair<QString, QString>, 4> kinds{{{StepList::tr("Copy to device"), "up"},
+                                                            {StepList::tr("Copy to host"), "down"},
+                                                            {StepList::tr("Copy within device"), "copy"},
+                                                            {StepList::tr("Fill"), "edit"}}};
     const auto& [way, icon] = kinds.at(static_cast<std::size_t>(copy.kind));
-    const QString subject = !copy.memory.empty()                 ? toQt(copy.memory)
-                            : copy.kind == ProgramCopyKind::Fill ? StepList::tr("Memory")
-                                                                 : StepList::tr("Copy");
     return {{},
-            {subject + ' ' + way, Tone::Muted, {}, {{Qt::DecorationRole, themedIcon(icon, Tone::Faint)}}},
+            {copy.memory.empty() ? way : way + ": " + toQt(copy.memory),
+             Tone::Muted,
+             {},
+             {{Qt::DecorationRole, themedIcon(icon, Tone::Faint)}}},
             {toQt(formatBytes(copy.bytes)), Tone::Muted}};
 }
 

@@ -10,7 +10,6 @@ namespace kp::ui {
 class Label;
 class Placeholder;
 class ProblemList;
-struct Run;
 class Session;
 
 /// What the last run did wrong; or, where it did nothing wrong, what was looked for.

@@ -7,7 +7,6 @@
 
 namespace kp::ui {
 
-struct Run;
 class Machine;
 class Session;
 class Workspace;
