@@ -11,6 +11,7 @@ class Label;
 class Placeholder;
 class ProblemList;
 class Session;
+struct ShownRun;
 
 /// What the last run did wrong; or, where it did nothing wrong, what was looked for.
 class FindingsPanel : public QWidget {

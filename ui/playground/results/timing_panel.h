@@ -9,6 +9,7 @@ namespace kp::ui {
 
 class Machine;
 class Session;
+struct ShownRun;
 class Workspace;
 
 /// The session's timing, with rates from the project's formulas.
