@@ -24,12 +24,20 @@ mkdir -p "$home/.config/kernelpad" "$home/.local/share/kernelpad"
 [[ ! -d $private_toolkit ]] || ln -s "$private_toolkit" "$home/.local/share/kernelpad/cuda"
 cd "$home"
 
-# The clock ticks that the window and its workers have used.
+family_of() {
+    local child
+    echo "$1"
+    for child in $(pgrep --parent "$1"); do
+        family_of "$child"
+    done
+}
+
+# The clock ticks that the window, its workers and their compilers have used, including those that have ended.
 ticks_used() {
     local process
-    for process in "$window" $(pgrep --parent "$window"); do
+    for process in $(family_of "$window"); do
         cat "/proc/$process/stat" 2>/dev/null || true
-    done | awk '{ sum += $14 + $15 } END { print sum + 0 }'
+    done | awk '{ sum += $14 + $15 + $16 + $17 } END { print sum + 0 }'
 }
 
 wait_until_idle() {
