@@ -14,11 +14,6 @@ Dim3 dimensionsOf(const runtime::Shape& shape) {
     return {shape[0], shape[1], shape[2]};
 }
 
-OccupancyInput occupancyInputOf(const Kernel& kernel, const DeviceInfo& gpu, const BlockShape& shape) {
-    return {architectureOf(gpu.capability), kernel.resources.value_or(KernelResources()), shape,
-            kernel.traits.maxBlock};
-}
-
 std::uint32_t mostThreadsByRegisters(const Kernel& kernel, const DeviceInfo& gpu) {
     OccupancyInput input{architectureOf(gpu.capability),
                          {.registers = kernel.resources ? kernel.resources->registers : 0},
@@ -146,9 +141,9 @@ DeviceAddress ProgramKernels::findVariable(const runtime::FindVariable& request,
 std::uint32_t ProgramKernels::residentBlocks(const runtime::CountResidentBlocks& request) const {
     const BlockShape shape{{static_cast<std::uint32_t>(request.threads)},
                            static_cast<std::uint32_t>(request.sharedBytes)};
-    OccupancyInput input = occupancyInputOf(kernelOf(request.kernel), m_context.gpu, shape);
-    input.maxBlock.reset(); // A GPU's runtime answers for a size that __launch_bounds__ forbid too.
-    return occupancyOf(input).blocks;
+    const KernelResources resources = kernelOf(request.kernel).resources.value_or(KernelResources());
+    // Without __launch_bounds__, since a GPU's runtime answers for a size that those forbid too.
+    return occupancyOf({architectureOf(m_context.gpu.capability), resources, shape}).blocks;
 }
 
 void ProgramKernels::checkLimits(const runtime::Launch& request, const KernelLaunch& call) const {
