@@ -1,4 +1,5 @@
 #include "core/base/log.h"
+#include "core/base/private_folders.h"
 #include "core/base/this_process.h"
 #include "core/base/user_folders.h"
 #include "ui/kit/qt_text.h"
@@ -27,6 +28,7 @@ int main(int argc, char** argv) {
     if (!qEnvironmentVariableIsSet("SSH_ASKPASS_REQUIRE"))
         qputenv("SSH_ASKPASS_REQUIRE", "force");
     kp::surviveFileSizeLimit();
+    kp::keepOwnFoldersPrivate();
     kp::log::writeTo(kp::stateFolder() / "kernelpad.log");
     kp::ui::SettingsStore settings(kp::configFolder() / "settings.json");
     kp::ui::applyTheme(settings.values().theme);

@@ -155,6 +155,7 @@ const CLI::App& addRun(CLI::App& parent, RunCommand& run) {
     CLI::Option* forgets = app.add_flag("--no-history", run.skipsHistory, "Leave this run out of the history");
     app.add_flag("--pin", run.pins, "Pin it, for --reference pinned and --baseline pinned")->excludes(forgets);
     app.add_option("--html", run.page, "Write the run as one self-contained page")->type_name("FILE");
+    app.add_flag("--html-all", run.pageHoldsAll, "Let the page hold files from outside the project")->needs("--html");
     return app;
 }
 
@@ -340,6 +341,7 @@ const CLI::App& addGrade(CLI::App& parent, GradeCommand& grade) {
     app.add_option("--timeout", grade.seconds, "The most time for one submission; 60 without this")
         ->type_name("SECONDS");
     addOptional(app, "-j,--jobs", grade.jobs, "N", "Submissions at a time; one on each core without this");
+    app.add_flag("--allow-unconfined", grade.mayBeUnconfined, "Grade even on a machine that has no sandbox");
     return app;
 }
 
@@ -378,6 +380,10 @@ const CLI::App& addWorker(CLI::App& parent, WorkerCommand& worker) {
     app.add_flag("--compile", worker.compiles, "Compile, rather than run kernels");
     app.add_flag("--once", worker.isOnce, "Do not start afresh after a fault, as a remote worker does");
     app.add_flag("--program", worker.runsProgram)->group(""); // Hidden: it is of use only to runProgramInWorker().
+    // These three are for withConfinedWorkers().
+    app.add_flag("--confined", worker.isConfined)->group("");
+    app.add_option("--read", worker.readable)->group("");
+    app.add_option("--nvcc-folder", worker.nvccFolder)->group("");
     app.add_option("--toolkit", worker.toolkit, "Use the CUDA Toolkit in this folder")->type_name("DIR");
     return app;
 }

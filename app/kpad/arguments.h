@@ -75,6 +75,7 @@ struct RunCommand : LaunchCommand {
     bool skipsHistory = false;
     bool pins = false;
     std::string page;
+    bool pageHoldsAll = false;
 };
 
 struct ExecCommand {
@@ -179,6 +180,7 @@ struct GradeCommand {
     std::string table;
     double seconds = 60;
     std::optional<std::string> jobs;
+    bool mayBeUnconfined = false;
 };
 
 struct DeviceCommand {
@@ -202,6 +204,9 @@ struct WorkerCommand {
     bool isOnce = false;
     bool runsProgram = false;
     std::string toolkit;
+    bool isConfined = false;
+    Words readable;
+    std::string nvccFolder;
 };
 
 /// --help or --version.

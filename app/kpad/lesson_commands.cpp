@@ -61,12 +61,10 @@ void check(const LessonCommand& command, const Environment& environment, const C
            Report& report) {
     if (lesson.isOfCourse() && command.file.empty())
         course.provideCopy(lesson);
-    const std::string source =
-        readTextFile(command.file.empty() ? lesson.project.sourcePath : fs::path(command.file), limits::sourceBytes)
-            .text;
-    BuildFlow builds(environment);
-    RunFlow runs(environment);
-    const Marks marks = markSource(builds, runs, lesson, source);
+    const fs::path file = command.file.empty() ? lesson.project.sourcePath : fs::path(command.file);
+    const Submission submission = Submission::inFile(file, readTextFile(file, limits::sourceBytes).text);
+    Marker marker(environment, lesson);
+    const Marks marks = marker.mark(submission);
     report["passed"] = marks.isPassed();
     report["goals"] = goalsJson(marks);
     report["median_us"] = report["speedup"] = Json();
@@ -76,8 +74,9 @@ void check(const LessonCommand& command, const Environment& environment, const C
                            fmt::format("{} of {} goals are met.", marks.metCount(), marks.goals.size()));
     if (command.file.empty())
         course.record(lesson.id, {.isDone = true});
+    RunFlow runs(environment);
     const DeviceInfo device = findDevices(runs, command.device).front();
-    if (const auto gain = measureGain(builds, runs, lesson, source, device)) {
+    if (const auto gain = marker.measureGain(runs, submission, device)) {
         report["median_us"] = gain->medianUs;
         report["speedup"] = gain->overStarter ? Json(gain->overStarter->ratio) : Json();
         report.print(gain->describe(lesson, device));
@@ -87,17 +86,15 @@ void check(const LessonCommand& command, const Environment& environment, const C
 void verify(const Environment& environment, const Lesson& lesson, Report& report) {
     if (!lesson.solution)
         throw badInput("{} has no solution to verify.", lesson.projectFile.string());
-    BuildFlow builds(environment);
-    RunFlow runs(environment);
-    const auto passes = [&](const char* name, const std::string& source) {
-        const Marks marks = markSource(builds, runs, lesson, source);
+    Marker marker(environment, lesson);
+    const auto passes = [&](const char* name, const Marks& marks) {
         report[name] = goalsJson(marks);
         report.print(fmt::format("The {}:", name));
         printMarks(marks, report);
         return marks.isPassed();
     };
-    const bool starterPasses = passes("starter", lesson.starter);
-    if (!passes("solution", *lesson.solution))
+    const bool starterPasses = passes("starter", marker.markStarter());
+    if (!passes("solution", marker.markSolution()))
         report.fail(ExitStatus::KernelAtFault, "The solution does not meet the goals.");
     else if (starterPasses)
         report.fail(ExitStatus::KernelAtFault, "The starter meets all the goals already.");
@@ -142,7 +139,7 @@ void execute(const GradeCommand& command, Report& report) {
         };
         gradeAll(environment, lesson, grades,
                  {command.seconds, static_cast<unsigned>(parseCount("--jobs", command.jobs, limits::simulatorThreads)),
-                  onProgress},
+                  command.mayBeUnconfined, onProgress},
                  interrupt.token());
     }
     report["lesson"] = lesson.text.title;

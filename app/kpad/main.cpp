@@ -1,8 +1,10 @@
 #include "app/kpad/commands.h"
 #include "core/base/log.h"
+#include "core/base/private_folders.h"
 #include "core/base/this_process.h"
 #include "core/base/user_folders.h"
 #include "core/program/confine/helper.h"
+#include "core/program/confine/worker_confinement.h"
 #include "core/program/program_server.h"
 #include "core/worker/server.h"
 #include "core/worker/supervisor.h"
@@ -24,7 +26,11 @@ void execute(const WorkerCommand& command, Report& /*report*/) {
     const ToolkitSearch toolkit = command.toolkit.empty() ? findToolkit() : findToolkit(chosen);
     if (command.runsProgram)
         serveProgram(toolkit);
-    serveAsWorker(command.compiles ? WorkerRole::Compile : WorkerRole::Run, toolkit);
+    const WorkerRole role = command.compiles ? WorkerRole::Compile : WorkerRole::Run;
+    if (command.isConfined)
+        confineWorker(role, toolkit.required(),
+                      {{command.readable.begin(), command.readable.end()}, command.nvccFolder});
+    serveAsWorker(role, toolkit);
 }
 
 int runKpad(int argc, const char* const* argv) {
@@ -36,6 +42,7 @@ int runKpad(int argc, const char* const* argv) {
     Report report(std::find(argv + 1, end, std::string_view("--json")) != end);
     try {
         surviveFileSizeLimit();
+        keepOwnFoldersPrivate();
         log::writeTo(stateFolder() / "kpad.log");
         std::visit([&](const auto& command) { execute(command, report); }, parseArguments(argc, argv));
     } catch (const Error& error) {

@@ -5,8 +5,10 @@
 #include "app/kpad/run_report.h"
 #include "app/kpad/simulation_report.h"
 #include "app/kpad/verdict_report.h"
+#include "core/base/text.h"
 #include "core/compile/kernel_list.h"
 #include "core/machine/binary_build.h"
+#include "core/report/outside_files.h"
 #include "core/report/run_page.h"
 #include "core/run/run_history.h"
 #include "core/source/main_function.h"
@@ -114,7 +116,24 @@ void reportRecord(const RunCommand& command, const Environment& environment, con
     }
 }
 
-void reportOutcome(const RunCommand& command, RunFlow& runs, const Run& run, Report& report) {
+void writePage(const RunCommand& command, LaunchStep& step, Run run, Report& report) {
+    if (!isProjectFile(command.build.file)) // The current folder may be far more than the project.
+        relocate(run.input.project, run.input.project.sourcePath.parent_path());
+    // To name a data file on the command line is to ask for it. The project's own may be a stranger's choice.
+    std::vector<fs::path> allowed = dataFilesOf(run.input.project, run.kernel.name);
+    for (const fs::path& file : dataFilesOf(step.input.project, run.kernel.name))
+        std::erase(allowed, file);
+    const std::vector<fs::path> leftOut =
+        exportRunPage(step.runs, run, command.page, command.pageHoldsAll ? outsideFilesOf(run) : allowed);
+    if (!leftOut.empty())
+        narrate(report,
+                fmt::format(
+                    "The page leaves out {} from outside the project, such as {}. Add --html-all to put everything in.",
+                    counted(leftOut.size(), "file"), leftOut.front().string()));
+}
+
+void reportOutcome(const RunCommand& command, LaunchStep& step, const Run& run, Report& report) {
+    RunFlow& runs = step.runs;
     report["verdict"] = nameOf(run.verdict());
     if (!run.result.findings.empty()) {
         reportFindings(run.result.findings, hintAfter(run.result, run.device), report);
@@ -128,7 +147,7 @@ void reportOutcome(const RunCommand& command, RunFlow& runs, const Run& run, Rep
     }
     reportRecord(command, runs.environment(), run, report);
     if (!command.page.empty())
-        exportRunPage(runs, run, command.page);
+        writePage(command, step, run, report);
     if (run.baselineProblem)
         report.fail(*run.baselineProblem);
 }
@@ -141,7 +160,7 @@ void execute(const RunCommand& command, Report& report) {
         requirePageName(command.page);
     LaunchStep step(command);
     try {
-        reportOutcome(command, step.runs, executeAndTell(command, step, report), report);
+        reportOutcome(command, step, executeAndTell(command, step, report), report);
     } catch (const BuildFailed&) { // reportBuild() has failed the report.
     }
 }

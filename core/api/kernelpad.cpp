@@ -1,6 +1,7 @@
 #include "core/api/kernelpad.h"
 
 #include "core/base/parallel.h"
+#include "core/base/private_folders.h"
 #include "core/base/scratch_folder.h"
 #include "core/compile/kernel_list.h"
 #include "core/machine/device_choice.h"
@@ -12,6 +13,7 @@ namespace kernelpad {
 namespace {
 
 kp::Environment environmentFor(const Options& options) {
+    kp::keepOwnFoldersPrivate();
     kp::Environment environment = kp::Environment::detect();
     environment.workerCommand.front() = options.kpad;
     return environment;

@@ -58,6 +58,7 @@ inline constexpr std::size_t sweepCandidates = 100'000;
 inline constexpr std::int64_t historyRunsPerSource = 500;
 inline constexpr std::int64_t historyRuns = 5'000;
 inline constexpr std::int64_t historyTextBytes = 256U << 20U;
+inline constexpr std::int64_t historyBuildBytes = 256U << 20U;
 inline constexpr std::int64_t historyTrials = 200'000;
 inline constexpr std::uint32_t messageBytes = 1U << 30U;
 

@@ -1,6 +1,7 @@
 #include "core/cache/cache.h"
 
 #include "core/base/error.h"
+#include "core/base/private_folders.h"
 #include "core/cache/budget.h"
 #include "core/cache/layout.h"
 #include "core/cache/usage.h"
@@ -43,6 +44,7 @@ std::vector<std::string> describeChanges(std::span<const Dependency> dependencie
 }
 
 CacheLookup Cache::find(const CacheKey& key, SourceFiles& files) {
+    createPrivateFolder(m_root); // Counting the look-up would make an ordinary one.
     CacheLookup lookup = findUncounted(key, files);
     if (lookup.entry && !lookup.isDraft)
         countHit(m_root, lookup.entry->head.summary.compileMilliseconds);
@@ -134,6 +136,7 @@ void Cache::keepDraft(CacheEntry entry) {
 }
 
 void Cache::writeToDisk(ByteView bytes, const fs::path& file) const {
+    createPrivateFolder(m_root);
     // A sweep removes folders that are empty, as ours is until the file appears. Hence a few attempts.
     for (int attemptsLeft = 5;; --attemptsLeft) {
         try {

@@ -4,18 +4,25 @@
 #include "core/base/sha256.h"
 #include "core/base/units.h"
 #include "core/toolkit/toolkit.h"
+#include <set>
 
 namespace kp {
 
 void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& build) {
+    std::set<fs::path> included;
+    for (const std::string& path : output.includedFiles) {
+        if (!toolkit.ownsHeader(path))
+            included.insert(absolutePath(path));
+    }
     for (const Dependency& dependency : output.dependencies) {
         const std::string folder = dependency.path.substr(0, dependency.path.rfind('/'));
         if (dependency.isAbsent() || toolkit.ownsHeader(dependency.path) ||
             std::binary_search(output.libraryFolders.begin(), output.libraryFolders.end(), folder))
             continue;
         const fs::path header = absolutePath(dependency.path);
-        if (header != build.sourcePath && std::count(build.headers.begin(), build.headers.end(), header) == 0)
-            build.headers.push_back(header);
+        std::vector<fs::path>& files = included.contains(header) ? build.headers : build.probedFiles;
+        if (header != build.sourcePath && std::ranges::count(files, header) == 0)
+            files.push_back(header);
     }
 }
 

@@ -38,14 +38,16 @@ struct Build {
     std::vector<Diagnostic> diagnostics;
     std::vector<Kernel> kernels;
     std::vector<fs::path> headers; ///< The user's own, not the toolkit's.
+    /// Files that were found but not included, as by `__has_include`. Their text must be neither stored nor shown.
+    std::vector<fs::path> probedFiles;
     double compileMilliseconds = 0;
     SourceReport report;
     std::optional<HostCode> host;
 };
 KP_MEMBERS(Build, id, target, compiler, sourcePath, source, options, cubin, ptx, log, diagnostics, kernels, headers,
-           compileMilliseconds, report, host)
+           probedFiles, compileMilliseconds, report, host)
 
-/// Adds to the build's headers those of the output's dependencies that are the user's own.
+/// Adds to the build's headers and probed files those of the output's dependencies that are the user's own.
 void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& build);
 
 CacheEntry toCacheEntry(const Build& build, CacheKey key, std::vector<Dependency> dependencies);

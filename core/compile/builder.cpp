@@ -21,7 +21,7 @@ namespace kp {
 namespace {
 
 /// Raise this when Kernelpad would describe the same compile differently, so that older entries miss.
-constexpr std::string_view recipeVersion = "4";
+constexpr std::string_view recipeVersion = "5";
 
 constexpr int retriesAfterSave = 2;
 

@@ -38,6 +38,8 @@ struct CompileOutput {
     /// Only a debug build knows names and types. Otherwise the parameters are right in size alone.
     bool hasNamedParameters = false;
     std::vector<Dependency> dependencies;
+    /// Those whose text the compiler took in. Of the others, it only asked whether they exist.
+    std::vector<std::string> includedFiles;
     /// Where nvcc found the headers that are not the user's, in order.
     std::vector<std::string> libraryFolders;
     /// Why the dependencies do not determine the binary, where they do not.
@@ -46,7 +48,7 @@ struct CompileOutput {
     bool usedPrecompiledHeaders = false;
 };
 KP_MEMBERS(CompileOutput, succeeded, log, diagnostics, cubin, ptx, kernels, hasNamedParameters, dependencies,
-           libraryFolders, uncacheableBecause, report, usedPrecompiledHeaders)
+           includedFiles, libraryFolders, uncacheableBecause, report, usedPrecompiledHeaders)
 
 /// A reason not to cache that another compile is likely to cure.
 inline constexpr std::string_view headerWasSaved = "a header changed while it was being compiled";

@@ -151,6 +151,7 @@ CompileOutput NvrtcCompiler::compile(const CompileRequest& request, const std::s
     };
     describeKernels(request, isInstance, output);
     output.dependencies = includes.dependencies();
+    output.includedFiles = std::move(run->includedFiles);
     if (!m_isFileGateWorking)
         output.uncacheableBecause = "this NVRTC does not let Kernelpad see which headers it reads";
     else if (const auto macro = includes.findClockMacro([&](auto path) { return m_toolkit.ownsHeader(path); }))

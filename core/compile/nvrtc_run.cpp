@@ -23,6 +23,7 @@ NvrtcRun runNvrtc(const NvrtcApi& api, const NvrtcJob& job, const std::stop_toke
         throw cancelled();
     gate.rethrowRefusal();
     run.log = run.program->log();
+    run.includedFiles = gate.filesRead();
     return run;
 }
 

@@ -21,6 +21,7 @@ struct NvrtcRun {
     std::unique_ptr<NvrtcProgram> program;
     nvrtcResult result = NVRTC_SUCCESS;
     std::string log;
+    std::vector<std::string> includedFiles;
 };
 
 /// Throws Error on a stop, and whatever the provider throws.

@@ -3,6 +3,7 @@
 #include "core/analysis/occupancy/target_table.h"
 #include "core/base/text.h"
 #include "core/expr/expression.h"
+#include "core/ptx/module.h"
 #include "core/tune/search_space.h"
 
 #include <cmath>
@@ -13,12 +14,35 @@ namespace {
 
 constexpr std::uint64_t warpSize = 32;
 
-std::uint64_t instructionsIn(std::string_view ptx, std::initializer_list<std::string_view> starts) {
-    return static_cast<std::uint64_t>(std::ranges::count_if(splitLines(ptx), [&](std::string_view line) {
-        line = line.substr(0, line.find("//"));
-        return !trim(line).starts_with('.') &&
-               std::ranges::any_of(starts, [&](std::string_view start) { return contains(line, start); });
-    }));
+/// Those of the launched kernels and of the functions that they name.
+std::uint64_t instructionsIn(const ptx::Module& module, const LaunchPlan& plan,
+                             std::initializer_list<std::string_view> parts) {
+    std::vector<std::string> reached;
+    const auto reach = [&](const std::string& name) {
+        if (std::ranges::count(reached, name) == 0)
+            reached.push_back(name);
+    };
+    for (const KernelCall& call : plan.calls)
+        reach(call.launch.symbol);
+    std::uint64_t count = 0;
+    for (std::size_t next = 0; next < reached.size(); ++next) { // NOLINT(modernize-loop-convert): it grows.
+        const auto function = std::ranges::find(module.functions, reached[next], &ptx::Function::name);
+        if (function == module.functions.end())
+            continue;
+        for (const ptx::Statement& statement : function->body) {
+            const auto* instruction = std::get_if<ptx::Instruction>(&statement);
+            if (instruction == nullptr)
+                continue;
+            const std::string spelling = instruction->spelling();
+            count +=
+                std::ranges::any_of(parts, [&](std::string_view part) { return contains(spelling, part); }) ? 1 : 0;
+            for (const ptx::Operand& operand : instruction->operands) {
+                if (instruction->opcode == "call")
+                    reach(operand.name);
+            }
+        }
+    }
+    return count;
 }
 
 std::uint64_t excessOf(const Traffic& traffic) {
@@ -48,8 +72,9 @@ GoalCounts::GoalCounts(const RunRequest& run, const Counts& counts, std::size_t 
     put("shared_atomics", counts.sharedAtomics.requests);
     put("wasted_sectors", excessOf(counts.traffic(MemorySpace::Global)));
     put("bank_conflicts", excessOf(counts.sharedLoads) + excessOf(counts.sharedStores));
-    put("shuffles_in_code", instructionsIn(run.build->ptx, {"shfl.sync", "redux.sync"}));
-    put("tensor_products_in_code", instructionsIn(run.build->ptx, {"mma.sync", "mma_async"}));
+    const ptx::Module module = ptx::parse(run.build->ptx);
+    put("shuffles_in_code", instructionsIn(module, plan, {"shfl.sync", "redux.sync"}));
+    put("tensor_products_in_code", instructionsIn(module, plan, {"mma.sync", "mma_async"}));
     put("registers", used.registers);
     put("shared_bytes", std::uint64_t{used.sharedBytes} + plan.first().sharedBytes);
     put("local_bytes", used.localBytes);

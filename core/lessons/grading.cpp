@@ -4,6 +4,8 @@
 #include "core/base/text.h"
 #include "core/base/this_process.h"
 #include "core/data/files/csv_writer.h"
+#include "core/program/confine/file_access.h"
+#include "core/project/source_tree.h"
 #include "core/source/text_file.h"
 
 #include <atomic>
@@ -40,13 +42,15 @@ void collectSources(const fs::path& folder, unsigned depthLeft, std::vector<fs::
 Grade submissionIn(const fs::path& folder, const Lesson& lesson) {
     constexpr unsigned mostDepth = 4;
     const fs::path starterName = lesson.project.sourcePath.filename();
+    if (std::error_code ignored; fs::is_symlink(folder, ignored))
+        return {.student = folder.filename(), .problem = "The folder is a link, and links are not followed."};
     std::vector<fs::path> sources;
     collectSources(folder, mostDepth, sources);
     const std::size_t count = sources.size();
     if (count > 1)
         std::erase_if(sources, [&](const fs::path& each) { return each.filename() != starterName; });
     if (sources.size() == 1)
-        return {folder.filename(), sources.front()};
+        return {.student = folder.filename(), .file = sources.front(), .folder = folder};
     return {.student = folder.filename(),
             .problem = count == 0 ? "The folder has no .cu file."
                                   : fmt::format("The folder has {} .cu files, and not exactly one is named {}.", count,
@@ -73,13 +77,28 @@ private:
     std::jthread m_timer;
 };
 
-void gradeOne(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, Grade& grade, double seconds,
-              const std::stop_token& stop) {
+Submission readSubmission(const Grade& grade, std::span<const Grade> all) {
+    const fs::path file = absolutePath(grade.file);
+    std::error_code ignored;
+    if (fs::is_symlink(file, ignored) &&
+        (grade.folder.empty() || !liesIn(fs::canonical(grade.folder, ignored), fs::canonical(file, ignored))))
+        throw badInput("{} is a link to a file that is not the student's.", file.filename().string());
+    Submission submission{
+        file, readTextFile(file, limits::sourceBytes).text, {absolutePath(grade.folder)}, grade.folder.empty()};
+    if (submission.sharesFolder) {
+        submission.ownFiles = headersIn(file.parent_path());
+        std::erase_if(submission.ownFiles, [&](const fs::path& header) {
+            return header.stem() != grade.student &&
+                   std::ranges::count(all, header.stem().string(), &Grade::student) > 0;
+        });
+    }
+    return submission;
+}
+
+void gradeOne(Marker& marker, Grade& grade, std::span<const Grade> all, double seconds, const std::stop_token& stop) {
     try {
-        const std::string source = readTextFile(grade.file, limits::sourceBytes).text;
-        grade.marks = markSource(builds, runs, lesson, source, Deadline(seconds, stop).token());
-        grade.problem = replaceAll(grade.marks.firstProblem(), lesson.project.sourcePath.filename().string() + ':',
-                                   grade.file.filename().string() + ':');
+        grade.marks = marker.mark(readSubmission(grade, all), Deadline(seconds, stop).token());
+        grade.problem = grade.marks.firstProblem();
     } catch (const GoalError&) {
         throw;
     } catch (const Error& error) {
@@ -114,15 +133,20 @@ std::vector<Grade> findSubmissions(const Lesson& lesson, const fs::path& folder)
 
 void gradeAll(const Environment& environment, const Lesson& lesson, std::span<Grade> grades,
               const GradingOptions& options, const std::stop_token& stop) {
+    if (const auto reason = whyNoLandlock(); reason && !options.mayBeUnconfined) {
+        throw missing("Nothing was graded, because a submission could include any file of yours here. {} If you trust "
+                      "the submissions, add --allow-unconfined.",
+                      *reason);
+    }
+    Marker marker(environment, lesson);
+    marker.prepare(stop);
     std::atomic<std::size_t> next = 0;
     std::mutex reporting;
     std::size_t done = 0;
     const auto work = [&] {
-        BuildFlow builds(environment);
-        RunFlow runs(environment);
         for (std::size_t index = next++; index < grades.size(); index = next++) {
             if (!grades[index].file.empty())
-                gradeOne(builds, runs, lesson, grades[index], options.secondsEach, stop);
+                gradeOne(marker, grades[index], grades, options.secondsEach, stop);
             const std::scoped_lock lock(reporting);
             options.onProgress(++done, grades.size());
         }

@@ -9,11 +9,13 @@ struct Grade {
     fs::path file;       ///< Empty for a folder without a clear submission.
     Marks marks;
     std::string problem; ///< Why it was not marked, or else the first goal that it missed.
+    fs::path folder;     ///< The student's own. Empty for a file that lies among the others.
 };
 
 struct GradingOptions {
-    double secondsEach = 60; ///< For compiling and running all of one submission.
-    unsigned jobs = 0;       ///< 0 for one on each core.
+    double secondsEach = 60;      ///< For compiling and running all of one submission.
+    unsigned jobs = 0;            ///< 0 for one on each core.
+    bool mayBeUnconfined = false; ///< Where the machine has no sandbox.
     /// Is told how many are done, by one thread at a time.
     std::function<void(std::size_t done, std::size_t all)> onProgress = [](std::size_t, std::size_t) {};
 };
@@ -23,7 +25,7 @@ struct GradingOptions {
 std::vector<Grade> findSubmissions(const Lesson& lesson, const fs::path& folder);
 
 /// One that cannot be read, hangs or crashes its worker costs only itself. Throws Error for a stop, a missing
-/// compiler and a lesson whose goals cannot be evaluated.
+/// compiler or sandbox, and a lesson that cannot be launched or whose goals cannot be evaluated.
 void gradeAll(const Environment& environment, const Lesson& lesson, std::span<Grade> grades,
               const GradingOptions& options, const std::stop_token& stop = {});
 

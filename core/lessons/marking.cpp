@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/compile/kernel_list.h"
 #include "core/lessons/goal_counts.h"
+#include "core/machine/binary_build.h"
 #include "core/machine/device_choice.h"
 #include "core/tune/search_space.h"
 
@@ -15,15 +15,31 @@ namespace {
 
 enum BasicGoal : std::size_t { Compiles, NoFindings, RightOutput };
 
-/// Empty for one that compiles by itself.
-std::string compileProblemOf(const BuildResult& built, const Lesson& lesson) {
+std::string firstProblemOf(const BuildResult& built) {
     if (!built.build)
         return firstErrorOf(built);
     for (const fs::path& header : built.build->headers) {
-        if (header.extension() == ".cu" || header == lesson.project.lesson.solution)
+        if (header.extension() == ".cu")
             return fmt::format("It includes {}, but must stand by itself.", header.filename().string());
     }
     return "";
+}
+
+/// Empty for one that compiles by itself.
+std::string compileProblemOf(BuildFlow& builds, const BuildInput& input, const std::stop_token& stop) {
+    constexpr std::string_view refusal = "Permission denied";
+    if (isBinaryFile(input.project.sourcePath))
+        return "It is compiled code, and no CUDA source.";
+    std::string problem;
+    try {
+        problem = firstProblemOf(builds.build(input, targetToRun(input.project, {}), stop));
+    } catch (const Error& error) {
+        if (!contains(error.what(), refusal))
+            throw;
+        problem = error.what();
+    }
+    return replaceAll(problem, refusal,
+                      "a submission can include only its own files, the lesson's headers and the toolkit's");
 }
 
 GoalCounts::Answer answerTo(const NamedText& goal, const GoalCounts& counts) {
@@ -34,74 +50,93 @@ GoalCounts::Answer answerTo(const NamedText& goal, const GoalCounts& counts) {
     }
 }
 
-class Marker {
+/// Puts one submission through the cases.
+class Examination {
 public:
-    Marker(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const std::stop_token& stop)
-        : m_builds(builds), m_runs(runs), m_lesson(lesson), m_stop(stop), m_marks(Marks::unjudged(lesson)) {}
+    Examination(Workers workers, const Lesson& lesson, BuildInput input, const std::stop_token& stop)
+        : m_workers(workers), m_lesson(lesson), m_input(std::move(input)), m_stop(stop),
+          m_marks(Marks::unjudged(lesson)) {}
 
-    Marks mark(const std::string& source) {
-        const BuildInput input = inputFor(m_lesson, source);
-        if (!judge(Compiles, compileProblemOf(m_builds.build(input, targetToRun(input.project, {}), m_stop), m_lesson)))
-            return m_marks;
-        bool isRight = tryCase(input, {});
-        for (const std::vector<NamedText>& values : m_lesson.project.lesson.cases)
-            isRight = isRight && tryCase(input, values);
-        if (!isRight)
-            return m_marks;
-        const Counts total = m_mainRun.profile()->total();
-        const GoalCounts counts(m_mainRun, total, m_buildIds.size());
-        std::size_t place = Marks::basicGoals;
-        for (const NamedText& goal : m_lesson.project.lesson.goals) {
-            const auto answer = answerTo(goal, counts);
-            m_marks.goals[place++] = {goal.name, answer.isMet ? GoalState::Met : GoalState::Missed, answer.figures};
-        }
-        return m_marks;
+    bool compiles() { return judge(Compiles, compileProblemOf(m_workers.builds, m_input, m_stop)); }
+
+    void cannotLaunch(const Error& error) {
+        if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Missing)
+            throw Error(error);
+        judge(RightOutput, fmt::format("It does not run with the lesson's launch. {}", error.what()));
     }
 
+    void takeCases(std::span<const LessonCase> cases) {
+        m_namesKernels = cases.front().kernel != cases.back().kernel;
+        if (!std::ranges::all_of(cases, [this](const LessonCase& each) { return tryCase(each); }))
+            return;
+        m_circumstances.clear();
+        if (judge(RightOutput, m_wasChecked ? "" : "Nothing was checked, because the lesson expects no values."))
+            judgeGoals();
+    }
+
+    const Marks& marks() const { return m_marks; }
+
 private:
-    bool judge(BasicGoal goal, const std::string& problem, const std::vector<NamedText>& values = {}) {
+    bool judge(BasicGoal goal, const std::string& problem) {
         GoalMark& mark = m_marks.goals[goal];
         mark.state = problem.empty() ? GoalState::Met : GoalState::Missed;
-        mark.detail =
-            problem.empty() || values.empty() ? problem : fmt::format("With {}: {}", describeConfig(values), problem);
+        mark.detail = problem.empty() ? "" : m_circumstances + problem;
         return problem.empty();
     }
 
-    bool tryCase(const BuildInput& input, const std::vector<NamedText>& values) {
+    bool tryCase(const LessonCase& lessonCase) {
+        m_circumstances = m_namesKernels ? lessonCase.kernel + ": " : "";
+        if (!lessonCase.values.empty())
+            m_circumstances += fmt::format("With {}: ", describeConfig(lessonCase.values));
         m_marks.goals[RightOutput].state = GoalState::Unjudged;
         Run run;
         try {
-            RunRequest request = prepareCase(m_builds, input, values, simulatorInfo(), m_stop);
+            RunRequest request = requestFor(m_workers.builds, m_input, lessonCase, simulatorInfo(), m_stop);
             request.simulation = {.checks = true, .profiles = true};
-            run = execute({m_builds, m_runs}, std::move(request), {}, m_stop);
+            run = execute(m_workers, std::move(request), {}, m_stop);
         } catch (const Error& error) {
-            if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Missing)
-                throw;
-            return judge(RightOutput, fmt::format("It does not run with the lesson's launch. {}", error.what()),
-                         values);
+            cannotLaunch(error);
+            return false;
         }
         const std::vector<Finding>& findings = run.result.findings;
         const std::string place =
             findings.empty() || findings.front().line == 0 ? "" : fmt::format("Line {}: ", findings.front().line);
-        if (!judge(NoFindings, findings.empty() ? "" : place + findings.front().message, values))
+        if (!judge(NoFindings, findings.empty() ? "" : place + findings.front().message))
             return false;
-        if (run.checks.empty()) {
-            return judge(RightOutput,
-                         "Nothing was checked: the kernel lacks the parameters that the lesson expects values in.",
-                         values);
-        }
         m_buildIds.insert(run.build->id);
-        if (!m_mainRun.build && run.profile() != nullptr)
-            m_mainRun = run;
-        return judge(RightOutput, run.verdict() == RunVerdict::Right ? "" : run.summary(), values);
+        if (lessonCase.decidesGoals)
+            m_goalRuns.push_back(run);
+        if (run.planned->checks.expectations.empty() && !lessonCase.reference)
+            return true;
+        m_wasChecked = true;
+        if (run.checks.empty())
+            return judge(RightOutput, "Its output could not be compared with the lesson's.");
+        return judge(RightOutput, run.verdict() == RunVerdict::Right ? "" : run.summary());
     }
 
-    BuildFlow& m_builds;
-    RunFlow& m_runs;
+    void judgeGoals() {
+        for (const Run& run : m_goalRuns) {
+            const Counts total = run.profile()->total();
+            const GoalCounts counts(run, total, m_buildIds.size());
+            std::size_t place = Marks::basicGoals;
+            for (const NamedText& goal : m_lesson.project.lesson.goals) {
+                const auto answer = answerTo(goal, counts);
+                if (GoalMark& mark = m_marks.goals[place++]; mark.state != GoalState::Missed)
+                    mark = {goal.name, answer.isMet ? GoalState::Met : GoalState::Missed,
+                            (m_namesKernels ? run.kernel.name + ": " : "") + answer.figures};
+            }
+        }
+    }
+
+    Workers m_workers;
     const Lesson& m_lesson;
+    BuildInput m_input;
     const std::stop_token& m_stop;
     Marks m_marks;
-    Run m_mainRun;
+    bool m_namesKernels = false;
+    std::string m_circumstances; ///< Goes before a problem of the current case.
+    bool m_wasChecked = false;
+    std::vector<Run> m_goalRuns;
     std::set<std::string> m_buildIds;
 };
 
@@ -127,9 +162,57 @@ std::string Marks::firstProblem() const {
                : fmt::format("Not met: {} ({}).", missed->label, missed->detail);
 }
 
-Marks markSource(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const std::string& source,
-                 const std::stop_token& stop) {
-    return Marker(builds, runs, lesson, stop).mark(source);
+Marker::Marker(Environment environment, Lesson lesson)
+    : m_environment(std::move(environment)), m_lesson(std::move(lesson)),
+      m_files(m_lesson, m_environment.toolkit.required()),
+      m_ownWorkers(m_environment, m_lesson, m_files.readableByLesson()) {
+    if (m_lesson.solution)
+        m_models.push_back({m_lesson.project.lesson.solution, *m_lesson.solution});
+    m_models.push_back({m_lesson.project.sourcePath, m_lesson.starter});
+}
+
+void Marker::prepare(const std::stop_token& stop) {
+    concerning("The lesson's launch fits neither its solution nor its starter", [&] { casesFor({}, stop); });
+    m_ownWorkers.builds.endWorkers();
+}
+
+const std::vector<LessonCase>& Marker::casesFor(const Submission& submission, const std::stop_token& stop) {
+    if (m_cases.empty()) {
+        std::vector<Submission> models = m_models;
+        // A learner who has no solution, and a starter that does not compile, can still practise.
+        if (submission.file == m_lesson.project.sourcePath)
+            models.push_back(submission);
+        m_cases = planCases({m_ownWorkers.builds, m_ownWorkers.runs}, m_lesson, models, stop);
+    }
+    return m_cases;
+}
+
+Marks Marker::markIn(MarkingWorkers& workers, const Submission& submission, const std::stop_token& stop) {
+    Examination examination({workers.builds, workers.runs}, m_lesson, inputFor(m_lesson, submission), stop);
+    if (!examination.compiles())
+        return examination.marks();
+    std::span<const LessonCase> cases;
+    try {
+        cases = casesFor(submission, stop);
+    } catch (const Error& error) {
+        examination.cannotLaunch(error);
+        return examination.marks();
+    }
+    examination.takeCases(cases);
+    return examination.marks();
+}
+
+Marks Marker::mark(const Submission& submission, const std::stop_token& stop) {
+    MarkingWorkers workers(m_environment, m_lesson, m_files.readableBy(submission));
+    return markIn(workers, submission, stop);
+}
+
+Marks Marker::markStarter(const std::stop_token& stop) {
+    return markIn(m_ownWorkers, m_models.back(), stop);
+}
+
+Marks Marker::markSolution(const std::stop_token& stop) {
+    return markIn(m_ownWorkers, m_models.front(), stop);
 }
 
 std::string Gain::describe(const Lesson& lesson, const DeviceInfo& device) const {
@@ -140,24 +223,21 @@ std::string Gain::describe(const Lesson& lesson, const DeviceInfo& device) const
                        : time + '.';
 }
 
-std::optional<Gain> measureGain(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const std::string& source,
-                                const DeviceInfo& device, const std::stop_token& stop) {
-    const Project& project = lesson.project;
-    if (!device.can.measureTime || project.lesson.timed.empty())
+std::optional<Gain> Marker::measureGain(RunFlow& runs, const Submission& submission, const DeviceInfo& device,
+                                        const std::stop_token& stop) {
+    const std::vector<NamedText>& values = m_lesson.project.lesson.timed;
+    if (!device.can.measureTime || values.empty())
         return std::nullopt;
-    const auto requestFor = [&](const std::string& text) {
-        RunRequest request = prepareCase(builds, inputFor(lesson, text), project.lesson.timed, device, stop);
-        const Kernel& kernel = findKernel(request.build->kernels, request.input.project.kernel);
-        request.input.project.launches[kernel.name]
-            .check = {}; // It has been marked, and a large problem is slow to check.
-        planRun(request, kernel);
-        return request;
-    };
-    RunRequest request = requestFor(source);
+    // It has been marked, and a large problem is slow to check.
+    const LessonCase timed = planUnchecked(m_ownWorkers.builds, casesFor(submission, stop), values, stop);
+    MarkingWorkers workers(m_environment, m_lesson, m_files.readableBy(submission));
+    RunRequest request = requestFor(workers.builds, inputFor(m_lesson, submission), timed, device, stop);
     request.timed = Timed::AgainstBaseline;
-    if (source != lesson.starter && markSource(builds, runs, lesson, lesson.starter, stop).isCorrect())
-        request.baseline = std::make_shared<Reference>(asReference("The starter", requestFor(lesson.starter)));
-    const Run run = execute({builds, runs}, std::move(request), {}, stop);
+    if (submission.source != m_lesson.starter && markStarter(stop).isCorrect()) {
+        request.baseline = std::make_shared<Reference>(asReference(
+            "The starter", requestFor(m_ownWorkers.builds, inputFor(m_lesson, m_models.back()), timed, device, stop)));
+    }
+    const Run run = execute({workers.builds, runs}, std::move(request), {}, stop);
     if (!run.timing || run.baselineProblem)
         throw badInput("It failed on the GPU. {}",
                        run.baselineProblem ? run.baselineProblem->problem() : run.summary());

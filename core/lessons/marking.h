@@ -37,11 +37,6 @@ public:
     using Error::Error;
 };
 
-/// Checks a source on the simulator, so that the marks are the same on every machine. Whatever the source does is a
-/// result. Throws Error for a stop, a missing compiler, and GoalError.
-Marks markSource(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const std::string& source,
-                 const std::stop_token& stop = {});
-
 struct Gain {
     double medianUs = 0;
     std::optional<Speedup> overStarter; ///< Where the starter is correct, and so worth a race.
@@ -50,9 +45,36 @@ struct Gain {
     std::string describe(const Lesson& lesson, const DeviceInfo& device) const;
 };
 
-/// Times a correct source on a GPU, with the lesson's `timed` values. Nothing where the lesson has none, or on the
-/// simulator. Throws Error where it fails there.
-std::optional<Gain> measureGain(BuildFlow& builds, RunFlow& runs, const Lesson& lesson, const std::string& source,
-                                const DeviceInfo& device, const std::stop_token& stop = {});
+/// Checks sources on the simulator, so that the marks are the same on every machine. Whatever a source does is a
+/// result. The calls throw Error for a stop and a missing compiler, and GoalError.
+class Marker {
+public:
+    Marker(Environment environment, Lesson lesson);
+
+    /// Throws Error where neither the solution nor the starter can be launched as the lesson says. After this, several
+    /// threads may call mark().
+    void prepare(const std::stop_token& stop = {});
+
+    /// In workers of its own, which can read its files and the lesson's headers.
+    Marks mark(const Submission& submission, const std::stop_token& stop = {});
+    Marks markStarter(const std::stop_token& stop = {});
+    Marks markSolution(const std::stop_token& stop = {});
+
+    /// Times a correct submission on a GPU, with the lesson's `timed` values. Nothing where the lesson has none, or on
+    /// the simulator. Throws Error where it fails there.
+    std::optional<Gain> measureGain(RunFlow& runs, const Submission& submission, const DeviceInfo& device,
+                                    const std::stop_token& stop = {});
+
+private:
+    Marks markIn(MarkingWorkers& workers, const Submission& submission, const std::stop_token& stop);
+    const std::vector<LessonCase>& casesFor(const Submission& submission, const std::stop_token& stop);
+
+    Environment m_environment;
+    Lesson m_lesson;
+    LessonFiles m_files;
+    MarkingWorkers m_ownWorkers;
+    std::vector<Submission> m_models; ///< The solution, if there is one, and the starter.
+    std::vector<LessonCase> m_cases;
+};
 
 } // namespace kp

@@ -1,6 +1,7 @@
 #include "core/machine/doctor.h"
 
 #include "core/base/error.h"
+#include "core/base/private_folders.h"
 #include "core/base/text.h"
 #include "core/base/tool_run.h"
 #include "core/base/units.h"
@@ -103,8 +104,7 @@ MachineCheck checkNvcc(const Toolkit& toolkit) {
 
 MachineCheck checkCache(const fs::path& root) {
     try {
-        std::error_code ignored; // The attempt to write gives the better message.
-        fs::create_directories(root, ignored);
+        createPrivateFolder(root);
         const AtomicFile neverCommitted(root / "probe", FileRole::Disposable);
         return {"Cache", Health::Good, "Writable", root.string()};
     } catch (const Error&) {

@@ -123,6 +123,8 @@ Project copySources(const RebuiltKernel& original, RecordingFolder& folder) {
         std::error_code absent; // As is a stand-in for a standard header.
         return fs::is_regular_file(header, absent) || std::ranges::count(unsavedFiles, header, &UnsavedFile::path) > 0;
     });
+    const std::vector<fs::path>& probed = original.build->probedFiles;
+    files.insert(files.end(), probed.begin(), probed.end());
     std::vector<fs::path>& includes = project.build.includeFolders;
     std::erase_if(includes, [&](const fs::path& include) {
         return std::none_of(files.begin() + 1, files.end(),
@@ -134,7 +136,9 @@ Project copySources(const RebuiltKernel& original, RecordingFolder& folder) {
     const SourceTree tree(paths, folder.contents());
     for (const fs::path& file : files) {
         const auto unsaved = std::ranges::find(unsavedFiles, file, &UnsavedFile::path);
-        const std::string text = unsaved != unsavedFiles.end() ? unsaved->text : readFile(file, limits::sourceBytes);
+        std::string text; // A file that was only probed has to exist, and no more.
+        if (std::ranges::count(probed, file) == 0)
+            text = unsaved != unsavedFiles.end() ? unsaved->text : readFile(file, limits::sourceBytes);
         writeFileAtomically(folder.claim(tree.moved(file)), asBytes(text));
     }
     project.folder = folder.projectFile().parent_path();

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/log.h"
+#include "core/base/private_folders.h"
 #include "core/base/sha256.h"
 #include "core/base/units.h"
 #include "core/project/project_file.h"
@@ -10,7 +11,8 @@ namespace kp {
 
 namespace {
 
-constexpr const char* schema = R"(
+/// Each takes a file from one format to the next.
+constexpr std::array<const char*, historyFormatVersion> upgrades{R"(
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, source TEXT NOT NULL, kernel TEXT NOT NULL,
     device TEXT NOT NULL, shape TEXT NOT NULL, build TEXT NOT NULL, registers INTEGER NOT NULL,
@@ -24,7 +26,13 @@ CREATE INDEX files_by_run ON files (run);
 CREATE INDEX files_by_hash ON files (hash);
 CREATE TABLE texts (hash TEXT PRIMARY KEY, bytes INTEGER NOT NULL, text TEXT NOT NULL);
 CREATE TABLE memos (key TEXT PRIMARY KEY, body BLOB NOT NULL);
-)";
+)",
+                                                                 R"(
+CREATE TABLE probes (run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, path TEXT NOT NULL);
+CREATE INDEX probes_by_run ON probes (run);
+CREATE TABLE builds (hash TEXT PRIMARY KEY, bytes INTEGER NOT NULL, body BLOB NOT NULL);
+CREATE TABLE run_builds (run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, hash TEXT NOT NULL);
+)"};
 
 std::string selectRuns(std::string_view condition) {
     return fmt::format("SELECT id, time, source, kernel, device, shape, build, registers, shared_bytes, local_bytes, "
@@ -58,6 +66,13 @@ fs::path settingsFileIn(const fs::path& folder) {
     return folder / "history.kpad";
 }
 
+std::optional<Bytes> bytesIn(Query row) {
+    if (!row.next())
+        return std::nullopt;
+    const std::string body = row.text(0);
+    return Bytes(body.begin(), body.end());
+}
+
 Error noSuchRun(std::int64_t id) {
     return badInput("The history has no run {}.", id);
 }
@@ -65,8 +80,7 @@ Error noSuchRun(std::int64_t id) {
 } // namespace
 
 History::History(fs::path file) : m_file(std::move(file)) {
-    std::error_code ignored; // Opening the file says more.
-    fs::create_directories(m_file.parent_path(), ignored);
+    createPrivateFolder(m_file.parent_path());
     try {
         open();
     } catch (const DamagedDatabase&) {
@@ -78,11 +92,14 @@ void History::open() {
     // A write-ahead log would be quicker, but does not work in a home folder on the network.
     m_database.emplace(m_file).runScript(
         "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
+    makePrivate(m_file); // Its journal takes after it.
     const auto version = [&] { return m_database->integer("PRAGMA user_version"); };
-    if (version() == 0) {
+    if (version() < historyFormatVersion) {
         m_database->inTransaction([&] {
-            if (version() == 0) // Another process may have been quicker.
-                m_database->runScript(fmt::format("{} PRAGMA user_version = {}", schema, historyFormatVersion).c_str());
+            // Another process may have been quicker.
+            for (std::int64_t reached = std::max<std::int64_t>(version(), 0); reached < historyFormatVersion; ++reached)
+                m_database->runScript(
+                    fmt::format("{} PRAGMA user_version = {}", upgrades.at(reached), reached + 1).c_str());
         });
     }
     if (version() > historyFormatVersion)
@@ -109,7 +126,7 @@ void History::write(const std::function<void()>& action) {
     }
 }
 
-std::int64_t History::add(const RunRecord& record, const RunInputs& inputs) {
+std::int64_t History::add(const RunRecord& record, const RunInputs& inputs, ByteView build) {
     constexpr std::int64_t typingSeconds = 20;
     std::int64_t id = 0;
     write([&] {
@@ -121,8 +138,10 @@ std::int64_t History::add(const RunRecord& record, const RunInputs& inputs) {
                 record.sourcePath.native(), record.kernel, record.time - typingSeconds);
         }
         id = insert(record, inputs);
+        if (!build.empty())
+            storeBuild(id, build);
         if (dropped > 0)
-            dropUnusedTexts();
+            dropUnused();
         trim(record.sourcePath);
     });
     return id;
@@ -145,7 +164,22 @@ std::int64_t History::insert(const RunRecord& record, const RunInputs& inputs) {
     const std::int64_t id = m_database->integer("SELECT last_insert_rowid()");
     for (const UnsavedFile& file : inputs.files)
         m_database->run("INSERT INTO files VALUES (?, ?, ?)", id, file.path.native(), storeText(file.text));
+    for (const fs::path& file : inputs.probedFiles)
+        m_database->run("INSERT INTO probes VALUES (?, ?)", id, file.native());
     return id;
+}
+
+void History::storeBuild(std::int64_t id, ByteView build) {
+    const std::string hash = sha256Hex(asText(build));
+    m_database->run("INSERT INTO run_builds VALUES (?, ?)", id, hash);
+    if (m_database->run("INSERT OR IGNORE INTO builds VALUES (?, ?, ?)", hash, std::int64_t{std::ssize(build)},
+                        build) == 0)
+        return;
+    while (m_database->integer("SELECT sum(bytes) FROM builds") > limits::historyBuildBytes &&
+           m_database->run("DELETE FROM run_builds WHERE run IN (SELECT run FROM run_builds JOIN runs ON id = run "
+                           "WHERE NOT pinned AND id < ? ORDER BY id LIMIT 8)",
+                           id) > 0)
+        dropUnused();
 }
 
 std::string History::storeText(const std::string& text) {
@@ -163,16 +197,17 @@ void History::trim(const fs::path& source) {
             "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE NOT pinned ORDER BY id DESC LIMIT -1 OFFSET ?)",
             limits::historyRuns);
     if (dropped > 0)
-        dropUnusedTexts();
+        dropUnused();
     while (m_database->integer("SELECT sum(bytes) FROM texts") > limits::historyTextBytes &&
            m_database->run("DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE NOT pinned AND id < (SELECT "
                            "max(id) FROM runs) ORDER BY id LIMIT 8)") > 0)
-        dropUnusedTexts();
+        dropUnused();
 }
 
-void History::dropUnusedTexts() {
+void History::dropUnused() {
     m_database->run(
         "DELETE FROM texts WHERE hash NOT IN (SELECT hash FROM files) AND hash NOT IN (SELECT settings FROM runs)");
+    m_database->run("DELETE FROM builds WHERE hash NOT IN (SELECT hash FROM run_builds)");
 }
 
 std::vector<RunRecord> History::list(const fs::path& source) {
@@ -199,7 +234,13 @@ RunInputs History::inputsOf(std::int64_t id) {
              "SELECT path, text FROM files JOIN texts USING (hash) WHERE run = ? ORDER BY files.rowid", id);
          file.next();)
         inputs.files.push_back({file.text(0), file.text(1)});
+    for (Query probe = m_database->query("SELECT path FROM probes WHERE run = ?", id); probe.next();)
+        inputs.probedFiles.emplace_back(probe.text(0));
     return inputs;
+}
+
+std::optional<Bytes> History::buildOf(std::int64_t id) {
+    return bytesIn(m_database->query("SELECT body FROM run_builds JOIN builds USING (hash) WHERE run = ?", id));
 }
 
 std::optional<RunRecord> History::findPinned(const fs::path& source, const std::string& kernel) {
@@ -217,7 +258,7 @@ std::int64_t History::clear(const fs::path& source) {
     std::int64_t removed = 0;
     write([&] {
         removed = m_database->run("DELETE FROM runs WHERE (?1 = '' OR source = ?1) AND NOT pinned", source.native());
-        dropUnusedTexts();
+        dropUnused();
         if (source.empty())
             m_database->run("DELETE FROM memos");
     });
@@ -226,11 +267,7 @@ std::int64_t History::clear(const fs::path& source) {
 }
 
 std::optional<Bytes> History::recall(const std::string& key) {
-    Query row = m_database->query("SELECT body FROM memos WHERE key = ?", key);
-    if (!row.next())
-        return std::nullopt;
-    const std::string body = row.text(0);
-    return Bytes(body.begin(), body.end());
+    return bytesIn(m_database->query("SELECT body FROM memos WHERE key = ?", key));
 }
 
 void History::remember(std::span<const Memo> memos) {

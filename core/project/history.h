@@ -5,7 +5,7 @@
 
 namespace kp {
 
-inline constexpr int historyFormatVersion = 1;
+inline constexpr int historyFormatVersion = 2;
 
 /// Something that was costly to find out, and may be forgotten.
 struct Memo {
@@ -22,11 +22,13 @@ public:
 
     /// Gives the run's id. It drops the oldest unpinned runs beyond the limits, and a live run takes the place of one
     /// that came just before it.
-    std::int64_t add(const RunRecord& record, const RunInputs& inputs);
+    std::int64_t add(const RunRecord& record, const RunInputs& inputs, ByteView build = {});
     /// The latest first; of every source where `source` is empty.
     std::vector<RunRecord> list(const fs::path& source = {});
     RunRecord find(std::int64_t id);
     RunInputs inputsOf(std::int64_t id);
+    /// What add() was given. The builds of older runs that are not pinned make room for newer ones.
+    std::optional<Bytes> buildOf(std::int64_t id);
     /// The latest pinned run of this kernel, or else of the source.
     std::optional<RunRecord> findPinned(const fs::path& source, const std::string& kernel);
     void setPinned(std::int64_t id, bool isPinned);
@@ -43,8 +45,9 @@ private:
     void write(const std::function<void()>& action);
     std::string storeText(const std::string& text);
     std::int64_t insert(const RunRecord& record, const RunInputs& inputs);
+    void storeBuild(std::int64_t id, ByteView build);
     void trim(const fs::path& source);
-    void dropUnusedTexts();
+    void dropUnused();
 
     fs::path m_file;
     std::optional<Database> m_database;

@@ -39,7 +39,8 @@ struct RunRecord {
 /// All that it takes to make the run again, but for its data files.
 struct RunInputs {
     Project project;
-    std::vector<UnsavedFile> files; ///< The source, and then the user's headers. None for a binary.
+    std::vector<UnsavedFile> files;    ///< The source, and then the user's headers. None for a binary.
+    std::vector<fs::path> probedFiles; ///< As in a Build.
 };
 
 } // namespace kp

@@ -1,10 +1,16 @@
 #include "core/project/source_tree.h"
+#include "core/base/text.h"
 
 namespace kp {
 
 bool liesIn(const fs::path& folder, const fs::path& path) {
     const fs::path relative = path.lexically_normal().lexically_relative(folder);
     return !relative.empty() && *relative.begin() != "..";
+}
+
+bool isHeaderName(const fs::path& file) {
+    return isAmong(toLower(file.extension().native()),
+                   {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tpp"});
 }
 
 SourceTree::SourceTree(std::span<const fs::path> paths, fs::path folder)

@@ -7,6 +7,9 @@ namespace kp {
 /// Whether the path is the folder or is below it, going by their names alone.
 bool liesIn(const fs::path& folder, const fs::path& path);
 
+/// By its ending.
+bool isHeaderName(const fs::path& file);
+
 /// Where copies of sources go. They keep their places relative to one another, so that each include finds what it
 /// found before.
 class SourceTree {

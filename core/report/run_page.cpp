@@ -6,6 +6,7 @@
 #include "core/machine/device_choice.h"
 #include "core/project/project_file.h"
 #include "core/report/figures.h"
+#include "core/report/outside_files.h"
 #include "core/report/profile_table.h"
 #include "core/source/source_files.h"
 
@@ -154,6 +155,33 @@ Html figuresOf(RunFlow& flow, const Run& run, const std::stop_token& stop) {
     return html.isEmpty() ? html : Html::of(R"(<div class="figures">{}</div>)", html);
 }
 
+/// Takes from the run all that would show these files, and gives a paragraph that says so.
+Html leaveOut(std::span<const fs::path> files, Run& run) {
+    if (files.empty())
+        return {};
+    constexpr std::size_t mostNamed = 5;
+    std::vector<std::string> names;
+    for (const fs::path& file : files.first(std::min(files.size(), mostNamed)))
+        names.push_back(file.filename());
+    std::string remark =
+        fmt::format("This page leaves out {} from outside the project: {}{}.", counted(files.size(), "file"),
+                    join(names, ", "), files.size() > mostNamed ? " and others" : "");
+    if (mayResultsShow(run, files)) {
+        remark += fmt::format(" It leaves out the values and messages too, which could show that. The verdict is: {}.",
+                              nameOf(run.verdict()));
+        run.hasBuffers = false;
+        run.checks.clear();
+        run.warnings.clear();
+        run.result.output.clear();
+        for (Finding& finding : run.result.findings)
+            finding.message = "left out";
+    }
+    auto build = std::make_shared<Build>(*run.build);
+    std::erase_if(build->headers, [&](const fs::path& header) { return std::ranges::count(files, header) > 0; });
+    run.build = std::move(build);
+    return Html::of("<p>{}</p>", remark);
+}
+
 } // namespace
 
 void requirePageName(const fs::path& file) {
@@ -164,10 +192,15 @@ void requirePageName(const fs::path& file) {
         throw badInput("The folder of {} does not exist.", quote(file.string()));
 }
 
-void exportRunPage(RunFlow& flow, const Run& run, const fs::path& file, const std::stop_token& stop) {
+std::vector<fs::path> exportRunPage(RunFlow& flow, const Run& whole, const fs::path& file,
+                                    std::span<const fs::path> allowed, const std::stop_token& stop) {
     requirePageName(file);
+    std::vector<fs::path> leftOut = outsideFilesOf(whole);
+    std::erase_if(leftOut, [&](const fs::path& each) { return std::ranges::count(allowed, each) > 0; });
+    Run run = whole;
+    const Html remark = leaveOut(leftOut, run);
     const RunResult& result = run.result;
-    Html body = verdicts(run);
+    Html body = Html::of("{}{}", verdicts(run), remark);
     for (const Html& part :
          {section("Findings", findingsOf(run)), section("Results", figuresOf(flow, run, stop)),
           section("Output", result.output.empty() ? Html() : Html::of("<pre>{}</pre>", result.output)),
@@ -177,6 +210,7 @@ void exportRunPage(RunFlow& flow, const Run& run, const fs::path& file, const st
         body.add("{}", part);
     const Html style = Html::of(replaceAll(replaceAll(embeddedText("resources/page.css"), "{", "{{"), "}", "}}"));
     writeFileAtomically(file, asBytes(Html::of(frame, run.kernel.name, style, body, KERNELPAD_VERSION).markup()));
+    return leftOut;
 }
 
 } // namespace kp

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
 #include "core/expr/call_text.h"
-#include "core/project/history.h"
+#include "core/run/run_history.h"
 #include "core/setup/argument_slots.h"
 #include "core/source/tokens.h"
 
@@ -44,17 +44,7 @@ RunRecord findRecord(History& history, const RunRequest& run, std::string_view t
 Counterpart earlierRun(Workers workers, const RunRequest& run, std::string_view text, const std::stop_token& stop) {
     History history(workers.runs.environment().historyFile);
     const RunRecord record = findRecord(history, run, text);
-    RunInputs inputs = history.inputsOf(record.id);
-    Counterpart counterpart{fmt::format("run {}", record.id), run};
-    if (inputs.files.empty())
-        throw badInput("{} was of a binary, which the history does not keep.", counterpart.name);
-    BuildInput& input = counterpart.run.input;
-    input.project = std::move(inputs.project);
-    input.unsavedFiles = std::move(inputs.files);
-    input.isDraft = false;
-    counterpart.run.build = compile(workers, counterpart, stop);
-    counterpart.run.kernel = findKernel(counterpart.run.build->kernels, record.kernel);
-    return counterpart;
+    return {fmt::format("run {}", record.id), recallRun(workers.builds, history, record, run, stop)};
 }
 
 Counterpart otherKernel(Workers workers, const RunRequest& run, const std::string& name, const std::stop_token& stop) {

@@ -1,8 +1,12 @@
 #include "core/run/run_history.h"
 
 #include "core/base/files.h"
+#include "core/base/log.h"
+#include "core/base/scratch_folder.h"
+#include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/compile/kernel_list.h"
 #include "core/machine/binary_build.h"
 #include "core/project/project_file.h"
 #include "core/project/source_tree.h"
@@ -17,12 +21,83 @@ RunInputs inputsOf(const RunRequest& run) {
     if (isBinaryBuild(*run.build))
         return inputs;
     inputs.files.push_back({run.build->sourcePath, run.build->source});
+    inputs.probedFiles = run.build->probedFiles;
     SourceFiles files(run.input.unsavedFiles);
     for (const fs::path& header : run.build->headers) {
         if (const std::string* text = files.text(header))
             inputs.files.push_back({header, *text});
     }
     return inputs;
+}
+
+Bytes storedFormOf(Build build) {
+    if (isBinaryBuild(build))
+        return {};
+    // Without what differs from one compile to the next, runs of the same code share it.
+    build.compileMilliseconds = 0;
+    build.log.clear();
+    build.diagnostics.clear();
+    return toCacheEntry(build, {}, {}).payload;
+}
+
+std::shared_ptr<const Build> storedBuildOf(History& history, std::int64_t id, const Target& target) {
+    const std::optional<Bytes> stored = history.buildOf(id);
+    try {
+        Build build = stored ? fromCacheEntry({.payload = *stored}) : Build();
+        if (!stored || build.target != target)
+            return nullptr;
+        build.id = sha256Hex(asText(*stored)); // A build that cannot be cached shares its id with later ones.
+        return std::make_shared<const Build>(std::move(build));
+    } catch (const Error& failure) {
+        log::warning("The build of run {} cannot be read. {}", id, failure.what());
+        return nullptr;
+    }
+}
+
+/// Gives the project for the copies. A file that was only probed is left empty.
+/// The `emptied` folders get a place among the copies even if they hold none.
+Project copyFiles(RunInputs inputs, const fs::path& folder, std::vector<fs::path> emptied = {}) {
+    Project& project = inputs.project;
+    // The program that the arguments of a header's template were taken from is among the files that are left empty.
+    if (!inputs.probedFiles.empty() && inputs.files.front().path.extension() != ".cu" &&
+        project.build.instances.empty() && namesTemplateInstance(project.kernel))
+        project.build.instances = {project.kernel};
+    for (fs::path& probed : inputs.probedFiles)
+        inputs.files.push_back({std::move(probed), ""});
+    std::vector<fs::path> paths;
+    std::ranges::transform(inputs.files, std::back_inserter(paths), &UnsavedFile::path);
+    std::ranges::move(emptied, std::back_inserter(paths));
+    const SourceTree tree(paths, folder);
+    const auto moved = [&](const fs::path& path) { return tree.moved(path); };
+    for (const UnsavedFile& file : inputs.files) {
+        std::error_code ignored; // Writing the file says more.
+        fs::create_directories(moved(file.path).parent_path(), ignored);
+        writeFileAtomically(moved(file.path), asBytes(file.text));
+    }
+    project.sourcePath = moved(inputs.files.front().path);
+    std::ranges::transform(project.build.includeFolders, project.build.includeFolders.begin(), moved);
+    return std::move(project);
+}
+
+std::shared_ptr<const Build> compileAgain(BuildFlow& builds, const RunInputs& inputs, const std::string& name,
+                                          const Target& target, std::vector<std::string> trustedOptions,
+                                          const std::stop_token& stop) {
+    const ScratchFolder scratch;
+    const Project project = copyFiles(inputs, scratch.path(), inputs.project.build.includeFolders);
+    // An include that gives a whole path still gets the stored text.
+    const BuildResult built = builds.build({project, inputs.files, std::move(trustedOptions), false}, target, stop);
+    if (!built.build)
+        throw badInput("{} does not compile: {}", name, firstErrorOf(built));
+    for (const auto* found : {&built.build->headers, &built.build->probedFiles}) {
+        for (const fs::path& file : *found) {
+            const bool wasProbed =
+                found == &built.build->probedFiles && std::ranges::count(inputs.probedFiles, file) > 0;
+            if (!liesIn(scratch.path(), file) && std::ranges::count(inputs.files, file, &UnsavedFile::path) == 0 &&
+                !wasProbed)
+                throw badInput("{} cannot be built again as it was, because it now finds {}.", name, file.string());
+        }
+    }
+    return built.build;
 }
 
 std::vector<NamedText> factsOf(const RunRecord& record) {
@@ -83,7 +158,23 @@ std::int64_t recordRun(const Environment& environment, const Run& run) {
         const Statistics statistics = summarize(run.timing->samplesUs);
         record.timing = {statistics.median, statistics.lowerQuartile, statistics.upperQuartile};
     }
-    return History(environment.historyFile).add(record, inputsOf(run));
+    return History(environment.historyFile).add(record, inputsOf(run), storedFormOf(*run.build));
+}
+
+RunRequest recallRun(BuildFlow& builds, History& history, const RunRecord& record, RunRequest like,
+                     const std::stop_token& stop) {
+    const std::string name = fmt::format("run {}", record.id);
+    const Target target = like.build->target;
+    const RunInputs inputs = history.inputsOf(record.id);
+    if (inputs.files.empty())
+        throw badInput("{} was of a binary, which the history does not keep.", name);
+    like.input.project = inputs.project;
+    like.input.unsavedFiles = inputs.files;
+    like.build = storedBuildOf(history, record.id, target);
+    if (!like.build)
+        like.build = compileAgain(builds, inputs, name, target, like.input.trustedOptions, stop);
+    like.kernel = findKernel(like.build->kernels, record.kernel);
+    return like;
 }
 
 RunComparison compareRuns(History& history, std::int64_t left, std::int64_t right) {
@@ -97,18 +188,7 @@ fs::path restoreRun(RunInputs inputs, const fs::path& folder) {
     if (!listFolder(folder).empty())
         throw badInput("{} is not empty. Name a new folder, so that nothing is overwritten.", folder.string());
 
-    std::vector<fs::path> paths;
-    std::ranges::transform(inputs.files, std::back_inserter(paths), &UnsavedFile::path);
-    const SourceTree tree(paths, folder);
-    const auto moved = [&](const fs::path& path) { return tree.moved(path); };
-    for (const UnsavedFile& file : inputs.files) {
-        std::error_code ignored; // Writing the file says more.
-        fs::create_directories(moved(file.path).parent_path(), ignored);
-        writeFileAtomically(moved(file.path), asBytes(file.text));
-    }
-    Project& project = inputs.project;
-    project.sourcePath = moved(inputs.files.front().path);
-    std::ranges::transform(project.build.includeFolders, project.build.includeFolders.begin(), moved);
+    const Project project = copyFiles(std::move(inputs), folder);
     fs::path file = fs::path(project.sourcePath).replace_extension(".kpad");
     saveProject(project, file);
     return file;

@@ -9,6 +9,11 @@ namespace kp {
 /// Adds the run to the history, and gives its id. Throws Error where the history cannot be written.
 std::int64_t recordRun(const Environment& environment, const Run& run);
 
+/// `like`, with the project, the kernel and the build of an earlier run. That is the very build that ran, where the
+/// history has it for this target, and is otherwise compiled from the stored files and no others. Throws Error.
+RunRequest recallRun(BuildFlow& builds, History& history, const RunRecord& record, RunRequest like,
+                     const std::stop_token& stop);
+
 struct RunComparison {
     std::vector<Difference> facts; ///< Kernel, device, shape, verdict, time and resources.
     /// The source, each header and the settings, with the whole text of each side.

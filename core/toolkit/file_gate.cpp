@@ -15,7 +15,15 @@ struct FileGate::Hooks {
     static inline std::mutex mutex;
     static inline FileGate* active = nullptr;
 
-    static bool isForKernel(std::string_view path) { return path.starts_with("/proc/") || path.starts_with("/sys/"); }
+    /// What describes the machine. A path such as /proc/self/cwd/x.h leads to an ordinary file, which has to be
+    /// recorded.
+    static bool isForKernel(std::string_view path) {
+        if (!path.starts_with("/proc/") && !path.starts_with("/sys/"))
+            return false;
+        std::error_code absent;
+        const fs::path place = fs::canonical(path, absent);
+        return place.parent_path() == "/proc" || place.native().starts_with("/sys/");
+    }
 
     static bool isPrecompiled(std::string_view path) {
         return active != nullptr && active->m_precompiled != nullptr && path == precompiledPath;
@@ -45,7 +53,20 @@ struct FileGate::Hooks {
         if (!active->m_opened.contains(fullPath))
             active->m_opened.emplace(fullPath, identify(fullPath, *text));
         // The stream only reads, and the provider's text outlives the compile.
-        return ::fmemopen(const_cast<char*>(text->data()), text->size(), "r");
+        std::FILE* stream = ::fmemopen(const_cast<char*>(text->data()), text->size(), "r");
+        if (stream != nullptr)
+            active->m_streams.emplace(stream, fullPath);
+        return stream;
+    }
+
+    static int close(std::FILE* stream) noexcept {
+        const std::scoped_lock lock(mutex);
+        if (active != nullptr) {
+            auto given = active->m_streams.extract(stream);
+            if (given && (std::feof(stream) != 0 || std::ftell(stream) != 0))
+                active->m_read.insert(std::move(given.mapped()));
+        }
+        return std::fclose(stream);
     }
 
     /// NVRTC checks a file again after opening it. It must find the same one, though the file may have been replaced
@@ -80,6 +101,7 @@ struct FileGate::Hooks {
 void FileGate::installIn(const SharedLibrary& nvrtc) {
     for (const char* name : {"fopen", "fopen64"})
         nvrtc.redirectImport(name, reinterpret_cast<void*>(&Hooks::open));
+    nvrtc.redirectImport("fclose", reinterpret_cast<void*>(&Hooks::close));
     for (const char* name : {"stat", "stat64"})
         nvrtc.redirectImport(name, reinterpret_cast<void*>(&Hooks::status));
     for (const char* name : {"__xstat", "__xstat64"})
@@ -111,6 +133,13 @@ const std::string* FileGate::provide(const std::string& path) noexcept {
         m_refusal = std::current_exception();
         return nullptr;
     }
+}
+
+std::vector<std::string> FileGate::filesRead() const {
+    std::vector<std::string> paths(m_read.begin(), m_read.end());
+    for (const auto& [stream, path] : m_streams)
+        paths.push_back(path);
+    return paths;
 }
 
 void FileGate::rethrowRefusal() const {

@@ -2,9 +2,11 @@
 
 #include "core/toolkit/shared_library.h"
 
+#include <cstdio>
 #include <exception>
 #include <functional>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace kp {
 
@@ -35,6 +37,9 @@ public:
     /// Throws the provider's first exception, which could not travel through NVRTC.
     void rethrowRefusal() const;
 
+    /// The provider's files whose text NVRTC took in. For `__has_include`, it closes a file unread.
+    std::vector<std::string> filesRead() const;
+
 private:
     struct Hooks;
 
@@ -52,6 +57,8 @@ private:
     const FileDescriptor* m_precompiled;
     bool m_hasOpenedPrecompiled = false;
     std::unordered_map<std::string, OpenedFile> m_opened;
+    std::unordered_map<std::FILE*, std::string> m_streams; ///< Those that are open, with their paths.
+    std::unordered_set<std::string> m_read;
     std::exception_ptr m_refusal;
 };
 

@@ -57,6 +57,30 @@ private Q_SLOTS:
         QVERIFY(kpad({"history", "list"})["runs"].at(0)["pinned"] == true);
     }
 
+    void aReferenceIsTheBuildThatWasPinned() {
+        const Sandbox box;
+        box.write("far/value.h", "#define VALUE 1\n");
+        box.write("k.cu",
+                  "#include \"value.h\"\n#if __has_include(\"flag.h\")\n#define MORE 1\n#else\n#define MORE 0\n#endif\n"
+                  "__global__ void k(int* y) { *y = VALUE + MORE; }\n");
+        const auto verdictWith = [&](std::vector<std::string> words, int status) {
+            words.insert(words.begin(), {"run", "k.cu", "-I", "near", "-I", "far", "--device", "cpu", "--grid", "1",
+                                         "--block", "1", "--arg", "y=zeros(1)"});
+            return kpadReport(box, words, status)["verdict"];
+        };
+        fs::create_directory(box.folder() / "near");
+        verdictWith({"--pin"}, 0);
+        // For another target, the run has to be compiled again.
+        for (const char* target : {"sm_90", "sm_80"}) {
+            QVERIFY(verdictWith({"--reference", "pinned", "--arch", target}, 0) == "right");
+            for (const char* added : {"value.h", "near/value.h", "flag.h"}) {
+                const fs::path file = box.write(added, "#define VALUE 2\n");
+                QVERIFY2(verdictWith({"--reference", "pinned", "--arch", target}, 1) == "wrong", added);
+                fs::remove(file);
+            }
+        }
+    }
+
     void aHistoryThatCannotBeWrittenSpoilsNoRun() {
         const std::string blocked = "XDG_DATA_HOME=" + m_sandbox.write("a file", "").string();
         const ProcessOutcome outcome =

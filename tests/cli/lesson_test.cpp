@@ -91,7 +91,7 @@ private Q_SLOTS:
         const std::vector<std::pair<std::string, std::string>> expected{{"=cmd, \"right\"", ""},
                                                                         {"binary", "binary.cu"},
                                                                         {"broken", "broken.cu:"},
-                                                                        {"copier", "includes solution.cu"},
+                                                                        {"copier", "can include only its own files"},
                                                                         {"crash", "Line 4"},
                                                                         {"empty", "no .cu file"},
                                                                         {"hang", "not done after 8 s"},

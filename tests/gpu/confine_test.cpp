@@ -95,6 +95,9 @@ private Q_SLOTS:
         const json result = execConfined({box().folder() / "old_kernel"}, 3);
         KP_CONTAINS(result["error"], "cannot be confined. Landlock is not available");
         QCOMPARE(result["output"].get<std::string>(), "");
+        const ProcessOutcome graded = box().run({box().folder() / "old_kernel", kpadPath(), "grade", "1", "work"});
+        QCOMPARE(graded.status, 3);
+        KP_CONTAINS(graded.errors, "--allow-unconfined");
     }
 };
 

@@ -144,6 +144,16 @@ private Q_SLOTS:
         user.pick("Export Run as HTML…");
         QTRY_VERIFY_WITH_TIMEOUT(contains(user.banner("File message"), "Exported"), patienceMilliseconds);
         KP_CONTAINS(box.read("run.html"), "<polyline");
+
+        box.write("outside.h", "// Not for the page.\n");
+        user.open(box.write("p/k.cu", fmt::format("#include \"../outside.h\"\n{}", saxpySource)));
+        user.keys("F5");
+        answerDialogs({QString::fromStdString(box.folder() / "other.html")});
+        user.pick("Export Run as HTML…");
+        QTRY_VERIFY_WITH_TIMEOUT(contains(user.banner("File message"), "outside the project"), patienceMilliseconds);
+        QVERIFY(!contains(box.read("other.html"), "Not for the page"));
+        press(user.widget("File message"), "Include everything");
+        QTRY_VERIFY_WITH_TIMEOUT(contains(box.read("other.html"), "Not for the page"), patienceMilliseconds);
     }
 
     void aRemoteDeviceIsAddedUsedAndLost() {

@@ -9,25 +9,14 @@
 
 namespace kp::ui {
 
-struct Tutor::Flows {
-    explicit Flows(const Environment& environment) : builds(environment), runs(environment) {}
-
-    BuildFlow builds;
-    RunFlow runs;
-};
-
 Tutor::Tutor(Workspace& workspace, Session& session, Machine& machine)
-    : m_workspace(workspace), m_session(session), m_machine(machine), m_course(machine.environment().lessonsFolder),
-      m_flows(std::make_shared<Flows>(machine.environment())) {
+    : m_workspace(workspace), m_session(session), m_machine(machine), m_course(machine.environment().lessonsFolder) {
     connect(&workspace, &Workspace::opened, this, &Tutor::followWorkspace);
     connect(&workspace, &Workspace::textEdited, this, [this] {
         if (m_markedSource)
             Q_EMIT marksChanged();
     });
-    connect(&machine, &Machine::stoppingWorkers, this, [this] {
-        stop();
-        m_flows = std::make_shared<Flows>(m_machine.environment());
-    });
+    connect(&machine, &Machine::stoppingWorkers, this, &Tutor::stop);
     QTimer::singleShot(0, this, [this] { record({}); }); // Once someone listens for a failure.
 }
 
@@ -76,8 +65,8 @@ void Tutor::check() {
     const std::stop_token stop = m_request.renew();
     m_queue.post(
         stop,
-        [flows = m_flows, lesson = *m_lesson, source, stop] {
-            return markSource(flows->builds, flows->runs, lesson, source, stop);
+        [environment = m_machine.environment(), lesson = *m_lesson, source, stop] {
+            return Marker(environment, lesson).mark(Submission::inFile(lesson.project.sourcePath, source), stop);
         },
         [this, source](Marks marks) { adopt(std::move(marks), source); },
         [this](const Error& failure) {
@@ -119,8 +108,9 @@ void Tutor::measure() {
     m_machine.withDevice(
         m_request.token(),
         [lesson = *m_lesson, source = *m_markedSource, device = *device, stop = m_request.token()](RunFlow& runs) {
-            BuildFlow builds(runs.environment());
-            const std::optional<Gain> gain = measureGain(builds, runs, lesson, source, device, stop);
+            const Submission submission = Submission::inFile(lesson.project.sourcePath, source);
+            const std::optional<Gain> gain =
+                Marker(runs.environment(), lesson).measureGain(runs, submission, device, stop);
             return gain ? toQt(gain->describe(lesson, device)) : QString();
         },
         report, [report](const Error& failure) { report(failure.what()); });

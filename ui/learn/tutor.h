@@ -51,8 +51,6 @@ private:
     /// Reads the progress again, after adding to that of the open lesson where there is one.
     void record(std::optional<LessonProgress> reached);
 
-    struct Flows;
-
     Workspace& m_workspace;
     Session& m_session;
     Machine& m_machine;
@@ -63,8 +61,7 @@ private:
     std::optional<std::string> m_markedSource;
     QString m_gain;
     bool m_isChecking = false;
-    /// Workers of its own, so that a check neither waits for a run nor costs it its buffers.
-    std::shared_ptr<Flows> m_flows;
+
     TaskQueue m_queue;
     LatestRequest m_request;
 };

@@ -83,6 +83,7 @@ void recordDependencies(const CompileRequest& request, const Toolkit& toolkit, W
                                       : includes.provide(path);
         if (text == nullptr)
             continue;
+        output.includedFiles.push_back(path);
         if (wasChangedAfter(path, folder.input()))
             output.uncacheableBecause = headerWasSaved;
         if (seen.starts_with(folder.path().native())) {

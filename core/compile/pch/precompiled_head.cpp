@@ -85,6 +85,7 @@ PrecompiledHead precompileHead(const NvrtcApi& api, const HeadJob& job, const st
     FileDescriptor file = FileGate::namelessFile();
     const NvrtcRun run = runNvrtc(api, {job.request, job.split.headProgram, job.options, provide, &file}, stop);
     head.dependencies = includes.dependencies();
+    head.includedFiles = run.includedFiles;
     head.heapBytesWanted = run.program->heapBytesWanted();
     // What follows the announcement concerns the end of a source that is not at its end.
     const auto end = run.log.find(announcement(job.request, "creating"));
@@ -118,6 +119,8 @@ std::optional<TailRun> compileTail(const NvrtcApi& api, const CompileRequest& re
     if (!contains(run.log, used) || (run.result != NVRTC_SUCCESS && run.result != NVRTC_ERROR_COMPILATION))
         return std::nullopt;
     run.log = joinLogs(head.log, replaceAll(run.log, used, ""));
+    run.includedFiles.insert(run.includedFiles.end(), head.includedFiles.begin(), head.includedFiles.end());
+    std::ranges::transform(cut.files, std::back_inserter(run.includedFiles), &CutFile::path);
     return TailRun{std::move(run), includes.byteCount() - headBytes};
 }
 

@@ -17,6 +17,7 @@ struct PrecompiledHead {
     std::vector<Dependency> dependencies;
     /// For each file of the cut, how many of the dependencies came before it.
     std::vector<std::size_t> openedAfter;
+    std::vector<std::string> includedFiles;
 };
 
 /// Holds copies of all that it needs, so that it can outlive the request.

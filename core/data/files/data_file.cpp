@@ -209,14 +209,21 @@ std::optional<std::string> describeRounding(const ElementType& record, const Ele
 
 } // namespace
 
+std::optional<fs::path> dataPathIn(std::string_view text, const fs::path& folder) {
+    const std::string_view name = unquoted(pathIn(text).value_or(""));
+    if (name.empty())
+        return std::nullopt;
+    return absolutePath(name.starts_with("~/") ? homeFolder() / name.substr(2) : folder / name);
+}
+
 std::optional<DataFile> parseDataFile(std::string_view text, const fs::path& folder, const NameLookup& lookup) {
     const auto call = splitCall(text);
     if (!trim(text).starts_with('@') && !(call && call->function == "load"))
         return std::nullopt;
-    const std::string_view name = unquoted(pathIn(text).value_or(""));
-    if (name.empty())
+    const std::optional<fs::path> path = dataPathIn(text, folder);
+    if (!path)
         throw badInput("A file's name is needed, as in @input.npy.");
-    DataFile file{absolutePath(name.starts_with("~/") ? homeFolder() / name.substr(2) : folder / name)};
+    DataFile file{*path};
     for (std::size_t index = 1; call && index < call->operands.size(); ++index)
         readOption(file, call->operands[index], lookup);
     return file;

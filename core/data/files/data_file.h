@@ -18,6 +18,9 @@ struct DataFile {
 /// Reads `@FILE`, or `load(FILE, option=value, ...)`. Nothing for any other text. Throws Error.
 std::optional<DataFile> parseDataFile(std::string_view text, const fs::path& folder, const NameLookup& lookup);
 
+/// The file that a buffer's text reads, also under a cast or in a texture.
+std::optional<fs::path> dataPathIn(std::string_view text, const fs::path& folder);
+
 /// The same text with its file's name rewritten. Any other text comes back as it is.
 std::string withDataPath(std::string_view text, const std::function<std::string(const std::string&)>& rewrite);
 

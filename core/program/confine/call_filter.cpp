@@ -112,6 +112,12 @@ std::optional<std::string> whyNoCallFilter() {
     }
 }
 
+void refuseSockets() {
+    CallFilter filter(SCMP_ACT_ALLOW);
+    filter.answer("socket io_uring_setup", SCMP_ACT_ERRNO(EACCES));
+    filter.load();
+}
+
 FileDescriptor filterCalls(bool usesGpu) {
     const auto self = static_cast<std::uint32_t>(::getpid());
     CallFilter filter(SCMP_ACT_NOTIFY);

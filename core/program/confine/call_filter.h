@@ -13,4 +13,8 @@ std::optional<std::string> whyNoCallFilter();
 /// the descriptor that this gives, and fails once that is closed. Throws std::system_error.
 FileDescriptor filterCalls(bool usesGpu);
 
+/// The lighter filter, for Kernelpad's own workers and the compilers that they start. It is for good, and for the
+/// calling thread alone, which also gives up new privileges. Throws std::system_error.
+void refuseSockets();
+
 } // namespace kp

@@ -56,6 +56,10 @@ std::uint64_t landlockRights(FileRight right, bool isFolder) {
     case FileRight::Scratch:
         return read | write | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_DIR |
                LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REFER;
+    case FileRight::Links:
+        return LANDLOCK_ACCESS_FS_MAKE_SYM;
+    case FileRight::List:
+        return LANDLOCK_ACCESS_FS_READ_DIR;
     }
     return 0;
 }

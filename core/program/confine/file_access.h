@@ -12,11 +12,14 @@ enum class FileRight {
     Run,     ///< Read and execute.
     Device,  ///< Read, write and control what is there, but make nothing.
     Scratch, ///< Make, change and remove files and folders, but no link, pipe, socket or device.
+    Links,   ///< Make symbolic links.
+    List,    ///< See the names in folders.
 };
 
 constexpr auto enumNames(FileRight /*tag*/) {
     using enum FileRight;
-    return EnumNames<FileRight, 4>{{{Read, "read"}, {Run, "run"}, {Device, "device"}, {Scratch, "scratch"}}};
+    return EnumNames<FileRight, 6>{
+        {{Read, "read"}, {Run, "run"}, {Device, "device"}, {Scratch, "scratch"}, {Links, "links"}, {List, "list"}}};
 }
 
 /// Holds for a file, or for all that is in a folder. One whose path does not exist is left out.

@@ -1,4 +1,5 @@
 #include "core/base/limits.h"
+#include "core/compile/build.h"
 #include "core/project/history.h"
 #include "tests/support/checks.h"
 #include "tests/support/sandbox.h"
@@ -31,7 +32,29 @@ private Q_SLOTS:
         const RunInputs inputs = history.inputsOf(2);
         QCOMPARE(inputs.files.at(1).text, "#define FACTOR 3\n");
         QCOMPARE(inputs.project.launches.at("scale").check.expected.at(0).text, "2 * i");
+        QVERIFY(!history.buildOf(1));
         QCOMPARE(add(history, "later"), 3);
+    }
+
+    void formatTwoOpensWhole() {
+        const Sandbox box;
+        fs::copy(repositoryFile("tests/samples/history-v2/history.sqlite"), box.folder() / "h");
+        History history(box.folder() / "h");
+        QCOMPARE(history.inputsOf(1).probedFiles.at(0).filename(), "flag.h");
+        const Build build = fromCacheEntry({.payload = history.buildOf(1).value_or(Bytes())});
+        QVERIFY(build.kernels.at(0).name == "scale" && contains(build.ptx, build.kernels.at(0).symbol));
+    }
+
+    void aBuildLastsAsLongAsARunOfIt() {
+        const Sandbox box;
+        History history(box.folder() / "h");
+        const Bytes shared{1, 0, 2};
+        for (const Bytes& build : {shared, shared, Bytes{3}})
+            history.add({.sourcePath = "/p/k.cu"}, {Project::forSource("/p/k.cu")}, build);
+        history.setPinned(2, true);
+        history.clear();
+        QVERIFY(history.buildOf(2) == shared);
+        QCOMPARE(Database(box.folder() / "h").integer("SELECT count(*) FROM builds"), 1);
     }
 
     void anyTextStaysAsItWas() {
@@ -79,7 +102,7 @@ private Q_SLOTS:
         QCOMPARE(add(history, "first"), 1);
         QCOMPARE(box.read("h.damaged"), junk);
 
-        Database(box.folder() / "later").runScript("PRAGMA user_version = 2");
+        Database(box.folder() / "later").runScript("PRAGMA user_version = 3");
         KP_REFUSES(History(box.folder() / "later"), "needs a later Kernelpad");
         QVERIFY(!fs::exists(box.folder() / "later.damaged"));
     }
