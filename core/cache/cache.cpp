@@ -44,7 +44,6 @@ std::vector<std::string> describeChanges(std::span<const Dependency> dependencie
 }
 
 CacheLookup Cache::find(const CacheKey& key, SourceFiles& files) {
-    createPrivateFolder(m_root); // Counting the look-up would make an ordinary one.
     CacheLookup lookup = findUncounted(key, files);
     if (lookup.entry && !lookup.isDraft)
         countHit(m_root, lookup.entry->head.summary.compileMilliseconds);
@@ -111,6 +110,7 @@ CacheLookup Cache::findOnDisk(const CacheKey& key, SourceFiles& files) {
 }
 
 std::optional<std::string> Cache::store(CacheEntry entry) {
+    createPrivateFolder(m_root);
     const fs::path file = entryPath(m_root, entry.head);
     Resident resident{std::make_shared<const CacheEntry>(std::move(entry)), file};
     std::optional<std::string> warning;
@@ -136,7 +136,6 @@ void Cache::keepDraft(CacheEntry entry) {
 }
 
 void Cache::writeToDisk(ByteView bytes, const fs::path& file) const {
-    createPrivateFolder(m_root);
     // A sweep removes folders that are empty, as ours is until the file appears. Hence a few attempts.
     for (int attemptsLeft = 5;; --attemptsLeft) {
         try {
