@@ -2,6 +2,7 @@
 
 #include "core/base/codec.h"
 #include "core/base/sha256.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/toolkit/toolkit.h"
 #include <set>
@@ -23,6 +24,12 @@ void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& 
         std::vector<fs::path>& files = included.contains(header) ? build.headers : build.probedFiles;
         if (header != build.sourcePath && std::ranges::count(files, header) == 0)
             files.push_back(header);
+    }
+    // What nvcc reaches by a whole path counts as a library's, but no library is made of tables.
+    for (const fs::path& file : included) {
+        if (isAmong(toLower(file.extension().native()), {".csv", ".tsv", ".txt", ".dat"}) &&
+            std::ranges::count(build.headers, file) == 0)
+            build.headers.push_back(file);
     }
 }
 

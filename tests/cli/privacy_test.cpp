@@ -85,6 +85,12 @@ private Q_SLOTS:
         box.write("p/numbers.cu", kernelThat("printf(\"%d\",\n#include \"../private.csv\"\n);"));
         QVERIFY(!contains(pageOf(box, "p/numbers.cu"), "987654"));
 
+        if (box.environment().toolkit.hasNvcc()) {
+            box.write("p/whole.cu",
+                      "#include <cstdio>\n" + replaceAll(box.read("p/numbers.cu"), "..", box.folder().string()));
+            QVERIFY(!contains(pageOf(box, "p/whole.cu", {"--compiler", "nvcc"}), "987654"));
+        }
+
         box.write("p/data.cu", kernelThat("printf(\"%d\", *y);"));
         box.write("p/theirs.kpad", "format = 1\nsource = \"data.cu\"\n[launch.k.arguments]\ny = \"@../private.csv\"\n");
         QVERIFY(!contains(pageOf(box, "p/theirs.kpad"), "987654"));
