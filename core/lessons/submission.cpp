@@ -111,16 +111,16 @@ BuildInput inputFor(const Lesson& lesson, const Submission& submission) {
 
 LessonFiles::LessonFiles(const Lesson& lesson, const Toolkit& toolkit)
     : m_given(headersIncludedBy(lesson, {lesson.project.sourcePath, lesson.starter}, toolkit)),
-      m_includeFolders(lesson.project.build.includeFolders), m_folder(lesson.project.sourcePath.parent_path()) {
+      m_includeFolders(lesson.project.build.includeFolders), m_starter(lesson.project.sourcePath) {
     const fs::path& solution = lesson.project.lesson.solution;
-    std::vector<fs::path> others = headersIn(m_folder);
+    std::vector<fs::path> others = headersIn(m_starter.parent_path());
     for (const fs::path& folder : m_includeFolders)
         std::ranges::copy(headersIn(folder), std::back_inserter(others));
     if (lesson.solution)
         std::ranges::copy(headersIncludedBy(lesson, {solution, *lesson.solution}, toolkit), std::back_inserter(others));
     for (const fs::path& header : others) {
         // What lies in a folder that the solution has to itself is its own.
-        const bool isBeside = !reallyHolds(solution.parent_path(), m_folder) && lesson.solution &&
+        const bool isBeside = !reallyHolds(solution.parent_path(), m_starter.parent_path()) && lesson.solution &&
                               reallyHolds(solution.parent_path(), header);
         if (std::ranges::count(m_given, header) == 0)
             (isBeside || isPartOfSolution(lesson, header) ? m_withheld : m_given).push_back(header);
@@ -136,18 +136,20 @@ bool LessonFiles::isWithheld(const fs::path& file) const {
 
 std::vector<fs::path> LessonFiles::readableBy(const Submission& submission) const {
     std::vector<fs::path> readable = m_given;
+    if (regularFileStatus(submission.file)) // nvcc opens it to quote a line.
+        readable.push_back(submission.file);
     readable.insert(readable.end(), submission.ownFiles.begin(), submission.ownFiles.end());
     std::erase_if(readable, [this](const fs::path& file) { return isWithheld(file); });
     // An include folder is given whole, unless there is more in it than a library.
     std::ranges::copy_if(m_includeFolders, std::back_inserter(readable), [&](const fs::path& folder) {
         const auto holds = [&](const fs::path& path) { return reallyHolds(folder, path); };
-        return !holds(m_folder) && !holds(submission.file) && std::ranges::none_of(m_withheld, holds);
+        return !holds(m_starter.parent_path()) && !holds(submission.file) && std::ranges::none_of(m_withheld, holds);
     });
     return readable;
 }
 
 std::vector<fs::path> LessonFiles::readableByLesson() const {
-    std::vector<fs::path> readable = readableBy({m_folder});
+    std::vector<fs::path> readable = readableBy({m_starter});
     readable.insert(readable.end(), m_withheld.begin(), m_withheld.end());
     return readable;
 }

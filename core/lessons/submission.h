@@ -39,7 +39,7 @@ private:
     std::vector<fs::path> m_given;
     std::vector<fs::path> m_withheld;
     std::vector<fs::path> m_includeFolders;
-    fs::path m_folder;
+    fs::path m_starter;
 };
 
 /// Workers and a cache that serve one author, and leave nothing behind. They are confined where the machine can do so.
