@@ -46,5 +46,15 @@ add_custom_command(OUTPUT ${embeddedSource} DEPENDS ${embeddedPaths} ${PROJECT_S
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DOUTPUT=${embeddedSource}
             -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
-add_library(kernelpad_core STATIC ${embeddedSource})
+# This is loaded into the user's compiler, where a sanitizer's runtime is not.
+add_library(tracer MODULE tracer/tracer.cpp)
+target_include_directories(tracer PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(tracer PRIVATE -O2 -fno-exceptions -fno-sanitize=all -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
+target_link_options(tracer PRIVATE -nostdlib -fno-sanitize=all -s)
+set_target_properties(tracer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(tracer/image.cpp PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/libtracer.so
+                            COMPILE_DEFINITIONS KERNELPAD_TRACER_FILE="${CMAKE_CURRENT_BINARY_DIR}/libtracer.so")
+
+add_library(kernelpad_core STATIC ${embeddedSource} tracer/image.cpp)
+add_dependencies(kernelpad_core tracer)
 target_link_libraries(kernelpad_core PUBLIC core_settings PRIVATE ${layers} ${libraries})

@@ -201,7 +201,7 @@ Json reportBuildInputs(const CacheItem& item, const Build& build, const Report& 
     printSection("Log", indented(build.log), report);
     Json headers = Json::array();
     for (const Dependency& dependency : head.dependencies) {
-        if (!dependency.isAbsent())
+        if (dependency.isText())
             headers.push_back({{"path", dependency.path}, {"sha256", dependency.hash}});
     }
     return {{"compiler", build.compiler},

@@ -62,7 +62,7 @@ void check(const LessonCommand& command, const Environment& environment, const C
     if (lesson.isOfCourse() && command.file.empty())
         course.provideCopy(lesson);
     const fs::path file = command.file.empty() ? lesson.project.sourcePath : fs::path(command.file);
-    const Submission submission = Submission::inFile(file, readTextFile(file, limits::sourceBytes).text);
+    const Submission submission = Submission::inFile(file, readSource(file));
     Marker marker(environment, lesson);
     const Marks marks = marker.mark(submission);
     report["passed"] = marks.isPassed();

@@ -173,15 +173,6 @@ std::optional<FileStatus> regularFileStatus(const fs::path& path) {
     return FileStatus{static_cast<std::uint64_t>(status.st_size), status.st_mtime};
 }
 
-bool wasChangedAfter(const fs::path& file, const fs::path& reference) {
-    const auto changedAt = [](const fs::path& path) {
-        struct stat status {};
-        return ::stat(path.c_str(), &status) == 0 ? std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec)
-                                                  : std::pair(0L, 0L);
-    };
-    return changedAt(file) > changedAt(reference);
-}
-
 bool isOwnFolder(const fs::path& path) {
     struct stat status {};
     return ::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid();

@@ -79,9 +79,6 @@ struct FileStatus {
 /// Nothing unless `path` itself, not what it links to, is a regular file.
 std::optional<FileStatus> regularFileStatus(const fs::path& path);
 
-/// Whether anything about `file` has changed since `reference` last did. A changed modification time cannot hide it.
-bool wasChangedAfter(const fs::path& file, const fs::path& reference);
-
 /// A folder, and no link to one, that belongs to this user.
 bool isOwnFolder(const fs::path& path);
 

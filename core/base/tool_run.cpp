@@ -16,6 +16,8 @@ exec 3<&0 </dev/null 1>&2
 [ -z "$1" ] || cd "$1" || exit
 [ -z "$2" ] || export TMPDIR="$2"
 shift 2
+while [ "$1" != -- ]; do export "$1"; shift; done
+shift
 LC_ALL=C "$@" 3<&-
 )";
 
@@ -25,6 +27,8 @@ ToolResult runTool(const std::vector<std::string>& command, const ToolSettings& 
     constexpr std::chrono::milliseconds pollInterval{1};
     constexpr std::uint64_t mostOutputBytes = 8U << 20U;
     std::vector<std::string> words{"/bin/sh", "-c", supervisor, "sh", settings.workingFolder, settings.temporaryFolder};
+    words.insert(words.end(), settings.variables.begin(), settings.variables.end());
+    words.emplace_back("--");
     words.insert(words.end(), command.begin(), command.end());
     const ChildProcess child(words, {}, ProcessGroup::Own);
     for (;; std::this_thread::sleep_for(pollInterval)) {

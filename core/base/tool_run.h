@@ -10,6 +10,7 @@ struct ToolSettings {
     fs::path workingFolder;   ///< Empty for this process's own.
     fs::path temporaryFolder; ///< Likewise.
     std::stop_token stop;
+    std::vector<std::string> variables; ///< Added to its environment, each as NAME=VALUE.
 };
 
 struct ToolResult {

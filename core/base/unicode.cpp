@@ -45,6 +45,15 @@ std::size_t characterCount(std::string_view text) {
     return utf8::unchecked::distance(valid.begin(), valid.end());
 }
 
+std::string_view firstCharacter(std::string_view text) {
+    constexpr std::size_t longestCharacter = 4;
+    for (std::size_t length = 1; length <= longestCharacter; ++length) {
+        if (isUtf8(text.substr(0, length)))
+            return text.substr(0, length);
+    }
+    return text.substr(0, 1);
+}
+
 std::string_view firstBytes(std::string_view text, std::size_t bytes) {
     constexpr std::ptrdiff_t longestCharacter = 4;
     const std::string_view start = text.substr(0, bytes);

@@ -15,6 +15,9 @@ std::string withOnlyAllowed(std::string_view text, bool (*isAllowed)(char32_t co
 /// A malformed byte counts as a character.
 std::size_t characterCount(std::string_view text);
 
+/// The bytes of the first character, or the first byte where that is malformed.
+std::string_view firstCharacter(std::string_view text);
+
 /// The start of the text: at most `bytes`, and not ending inside a character.
 std::string_view firstBytes(std::string_view text, std::size_t bytes);
 

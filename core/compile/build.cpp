@@ -17,7 +17,7 @@ void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& 
     }
     for (const Dependency& dependency : output.dependencies) {
         const std::string folder = dependency.path.substr(0, dependency.path.rfind('/'));
-        if (dependency.isAbsent() || toolkit.ownsHeader(dependency.path) ||
+        if (!dependency.isText() || toolkit.ownsHeader(dependency.path) ||
             std::binary_search(output.libraryFolders.begin(), output.libraryFolders.end(), folder))
             continue;
         const fs::path header = absolutePath(dependency.path);

@@ -30,10 +30,11 @@ constexpr std::array<Field<std::string>, 12> textFields{{{"key", &BuildInputs::k
                                                          {"fast math", &BuildInputs::fastMath},
                                                          {"registers", &BuildInputs::maxRegisters}}};
 
-constexpr std::array<Field<Texts>, 4> listFields{{{"define", &BuildInputs::defines},
+constexpr std::array<Field<Texts>, 5> listFields{{{"define", &BuildInputs::defines},
                                                   {"include", &BuildInputs::includeFolders},
                                                   {"option", &BuildInputs::extraOptions},
-                                                  {"instance", &BuildInputs::instances}}};
+                                                  {"instance", &BuildInputs::instances},
+                                                  {"variable", &BuildInputs::variables}}};
 
 template <typename Value, std::size_t Count>
 Value* memberNamed(BuildInputs& inputs, const std::array<Field<Value>, Count>& fields, std::string_view name) {
@@ -118,6 +119,11 @@ BuildInputs inputsOf(const CacheKey& key, const Target& target, const BuildOptio
     for (const KeyField& field : key) { // The key labels the path, source, recipe, compiler and folder as we do.
         if (std::string* member = memberNamed(inputs, textFields, field.label))
             *member = field.value;
+        // The one that was asked for, where the source made its build take another.
+        if (constexpr std::string_view option = "--gpu-architecture="; field.value.starts_with(option))
+            inputs.target = field.value.substr(option.size());
+        if (field.label == "environment")
+            inputs.variables.push_back(field.value);
     }
     return inputs;
 }
@@ -133,7 +139,7 @@ BuildInputs inputsOf(const EntryHead& head, const Build& build) {
         names.insert(header.filename());
     constexpr std::size_t mostHeaders = 200;
     for (const Dependency& dependency : head.dependencies) {
-        if (dependency.isAbsent() || !names.contains(fs::path(dependency.path).filename()))
+        if (!dependency.isText() || !names.contains(fs::path(dependency.path).filename()))
             continue;
         if (inputs.headers.size() < mostHeaders && headers.erase(absolutePath(dependency.path)) > 0)
             inputs.headers.push_back(dependency);
@@ -200,6 +206,7 @@ Texts describeDifferences(const BuildInputs& earlier, const BuildInputs& now) {
     describeList(ListKind::IncludeFolder, earlier.includeFolders, now.includeFolders, phrases);
     describeList(ListKind::Option, earlier.extraOptions, now.extraOptions, phrases);
     describeList(ListKind::Instance, earlier.instances, now.instances, phrases);
+    describeList(ListKind::Define, earlier.variables, now.variables, phrases);
     if (!earlier.workingFolder.empty() && !now.workingFolder.empty()) // It comes and goes with an option.
         describeValue("working folder ", &BuildInputs::workingFolder);
     if (earlier.recipe != now.recipe)

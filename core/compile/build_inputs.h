@@ -24,6 +24,8 @@ struct BuildInputs {
     std::vector<std::string> includeFolders;
     std::vector<std::string> extraOptions;
     std::vector<std::string> instances;
+    std::vector<std::string> variables; ///< Of the environment, as NAME=VALUE.
+
     std::vector<Dependency> headers; ///< The user's own.
 };
 

@@ -1,27 +1,25 @@
 #include "core/compile/builder.h"
 
+#include "core/base/background_task.h"
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/log.h"
-#include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/compile/build_history.h"
+#include "core/compile/cached_builds.h"
 #include "core/compile/kernel_list.h"
 #include "core/compile/miss_reasons.h"
-#include "core/compile/nvcc/nvcc_options.h"
-#include "core/compile/nvrtc_options.h"
 #include "core/source/kernel_bodies.h"
 
 #include <algorithm>
 #include <future>
-#include <thread>
 
 namespace kp {
 namespace {
 
 /// Raise this when Kernelpad would describe the same compile differently, so that older entries miss.
-constexpr std::string_view recipeVersion = "5";
+constexpr std::string_view recipeVersion = "6";
 
 constexpr int retriesAfterSave = 2;
 
@@ -90,36 +88,14 @@ const std::string& Builder::identityOf(CompilerKind compiler) const {
     return compiler == CompilerKind::Nvcc ? m_nvccIdentity : m_compilerIdentity;
 }
 
-std::vector<std::string> Builder::optionsOf(const CompileRequest& request) const {
-    if (request.options.compiler == CompilerKind::Nvrtc)
-        return nvrtcOptions(request, m_toolkit);
-    std::vector<std::string> words = nvccOptions(request);
-    for (const fs::path& folder : includeFoldersOf(request))
-        words.push_back("--include-path=" + folder.string());
-    return words;
-}
-
-/// The options are those that the compiler is really given, so none can be forgotten here. The path counts because it
-/// is in the binary's line table and decides where quoted includes are sought.
-CacheKey Builder::keyOf(const CompileRequest& request, const std::string& source) const {
-    CacheKey key{{"recipe", std::string(recipeVersion)},
-                 {"compiler", identityOf(request.options.compiler)},
-                 {"path", request.sourcePath.string()},
-                 {"source", sha256Hex(source)}};
-    for (const Define& define : request.options.defines)
-        key.push_back({"define", define.toString()});
-    for (std::string& option : optionsOf(request))
-        key.push_back({"option", std::move(option)});
-    for (const std::string& instance : request.options.instances)
-        key.push_back({"instance", instance});
-    const std::vector<std::string>& extra = request.options.extraOptions;
-    if (!std::all_of(extra.begin(), extra.end(), isHarmlessOption))
-        key.push_back({"working folder", request.workingFolder.string()});
-    return key;
+CacheKey Builder::keyOf(const CompileRequest& request) const {
+    return buildKey(std::string(recipeVersion), identityOf(request.options.compiler), {&request, 1}, m_toolkit);
 }
 
 std::string Builder::fingerprintOf(const CompileRequest& request) const {
-    return hashKey(keyOf(request, withoutKernelBodies(request.source)));
+    const CompileRequest outline{request.sourcePath, withoutKernelBodies(request.source), request.target,
+                                 request.options, request.workingFolder};
+    return hashKey(keyOf(outline));
 }
 
 BuildResult Builder::build(const CompileRequest& request, CachePolicy policy, const std::stop_token& stop) {
@@ -129,7 +105,7 @@ BuildResult Builder::build(const CompileRequest& request, CachePolicy policy, co
     if (request.source.size() > limits::sourceBytes)
         throw badInput("The source is over the limit of {}.", formatBytes(limits::sourceBytes));
 
-    const CacheKey key = keyOf(request, request.source);
+    const CacheKey key = keyOf(request);
     Miss miss{SourceFiles(request.unsavedHeaders)};
     if (auto hit = usesCache ? findCached(request, key, policy, miss) : std::nullopt) {
         hit->milliseconds = watch.milliseconds();
@@ -164,6 +140,7 @@ BuildResult Builder::build(const CompileRequest& request, CachePolicy policy, co
         std::vector<Dependency> dependencies = output.dependencies;
         Build build = assemble(request, key, std::move(output));
         build.compileMilliseconds = compileMilliseconds;
+        result.target = build.target;
         if (uncacheableBecause && usesCache) {
             result.missReasons = {"not cached, because " + *uncacheableBecause};
             result.whyNotStored = fmt::format("The build is not cached, because {}.", *uncacheableBecause);
@@ -184,30 +161,26 @@ BuildResult Builder::build(const CompileRequest& request, CachePolicy policy, co
 std::optional<BuildResult> Builder::findCached(const CompileRequest& request, const CacheKey& key, CachePolicy policy,
                                                Miss& miss) {
     const bool wantsDraft = policy == CachePolicy::Draft;
-    CacheLookup lookup = wantsDraft ? m_cache.findUncounted(key, miss.files) : m_cache.find(key, miss.files);
-    miss.damage = lookup.sawDamage ? "the cached entry was damaged" : "";
-    miss.changedHeaders = std::move(lookup.changedHeaders);
-    if (!lookup.entry)
+    CachedBuild cached(wantsDraft ? m_cache.findUncounted(key, miss.files) : m_cache.find(key, miss.files));
+    const CacheLookup& lookup = cached.lookup;
+    miss.damage = cached.damage;
+    miss.changedHeaders = lookup.changedHeaders;
+    if (!cached.build)
         return std::nullopt;
-    try {
-        auto build = std::make_shared<const Build>(fromCacheEntry(*lookup.entry));
-        remember({fingerprintOf(request), lookup.entry->head.dependencies, parameterListsOf(build->kernels),
-                  variablesOf(build->kernels)});
-        BuildResult result{.target = request.target,
-                           .build = build,
-                           .diagnostics = build->diagnostics,
-                           .log = build->log,
-                           .cacheUse = CacheUse::Hit,
-                           .isFromMemory = lookup.isFromMemory,
-                           .isDraft = lookup.isDraft && wantsDraft,
-                           .report = build->report};
-        if (lookup.isDraft && !wantsDraft)
-            store(*lookup.entry, *build, result);
-        return result;
-    } catch (const Error& failure) {
-        miss.damage = fmt::format("the cached entry could not be read: {}", failure.what());
-        return std::nullopt;
-    }
+    auto build = std::make_shared<const Build>(std::move(*cached.build));
+    remember({fingerprintOf(request), lookup.entry->head.dependencies, parameterListsOf(build->kernels),
+              variablesOf(build->kernels)});
+    BuildResult result{.target = build->target,
+                       .build = build,
+                       .diagnostics = build->diagnostics,
+                       .log = build->log,
+                       .cacheUse = CacheUse::Hit,
+                       .isFromMemory = lookup.isFromMemory,
+                       .isDraft = lookup.isDraft && wantsDraft,
+                       .report = build->report};
+    if (lookup.isDraft && !wantsDraft)
+        store(*lookup.entry, *build, result);
+    return result;
 }
 
 std::vector<std::string> Builder::explain(const CompileRequest& request, const CacheKey& key, Miss& miss) const {
@@ -235,21 +208,19 @@ void Builder::store(CacheEntry entry, const Build& build, BuildResult& result) {
 CompileOutput Builder::compileAndName(const CompileRequest& request, const std::stop_token& stop) {
     const std::string fingerprint = fingerprintOf(request);
 
-    // Declared in this order so that the thread is told to stop, and joined, however this function is left.
-    std::packaged_task naming([&](const std::stop_token& ownStop) {
+    const bool namesItself = request.options.isDebug && !request.target.isPtx;
+    const auto findNames = [&](const std::stop_token& ownStop) {
         std::optional<KnownNames> known = recall(fingerprint, request);
         return known ? known : compileForNames(request, ownStop);
-    });
-    auto pendingNames = naming.get_future();
-    const bool namesItself = request.options.isDebug && !request.target.isPtx;
-    std::jthread namingThread = namesItself ? std::jthread() : std::jthread(std::ref(naming));
-    const std::stop_callback forwardStop(
-        stop, [source = namingThread.get_stop_source()]() mutable { source.request_stop(); });
+    };
+    std::optional<BackgroundTask<std::optional<KnownNames>>> naming;
+    if (!namesItself)
+        naming.emplace(findNames, stop);
 
     CompileOutput output = m_compiler.compile(request, stop);
     if (!output.succeeded || output.hasNamedParameters)
         return output;
-    std::optional<KnownNames> names = namesItself ? recall(fingerprint, request) : pendingNames.get();
+    std::optional<KnownNames> names = naming ? naming->get() : recall(fingerprint, request);
 
     const auto apply = [&] {
         return names && mergeDependencies(output.dependencies, names->dependencies) &&
@@ -275,7 +246,7 @@ CompileOutput Builder::compileAndName(const CompileRequest& request, const std::
 
 std::optional<Builder::KnownNames> Builder::compileForNames(CompileRequest request, const std::stop_token& stop) {
     // The source must declare the same types as it does for the build itself.
-    const std::vector<std::string> words = optionsOf(request);
+    const std::vector<std::string> words = compilerOptions(request, m_toolkit);
     const auto asksForDebug = [](const std::string& word) { return word == "-G" || word == "--device-debug"; };
     if (std::none_of(words.begin(), words.end(), asksForDebug))
         request.options.extraOptions.emplace_back("--undefine-macro=__CUDACC_DEBUG__");
@@ -326,7 +297,7 @@ void Builder::remember(KnownNames names) {
 
 Build Builder::assemble(const CompileRequest& request, const CacheKey& key, CompileOutput output) const {
     Build build{.id = entryId(key, output.dependencies),
-                .target = request.target,
+                .target = output.neededTarget.value_or(request.target),
                 .compiler = std::string(releaseIn(identityOf(request.options.compiler))),
                 .sourcePath = request.sourcePath,
                 .source = request.source,

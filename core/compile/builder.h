@@ -65,8 +65,8 @@ private:
     };
 
     const std::string& identityOf(CompilerKind compiler) const;
-    std::vector<std::string> optionsOf(const CompileRequest& request) const;
-    CacheKey keyOf(const CompileRequest& request, const std::string& source) const;
+
+    CacheKey keyOf(const CompileRequest& request) const;
     std::string fingerprintOf(const CompileRequest& request) const;
     std::optional<BuildResult> findCached(const CompileRequest& request, const CacheKey& key, CachePolicy policy,
                                           Miss& miss);

@@ -46,9 +46,11 @@ struct CompileOutput {
     std::optional<std::string> uncacheableBecause;
     SourceReport report;
     bool usedPrecompiledHeaders = false;
+    /// What it was built for, where the source needs more than the request's target has: sm_90a for sm_90.
+    std::optional<Target> neededTarget;
 };
 KP_MEMBERS(CompileOutput, succeeded, log, diagnostics, cubin, ptx, kernels, hasNamedParameters, dependencies,
-           includedFiles, libraryFolders, uncacheableBecause, report, usedPrecompiledHeaders)
+           includedFiles, libraryFolders, uncacheableBecause, report, usedPrecompiledHeaders, neededTarget)
 
 /// A reason not to cache that another compile is likely to cure.
 inline constexpr std::string_view headerWasSaved = "a header changed while it was being compiled";

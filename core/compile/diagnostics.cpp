@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/binary/demangle.h"
+#include "core/source/text_file.h"
 
 #include <fmt/format.h>
 
@@ -119,7 +120,7 @@ void addIndentedLines(Diagnostic& diagnostic, std::span<const std::string_view> 
             continue;
         }
         if (lines[index].size() <= longestExcerpt)
-            diagnostic.excerpt = lines[index].substr(excerptIndent.size());
+            diagnostic.excerpt = shownText(lines[index].substr(excerptIndent.size()));
         diagnostic.column = static_cast<int>(lines[++index].find('^') - excerptIndent.size()) + 1;
     }
 }

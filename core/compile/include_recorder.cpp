@@ -29,10 +29,10 @@ IncludeRecorder::findClockMacro(const std::function<bool(std::string_view)>& isL
         options += ' ' + define.toString();
     std::vector<const std::string*> texts{&m_request.source, &options};
     for (const Dependency& dependency : m_dependencies) {
-        if (!dependency.isAbsent() && !isLibraryHeader(dependency.path))
+        if (dependency.isText() && !isLibraryHeader(dependency.path))
             texts.push_back(m_files.text(dependency.path));
     }
-    for (const char* macro : {"__TIME__", "__DATE__", "__TIMESTAMP__"}) {
+    for (const char* macro : {"__TIME__", "__DATE__"}) {
         if (std::any_of(texts.begin(), texts.end(), [&](const std::string* text) { return contains(*text, macro); }))
             return macro;
     }

@@ -139,6 +139,7 @@ CompileOutput NvrtcCompiler::compile(const CompileRequest& request, const std::s
         m_api->check(result, "nvrtcCompileProgram");
     output.diagnostics = parseDiagnostics(output.log);
     attributeToDefines(output.diagnostics);
+    output.dependencies = includes.dependencies();
     if (!output.succeeded) {
         explainFailure(request, stop, output);
         return output;
@@ -150,7 +151,7 @@ CompileOutput NvrtcCompiler::compile(const CompileRequest& request, const std::s
         return program.symbolOf(request.options.instances[index]) == symbol;
     };
     describeKernels(request, isInstance, output);
-    output.dependencies = includes.dependencies();
+
     output.includedFiles = std::move(run->includedFiles);
     if (!m_isFileGateWorking)
         output.uncacheableBecause = "this NVRTC does not let Kernelpad see which headers it reads";

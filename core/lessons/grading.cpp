@@ -83,8 +83,7 @@ Submission readSubmission(const Grade& grade, std::span<const Grade> all) {
     if (fs::is_symlink(file, ignored) &&
         (grade.folder.empty() || !liesIn(fs::canonical(grade.folder, ignored), fs::canonical(file, ignored))))
         throw badInput("{} is a link to a file that is not the student's.", file.filename().string());
-    Submission submission{
-        file, readTextFile(file, limits::sourceBytes).text, {absolutePath(grade.folder)}, grade.folder.empty()};
+    Submission submission{file, readSource(file), {absolutePath(grade.folder)}, grade.folder.empty()};
     if (submission.sharesFolder) {
         submission.ownFiles = headersIn(file.parent_path());
         std::erase_if(submission.ownFiles, [&](const fs::path& header) {

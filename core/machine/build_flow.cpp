@@ -1,6 +1,5 @@
 #include "core/machine/build_flow.h"
 
-#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/device/launch_limits.h"
 #include "core/machine/binary_build.h"
@@ -33,8 +32,7 @@ CompileRequest requestFor(const BuildInput& input, const Target& target) {
                            .isOneOfMany = input.isOneOfMany};
     const auto unsaved = std::find_if(input.unsavedFiles.begin(), input.unsavedFiles.end(),
                                       [&](const UnsavedFile& file) { return file.path == project.sourcePath; });
-    request.source = unsaved != input.unsavedFiles.end() ? unsaved->text
-                                                         : readTextFile(project.sourcePath, limits::sourceBytes).text;
+    request.source = unsaved != input.unsavedFiles.end() ? unsaved->text : readSource(project.sourcePath);
     return request;
 }
 

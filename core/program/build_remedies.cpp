@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/compile/adapt/header_search.h"
+#include "core/compile/needed_target.h"
 
 namespace kp {
 namespace {
@@ -70,6 +71,10 @@ bool BuildRemedies::learn(std::string_view log, const CompileRequest& request, c
         if (error.severity != Severity::Error)
             continue;
         seekHeader(error, request, toolkit);
+        if (const auto needed = m_target ? std::nullopt : specificTargetFor(error, request.target)) {
+            m_target = needed;
+            note(error, describeChoiceOf(*needed));
+        }
         for (const OlderPart& part : olderPartsOfCuda) {
             const auto shows = [&](std::string_view sign) { return !sign.empty() && contains(error.message, sign); };
             if (std::ranges::any_of(part.signs, shows) && m_olderParts.emplace(part.macro).second)

@@ -14,6 +14,8 @@ public:
     bool learn(std::string_view log, const CompileRequest& request, const Toolkit& toolkit);
 
     bool linksSeparately() const { return m_linksSeparately; }
+    /// Where the source needs more than the one that was asked for.
+    const std::optional<Target>& target() const { return m_target; }
     const std::vector<fs::path>& includeFolders() const { return m_includeFolders; }
     /// The macros that turn on parts of resources/runtime/include/older_cuda.h.
     const std::set<std::string>& olderParts() const { return m_olderParts; }
@@ -26,6 +28,7 @@ private:
     void note(const Diagnostic& cause, std::string message);
 
     bool m_linksSeparately = false;
+    std::optional<Target> m_target;
     std::vector<fs::path> m_includeFolders;
     std::set<std::string> m_olderParts;
     std::vector<Diagnostic> m_notes;

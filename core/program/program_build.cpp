@@ -1,13 +1,11 @@
 #include "core/program/program_build.h"
 
+#include "core/base/background_task.h"
 #include "core/base/parallel.h"
-#include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/base/user_folders.h"
-#include "core/cache/cache.h"
-#include "core/compile/common_options.h"
-#include "core/compile/nvcc/nvcc_options.h"
+#include "core/compile/cached_builds.h"
+#include "core/compile/nvcc/nvcc_dependencies.h"
 #include "core/program/program_link.h"
 #include "core/program/program_objects.h"
 #include "core/program/runtime_objects.h"
@@ -16,7 +14,7 @@ namespace kp {
 namespace {
 
 /// Raise this when the same sources would be built differently, so that older entries miss.
-constexpr std::string_view programRecipe = "1";
+constexpr std::string_view programRecipe = "2";
 
 std::vector<CompileRequest> requestsFor(const ProgramSources& sources, const Target& target, SourceFiles& files) {
     validate(sources.options);
@@ -38,35 +36,6 @@ std::vector<CompileRequest> requestsFor(const ProgramSources& sources, const Tar
     return requests;
 }
 
-CacheKey programKey(std::span<const CompileRequest> requests, Runtime runtime, const std::string& compiler) {
-    const CompileRequest& first = requests.front();
-    CacheKey key{{"recipe", fmt::format("program {} {}", programRecipe, runtimeSourcesHash())},
-                 {"compiler", compiler},
-                 {"runtime", runtime == Runtime::StandIn ? "Kernelpad's" : "NVIDIA's"}};
-    for (const CompileRequest& request : requests)
-        key.insert(key.end(), {{"path", request.sourcePath}, {"source", sha256Hex(request.source)}});
-    for (const Define& define : first.options.defines)
-        key.push_back({"define", define.toString()});
-    for (std::string& option : nvccOptions(first))
-        key.push_back({"option", std::move(option)});
-    for (const fs::path& folder : includeFoldersOf(first))
-        key.push_back({"option", "--include-path=" + folder.string()});
-    if (!std::ranges::all_of(first.options.extraOptions, isHarmlessOption))
-        key.push_back({"working folder", first.workingFolder});
-    for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "C_INCLUDE_PATH",
-                             "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-        if (const auto value = environmentVariable(name))
-            key.push_back({"environment", fmt::format("{}={}", name, *value)});
-    }
-    return key;
-}
-
-/// The key does not know what such a library or file holds.
-bool mayLinkOwnLibraries(const BuildOptions& options) {
-    return !valuesOfOption(options, 'L', "library-path").empty() ||
-           hasOption(options, {"Xlinker", "linker-options", "optf", "options-file"});
-}
-
 /// Builds again for as long as each failure teaches a remedy.
 class ProgramBuilder {
 public:
@@ -77,12 +46,11 @@ public:
 
     ProgramBuild build() {
         // The first time, this takes longer than most programs. Their errors need not wait for it.
-        std::packaged_task prepare([&, options = m_requests.front().options](const std::stop_token& ownStop) {
-            return mainRuntimeObject(m_environment, m_compiler, m_runtime, options, ownStop);
-        });
-        const std::shared_future<Bytes> runtimeObject = prepare.get_future();
-        std::jthread preparer(std::ref(prepare));
-        const std::stop_callback forwardStop(m_stop, [&] { preparer.request_stop(); });
+        const BackgroundTask<Bytes> runtimeObject(
+            [&, options = m_requests.front().options](const std::stop_token& ownStop) {
+                return mainRuntimeObject(m_environment, m_compiler, m_runtime, options, ownStop);
+            },
+            m_stop);
         for (;;) {
             const bool isCompiled = compile();
             bool hasLearned = false;
@@ -98,6 +66,7 @@ public:
 
     std::vector<Dependency> dependencies() const {
         std::vector<Dependency> all = m_remedies.dependencies();
+        all.insert(all.end(), m_steps.dependencies.begin(), m_steps.dependencies.end());
         for (const auto& object : m_objects)
             all.insert(all.end(), object->output().dependencies.begin(), object->output().dependencies.end());
         // Where two saw different texts at one path, both stay, and the entry can never be hit.
@@ -108,7 +77,7 @@ public:
 
     bool isCacheable() const {
         const auto isDetermined = [](const auto& object) { return !object->output().uncacheableBecause; };
-        return std::ranges::all_of(m_objects, isDetermined) && !mayLinkOwnLibraries(m_requests.front().options);
+        return std::ranges::all_of(m_objects, isDetermined) && !m_steps.uncacheableBecause;
     }
 
 private:
@@ -116,12 +85,17 @@ private:
         const std::size_t knownFolders = m_remedies.includeFolders().size();
         const bool isNew = m_remedies.learn(log, request, m_toolkit);
         const auto added = std::span(m_remedies.includeFolders()).subspan(knownFolders);
-        for (CompileRequest& each : m_requests)
+        for (CompileRequest& each : m_requests) {
             each.options.includeFolders.insert(each.options.includeFolders.end(), added.begin(), added.end());
+            each.target = m_remedies.target().value_or(each.target);
+        }
         return isNew;
     }
 
     bool compile() {
+        for (const auto& failed : m_objects) // What was sought in vain led to a remedy.
+            std::ranges::copy_if(failed->output().dependencies, std::back_inserter(m_steps.dependencies),
+                                 &Dependency::isAbsent);
         m_objects.clear();
         m_objects.resize(m_requests.size());
         inParallel(m_requests.size(), 1, [&](std::size_t begin, std::size_t end) {
@@ -139,7 +113,8 @@ private:
         });
     }
 
-    LinkResult link(ByteView runtimeObject) const {
+    LinkResult link(ByteView runtimeObject) {
+        WorkFolder& folder = m_objects.front()->folder();
         LinkRequest request{m_environment,
                             m_compiler,
                             m_runtime,
@@ -147,11 +122,12 @@ private:
                             linksSeparately(),
                             programOptions(m_requests.front(), m_remedies),
                             {},
-                            m_objects.front()->folder().path(),
-                            m_requests.front().workingFolder};
+                            folder};
         for (const auto& object : m_objects)
             request.objects.push_back(object->file());
         LinkResult linked = linkProgram(request, m_stop);
+        if (linked.executable)
+            recordDependencies(m_requests.front(), m_toolkit, folder, linkedProgramIn(folder), m_steps);
         for (std::size_t index = 0; index < m_objects.size(); ++index) {
             linked.log = replaceAll(m_objects[index]->folder().withRealPaths(std::move(linked.log)),
                                     m_objects[index]->file().native(), m_requests[index].sourcePath.native());
@@ -211,6 +187,7 @@ private:
     std::stop_token m_stop;
     BuildRemedies m_remedies;
     std::vector<std::unique_ptr<ProgramObject>> m_objects;
+    CompileOutput m_steps; ///< What the link and the compiles that failed depend on.
 };
 
 } // namespace
@@ -219,13 +196,15 @@ ProgramBuild buildProgram(const Environment& environment, const ProgramSources& 
                           Runtime runtime, const std::stop_token& stop) {
     SourceFiles files(sources.unsavedFiles);
     std::vector<CompileRequest> requests = requestsFor(sources, target, files);
-    const std::string compiler = nvccIdentity(environment.toolkit.required());
-    const CacheKey key = programKey(requests, runtime, compiler);
+    const Toolkit& toolkit = environment.toolkit.required();
+    const std::string compiler = nvccIdentity(toolkit);
+    CacheKey key =
+        buildKey(fmt::format("program {} {}", programRecipe, runtimeSourcesHash()), compiler, requests, toolkit);
+    key.push_back({"runtime", runtime == Runtime::StandIn ? "Kernelpad's" : "NVIDIA's"});
     Cache cache(environment.cacheRoot);
-    if (const CacheLookup lookup = sources.usesCache ? cache.find(key, files) : CacheLookup(); lookup.entry) {
-        Build build = fromCacheEntry(*lookup.entry);
-        std::vector<Diagnostic> diagnostics = build.diagnostics;
-        return {std::move(build), std::move(diagnostics), true};
+    if (CachedBuild cached(sources.usesCache ? cache.find(key, files) : CacheLookup(), true); cached.build) {
+        std::vector<Diagnostic> diagnostics = cached.build->diagnostics;
+        return {std::move(cached.build), std::move(diagnostics), true};
     }
 
     const Stopwatch watch;

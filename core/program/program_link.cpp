@@ -2,7 +2,6 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/base/tool_run.h"
 #include "core/program/runtime_objects.h"
 
 #include <set>
@@ -68,7 +67,7 @@ public:
                              [&](const std::string& option) { return !isStandIn || !namesNvidiaLibrary(option); });
         if (m_request.linksSeparately && !linkDeviceCode())
             return std::move(m_result);
-        m_command.insert(m_command.end(), {"--no-device-link", "--output-file", m_request.folder / "program",
+        m_command.insert(m_command.end(), {"--no-device-link", "--output-file", linkedProgramIn(m_request.folder),
                                            "-Xcompiler=-fopenmp", "-Xlinker=--as-needed"});
         if (!m_request.runtimeObject.empty()) {
             m_command.emplace_back(isStandIn ? "--cudart=none" : "-Xlinker=--wrap=__cudaPushCallConfiguration");
@@ -78,7 +77,7 @@ public:
         for (;;) {
             const bool isLinked = run(m_command);
             if (isLinked)
-                m_result.executable = OpenFile(m_request.folder / "program").readAll(limits::binaryImageBytes);
+                m_result.executable = OpenFile(linkedProgramIn(m_request.folder)).readAll(limits::binaryImageBytes);
             std::set<std::string> names = undefinedNamesIn(m_result.log);
             std::erase_if(names, [&](const std::string& name) { return m_supplied.contains(name); });
             if (isLinked || !(isStandIn ? standInFor(names) : addLibrariesFor(names)))
@@ -88,14 +87,14 @@ public:
 
 private:
     bool run(const std::vector<std::string>& command) {
-        ToolResult ended = runTool(command, {m_request.workingFolder, m_request.folder, m_stop});
+        ToolResult ended = m_request.folder.run(command, m_stop);
         m_result.log = std::move(ended.output);
         return ended.succeeded;
     }
 
     /// nvcc leaves this step out of a link without its own runtime.
     bool linkDeviceCode() {
-        const std::string object = m_request.folder / "device.o";
+        const std::string object = m_request.folder.path() / "device.o";
         std::vector<std::string> command = m_command;
         command.insert(command.end(), {"--device-link", "--output-file", object});
         m_command.insert(m_command.end(), {object, "-lcudadevrt"});
@@ -103,7 +102,7 @@ private:
     }
 
     void addFile(std::string_view ending, ByteView contents) {
-        m_command.push_back(m_request.folder / fmt::format("part{}{}", m_command.size(), ending));
+        m_command.push_back(m_request.folder.path() / fmt::format("part{}{}", m_command.size(), ending));
         writeFileAtomically(m_command.back(), contents, FileRole::Disposable);
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compile/nvcc/work_folder.h"
 #include "core/program/program_build.h"
 
 namespace kp {
@@ -12,8 +13,7 @@ struct LinkRequest {
     bool linksSeparately = false;
     std::vector<std::string> options; ///< For nvcc.
     std::vector<fs::path> objects;
-    fs::path folder; ///< Private, and of a plain name.
-    fs::path workingFolder;
+    const WorkFolder& folder;
 };
 
 struct LinkResult {
@@ -25,6 +25,10 @@ struct LinkResult {
 /// The stand-in, or the watcher for NVIDIA's runtime. Empty where that lacks CUPTI.
 Bytes mainRuntimeObject(const Environment& environment, const std::string& compiler, Runtime runtime,
                         const BuildOptions& options, const std::stop_token& stop);
+
+inline fs::path linkedProgramIn(const WorkFolder& folder) {
+    return folder.path() / "program";
+}
 
 /// Links a program's objects with its runtime, and with those of NVIDIA's libraries that it turns out to use.
 LinkResult linkProgram(const LinkRequest& request, const std::stop_token& stop);

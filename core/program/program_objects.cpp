@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/base/tool_run.h"
 #include "core/compile/nvcc/nvcc_compiler.h"
 #include "core/compile/nvcc/nvcc_dependencies.h"
 #include "core/compile/nvcc/nvcc_options.h"
@@ -43,6 +42,13 @@ void requireProgramSource(const fs::path& file) {
 std::vector<std::string> programOptions(const CompileRequest& request, const BuildRemedies& remedies) {
     std::vector<std::string> words = nvccOptions(request);
     std::erase(words, "--ptxas-options=-v");
+    // By itself, sm_90a also asks for PTX of plain compute_90, which cannot hold what only sm_90a has.
+    if (const Target ptx{request.target.capability, true, request.target.variant};
+        ptx.variant != '\0' && !request.target.isPtx) {
+        std::erase(words, "--gpu-architecture=" + request.target.name());
+        words.insert(words.end(), {"--gpu-architecture=" + ptx.name(),
+                                   fmt::format("--gpu-code={},{}", request.target.name(), ptx.name())});
+    }
     if (remedies.linksSeparately() && !hasOption(request.options, {"rdc", "relocatable-device-code"}))
         words.emplace_back("--relocatable-device-code=true");
     return words;
@@ -53,7 +59,6 @@ ProgramObject::ProgramObject(const CompileRequest& request, const BuildRemedies&
     : m_folder(request) {
     const fs::path ours = m_folder.path() / "runtime";
     const fs::path ourHeaders = ours / "resources/runtime/include";
-    const fs::path ruleFile = m_folder.path() / "source.d";
     const std::string_view language = languageOf(request.sourcePath);
     writeRuntimeSources(ours);
     writeFileAtomically(ours / "options", asBytes(prefixMapsOf(m_folder)), FileRole::Disposable);
@@ -65,9 +70,7 @@ ProgramObject::ProgramObject(const CompileRequest& request, const BuildRemedies&
                                    m_folder.input(),
                                    "--output-file",
                                    file(),
-                                   "--generate-dependencies-with-compile",
-                                   "--dependency-output",
-                                   ruleFile,
+
                                    fmt::format("-Xcompiler=-g1,-fopenmp,-fno-diagnostics-show-caret,-idirafter{},@{}",
                                                ourHeaders.string(), (ours / "options").string())};
     std::ranges::move(m_folder.includeOptions(), std::back_inserter(words));
@@ -79,13 +82,9 @@ ProgramObject::ProgramObject(const CompileRequest& request, const BuildRemedies&
     if (!remedies.olderParts().empty())
         words.insert(words.end(), {"--pre-include", ourHeaders / "older_cuda.h"});
 
-    const ToolResult ended = runNvcc(words, {request.workingFolder, m_folder.path(), stop});
+    const ToolResult ended = runNvcc(words, m_folder, stop);
     m_output.succeeded = ended.succeeded;
-    if (ended.succeeded) {
-        std::vector<std::string> read = parseMakeRule(readFile(ruleFile, limits::sourceBytes));
-        std::erase_if(read, [&](const std::string& path) { return path.starts_with(ours.native()); });
-        recordDependencies(request, toolkit, m_folder, read, m_output);
-    }
+    recordDependencies(request, toolkit, m_folder, m_folder.source(), m_output);
     readNvccLog(request, m_folder, ended.output, m_output);
 }
 

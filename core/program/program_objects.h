@@ -12,7 +12,7 @@ public:
     ProgramObject(const CompileRequest& request, const BuildRemedies& remedies, const Toolkit& toolkit,
                   const std::stop_token& stop);
 
-    const WorkFolder& folder() const { return m_folder; }
+    WorkFolder& folder() { return m_folder; }
     fs::path file() const { return m_folder.path() / "source.o"; }
     /// Whether it compiled, with its log, its diagnostics and its dependencies.
     const CompileOutput& output() const { return m_output; }

@@ -4,11 +4,9 @@
 #include "core/base/limits.h"
 #include "core/base/sha256.h"
 #include "core/base/text.h"
-#include "core/base/tool_run.h"
 #include "core/base/units.h"
-#include "core/cache/cache.h"
-#include "core/compile/build.h"
-#include "core/compile/nvcc/work_folder.h"
+#include "core/compile/cached_builds.h"
+#include "core/compile/nvcc/nvcc_dependencies.h"
 
 namespace kp {
 namespace {
@@ -35,10 +33,10 @@ std::string wholeSourceOf(RuntimePart part) {
     return text;
 }
 
-Bytes compilePart(RuntimePart part, CompileRequest request, const Toolkit& toolkit, const std::stop_token& stop) {
-    if (const auto cupti = cuptiHeaderFolder(toolkit); cupti && part == RuntimePart::Watcher)
-        request.options.includeFolders.push_back(*cupti);
-    const WorkFolder folder(request);
+/// `inputs` gains what it depends on.
+Bytes compilePart(RuntimePart part, const CompileRequest& request, const Toolkit& toolkit, CompileOutput& inputs,
+                  const std::stop_token& stop) {
+    WorkFolder folder(request);
     writeRuntimeSources(folder.path());
     // Only the matrix products gain from the optimiser, which takes seconds.
     std::vector<std::string> command{toolkit.requiredNvcc(),
@@ -46,15 +44,18 @@ Bytes compilePart(RuntimePart part, CompileRequest request, const Toolkit& toolk
                                      "--std=c++17",
                                      "--compile",
                                      folder.input(),
-                                     "--output-file=part.o",
-                                     "--include-path=.",
+                                     "--output-file",
+                                     folder.path() / "part.o",
+                                     "--include-path",
+                                     folder.path(),
                                      "--Wno-deprecated-gpu-targets",
                                      "-w",
                                      part == RuntimePart::Blas ? "-O2" : "-O0"};
     std::ranges::move(folder.includeOptions(), std::back_inserter(command));
-    const ToolResult built = runTool(command, {folder.path(), folder.path(), stop});
+    const ToolResult built = folder.run(command, stop);
     if (!built.succeeded)
         throw missing("nvcc could not build Kernelpad's part of the program: {}", trim(built.output));
+    recordDependencies(request, toolkit, folder, folder.source(), inputs);
     return OpenFile(folder.path() / "part.o").readAll(limits::binaryImageBytes);
 }
 
@@ -91,27 +92,33 @@ std::optional<fs::path> cuptiHeaderFolder(const Toolkit& toolkit) {
 
 Bytes runtimeObject(RuntimePart part, const Environment& environment, const std::string& compiler,
                     const std::stop_token& stop) {
-    const CompileRequest request{.sourcePath = fmt::format("/kernelpad-runtime/{}.cpp", folderOf(part)),
-                                 .source = wholeSourceOf(part)};
-    const CacheKey key{{"recipe", "runtime " + runtimeSourcesHash()},
-                       {"compiler", compiler},
-                       {"path", request.sourcePath},
-                       {"source", sha256Hex(request.source)}};
+    const Toolkit& toolkit = environment.toolkit.required();
+    CompileRequest request{.sourcePath = fmt::format("/kernelpad-runtime/{}.cpp", folderOf(part)),
+                           .source = wholeSourceOf(part),
+                           .options = {.compiler = CompilerKind::Nvcc},
+                           .workingFolder = fs::current_path()};
+    if (const auto cupti = cuptiHeaderFolder(toolkit); cupti && part == RuntimePart::Watcher)
+        request.options.includeFolders.push_back(*cupti);
+    CacheKey key = buildKey("runtime " + runtimeSourcesHash(), compiler, {&request, 1}, toolkit);
+    // It takes seconds to build, and names no file of the user's, so every folder shares it.
+    std::erase_if(key, [](const KeyField& field) { return field.label == "working folder"; });
     Cache cache(environment.cacheRoot);
     SourceFiles files;
-    if (const CacheLookup lookup = cache.findUncounted(key, files); lookup.entry)
-        return fromCacheEntry(*lookup.entry).host.value().file;
+    if (CachedBuild cached(cache.findUncounted(key, files), true); cached.build)
+        return std::move(cached.build->host.value().file);
 
     const Stopwatch watch;
-    Build build{.id = entryId(key, {}),
-                .compiler = std::string(releaseIn(compiler)),
+    CompileOutput inputs;
+    Build build{.compiler = std::string(releaseIn(compiler)),
                 .sourcePath = request.sourcePath,
                 .source = request.source,
-                .host = HostCode{compilePart(part, request, environment.toolkit.required(), stop)}};
+                .host = HostCode{compilePart(part, request, toolkit, inputs, stop)}};
+    build.id = entryId(key, inputs.dependencies);
     build.compileMilliseconds = watch.milliseconds();
-    CacheEntry entry = toCacheEntry(build, key, {});
+    CacheEntry entry = toCacheEntry(build, key, std::move(inputs.dependencies));
     entry.head.summary.source.hash.clear(); // No file has this text, and that does not make the entry stale.
-    cache.store(std::move(entry));          // The program's own entry gives any warning about the disk.
+    if (!inputs.uncacheableBecause)
+        cache.store(std::move(entry)); // The program's own entry gives any warning about the disk.
     return std::move(build.host->file);
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/base/unicode.h"
 #include "core/source/source_files.h"
+#include "core/source/text_file.h"
 
 namespace kp {
 namespace {
@@ -121,7 +122,7 @@ ReportTable profileTable(const Profile& profile, const fs::path& source, const L
         const std::string prefix = file == source ? "" : file.filename().string() + ':';
         const bool hasText = line.line > 0 && line.line <= std::ssize(texts);
         addRow(file.empty() ? "none" : prefix + std::to_string(line.line), line.counts,
-               hasText ? shortened(trim(texts[line.line - 1])) : "");
+               hasText ? shortened(shownText(trim(texts[line.line - 1]))) : "");
     }
     addRow("Total", profile.total(), {});
     return table;

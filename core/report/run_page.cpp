@@ -9,6 +9,7 @@
 #include "core/report/outside_files.h"
 #include "core/report/profile_table.h"
 #include "core/source/source_files.h"
+#include "core/source/text_file.h"
 
 #include <set>
 
@@ -120,7 +121,7 @@ Html listing(const fs::path& file, std::string_view text, const RunResult& resul
     for (const std::string_view line : splitLines(text)) {
         ++number;
         lines.add("<span{}{}>{}\n</span>", isSource ? Html::of(R"( id="line{}")", number) : Html(),
-                  Html::of(marked.contains(number) ? R"( class="bad")" : ""), line);
+                  Html::of(marked.contains(number) ? R"( class="bad")" : ""), shownText(line));
     }
     return Html::of(R"(<details{}><summary>{}</summary><pre class="code">{}</pre></details>)", isSource ? " open" : "",
                     file.filename().string(), lines);

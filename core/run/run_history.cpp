@@ -10,6 +10,7 @@
 #include "core/machine/binary_build.h"
 #include "core/project/project_file.h"
 #include "core/project/source_tree.h"
+#include "core/source/text_file.h"
 
 namespace kp {
 
@@ -119,7 +120,7 @@ std::vector<NamedText> textsOf(const RunInputs& inputs) {
     for (const UnsavedFile& file : inputs.files)
         texts.push_back(
             {texts.empty() ? "Source" : pathFrom(inputs.project.sourcePath.parent_path(), file.path).string(),
-             file.text});
+             shownText(file.text)});
     texts.push_back({"Settings", formatProject(inputs.project, inputs.project.folder / "run.kpad")});
     return texts;
 }

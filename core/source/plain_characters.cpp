@@ -15,14 +15,17 @@ struct Replacement {
 };
 
 // clang-format off
-constexpr std::array<Replacement, 36> replacements{{
+constexpr std::array<Replacement, 46> replacements{{
     {"\u00A0", " "}, {"\u2002", " "}, {"\u2003", " "}, {"\u2005", " "}, {"\u2007", " "}, {"\u2009", " "},
     {"\u200A", " "}, {"\u202F", " "}, {"\u3000", " "},
     {"\u00AD", ""}, {"\u200B", ""}, {"\u200C", ""}, {"\u200D", ""}, {"\u2060", ""}, {"\uFEFF", ""},
     {"\u201C", "\""}, {"\u201D", "\""}, {"\u201E", "\""}, {"\u2033", "\""}, {"\u2018", "'"}, {"\u2019", "'"},
     {"\u2010", "-"}, {"\u2011", "-"}, {"\u2013", "-"}, {"\u2212", "-"}, {"\u2014", "--"},
     {"\u2217", "*"}, {"\u00D7", "*"}, {"\u02C6", "^"}, {"\u02DC", "~"}, {"\u2026", "..."},
-    {"\uFB00", "ff"}, {"\uFB01", "fi"}, {"\uFB02", "fl"}, {"\uFB03", "ffi"}, {"\uFB04", "ffl"}}};
+    {"\uFB00", "ff"}, {"\uFB01", "fi"}, {"\uFB02", "fl"}, {"\uFB03", "ffi"}, {"\uFB04", "ffl"},
+    // As Windows-1252 spells them.
+    {"\xA0", " "}, {"\xAD", ""}, {"\x93", "\""}, {"\x94", "\""}, {"\x91", "'"}, {"\x92", "'"}, {"\x96", "-"},
+    {"\x97", "--"}, {"\x85", "..."}, {"\xD7", "*"}}};
 // clang-format on
 
 bool isAsciiByte(char character) {
@@ -32,8 +35,7 @@ bool isAsciiByte(char character) {
 const Replacement* replacementAt(std::string_view text) {
     if (isAsciiByte(text.front()))
         return nullptr;
-    const auto* found = std::find_if(replacements.begin(), replacements.end(),
-                                     [&](const Replacement& each) { return text.starts_with(each.typographic); });
+    const auto* found = std::ranges::find(replacements, firstCharacter(text), &Replacement::typographic);
     return found == replacements.end() ? nullptr : found;
 }
 
@@ -71,7 +73,7 @@ private:
     /// A word ends at a character outside ASCII, which a comment or a string does not.
     std::size_t lengthOfUntouched() const {
         if (!isAsciiByte(m_rest.front()))
-            return 1;
+            return firstCharacter(m_rest).size();
         const std::string_view piece = m_rest.substr(0, lengthOfFirstPiece(m_rest));
         const bool isWord = piece.find_first_of("/\"'") == std::string_view::npos;
         return isWord ? std::find_if_not(piece.begin(), piece.end(), isAsciiByte) - piece.begin() : piece.size();
@@ -92,7 +94,7 @@ private:
                 return;
             }
             const bool closes = m_rest.starts_with(opening.plain);
-            copy(m_rest.front() == '\\' ? 2 : 1);
+            copy(m_rest.front() == '\\' ? 2 : firstCharacter(m_rest).size());
             if (closes)
                 return;
         }

@@ -4,11 +4,34 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/sha256.h"
+#include "core/base/text.h"
 #include "core/source/text_file.h"
+#include "core/toolkit/build_id.h"
 
+#include <algorithm>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 namespace kp {
+namespace {
+
+/// Spares reading a compiler's hundred megabytes to learn that they are no text.
+bool isMachineCode(const std::string& path) {
+    const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    return file && isAmong(file.readAt(0, 4), {"\177ELF", "!<ar", "BC\xC0\xDE"});
+}
+
+std::string hashOfNames(const fs::path& folder, const fs::path& ending) {
+    std::vector<std::string> names;
+    for (const fs::directory_entry& entry : listFolder(folder)) {
+        if (entry.path().extension() == ending)
+            names.push_back(entry.path().filename());
+    }
+    std::ranges::sort(names);
+    return sha256Hex(join(names, "/"));
+}
+
+} // namespace
 
 std::optional<SourceFiles::FileId> SourceFiles::idOf(const fs::path& path) {
     struct stat status {};
@@ -38,7 +61,7 @@ std::optional<std::string> SourceFiles::load(const std::string& path) {
     auto bytes = readFileIfPresent(path, limits::sourceBytes);
     if (!bytes)
         return std::nullopt;
-    return decodeText(std::move(*bytes), path).text;
+    return sourceText(std::move(*bytes), path);
 }
 
 const std::string* SourceFiles::text(const std::string& path) {
@@ -48,16 +71,34 @@ const std::string* SourceFiles::text(const std::string& path) {
     return known->second ? &*known->second : nullptr;
 }
 
+std::string SourceFiles::hashOf(const std::string& path) {
+    constexpr off_t largeBytes = 64 << 10;
+    if (const auto known = m_texts.find(path); known != m_texts.end() && known->second)
+        return sha256Hex(*known->second);
+    struct stat status {};
+    const bool exists = ::stat(path.c_str(), &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return std::string(Dependency::folder);
+    if (const auto star = path.rfind("/*."); !exists && star != npos && star == path.rfind('/'))
+        return "names " + hashOfNames(path.substr(0, star), path.substr(star + 2));
+    if (!exists && m_unsaved.empty()) {
+        m_texts.try_emplace(path);
+        return "";
+    }
+    try {
+        if (status.st_size < largeBytes || !isMachineCode(path)) {
+            const std::string* contents = text(path);
+            return contents != nullptr ? sha256Hex(*contents) : "";
+        }
+    } catch (const std::runtime_error&) { // NOLINT(bugprone-empty-catch): it is no text, or cannot be read.
+    }
+    return "file " + fileIdentity(path).value_or("");
+}
+
 Dependency SourceFiles::observe(const std::string& path) {
     const auto [hash, isNew] = m_hashes.try_emplace(path);
-    if (isNew) {
-        try {
-            if (const std::string* contents = text(path))
-                hash->second = sha256Hex(*contents);
-        } catch (const Error&) {
-            hash->second = "unusable";
-        }
-    }
+    if (isNew)
+        hash->second = hashOf(path);
     return {path, hash->second};
 }
 

@@ -16,10 +16,16 @@ KP_MEMBERS(UnsavedFile, path, text)
 
 /// One thing that a compile learned from the file system.
 struct Dependency {
+    static constexpr std::string_view folder = "folder";
+
     std::string path;
-    std::string hash; ///< SHA-256 of the decoded text; empty where the compiler looked and found no file.
+    /// The SHA-256 of a text, and empty where the compiler looked and found nothing. Anything else has a word for its
+    /// kind: "folder", "names" and their hash for a path such as "/src/*.cu", and "file" and the size and times of a
+    /// program or a library.
+    std::string hash;
 
     bool isAbsent() const { return hash.empty(); }
+    bool isText() const { return !isAbsent() && hash != folder && hash.find(' ') == std::string::npos; }
     bool operator==(const Dependency&) const = default;
 };
 
@@ -33,11 +39,11 @@ class SourceFiles {
 public:
     explicit SourceFiles(std::span<const UnsavedFile> unsaved = {}) : m_unsaved(unsaved) {}
 
-    /// The decoded text, or null where there is no regular file. Throws Error for one that is unreadable, not
+    /// Its sourceText(), or null where there is no regular file. Throws Error for one that is unreadable, not
     /// text, or over the size limit.
     const std::string* text(const std::string& path);
 
-    /// What `path` is now. An unusable file gets a hash that matches no text.
+    /// What `path` is now.
     Dependency observe(const std::string& path);
     bool isUnchanged(const Dependency& dependency) { return observe(dependency.path) == dependency; }
     bool isUnsaved(const fs::path& path) { return findUnsaved(path) != nullptr; }
@@ -48,6 +54,7 @@ private:
     static std::optional<FileId> idOf(const fs::path& path);
     const UnsavedFile* findUnsaved(const fs::path& path);
     std::optional<std::string> load(const std::string& path);
+    std::string hashOf(const std::string& path);
 
     std::span<const UnsavedFile> m_unsaved;
     std::vector<std::optional<FileId>> m_unsavedIds;

@@ -1,6 +1,7 @@
 #include "core/source/text_file.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/unicode.h"
 
@@ -34,7 +35,7 @@ std::string recode(std::string_view& bytes, Encoding from, Encoding to) {
     return result;
 }
 
-Encoding encodingOf(std::string_view bytes) {
+std::optional<Encoding> wideEncodingOf(std::string_view bytes) {
     const auto isAsciiPair = [&](std::size_t zeroAt) {
         return bytes.size() >= 4 && bytes[zeroAt] == 0 && bytes[zeroAt + 2] == 0 && bytes[1 - zeroAt] != 0;
     };
@@ -42,16 +43,17 @@ Encoding encodingOf(std::string_view bytes) {
         return Encoding::Utf16Little;
     if (bytes.starts_with("\xFE\xFF") || isAsciiPair(0))
         return Encoding::Utf16Big;
+    return std::nullopt;
+}
+
+Encoding narrowEncodingOf(std::string_view bytes) {
     if (isUtf8(bytes))
         return bytes.starts_with(byteOrderMark) ? Encoding::Utf8WithMark : Encoding::Utf8;
     // Windows-1252 gives no meaning to these five.
     return bytes.find_first_of("\x81\x8D\x8F\x90\x9D") == npos ? Encoding::Windows1252 : Encoding::Latin1;
 }
 
-} // namespace
-
-TextFile decodeText(std::string bytes, const fs::path& path) {
-    const Encoding encoding = encodingOf(bytes);
+TextFile decodeAs(Encoding encoding, std::string bytes, const fs::path& path) {
     std::string_view rest;
     if (encoding != Encoding::Utf8)
         rest = std::string_view(bytes).substr(bytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
@@ -65,6 +67,14 @@ TextFile decodeText(std::string bytes, const fs::path& path) {
     if (endsLinesWithCr)
         std::replace(text.begin(), text.end(), '\r', '\n');
     return {std::move(text), {encoding, endsLinesWithCr}};
+}
+
+} // namespace
+
+TextFile decodeText(std::string bytes, const fs::path& path) {
+    const std::optional<Encoding> wide = wideEncodingOf(bytes);
+    const Encoding encoding = wide ? *wide : narrowEncodingOf(bytes);
+    return decodeAs(encoding, std::move(bytes), path);
 }
 
 std::string encodeText(std::string_view text, TextFormat format) {
@@ -88,6 +98,28 @@ std::string encodeText(std::string_view text, TextFormat format) {
 
 TextFile readTextFile(const fs::path& path, std::uint64_t limitBytes) {
     return decodeText(readFile(path, limitBytes), path);
+}
+
+std::string sourceText(std::string bytes, const fs::path& path) {
+    const Encoding encoding = wideEncodingOf(bytes).value_or(Encoding::Utf8); // UTF-8 is passed on unread.
+    return decodeAs(encoding, std::move(bytes), path).text;
+}
+
+std::string readSource(const fs::path& path) {
+    return sourceText(readFile(path, limits::sourceBytes), path);
+}
+
+std::string sourceText(const TextFile& edited) {
+    if (edited.format.encoding < Encoding::Windows1252)
+        return edited.text;
+    std::string_view rest = edited.text;
+    const std::string bytes = recode(rest, Encoding::Utf8, edited.format.encoding);
+    return rest.empty() ? bytes : edited.text;
+}
+
+std::string shownText(std::string_view source) {
+    const Encoding encoding = narrowEncodingOf(source);
+    return encoding < Encoding::Windows1252 ? std::string(source) : recode(source, encoding, Encoding::Utf8);
 }
 
 } // namespace kp

@@ -38,4 +38,14 @@ std::string encodeText(std::string_view text, TextFormat format);
 
 TextFile readTextFile(const fs::path& path, std::uint64_t limitBytes);
 
+/// What the compiler is given of a file: the user's own bytes, whatever they spell, since a string literal holds them.
+/// Only a byte-order mark, UTF-16 and lines that end in a lone CR are undone. Throws as decodeText() does.
+std::string sourceText(std::string bytes, const fs::path& path);
+std::string readSource(const fs::path& path);
+/// The same of an editor's text, as it would be saved. Text that the format cannot hold stays UTF-8.
+std::string sourceText(const TextFile& edited);
+
+/// A source text in UTF-8, as the editor shows it.
+std::string shownText(std::string_view source);
+
 } // namespace kp

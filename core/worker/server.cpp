@@ -4,6 +4,7 @@
 #include "core/base/this_process.h"
 #include "core/compile/adapt/adapting_compiler.h"
 #include "core/compile/compiler_choice.h"
+#include "core/compile/nvcc/nvcc_options.h"
 #include "core/gpu/device_list.h"
 #include "core/gpu/gpu_device.h"
 #include "core/gpu/gpu_runner.h"
@@ -145,7 +146,10 @@ private:
 
 /// Variables such as NVRTC_APPEND_FLAGS change what NVRTC builds, and are in no cache key.
 void isolateCompiler() {
+    const auto keyed = nvccEnvironment();
     keepOnlyEnvironment({"PATH", "HOME", "TMPDIR"});
+    for (const auto& [name, value] : keyed)
+        setEnvironmentVariable(name.c_str(), value);
     setEnvironmentVariable("CUDA_VISIBLE_DEVICES", "");
     limitMemory(limits::compilerMemoryBytes);
 }

@@ -1,3 +1,4 @@
+#include "core/cache/entry.h"
 #include "tests/gpu/whole_program_test.h"
 
 using namespace kp;
@@ -67,6 +68,34 @@ private Q_SLOTS:
         QCOMPARE(run(), "2");
         box().write("value.h", "#define VALUE 3");
         QCOMPARE(run(), "3");
+    }
+
+    void isCachedUntilItsLibraryChangesOrItsEntryIsUnreadable() {
+        const auto makeLibrary = [&](int value) {
+            box().write("value.c", fmt::format("int value(void) {{ return {}; }}", value));
+            box().run({"sh", "-c", "gcc -c value.c && ar rcs libvalue.a value.o"});
+        };
+        const auto run = [&] {
+            const json result = exec({"--option=-L.", "--option=-lvalue"}, 0, "main.c");
+            return outputOf(result) + (result["cached"] == true ? " cached" : "");
+        };
+        const fs::path source =
+            box().write("main.c", "#include <stdio.h>\nint value(void);\nint main() { printf(\"%d\", value()); }");
+        makeLibrary(1);
+        QCOMPARE(run(), "1");
+        QCOMPARE(run(), "1 cached");
+        makeLibrary(2);
+        QCOMPARE(run(), "2");
+
+        const std::string variable = sharedCacheVariable();
+        for (const auto& file : fs::recursive_directory_iterator(variable.substr(variable.find('=') + 1))) {
+            if (file.path().extension() != ".kpe")
+                continue;
+            if (const EntryHead head = readEntry(file).head; head.summary.source.path == source)
+                writeFileAtomically(file, encodeEntry({head, Bytes{0xff}}));
+        }
+        QCOMPARE(run(), "2");
+        QCOMPARE(run(), "2 cached");
     }
 
     void aProgramFromAnOlderBookBuildsWithNotes() {

@@ -39,7 +39,7 @@ Answer ask(QWidget* window, const QString& question, const QString& detail, cons
 /// Nothing where the file is gone or cannot be read.
 std::optional<std::string> textNowIn(const fs::path& file) {
     try {
-        return readTextFile(file, limits::sourceBytes).text;
+        return readSource(file);
     } catch (const Error&) {
         return std::nullopt;
     }

@@ -72,7 +72,7 @@ std::vector<IncludedFile> includeTreeOf(const Build& build, const EntryHead& hea
     std::set<fs::path> listed{build.sourcePath};
     for (const Dependency& dependency : head.dependencies) {
         const fs::path path = absolutePath(dependency.path);
-        if (dependency.isAbsent() || !listed.insert(path).second)
+        if (!dependency.isText() || !listed.insert(path).second)
             continue;
         returnToIncluder(open, dependency.path);
         const bool hasChanged = !files.isUnchanged(dependency);

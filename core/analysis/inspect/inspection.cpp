@@ -7,6 +7,7 @@
 #include "core/base/units.h"
 #include "core/cache/binary_file.h"
 #include "core/cache/scan.h"
+#include "core/source/text_file.h"
 
 #include <algorithm>
 
@@ -40,7 +41,7 @@ void addEntry(ByteView file, Inspection& inspection) {
     const auto build = std::make_shared<const Build>(fromCacheEntry(entry));
     inspection.build = build;
     inspection.facts = factsOf(*build, entry.head.summary);
-    inspection.sources = {{build->sourcePath.filename().string(), build->source}};
+    inspection.sources = {{build->sourcePath.filename().string(), shownText(build->source)}};
     inspection.includes = includeTreeOf(*build, entry.head);
 
     BinaryImage image = readBinary(build->cubin.empty() ? asBytes(build->ptx) : ByteView(build->cubin)).front();

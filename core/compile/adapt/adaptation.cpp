@@ -44,8 +44,8 @@ private:
     }
 
     void collectNames(Lexemes outsideNames) {
-        std::unordered_set<std::string_view> used(m_source.unit.testedLibraryMacros.begin(),
-                                                  m_source.unit.testedLibraryMacros.end());
+        std::unordered_set<std::string_view> used(m_source.unit.testedSystemMacros.begin(),
+                                                  m_source.unit.testedSystemMacros.end());
         std::unordered_set<std::string_view> unqualified;
         bool usesAllOfStd = false;
         const auto note = [&](std::string_view name, std::string_view previous, std::string_view qualifier,
@@ -54,7 +54,7 @@ private:
             if (previous == "." || previous == "->" || (name == "half" && isAmong(next, {"=", ";", "]", "+", "-"})))
                 return;
             used.insert(name);
-            usesAllOfStd = usesAllOfStd || (name == "std" && previous == "namespace");
+            usesAllOfStd = usesAllOfStd || (name == "std" && previous == "namespace" && qualifier == "using");
             if (previous == "::" && qualifier == "std")
                 m_names.standard.insert(name);
             else if (previous != "::" && isAmong(next, {"<", "("}))
@@ -73,23 +73,35 @@ private:
                 continue;
             m_names.global.insert(name);
             // The compiler's own min and max are found first, and take arguments of two types.
-            if (usesAllOfStd && unqualified.contains(name) && hasDeviceVersion(name) && !isBuiltInName(name) &&
-                !isAmong(name, {"min", "max"}))
+            if (usesAllOfStd && unqualified.contains(name) && !isOwnTrait(name) && hasDeviceVersion(name) &&
+                !isBuiltInName(name) && !isAmong(name, {"min", "max"}))
                 m_names.standard.insert(name);
         }
+        // A library that knows NVRTC declares what it needs of std.
+        for (const Declaration& each : m_source.declarations.all()) {
+            if (each.scope == "std::" && !each.parent && isKept(each.nameAt))
+                m_names.standard.erase(each.name());
+        }
+    }
+
+    /// Type traits are known only by how their names start.
+    bool isOwnTrait(std::string_view name) const {
+        return contains(name, "_") && !m_source.declarations.named(name).empty();
     }
 
     bool isDropped(const Include& include) const {
         if (include.kind == HeaderKind::Device)
             return include.name.starts_with("thrust/") && !m_names.global.contains("thrust");
-        return include.kind == HeaderKind::Missing || (m_isForNvrtc && include.kind != HeaderKind::Own);
+        return m_isForNvrtc ? include.kind != HeaderKind::Own
+                            : include.kind == HeaderKind::Missing && !include.isInstalled;
     }
 
     void remarkOnMissing(const Include& include) {
         // One in quotes is the user's own, and may hold a macro that changes the kernels.
         m_result.remarks.push_back(
             m_source.diagnosticAt(include.directive, include.isQuoted ? Severity::Warning : Severity::Note,
-                                  fmt::format("the header {} was not found, and was left out", quote(include.name))));
+                                  fmt::format("the header {} {}, and was left out", quote(include.name),
+                                              include.isInstalled ? "is the system's" : "was not found")));
     }
 
     void remarkOnNearby(const HeaderSearch::NearbyHeader& header) {
@@ -111,7 +123,7 @@ private:
         for (const Include& include : m_source.unit.includes) {
             if (isDropped(include))
                 dropped.push_back(include.directive);
-            if (include.kind == HeaderKind::Missing && missing.insert(include.name).second)
+            if (include.kind == HeaderKind::Missing && isDropped(include) && missing.insert(include.name).second)
                 remarkOnMissing(include);
             m_names.wantsCub = m_names.wantsCub || (include.name.starts_with("cub/") && isDropped(include));
         }
@@ -144,8 +156,14 @@ private:
 
     void addStandIns() {
         CompileRequest& request = m_result.request;
-        for (UnsavedFile& header : standInHeaders())
-            request.unsavedHeaders.push_back(std::move(header));
+        m_names.hasOwnInt64 = std::ranges::any_of(m_source.declarations.all(), [this](const Declaration& each) {
+            return isWideIntegerName(each.name()) && isKept(each.nameAt) && each.scope.empty() && !each.parent &&
+                   std::ranges::count(m_code.lexemesOf(each.range), "long", &Lexeme::text) == 2;
+        });
+        std::ranges::move(standInHeaders(m_names), std::back_inserter(request.unsavedHeaders));
+        if (SourceFiles files; !m_names.hasOwnInt64)
+            std::ranges::move(headersWithSystemIntegers(m_source.headers.toolkit(), files),
+                              std::back_inserter(request.unsavedHeaders));
         request.options.includeFolders.push_back(fs::path(standInFolder).parent_path());
         if (std::string prelude = preludeFor(m_names); !prelude.empty()) {
             const std::string path = fs::path(standInFolder) / "prelude.h";

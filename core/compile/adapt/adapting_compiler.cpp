@@ -3,10 +3,13 @@
 #include "core/base/error.h"
 #include "core/base/sha256.h"
 #include "core/base/text.h"
+#include "core/compile/adapt/causes.h"
 #include "core/compile/adapt/demotion.h"
 #include "core/compile/adapt/explanations.h"
 #include "core/compile/adapt/includers.h"
 #include "core/compile/adapt/stand_ins.h"
+#include "core/compile/adapt/unknown_names.h"
+#include "core/compile/needed_target.h"
 
 namespace kp {
 namespace {
@@ -15,11 +18,11 @@ using namespace adapt;
 
 constexpr std::size_t mostRounds = 5;
 
-void addScannedFiles(ScannedSource& source, std::vector<Dependency>& dependencies) {
+void addNewPaths(std::vector<Dependency> others, std::vector<Dependency>& dependencies) {
     std::set<std::string> paths;
     for (const Dependency& dependency : dependencies)
         paths.insert(dependency.path);
-    for (Dependency& dependency : source.headers.dependencies()) {
+    for (Dependency& dependency : others) {
         if (!paths.contains(dependency.path))
             dependencies.push_back(std::move(dependency));
     }
@@ -40,7 +43,11 @@ public:
 
     CompileOutput run() {
         CompileOutput output = compileEitherWay();
+        offerUndefinedNames(m_source, output);
         reportOnKernels(m_source, m_refused, output);
+        addNewPaths(m_source.headers.dependencies(), output.dependencies);
+        if (m_request.options.compiler == CompilerKind::Nvrtc && !output.uncacheableBecause && m_source.mayReadClock())
+            output.uncacheableBecause = "the source uses __TIME__ or __DATE__";
         return output;
     }
 
@@ -54,18 +61,23 @@ private:
     CompileOutput compileEitherWay() {
         const bool isNvrtc = m_request.options.compiler == CompilerKind::Nvrtc;
         std::optional<CompileOutput> plain;
-        if (!isNvrtc || !m_source.isCertainlyNotForNvrtc()) {
+        if (!isNvrtc || (!m_source.isCertainlyNotForNvrtc() && !m_source.meansMoreToNvcc())) {
             plain = compileWithInstances(m_request);
             if (plain->succeeded)
                 return std::move(*plain);
         }
         Adaptation first(m_source, m_instances, {});
-        if (plain && (!first.changesAnything || (!isNvrtc && areAllInDeviceCode(plain->diagnostics, first))))
+        if (plain && (!first.changesAnything || (!isNvrtc && areAllInDeviceCode(plain->diagnostics, first)))) {
+            leadWithCause(m_source, nullptr, *plain);
             return std::move(*plain);
+        }
         Round round = compileAdapted(std::move(first));
         explainAdaptation(m_source, round.adaptation, round.output);
-        if (round.output.succeeded)
-            dependOnOriginals(round.adaptation, round.output.dependencies);
+        judgeUnknownNames(m_source, round.adaptation, round.output);
+        leadWithCause(m_source, &round.adaptation, round.output);
+        dependOnOriginals(round.adaptation, round.output.dependencies);
+        if (plain) // Whatever would let it compile as it is must be noticed.
+            addNewPaths(std::move(plain->dependencies), round.output.dependencies);
         return std::move(round.output);
     }
 
@@ -155,7 +167,7 @@ private:
         return nullptr;
     }
 
-    /// A later look-up reads the user's files, not what was made of them, and must look wherever the scan did.
+    /// A later look-up reads the user's files, not what was made of them.
     void dependOnOriginals(const Adaptation& adaptation, std::vector<Dependency>& dependencies) {
         std::set<std::string> rewritten;
         for (const UnsavedFile& header : adaptation.request.unsavedHeaders)
@@ -165,7 +177,6 @@ private:
             if (rewritten.contains(dependency.hash))
                 dependency = m_source.headers.files().observe(dependency.path);
         }
-        addScannedFiles(m_source, dependencies);
     }
 
     ScannedSource& m_source;
@@ -179,6 +190,26 @@ private:
 } // namespace
 
 CompileOutput AdaptingCompiler::compile(const CompileRequest& request, const std::stop_token& stop) {
+    CompileOutput output = compileAsAsked(request, stop);
+    std::optional<Target> needed = request.target.isPtx ? specificTargetFor(output.ptx, request.target) : std::nullopt;
+    for (const Diagnostic& error : output.diagnostics)
+        needed = needed ? needed : specificTargetFor(error, request.target);
+    if (needed) {
+        CompileRequest specific = request;
+        specific.target = *needed;
+        if (CompileOutput other = compileAsAsked(specific, stop); other.succeeded) {
+            addNewPaths(std::move(output.dependencies), other.dependencies);
+            const Diagnostic note{.severity = Severity::Note, .message = describeChoiceOf(*needed)};
+            addRemarks({&note, 1}, other);
+            other.neededTarget = needed;
+            return other;
+        }
+    }
+    adviseOnTargets(output.diagnostics);
+    return output;
+}
+
+CompileOutput AdaptingCompiler::compileAsAsked(const CompileRequest& request, const std::stop_token& stop) {
     std::optional<ScannedSource> source;
     try {
         source.emplace(request, m_toolkit);
@@ -191,8 +222,7 @@ CompileOutput AdaptingCompiler::compile(const CompileRequest& request, const std
     }
     const std::vector<Diagnostic> notes = takeUsesFromIncluders(*source, m_toolkit);
     CompileOutput output = Attempts(*source, m_inner, stop).run();
-    if (!notes.empty())
-        addScannedFiles(*source, output.dependencies);
+
     addRemarks(notes, output);
     return output;
 }

@@ -6,7 +6,8 @@
 namespace kp {
 
 /// Makes another compiler take whole programs: host code is left out, and template arguments and launch sizes are
-/// read from it. A source that the other compiler accepts is left unchanged. See docs/reference/host-code.md.
+/// read from it. A source that the other compiler accepts, and reads as nvcc does, is left unchanged. One that needs
+/// sm_90a or its like is built for that. See docs/reference/host-code.md.
 class AdaptingCompiler : public Compiler {
 public:
     AdaptingCompiler(Toolkit toolkit, Compiler& inner) : m_toolkit(std::move(toolkit)), m_inner(inner) {}
@@ -15,6 +16,8 @@ public:
     std::vector<int> supportedCapabilities() override { return m_inner.supportedCapabilities(); }
 
 private:
+    CompileOutput compileAsAsked(const CompileRequest& request, const std::stop_token& stop);
+
     Toolkit m_toolkit;
     Compiler& m_inner;
 };

@@ -84,10 +84,13 @@ std::optional<Index> findUseOfHiddenVariable(const ScannedSource& source, const 
     return std::nullopt;
 }
 
-/// What only host code used is unused now, and libcu++ defines some macros of the prelude in other words.
+/// What only host code used is unused now, libcu++ defines some macros of the prelude in other words, and the branches
+/// for GCC are taken.
 bool isCausedByAdapting(const ScannedSource& source, const Adaptation& adaptation, const Diagnostic& diagnostic) {
     if (diagnostic.severity != Severity::Warning)
         return false;
+    if (diagnostic.message == "unrecognized #pragma" && contains(diagnostic.excerpt, "GCC"))
+        return true;
     const Range line = source.rangeOf(diagnostic);
     if (contains(diagnostic.message, "redefinition of macro"))
         return contains(diagnostic.message, standInFolder);
@@ -100,35 +103,6 @@ bool isCausedByAdapting(const ScannedSource& source, const Adaptation& adaptatio
     return adaptation.verdicts[*around].treatment == Treatment::DeclaredOnly ||
            (isOfWhole && isOfName &&
             (contains(diagnostic.message, "never referenced") || contains(diagnostic.message, "never used")));
-}
-
-bool needsNvcc(const ScannedSource& source, const Adaptation& adaptation, const Diagnostic& error) {
-    if (contains(error.file, "/thrust/"))
-        return true;
-    const Range line = source.rangeOf(error);
-    const auto name = findNameForNvcc(source.code, line);
-    // No compiler has these on the device.
-    return name && adaptation.edits[*name] == Edit::Keep &&
-           !isAmong(source.code.text(*name + 2), {"cout", "cerr", "endl", "string", "vector", "map", "rand"});
-}
-
-/// As tuning parameters are spelled, by custom or by Kernel Tuner.
-bool looksLikeMacro(std::string_view name) {
-    return isInCapitals(name) || name.starts_with("block_size_") || name.starts_with("tile_size") ||
-           name.starts_with("grid_size_");
-}
-
-void addOpenMacros(const ScannedSource& source, CompileOutput& output) {
-    std::set<std::string> seen;
-    for (Diagnostic& error : output.diagnostics) {
-        const std::string name = error.message.ends_with("is undefined") ? undefinedNameIn(error) : "";
-        const bool isOpen = looksLikeMacro(name) && source.declarations.named(name).empty() &&
-                            !contains(withoutSpaces(error.excerpt), name + '(') && !source.rangeOf(error).empty();
-        if (!isOpen || !seen.insert(name).second)
-            continue;
-        output.report.openFields.push_back({OpenFieldKind::Macro, name, {}, error.file, error.line});
-        error.details.push_back(fmt::format("If {0} is a setting, give it a value: -D {0}=VALUE.", name));
-    }
 }
 
 bool isInstanceOf(std::string_view instance, const Declaration& kernel) {
@@ -212,16 +186,9 @@ void refuseUsesOfHostCode(const ScannedSource& source, const Adaptation& adaptat
 void explainAdaptation(const ScannedSource& source, const Adaptation& adaptation, CompileOutput& output) {
     std::erase_if(output.diagnostics,
                   [&](const Diagnostic& each) { return isCausedByAdapting(source, adaptation, each); });
-    const bool isNvrtc = source.request.options.compiler == CompilerKind::Nvrtc;
     for (Diagnostic& error : output.diagnostics) {
-        if (error.severity != Severity::Error)
-            continue;
-        explainUseOfHostCode(source, adaptation, error);
-        if (isNvrtc && !output.report.needsNvcc && needsNvcc(source, adaptation, error)) {
-            output.report.needsNvcc = true;
-            error.details.emplace_back("NVRTC cannot build Thrust, nor most of the C++ standard library. nvcc can: "
-                                       "choose it as the compiler (--compiler nvcc).");
-        }
+        if (error.severity == Severity::Error)
+            explainUseOfHostCode(source, adaptation, error);
     }
     output.report.hostLines = adaptation.hostLines;
     addRemarks(adaptation.remarks, output);
@@ -229,7 +196,7 @@ void explainAdaptation(const ScannedSource& source, const Adaptation& adaptation
 
 void reportOnKernels(const ScannedSource& source, std::span<const std::string> refused, CompileOutput& output) {
     attachSites(source, output.kernels);
-    addOpenMacros(source, output);
+
     std::vector<Diagnostic> remarks;
     std::set<std::size_t> open(source.kernels.openTemplates.begin(), source.kernels.openTemplates.end());
     for (const KernelUse& use : source.kernels.uses) {

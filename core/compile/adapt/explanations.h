@@ -5,6 +5,9 @@
 /// What is added to the compiler's output, so that it speaks of the source as the user wrote it.
 namespace kp::adapt {
 
+/// Ends the message of an error that sets SourceReport::needsNvcc.
+inline constexpr std::string_view adviceOfNvcc = ". Choose nvcc as the compiler (--compiler nvcc)";
+
 /// Fails the output for a use that the compiler cannot notice: a call of a function that has lost its body where there
 /// is no ptxas, or a host variable whose name has found another.
 void refuseUsesOfHostCode(const ScannedSource& source, const Adaptation& adaptation, CompileOutput& output);

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/user_folders.h"
 #include "core/compile/adapt/library_headers.h"
 #include "core/compile/common_options.h"
 #include "core/source/directives.h"
@@ -52,6 +53,21 @@ const std::string* HeaderSearch::look(const fs::path& path) {
     if (m_lookedAt.size() > 10 * limits::includedFiles)
         throw badInput("The source includes more than the limit of {}.", counted(limits::includedFiles, "file"));
     return m_files.text(path);
+}
+
+void HeaderSearch::dependOn(const std::string& path) {
+    m_lookedAt.insert(path);
+    m_files.observe(path);
+}
+
+bool HeaderSearch::isInstalled(const std::string& name) {
+    std::string folders = "/usr/local/include:/usr/include";
+    for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+        folders += ':' + environmentVariable(variable).value_or("");
+    const std::string lines = replaceAll(folders, ":", "\n");
+    return std::ranges::any_of(splitLines(lines), [&](const fs::path& folder) {
+        return folder.is_absolute() && look(folder / name) != nullptr;
+    });
 }
 
 std::optional<FoundHeader> HeaderSearch::findOwn(std::span<const fs::path> folders, const std::string& name) {
@@ -111,7 +127,9 @@ FoundHeader HeaderSearch::find(const std::string& name, bool isQuoted, const std
         return isDeviceHeader(name) ? FoundHeader{.kind = HeaderKind::Device, .macros = macrosOf(folder / name)}
                                     : FoundHeader{HeaderKind::Host};
     }
-    return findNearby(name).value_or(FoundHeader{HeaderKind::Missing});
+    if (auto found = findNearby(name))
+        return *found;
+    return {.kind = HeaderKind::Missing, .isInstalled = isInstalled(name)};
 }
 
 std::vector<Dependency> HeaderSearch::dependencies() {

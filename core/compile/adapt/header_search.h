@@ -23,12 +23,17 @@ public:
     /// The file's text, or null. It becomes a dependency.
     const std::string* look(const fs::path& path);
 
+    /// Makes a dependency of what is not read here.
+    void dependOn(const std::string& path);
+
     /// The first header that was found in each folder that the user did not name.
     std::span<const NearbyHeader> nearbyHeaders() const { return m_nearbyHeaders; }
     std::vector<Dependency> dependencies();
     SourceFiles& files() { return m_files; }
+    const Toolkit& toolkit() const { return m_toolkit; }
 
 private:
+    bool isInstalled(const std::string& name);
     std::vector<std::string> macrosOf(const fs::path& libraryHeader);
     std::optional<scan::FoundHeader> findOwn(std::span<const fs::path> folders, const std::string& name);
     std::optional<scan::FoundHeader> findNearby(const std::string& name);

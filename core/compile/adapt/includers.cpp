@@ -6,12 +6,13 @@
 namespace kp::adapt {
 namespace {
 
-std::vector<fs::path> programsNear(const fs::path& header) {
+std::vector<fs::path> programsNear(const fs::path& header, HeaderSearch& search) {
     constexpr std::size_t levels = 3;
     constexpr std::size_t mostPrograms = 20;
     std::vector<fs::path> programs;
     const std::vector<fs::path> folders = trustedAncestors(header);
     for (const fs::path& folder : std::span(folders).first(std::min(folders.size(), levels))) {
+        search.dependOn(folder / "*.cu");
         const std::size_t earlier = programs.size();
         for (const fs::directory_entry& entry : listFolder(folder)) {
             if (entry.path().extension() == ".cu")
@@ -52,21 +53,21 @@ std::vector<Diagnostic> takeUsesFromIncluders(ScannedSource& header, const Toolk
     CompileRequest request = header.request;
     request.unsavedHeaders.insert(request.unsavedHeaders.begin(), {path, request.source});
     std::vector<Diagnostic> notes;
-    for (const fs::path& candidate : programsNear(path)) {
+    for (const fs::path& candidate : programsNear(path, header.headers)) {
         try {
-            const std::string* text =
-                header.kernels.openTemplates.empty() ? nullptr : header.headers.files().text(candidate);
+            const std::string* text = header.kernels.openTemplates.empty() ? nullptr : header.headers.look(candidate);
             if (text == nullptr)
                 continue;
             request.sourcePath = candidate;
             request.source = *text;
-            const ScannedSource program(request, toolkit);
+            ScannedSource program(request, toolkit);
+            // One that gives no instance today may come to, by an edit to any of its files.
+            for (const Dependency& each : program.headers.dependencies()) {
+                if (absolutePath(each.path) != path)
+                    header.headers.dependOn(each.path);
+            }
             if (!takeUses(program, header))
                 continue;
-            for (const scan::ScannedFile& file : program.unit.files) {
-                if (file.path != path)
-                    header.headers.look(file.path);
-            }
             notes.push_back(
                 {.severity = Severity::Note,
                  .message = fmt::format("template arguments were taken from the launches in {}", candidate.string())});

@@ -52,7 +52,18 @@ bool isStandardHeader(std::string_view name) {
     return isOfCppLibrary(name) || (name.starts_with('c') && isOfCLibrary(name.substr(1)));
 }
 
+bool bringsFixedWidthIntegers(std::string_view name) {
+    // clang-format off
+    return startsWithAny(name, {"cuda/", "cublas", "cudnn", "cusparse", "cuda_pipeline", "cuda_awbarrier", "torch/"}) ||
+           isAmong(name, {"stdint.h", "cstdint", "inttypes.h", "cinttypes", "cuda.h", "atomic", "bitset", "chrono", "complex",
+                          "filesystem", "fstream", "future", "iomanip", "iostream", "istream", "iterator", "memory", "mutex",
+                          "ostream", "random", "sstream", "stdexcept", "string", "string_view", "thread"});
+    // clang-format on
+}
+
 bool isDeviceHeader(std::string_view name) {
+    if (constexpr std::string_view folder = "cccl/"; name.starts_with(folder))
+        name.remove_prefix(folder.size());
     if (name == "cub/cub.cuh" || name.ends_with("_host.h") || startsWithAny(name, {"cub/device/", "cub/util_alloc"}))
         return false;
     return isAmong(name, {"cuda.h", "cudaTypedefs.h", "cuComplex.h", "mma.h", "math_constants.h", "library_types.h"}) ||

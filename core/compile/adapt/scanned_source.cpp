@@ -1,6 +1,7 @@
 #include "core/compile/adapt/scanned_source.h"
 
 #include "core/compile/adapt/stand_ins.h"
+#include "core/compile/adapt/system_macros.h"
 
 #include <fmt/format.h>
 
@@ -46,7 +47,14 @@ Lexemes readInto(Unit& unit, const CompileRequest& request, const Toolkit& toolk
         .macros = macrosOf(request, toolkit),
         .findHeader = [&](const std::string& name, bool isQuoted,
                           const std::string& includer) { return headers.find(name, isQuoted, includer); },
-        .isLibraryMacro = isAlwaysDefinedByNvcc};
+        .findSystemMacro =
+            [](std::string_view name, std::span<const Include> includes) {
+                const SystemMacro* macro = findSystemMacro(name);
+                return macro != nullptr && macro->isDefinedAfter(includes)
+                           ? std::optional<std::string_view>(macro->text)
+                           : std::nullopt;
+            },
+        .isForNvrtc = request.options.compiler == CompilerKind::Nvrtc};
     preprocess(request.sourcePath, request.source, setup, unit);
     return unit.lexemes;
 }
@@ -79,6 +87,26 @@ bool ScannedSource::isCertainlyNotForNvrtc() const {
                return function.isFunction() && function.space == Space::Unmarked && !code[function.nameAt].isDoubtful &&
                       function.nameAt == function.range.begin + 1;
            });
+}
+
+bool ScannedSource::meansMoreToNvcc() const {
+    const auto knowsNvrtc = [&](const Lexeme& each) { return unit.files[each.file].knowsNvrtc; };
+    const auto isWideInteger = [&](const Lexeme& each) {
+        return isWideIntegerName(each.text) && !knowsNvrtc(each) && declarations.named(each.text).empty();
+    };
+    const auto isOfSystem = [](const UnknownName& each) { return isOfHostSystem(each.name); };
+    return !hasOption(request.options, {"include", "pre-include"}) &&
+           (!unit.testedSystemMacros.empty() || !unit.restatedConditions.empty() ||
+            std::ranges::any_of(unit.unknownNames, isOfSystem) || std::ranges::any_of(unit.lexemes, isWideInteger));
+}
+
+bool ScannedSource::mayReadClock() const {
+    return std::ranges::any_of(unit.lexemes, [](const Lexeme& each) {
+        const auto isPieceOf = [&](std::string_view macro) {
+            return macro.starts_with(each.text) || macro.ends_with(each.text);
+        };
+        return each.text.size() > 2 && (isPieceOf("__TIME__") || isPieceOf("__DATE__"));
+    });
 }
 
 Diagnostic ScannedSource::diagnosticAt(const Lexeme& lexeme, Severity severity, std::string message) const {

@@ -14,6 +14,11 @@ public:
     /// True where NVRTC would refuse it whatever the doubtful conditions come to, so that trying is a waste of time.
     bool isCertainlyNotForNvrtc() const;
 
+    /// Whether NVRTC might accept it as it is, and yet build something else than nvcc does.
+    bool meansMoreToNvcc() const;
+    /// Whether it names a macro such as __TIME__, or a piece from which pasting could make one.
+    bool mayReadClock() const;
+
     /// Located at a lexeme.
     Diagnostic diagnosticAt(const scan::Lexeme& lexeme, Severity severity, std::string message) const;
     /// The lexemes on the diagnostic's line, or else those of the macro call that spans it.

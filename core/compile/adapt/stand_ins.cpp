@@ -1,6 +1,7 @@
 #include "core/compile/adapt/stand_ins.h"
 
 #include "core/base/text.h"
+#include "core/compile/adapt/system_macros.h"
 #include "core/source/scan/standard_names.h"
 
 #include <fmt/format.h>
@@ -16,52 +17,23 @@ struct StandIn {
 };
 
 // clang-format off
-/// The 64-bit types are `long long`, as libcu++ has them under NVRTC; any other choice would clash with it.
-constexpr auto fixedWidthTypes = std::to_array<StandIn>({
+constexpr auto narrowIntegers = std::to_array<StandIn>({
     {"int8_t", "signed char"}, {"uint8_t", "unsigned char"}, {"int16_t", "short"}, {"uint16_t", "unsigned short"},
-    {"int32_t", "int"}, {"uint32_t", "unsigned"}, {"int64_t", "long long"}, {"uint64_t", "unsigned long long"},
-    {"intptr_t", "long long"}, {"uintptr_t", "unsigned long long"}, {"intmax_t", "long long"},
-    {"uintmax_t", "unsigned long long"}});
+    {"int32_t", "int"}, {"uint32_t", "unsigned"}, {"int_least8_t", "signed char"}, {"uint_least8_t", "unsigned char"},
+    {"int_least16_t", "short"}, {"uint_least16_t", "unsigned short"}, {"int_least32_t", "int"},
+    {"uint_least32_t", "unsigned"}, {"int_fast8_t", "signed char"}, {"uint_fast8_t", "unsigned char"}});
+
+constexpr auto wideIntegers = std::to_array<StandIn>({
+    {"int64_t", "long"}, {"uint64_t", "unsigned long"}, {"intptr_t", "long"}, {"uintptr_t", "unsigned long"},
+    {"intmax_t", "long"}, {"uintmax_t", "unsigned long"}, {"int_least64_t", "long"}, {"uint_least64_t", "unsigned long"},
+    {"int_fast16_t", "long"}, {"uint_fast16_t", "unsigned long"}, {"int_fast32_t", "long"},
+    {"uint_fast32_t", "unsigned long"}, {"int_fast64_t", "long"}, {"uint_fast64_t", "unsigned long"}});
 
 constexpr auto systemTypes = std::to_array<StandIn>({
     {"uint", "unsigned"}, {"ushort", "unsigned short"}, {"ulong", "unsigned long"}, {"ssize_t", "long"},
     {"u_char", "unsigned char"}, {"u_int", "unsigned"}, {"u_int8_t", "unsigned char"}, {"u_int16_t", "unsigned short"},
-    {"u_int32_t", "unsigned"}, {"u_int64_t", "unsigned long long"}, {"time_t", "long"}, {"off_t", "long"},
+    {"u_int32_t", "unsigned"}, {"u_int64_t", "unsigned long"}, {"time_t", "long"}, {"off_t", "long"},
     {"float_t", "float"}, {"double_t", "double"}});
-
-/// From <math.h>, <limits.h> and <stdlib.h>, which nvcc includes by itself.
-constexpr auto usualMacros = std::to_array<StandIn>({
-    {"M_E", "2.7182818284590452354"}, {"M_LOG2E", "1.4426950408889634074"}, {"M_LOG10E", "0.43429448190325182765"},
-    {"M_LN2", "0.69314718055994530942"}, {"M_LN10", "2.30258509299404568402"}, {"M_PI", "3.14159265358979323846"},
-    {"M_PI_2", "1.57079632679489661923"}, {"M_PI_4", "0.78539816339744830962"}, {"M_1_PI", "0.31830988618379067154"},
-    {"M_2_PI", "0.63661977236758134308"}, {"M_2_SQRTPI", "1.12837916709551257390"},
-    {"M_SQRT2", "1.41421356237309504880"}, {"M_SQRT1_2", "0.70710678118654752440"},
-    {"INFINITY", "__builtin_bit_cast(float, 0x7f800000)"}, {"HUGE_VALF", "__builtin_bit_cast(float, 0x7f800000)"},
-    {"HUGE_VAL", "__builtin_bit_cast(double, 0x7ff0000000000000LL)"}, {"NAN", "__builtin_bit_cast(float, 0x7fc00000)"},
-    {"CHAR_BIT", "8"}, {"SCHAR_MIN", "(-128)"}, {"SCHAR_MAX", "127"}, {"UCHAR_MAX", "255"},
-    {"CHAR_MIN", "(char(-1) < 0 ? -128 : 0)"}, {"CHAR_MAX", "(char(-1) < 0 ? 127 : 255)"},
-    {"SHRT_MIN", "(-32768)"}, {"SHRT_MAX", "32767"}, {"USHRT_MAX", "65535"},
-    {"INT_MIN", "(-0x7fffffff - 1)"}, {"INT_MAX", "0x7fffffff"}, {"UINT_MAX", "0xffffffff"},
-    {"LONG_MIN", "(-0x7fffffffffffffffL - 1)"}, {"LONG_MAX", "0x7fffffffffffffffL"}, {"ULONG_MAX", "0xffffffffffffffffUL"},
-    {"LLONG_MIN", "(-0x7fffffffffffffffLL - 1)"}, {"LLONG_MAX", "0x7fffffffffffffffLL"},
-    {"ULLONG_MAX", "0xffffffffffffffffULL"}, {"RAND_MAX", "0x7fffffff"}, {"EXIT_SUCCESS", "0"}, {"EXIT_FAILURE", "1"},
-    {"offsetof", "__INTADDR__(&(((type*)0)->member))"}, {"__linux__", "1"}, {"__linux", "1"}, {"__unix__", "1"}});
-
-/// From <float.h>, <stdint.h> and <inttypes.h>.
-constexpr auto otherMacros = std::to_array<StandIn>({
-    {"FLT_MAX", "3.40282346638528859812e+38F"}, {"FLT_MIN", "1.17549435082228750797e-38F"},
-    {"FLT_EPSILON", "1.1920928955078125e-7F"}, {"FLT_TRUE_MIN", "1.40129846432481707092e-45F"}, {"FLT_DIG", "6"},
-    {"FLT_MANT_DIG", "24"}, {"FLT_RADIX", "2"}, {"FLT_MAX_EXP", "128"}, {"FLT_MIN_EXP", "(-125)"},
-    {"DBL_MAX", "1.79769313486231570815e+308"}, {"DBL_MIN", "2.22507385850720138309e-308"},
-    {"DBL_EPSILON", "2.22044604925031308085e-16"}, {"DBL_DIG", "15"}, {"DBL_MANT_DIG", "53"}, {"DBL_MAX_EXP", "1024"},
-    {"DBL_MIN_EXP", "(-1021)"},
-    {"INT8_MIN", "(-128)"}, {"INT8_MAX", "127"}, {"UINT8_MAX", "255"}, {"INT16_MIN", "(-32768)"}, {"INT16_MAX", "32767"},
-    {"UINT16_MAX", "65535"}, {"INT32_MIN", "(-0x7fffffff - 1)"}, {"INT32_MAX", "0x7fffffff"}, {"UINT32_MAX", "0xffffffff"},
-    {"INT64_MIN", "(-0x7fffffffffffffffLL - 1)"}, {"INT64_MAX", "0x7fffffffffffffffLL"},
-    {"UINT64_MAX", "0xffffffffffffffffULL"}, {"SIZE_MAX", "0xffffffffffffffffUL"},
-    {"INT32_C", "value"}, {"UINT32_C", "value##U"}, {"INT64_C", "value##LL"}, {"UINT64_C", "value##ULL"},
-    {"PRId32", "\"d\""}, {"PRIu32", "\"u\""}, {"PRIx32", "\"x\""}, {"PRId64", "\"lld\""}, {"PRIu64", "\"llu\""},
-    {"PRIx64", "\"llx\""}});
 
 constexpr auto standardFunctions = std::to_array<StandIn>({
     {"min", "template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }"},
@@ -95,10 +67,8 @@ std::string typedefOf(const StandIn& type) {
     return fmt::format("typedef {} {};\n", type.meaning, type.name);
 }
 
-std::string defineOf(const StandIn& macro) {
-    const std::string_view parameters =
-        macro.name.ends_with("_C") ? "(value)" : (macro.name == "offsetof" ? "(type, member)" : "");
-    return fmt::format("#ifndef {0}\n#define {0}{1} {2}\n#endif\n", macro.name, parameters, macro.meaning);
+std::string typedefOfWide(const StandIn& type, const WantedNames& names) {
+    return typedefOf({type.name, std::string(type.meaning) + (names.hasOwnInt64 ? " long" : "")});
 }
 
 /// A host library that was left out would have brought these in.
@@ -111,20 +81,21 @@ std::string_view toolkitHeaderOf(std::string_view name) {
         return "cuda_fp8.h";
     if (isAmong(name, {"cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex", "cufftDoubleComplex"}))
         return "cuComplex.h";
-    if (name.starts_with("cudaGraph"))
+    if (isAmong(name, {"cudaGridDependencySynchronize", "cudaTriggerProgrammaticLaunchCompletion"}) ||
+        name.starts_with("cudaGraph"))
         return "cuda_device_runtime_api.h";
     return name.starts_with("CUDART_") && name != "CUDART_VERSION" ? "math_constants.h" : "";
 }
 
-std::string declarationOf(std::string_view name) {
-    for (const std::span<const StandIn> types : {std::span<const StandIn>(fixedWidthTypes), {systemTypes}}) {
+std::string declarationOf(std::string_view name, const WantedNames& names) {
+    for (const std::span<const StandIn> types : {std::span<const StandIn>(narrowIntegers), {systemTypes}}) {
         if (const StandIn* type = findIn(types, name))
             return typedefOf(*type);
     }
-    for (const std::span<const StandIn> macros : {std::span<const StandIn>(usualMacros), {otherMacros}}) {
-        if (const StandIn* macro = findIn(macros, name))
-            return defineOf(*macro);
-    }
+    if (const StandIn* type = findIn(wideIntegers, name))
+        return typedefOfWide(*type, names);
+    if (const SystemMacro* macro = findSystemMacro(name))
+        return fmt::format("#ifndef {0}\n#define {0}{1} {2}\n#endif\n", name, macro->parameters, macro->text);
     if (isAmong(name, {"cufftComplex", "cufftDoubleComplex", "cufftReal", "cufftDoubleReal"}))
         return typedefOf(
             {name, fmt::format("{}{}", contains(name, "Double") ? "double" : "float", name.ends_with('x') ? "2" : "")});
@@ -146,7 +117,7 @@ std::string preludeFor(const WantedNames& names) {
     std::string declarations;
     for (const std::string_view name : names.global) {
         headers.emplace(toolkitHeaderOf(name));
-        declarations += declarationOf(name);
+        declarations += declarationOf(name, names);
         if (const StandIn* part = names.wantsCub ? findIn(cubHeaders, name) : nullptr)
             headers.insert(fmt::format("cub/{}.cuh", part->meaning));
     }
@@ -157,20 +128,51 @@ std::string preludeFor(const WantedNames& names) {
         standard += standardDeclarationOf(name);
     }
     headers.erase("");
-    std::string text;
+    // Or else it warns that only cuda_runtime.h may include it.
+    std::string text =
+        headers.contains("cuda_device_runtime_api.h") ? "#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n" : "";
     for (const std::string& header : headers)
         text += fmt::format("#include <{}>\n", header);
     return text + declarations + (standard.empty() ? "" : "namespace std {\n" + standard + "}\n");
 }
 
-bool isAlwaysDefinedByNvcc(std::string_view name) {
-    return findIn(usualMacros, name) != nullptr;
+bool isWideIntegerName(std::string_view name) {
+    return name.ends_with("_t") && findIn(wideIntegers, name) != nullptr;
 }
 
-std::vector<UnsavedFile> standInHeaders() {
+std::vector<UnsavedFile> headersWithSystemIntegers(const Toolkit& toolkit, SourceFiles& files) {
+    const auto mend = [](std::string_view line) {
+        const std::vector<scan::Lexeme> words = scan::lex(line);
+        for (const std::string_view limit : {"LLONG_MIN", "LLONG_MAX", "ULLONG_MAX"}) {
+            const SystemMacro* macro = line.ends_with(limit) ? findSystemMacro(replaceAll(limit, "LL", "L")) : nullptr;
+            if (macro != nullptr && contains(line, "define") && hasWord(line, limit))
+                return std::string(line.substr(0, line.size() - limit.size())) + macro->text + '\n';
+        }
+        if (words.size() < 4 || words.back().text != ";" || !isAmong(words[0].text, {"typedef", "using"}))
+            return std::string(line) + '\n';
+        const StandIn* type = findIn(wideIntegers, words[words[0].text == "using" ? 1 : words.size() - 2].text);
+        return type != nullptr ? typedefOf(*type) : std::string(line) + '\n';
+    };
+    std::vector<UnsavedFile> headers;
+    for (const fs::path& folder : toolkit.includeFolders) {
+        for (const char* name : {"cuda/std/cstdint", "cuda/std/climits", "cuda/std/detail/libcxx/include/cstdint",
+                                 "cuda_awbarrier_helpers.h", "cuda_pipeline_helpers.h"}) {
+            if (const std::string* text = files.text(folder / name)) {
+                UnsavedFile& header = headers.emplace_back(UnsavedFile{folder / name});
+                for (const std::string_view line : splitLines(*text))
+                    header.text += mend(line);
+            }
+        }
+    }
+    return headers;
+}
+
+std::vector<UnsavedFile> standInHeaders(const WantedNames& names) {
     std::string integers = "#pragma once\n";
-    for (const StandIn& type : fixedWidthTypes)
+    for (const StandIn& type : narrowIntegers)
         integers += typedefOf(type);
+    for (const StandIn& type : wideIntegers)
+        integers += typedefOfWide(type, names);
     const fs::path folder(standInFolder);
     std::vector<UnsavedFile> headers{{folder / "stdint.h", integers}};
     for (const char* name : {"assert.h", "math.h", "memory.h", "stddef.h", "stdio.h", "stdlib.h", "string.h"})

@@ -7,6 +7,7 @@
 #include "core/compile/compile_results.h"
 #include "core/compile/nvcc/nvcc_dependencies.h"
 #include "core/compile/nvcc/nvcc_options.h"
+#include "core/source/text_file.h"
 
 #include <algorithm>
 #include <map>
@@ -36,7 +37,7 @@ void restoreExcerpts(const CompileRequest& request, std::vector<Diagnostic>& dia
     for (Diagnostic& diagnostic : diagnostics) {
         if (diagnostic.file != request.sourcePath || diagnostic.excerpt.empty() || diagnostic.line > std::ssize(lines))
             continue;
-        const std::string_view line = lines[diagnostic.line - 1];
+        const std::string line = shownText(lines[diagnostic.line - 1]);
         const std::size_t before = std::max(diagnostic.column, 1) - 1;
         const std::string_view rest =
             std::string_view(diagnostic.excerpt).substr(std::min(before, diagnostic.excerpt.size()));
@@ -76,8 +77,8 @@ void explainMissingLibrary(std::vector<Diagnostic>& diagnostics) {
 
 } // namespace
 
-ToolResult runNvcc(const std::vector<std::string>& command, const ToolSettings& settings) {
-    ToolResult ended = runTool(command, settings);
+ToolResult runNvcc(const std::vector<std::string>& command, const WorkFolder& folder, const std::stop_token& stop) {
+    ToolResult ended = folder.run(command, stop);
     // Where gcc is installed without g++, it is its C++ compiler proper that is missing.
     if (!ended.succeeded &&
         (contains(ended.output, "gcc: No such file") || contains(ended.output, "execute 'cc1plus'")))
@@ -120,20 +121,17 @@ CompileOutput NvccCompiler::compile(const CompileRequest& request, const std::st
         const std::vector<std::string> options = nvccOptions(step);
         words.insert(words.begin(), {m_nvcc, phase, input, "--output-file", result});
         words.insert(words.end(), options.begin(), options.end());
-        const ToolResult ended = runNvcc(words, {request.workingFolder, folder.path(), stop});
+        const ToolResult ended = runNvcc(words, folder, stop);
         log += ended.output;
         return ended.succeeded;
     };
 
     CompileOutput output;
     const fs::path ptxFile = folder.path() / "kernels.ptx";
-    const fs::path ruleFile = folder.path() / "kernels.d";
-    std::vector<std::string> words = folder.includeOptions();
-    words.insert(words.end(), {"--generate-dependencies-with-compile", "--dependency-output", ruleFile});
-    output.succeeded = run("--ptx", folder.input(), ptxFile, std::move(words));
+    output.succeeded = run("--ptx", folder.input(), ptxFile, folder.includeOptions());
+    recordDependencies(request, m_toolkit, folder, folder.source(), output);
     std::map<std::size_t, std::string> symbols;
     if (output.succeeded) {
-        recordDependencies(request, m_toolkit, folder, parseMakeRule(readFile(ruleFile, limits::sourceBytes)), output);
         output.ptx = folder.withRealPaths(readFile(ptxFile, limits::binaryImageBytes), true);
         symbols = takeInstanceSymbols(output.ptx);
     }
@@ -141,6 +139,7 @@ CompileOutput NvccCompiler::compile(const CompileRequest& request, const std::st
         const fs::path cubinFile = folder.path() / "kernels.cubin";
         writeFileAtomically(ptxFile, asBytes(output.ptx), FileRole::Disposable);
         output.succeeded = run("--cubin", ptxFile, cubinFile, {});
+        recordDependencies(request, m_toolkit, folder, ptxFile, output);
         const std::string cubin = output.succeeded ? readFile(cubinFile, limits::binaryImageBytes) : "";
         output.cubin.assign(cubin.begin(), cubin.end());
     }

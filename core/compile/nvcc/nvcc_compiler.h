@@ -8,8 +8,8 @@ namespace kp {
 
 class WorkFolder;
 
-/// As runTool(), but throws Error where nvcc refuses its options or finds no host compiler.
-ToolResult runNvcc(const std::vector<std::string>& command, const ToolSettings& settings);
+/// As WorkFolder::run(), but throws Error where nvcc refuses its options or finds no host compiler.
+ToolResult runNvcc(const std::vector<std::string>& command, const WorkFolder& folder, const std::stop_token& stop);
 
 /// Fills in the output's log and diagnostics, with the user's paths and lines.
 void readNvccLog(const CompileRequest& request, const WorkFolder& folder, std::string log, CompileOutput& output);

@@ -5,14 +5,13 @@
 
 namespace kp {
 
-/// The prerequisites in a rule for make, as `nvcc -MD` writes it.
-std::vector<std::string> parseMakeRule(std::string_view rule);
-
-/// Fills in the output's dependencies from the files that nvcc `read`, as it named them.
+/// Adds to the output's dependencies all that nvcc's programs have opened or sought since the folder's trace was last
+/// taken: headers, files of options, libraries and the programs themselves.
 ///
-/// nvcc does not tell where it looked and found nothing. So each name that any of those files includes, or asks for
-/// with __has_include, is also sought wherever the user could put a file to shadow it.
+/// `witness` is a file that only the program that matters would touch, such as the preprocessor or the linker. If the
+/// trace lacks it, that program was not seen, and the output cannot be cached. Throws Error where nvcc went
+/// past the folder to a header that has unsaved edits.
 void recordDependencies(const CompileRequest& request, const Toolkit& toolkit, WorkFolder& folder,
-                        std::span<const std::string> read, CompileOutput& output);
+                        const fs::path& witness, CompileOutput& output);
 
 } // namespace kp

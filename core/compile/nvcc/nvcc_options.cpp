@@ -1,7 +1,11 @@
 #include "core/compile/nvcc/nvcc_options.h"
 
 #include "core/base/text.h"
+#include "core/base/unicode.h"
+#include "core/base/user_folders.h"
 #include "core/compile/nvrtc_options.h"
+#include "core/source/directives.h"
+#include "core/source/tokens.h"
 
 #include <fmt/format.h>
 
@@ -36,6 +40,48 @@ std::vector<std::string> nvccOptions(const CompileRequest& request) {
             words.emplace_back(trim(word.substr(space)));
     }
     return words;
+}
+
+std::map<std::string, std::string> nvccEnvironment() {
+    std::map<std::string, std::string> variables;
+    // nvcc's own, those that nvcc.profile adds to, and GCC's.
+    for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "INCLUDES", "SYSTEM_INCLUDES",
+                             "LIBRARIES", "CUDAFE_FLAGS", "NVVM_FLAGS", "OCG_FLAGS", "PTXAS_FLAGS", "NVLINK_FLAGS",
+                             "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH",
+                             "COMPILER_PATH", "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH"}) {
+        if (auto value = environmentVariable(name))
+            variables.emplace(name, std::move(*value));
+    }
+    return variables;
+}
+
+bool dependsOnSurroundings(const BuildOptions& options) {
+    const auto isOfAbsoluteFolders = [](const auto& variable) {
+        const std::string& folders = variable.second;
+        return variable.first.ends_with("PATH") && folders.starts_with('/') &&
+               !contains(replaceAll(folders, ":/", ""), ":");
+    };
+    return !std::ranges::all_of(options.extraOptions, isHarmlessOption) ||
+           (options.compiler == CompilerKind::Nvcc && !std::ranges::all_of(nvccEnvironment(), isOfAbsoluteFolders));
+}
+
+std::string withStrayBytesEscaped(std::string_view source) {
+    std::string text;
+    const char* copied = source.data();
+    for (const Token& token : isUtf8(source) ? std::vector<Token>() : tokenize(source)) {
+        const bool isRaw = contains(token.text, "R\"");
+        if (isRaw || (token.kind != TokenKind::Literal && Directive(token.text).name() != "define"))
+            continue;
+        for (std::string_view rest = token.text; !rest.empty();) {
+            const std::string_view character = firstCharacter(rest);
+            rest.remove_prefix(character.size());
+            if (!isUtf8(character)) {
+                text.append(std::exchange(copied, rest.data()), character.data());
+                text += fmt::format("\\{:o}", static_cast<unsigned char>(character.front()));
+            }
+        }
+    }
+    return text.append(copied, source.data() + source.size());
 }
 
 std::string nvccSource(const CompileRequest& request) {

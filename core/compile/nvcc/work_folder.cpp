@@ -1,9 +1,11 @@
 #include "core/compile/nvcc/work_folder.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/user_folders.h"
 #include "core/compile/nvcc/nvcc_options.h"
+#include "core/compile/nvcc/trace_record.h"
 
 #include <algorithm>
 #include <set>
@@ -41,6 +43,7 @@ WorkFolder::WorkFolder(const CompileRequest& request) {
         if (::mkdtemp(name.data()) == nullptr)
             throwErrno();
         m_path = name;
+        m_workingFolder = dependsOnSurroundings(request.options) ? request.workingFolder : m_path;
         fill(request);
     } catch (const std::system_error& failure) {
         std::error_code ignored;
@@ -69,7 +72,7 @@ void WorkFolder::fill(const CompileRequest& request) {
         const fs::path copy = mirrorOf(real) / file.path.filename();
         fs::create_directories(copy.parent_path());
         if (written.insert(copy).second)
-            writeFileAtomically(copy, asBytes(file.text), FileRole::Disposable);
+            writeFileAtomically(copy, asBytes(withStrayBytesEscaped(file.text)), FileRole::Disposable);
         for (fs::path folder = real; folders.insert(folder).second;)
             folder = folder.parent_path();
     }
@@ -86,6 +89,24 @@ void WorkFolder::fill(const CompileRequest& request) {
     writeFileAtomically(input(), asBytes(fmt::format("#include \"{}\"\n", source().string())), FileRole::Disposable);
     for (const fs::path& folder : includeFoldersOf(request))
         linkFolder(fmt::format("include{}", m_includeCount++), folder);
+    writeFileAtomically(tracerFile(), {kernelpadTracerImage, kernelpadTracerBytes}, FileRole::Disposable);
+    writeFileAtomically(traceFile(), {}, FileRole::Disposable);
+}
+
+ToolResult WorkFolder::run(const std::vector<std::string>& command, const std::stop_token& stop) const {
+    // With ccache as the host compiler, its own files would be inputs, and a hit there would hide the true ones.
+    return runTool(command, {m_workingFolder,
+                             m_path,
+                             stop,
+                             {fmt::format("LD_PRELOAD={} {}", tracerFile().string(),
+                                          environmentVariable("LD_PRELOAD").value_or("")),
+                              fmt::format("{}={}", trace::fileVariable, traceFile().string()), "CCACHE_DISABLE=1"}});
+}
+
+std::string WorkFolder::takeTrace() {
+    std::string records = readFileIfPresent(traceFile(), limits::includedBytes).value_or("");
+    writeFileAtomically(traceFile(), {}, FileRole::Disposable);
+    return records;
 }
 
 void WorkFolder::linkFolder(const std::string& name, const fs::path& folder) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/tool_run.h"
 #include "core/compile/build.h"
 
 namespace kp {
@@ -23,6 +24,11 @@ public:
     fs::path source() const;
     std::vector<std::string> includeOptions() const;
 
+    /// Runs nvcc, and adds to the trace the files that its programs open or seek. Throws as runTool() does.
+    ToolResult run(const std::vector<std::string>& command, const std::stop_token& stop) const;
+    /// The trace::Records since the last call. Empty where any was lost.
+    std::string takeTrace();
+
     /// Has withRealPaths() replace one more folder.
     void addAlias(const std::string& seen, const std::string& real);
     /// Puts the user's paths in place of ours.
@@ -31,10 +37,13 @@ public:
 
 private:
     void fill(const CompileRequest& request);
+    fs::path traceFile() const { return m_path / "trace"; }
+    fs::path tracerFile() const { return m_path / "tracer.so"; }
     fs::path mirrorOf(const fs::path& folder) const;
     void linkFolder(const std::string& name, const fs::path& folder);
 
     fs::path m_path;
+    fs::path m_workingFolder;
     std::size_t m_includeCount = 0;
     std::vector<FolderAlias> m_aliases;
 };

@@ -14,6 +14,12 @@ Lexeme truthValue(bool value) {
     return {.text = value ? "1" : "0", .kind = LexemeKind::Number};
 }
 
+/// The scan's integers have a sign, so one past their range is compared as a real number.
+Constant asInConditions(const Constant& literal) {
+    const auto* integer = std::get_if<std::int64_t>(&literal);
+    return integer != nullptr && *integer < 0 ? static_cast<double>(static_cast<std::uint64_t>(*integer)) : literal;
+}
+
 class Preprocessor {
 public:
     Preprocessor(const PreprocessorSetup& setup, Unit& unit) : m_setup(setup), m_unit(unit) {}
@@ -39,6 +45,7 @@ private:
         bool isActive = false;
         bool isDecided = false; ///< No later branch can be taken.
         bool isDoubtful = false;
+        std::vector<std::size_t> unknownNames; ///< Among the unit's.
     };
 
     bool isActive() const { return m_conditions.empty() || m_conditions.back().isActive; }
@@ -91,7 +98,7 @@ private:
         else if (name == "define")
             m_unit.macros.define(rest);
         else if (name == "undef")
-            m_unit.macros.undefine(rest[0].text);
+            m_unit.macros.undefine(*m_undefined.insert(rest[0].text).first);
         else if (words.isPragmaOnce())
             m_readOnce.insert(directive.file);
         else if (name == "include")
@@ -107,12 +114,17 @@ private:
         if (isOutermost)
             followGuard(directive, name, rest);
         if (name == "endif") {
+            for (const std::size_t index : m_conditions.back().unknownNames) {
+                m_unit.unknownNames[index].endInFile = directive.first;
+                m_unit.unknownNames[index].taken.end = static_cast<Index>(m_unit.lexemes.size());
+            }
             m_conditions.pop_back();
             return;
         }
         m_sawUnknown = false;
+        m_directive = directive;
         Condition& condition = m_conditions.back();
-        condition.isActive = !condition.isDecided && holds(name, rest);
+        condition.isActive = !condition.isDecided && holds(name, restate(name, rest));
         condition.isDecided = condition.isDecided || condition.isActive;
         const bool isGuard = isOutermost && m_guards.contains(directive.file);
         condition.isDoubtful = condition.isDoubtful || (m_sawUnknown && !isGuard);
@@ -127,28 +139,104 @@ private:
             m_guards.erase(directive.file);
     }
 
+    bool isAnsweredAsNvcc() const { return !m_setup.isForNvrtc || !m_unit.files[m_directive.file].knowsNvrtc; }
+
+    std::vector<Lexeme> restate(std::string_view name, Lexemes words) {
+        std::vector<Lexeme> restated(words.begin(), words.end());
+        bool isChanged = false;
+        for (auto word = restated.begin(); word != restated.end() && isAnsweredAsNvcc(); ++word) {
+            const auto before = std::find_if(std::reverse_iterator(word), restated.rend(),
+                                             [](const Lexeme& each) { return each.text != "("; });
+            const bool isAsked = name.ends_with("def") || (before != restated.rend() && before->text == "defined");
+            if (word->text == "__NVCC__" || (isAsked && isAmong(word->text, {"__GNUC__", "__GNUG__"}))) {
+                word->text = "__CUDACC__";
+                isChanged = true;
+            } else if (const auto end = std::ranges::find(word, restated.end(), ")", &Lexeme::text);
+                       word->text == "__has_include" && end != restated.end() && end - word > 2 &&
+                       onlyNvccHas({word + 2, end})) {
+                *word = truthValue(true);
+                word->followsSpace = true;
+                word = restated.erase(word + 1, end + 1) - 1;
+                isChanged = true;
+            }
+        }
+        if (isChanged && m_setup.isForNvrtc)
+            m_unit.restatedConditions[{m_directive.file, m_directive.first}] =
+                fmt::format("#{} {}", name, spell(restated));
+        return restated;
+    }
+
+    bool onlyNvccHas(Lexemes operand) const {
+        const auto header = HeaderName::parse(spell(operand));
+        if (!header)
+            return false;
+        const FoundHeader found = find(*header);
+        return found.isInstalled ||
+               (found.kind == HeaderKind::Standard && !isAmong(header->name, {"conio.h", "intrin.h"}));
+    }
+
     bool holds(std::string_view name, Lexemes rest) {
         if (name == "ifdef" || name == "ifndef")
             return !rest.empty() && isDefined(rest[0].text) == (name == "ifdef");
         if (name == "else")
             return true;
-        const std::vector<Lexeme> expression = Expander::expand(m_unit.macros, withQuestionsAnswered(rest));
-        const auto value = evaluate(expression, [&](std::size_t& at) {
-            isDefined(expression[at++].text);
-            return std::int64_t{0};
-        });
+        const auto value = valueOf(Expander::expand(m_unit.macros, withQuestionsAnswered(rest)));
         m_sawUnknown = m_sawUnknown || !value;
         return value && toReal(*value) != 0;
     }
 
+    std::optional<Constant> valueOf(std::vector<Lexeme> expression) {
+        for (Lexeme& word : expression) {
+            if (word.kind == LexemeKind::Number)
+                word.kind = LexemeKind::Name; // So that it is read below.
+        }
+        return evaluate(expression, [&](std::size_t& at) -> std::optional<Constant> {
+            const Lexeme& word = expression[at++];
+            if (!isIdentifier(word.text)) {
+                const Lexeme number{.text = word.text, .kind = LexemeKind::Number};
+                const auto value = evaluate({&number, 1}, {});
+                return value ? std::optional(asInConditions(*value)) : value;
+            }
+            const auto text = systemMacro(word.text, true);
+            return text ? valueOf(lex(*text)) : std::int64_t{0};
+        });
+    }
+
     bool isDefined(std::string_view name) {
-        if (m_unit.macros.find(name) || name == "__has_include")
-            return true;
+        return m_unit.macros.find(name) || name == "__has_include" || systemMacro(name, false);
+    }
+
+    std::optional<std::string_view> systemMacro(std::string_view name, bool isValueUsed) {
         m_sawUnknown = true;
-        if (!m_setup.isLibraryMacro(name))
-            return false;
-        m_unit.testedLibraryMacros.insert(name);
-        return true;
+        if (m_undefined.contains(name) || m_unit.macros.find(name))
+            return std::nullopt;
+        const auto text = m_setup.findSystemMacro(name, m_unit.includes);
+        if (text)
+            m_unit.testedSystemMacros.insert(name);
+        else if (isAnsweredAsNvcc())
+            noteUnknown(name, isValueUsed);
+        return text;
+    }
+
+    void noteUnknown(std::string_view name, bool isValueUsed) {
+        std::vector<std::size_t>& noted = m_conditions.back().unknownNames;
+        // `defined(X) && X > 1` makes no use of a value that X lacks.
+        if (std::ranges::any_of(noted, [&](std::size_t each) { return m_unit.unknownNames[each].name == name; }))
+            return;
+        const std::vector<Lexeme>& lexemes = m_unit.files[m_directive.file].lexemes;
+        const Directive next(m_directive.first + 1 < lexemes.size() ? lexemes[m_directive.first + 1].text : "");
+        const bool hasDefault = next.name() == "define" && next.operand() == name;
+        if (hasDefault && next.operands().size() == 1) // An include guard.
+            return;
+        noted.push_back(m_unit.unknownNames.size());
+        const auto here = static_cast<Index>(m_unit.lexemes.size());
+        m_unit.unknownNames.push_back({std::string(name),
+                                       m_directive,
+                                       isValueUsed,
+                                       hasDefault,
+                                       m_unit.includes.size(),
+                                       m_directive.first,
+                                       {here, here}});
     }
 
     /// Replaces `defined X`, `__has_include(...)` and the like, whose operands must not be expanded.
@@ -191,7 +279,8 @@ private:
         if (!header)
             return;
         const FoundHeader found = find(*header);
-        m_unit.includes.push_back({directive, std::move(header->name), header->isQuoted, found.kind});
+        m_unit.includes.push_back(
+            {directive, std::move(header->name), header->isQuoted, found.kind, found.isInstalled});
         if (found.kind == HeaderKind::Own)
             open(found.path, *found.text);
         for (const std::string& macro : found.macros)
@@ -205,7 +294,9 @@ private:
     std::unordered_map<std::string, Index> m_indices;
     std::unordered_map<Index, std::string_view> m_guards;
     std::set<Index> m_readOnce;
-    bool m_sawUnknown = false; ///< In the condition being decided.
+    std::set<std::string_view> m_undefined;
+    Lexeme m_directive;        ///< The condition being decided.
+    bool m_sawUnknown = false; ///< In that.
 };
 
 } // namespace
@@ -220,6 +311,7 @@ ScannedFile::ScannedFile(std::string filePath, std::string_view original, Index 
     text = withPlainCharacters(given);
     lexemes = lex(text, index);
     lines = LineTable(text);
+    knowsNvrtc = contains(text, "__CUDACC_RTC__");
     if (text != given) {
         const auto first = std::mismatch(text.begin(), text.end(), given.begin(), given.end()).first;
         firstTypographicLine = 1 + static_cast<int>(std::count(text.begin(), first, '\n'));

@@ -21,6 +21,8 @@ std::string spellEdited(Lexemes lexemes, std::span<const Edit> edits) {
     for (std::size_t at = 0; at < lexemes.size(); ++at) {
         if (edits[at] == Edit::Keep)
             kept.push_back(lexemes[at]);
+        else if (edits[at] == Edit::Constexpr)
+            kept.push_back({.text = "constexpr"});
         else if (edits[at] == Edit::Semicolon || edits[at] == Edit::Trap)
             kept.push_back({.text = edits[at] == Edit::Trap ? "{ __trap(); for (;;) {} }" : ";"});
     }
@@ -106,6 +108,21 @@ std::vector<LineSpan> hostLinesOf(const ScannedFile& file, const FilePlan& plan)
     return spans;
 }
 
+/// The `const` of `const float gain = 1.25f;`, or of the like outside any function and class.
+std::optional<Index> constOfScalar(const Code& code, const Declaration& declaration) {
+    const Range head{declaration.range.begin, declaration.nameAt};
+    if (declaration.kind != DeclarationKind::Variable || declaration.space != Space::Unmarked || declaration.parent ||
+        code.text(declaration.nameAt + 1) != "=" || code.has(declaration.range, "{"))
+        return std::nullopt;
+    std::optional<Index> found;
+    for (Index at = head.begin; at < head.end; ++at) {
+        if (!code.isName(at) || isAmong(code.text(at), {"constexpr", "volatile"}))
+            return std::nullopt;
+        found = code.text(at) == "const" ? at : found;
+    }
+    return found;
+}
+
 } // namespace
 
 std::vector<Edit> editsFor(const Code& code, const Declarations& declarations, std::span<const Verdict> verdicts) {
@@ -122,6 +139,8 @@ std::vector<Edit> editsFor(const Code& code, const Declarations& declarations, s
         const Declaration& declaration = declarations[index];
         const Treatment treatment = verdicts[index].treatment;
         removeRange(treatment == Treatment::Removed ? declaration.range : declaration.objects);
+        if (const auto word = treatment == Treatment::Kept ? constOfScalar(code, declaration) : std::nullopt)
+            edits[*word] = Edit::Constexpr;
         const bool losesBody = treatment == Treatment::DeclaredOnly || treatment == Treatment::Stubbed;
         if (treatment == Treatment::Stubbed || (losesBody && !declaration.body.empty())) {
             const Index body = declaration.body.empty() ? declaration.range.end - 1 : declaration.body.begin;
@@ -144,6 +163,10 @@ std::vector<RewrittenFile> rewrite(const Unit& unit, std::span<const Edit> edits
         plans.push_back({std::vector(file.lexemes.size(), Use::Unread)});
     for (const Lexeme& directive : dropped)
         plans[directive.file].uses[directive.first] = Use::Removed;
+    for (const auto& [place, text] : unit.restatedConditions) {
+        plans[place.first].uses[place.second] = Use::Replaced;
+        plans[place.first].puts[place.second] = text;
+    }
     const Lexemes lexemes = unit.lexemes;
     for (std::size_t begin = 0, end = 1; begin < lexemes.size(); begin = end++) {
         const Lexeme& first = lexemes[begin];

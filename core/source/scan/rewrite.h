@@ -9,6 +9,7 @@ enum class Edit : std::uint8_t {
     Keep,
     Remove,
     Drop,      ///< A word of device code that means nothing and that NVRTC refuses: `register`.
+    Constexpr, ///< In place of `const`, without which NVRTC computes no constant from a real number.
     Semicolon, ///< In place of a function's body.
     Trap,      ///< Likewise, or in place of the ';' that it has instead.
 };

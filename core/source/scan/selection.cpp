@@ -13,7 +13,9 @@ public:
         m_reached.reserve(4 * m_verdicts.size());
         for (std::size_t index = 0; index < m_verdicts.size(); ++index) {
             const Declaration& declaration = declarations[index];
-            if (declaration.isFunction() && (!declaration.body.empty() || declaration.space > Space::Host))
+            if (declaration.isFunction() &&
+                (!declaration.body.empty() || declaration.space > Space::Host || declaration.isTemplate ||
+                 code.text(declaration.parameters.end + 1) == "->"))
                 m_functions.insert(declaration.name());
             if (isOutsideItsClass(declaration))
                 m_outsideMembers[declaration.qualifier].push_back(index);

@@ -269,6 +269,8 @@ private slots:
             KP_CONTAINS(join(bench.build().missReasons, "; "), macro);
             QCOMPARE(built(bench), "miss 1");
         }
+        bench.sandbox.write("a.h", "#define JOIN(a, b) a##b\n#define VALUE (JOIN(__TI, ME__)[2] == ':')\n");
+        KP_CONTAINS(bench.build().whyNotStored, "__TIME__");
         QVERIFY(!fs::exists(bench.cacheRoot));
     }
 };

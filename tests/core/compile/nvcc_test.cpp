@@ -1,4 +1,5 @@
 #include "core/base/tool_run.h"
+#include "tests/core/base/scoped_variable.h"
 #include "tests/core/compile/workbench.h"
 #include "tests/support/checks.h"
 #include "tests/support/test_registry.h"
@@ -100,15 +101,11 @@ private slots:
         const BuildResult other = bench.build();
         QCOMPARE(outcomeOf(other), "miss 9");
         KP_CONTAINS(join(other.missReasons, "; "), " -> NVRTC ");
-
-        bench.request.options.compiler = CompilerKind::Nvcc;
-        bench.request.source = markedSource("#define WHICH <value.h>\n#include WHICH");
-        KP_CONTAINS(bench.build().whyNotStored, "named by a macro");
     }
 
     void seesANewHeaderHoweverItsIncludeIsSpelled() {
         SKIP_WITHOUT_NVCC();
-        for (const char* include : {"#include /* c */ \"w.h\"", "%:inc\\\nlude \"w\\\n.h\""}) {
+        for (const char* include : {"#include /* c */ \"w.h\"", "#define WHICH \"w.h\"\n#include WHICH"}) {
             NvccBench bench(markedSource(include));
             bench.request.options.includeFolders = {bench.sandbox.write("far/w.h", "#define VALUE 1\n").parent_path()};
             QCOMPARE(outcomeOf(bench.build()), "miss 1");
@@ -116,6 +113,41 @@ private slots:
             bench.sandbox.write("w.h", "#define VALUE 2\n");
             QCOMPARE(outcomeOf(bench.build()), "miss 2");
         }
+    }
+
+    void seesWhatOptionsAndTheEnvironmentName() {
+        SKIP_WITHOUT_NVCC();
+        NvccBench bench(markedSource("#include <w.h>\n#define VALUE (W + EXTRA)"));
+        bench.request.target.isPtx = true;
+        bench.request.options.extraOptions = {"--options-file=flags", "-isystem=absent", "-isystem=linked"};
+        bench.sandbox.write("flags", "-DEXTRA=10");
+        const fs::path link = bench.sandbox.write("linked/other.h", "").parent_path() / "w.h";
+        fs::create_symlink(bench.sandbox.write("1.h", "#define W 1\n"), link);
+        QCOMPARE(outcomeOf(bench.build()), "miss 11");
+        QCOMPARE(outcomeOf(bench.build()), "hit 11");
+        bench.sandbox.write("flags", "-DEXTRA=20");
+        QCOMPARE(outcomeOf(bench.build()), "miss 21");
+        fs::remove(link);
+        fs::create_symlink(bench.sandbox.write("2.h", "#define W 2\n"), link);
+        QCOMPARE(outcomeOf(bench.build()), "miss 22");
+        bench.sandbox.write("absent/w.h", "#define W 3\n");
+        QCOMPARE(outcomeOf(bench.build()), "miss 23");
+        const ScopedVariable path("CPATH", bench.sandbox.write("named/w.h", "#define W 4\n").parent_path().c_str());
+        const BuildResult named = bench.build();
+        QCOMPARE(outcomeOf(named), "miss 24");
+        KP_CONTAINS(join(named.missReasons, "; "), "CPATH=");
+    }
+
+    void keepsNoBuildThatItCannotTrack() {
+        SKIP_WITHOUT_NVCC();
+        NvccBench bench(markedSource("#define JOIN(a, b) a##b\n#define VALUE sizeof JOIN(__TI, ME__)"));
+        bench.request.options.isDebug = true; // That takes one compile, not two.
+        KP_CONTAINS(bench.build().whyNotStored, "__TIME__");
+        bench.request.source = markedSource("#define VALUE 1");
+        const fs::path hidden = bench.sandbox.write("g++", "#!/bin/sh\nLD_PRELOAD= exec g++ \"$@\"\n");
+        fs::permissions(hidden, fs::perms::owner_all);
+        bench.request.options.extraOptions = {"-ccbin=" + hidden.string()};
+        KP_CONTAINS(bench.build().whyNotStored, "could not see which files nvcc read");
     }
 
     void keepsTheUsersTextFromTheShell() {

@@ -198,6 +198,13 @@ private slots:
         QCOMPARE(result.build->kernels[0].site->block->x, 64U);
         bench.sandbox.write("run.cu", program(4));
         QCOMPARE(summaryOf(bench.build()), "k<4>");
+        bench.sandbox.write("kernels/nearer.cu", "int main() {}");
+        QCOMPARE(summaryOf(bench.build()), "k<4>");
+        QCOMPARE(bench.build().cacheUse, CacheUse::Hit);
+        bench.sandbox.write("kernels/nearer.cu", replaceAll(program(5), "kernels/", ""));
+        QCOMPARE(summaryOf(bench.build()), "k<5>");
+        bench.sandbox.write("kernels/first.cu", replaceAll(program(6), "kernels/", ""));
+        QCOMPARE(summaryOf(bench.build()), "k<6>");
     }
 
     void warnsOfWhatCannotRun() {

@@ -23,7 +23,8 @@ struct Scanned {
         const auto findHeader = [&](const std::string& name, bool /*isQuoted*/, const std::string& /*includer*/) {
             return name == "self" ? FoundHeader{HeaderKind::Own, "self", &source} : FoundHeader();
         };
-        preprocess("main.cu", source, {{}, findHeader, [](std::string_view /*name*/) { return false; }}, unit);
+        preprocess("main.cu", source, {{}, findHeader, [](auto /*name*/, auto /*includes*/) { return std::nullopt; }},
+                   unit);
         return unit.lexemes;
     }
 

@@ -81,7 +81,8 @@ private slots:
         sandbox.write("a.h", "later");
         QCOMPARE(*files.text(header), "first");
         QVERIFY(!SourceFiles().isUnchanged(files.observe(header)));
-        QVERIFY(files.observe(sandbox.folder()).isAbsent());
+        QCOMPARE(files.observe(sandbox.folder()).hash, Dependency::folder);
+        QVERIFY(files.observe(sandbox.folder() / "b.h").isAbsent());
     }
 
     void prefersUnsavedTextByAnyPath() {

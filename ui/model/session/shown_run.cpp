@@ -25,7 +25,7 @@ std::vector<Bytes> readFirstPages(RunFlow& flow, std::span<const BufferSpec> buf
 std::string compiledText(std::span<const UnsavedFile> texts, const fs::path& file) {
     for (const UnsavedFile& unsaved : texts) {
         if (file == unsaved.path.lexically_normal())
-            return unsaved.text;
+            return shownText(unsaved.text);
     }
     try {
         return readTextFile(file, limits::sourceBytes).text;

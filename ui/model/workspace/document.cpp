@@ -43,7 +43,9 @@ std::unique_ptr<Document> Document::untitled(const fs::path& path, std::string_v
 }
 
 std::unique_ptr<Document> Document::asCompiled(const fs::path& path, std::string_view text) {
-    std::unique_ptr<Document> document = untitled(path, text);
+    const TextFile file = decodeText(std::string(text), path);
+    std::unique_ptr<Document> document = untitled(path, file.text);
+    document->m_format = file.format;
     document->m_remark = tr("as compiled");
     return document;
 }

@@ -280,7 +280,8 @@ BuildInput Workspace::buildInput() const {
     BuildInput input{.project = m_project, .trustedOptions = trustedOptions()};
     for (const auto& document : m_documents) {
         if (document->isModified() || document->isUntitled())
-            input.unsavedFiles.push_back({document->path(), std::string(document->text())});
+            input.unsavedFiles.push_back(
+                {document->path(), sourceText({std::string(document->text()), document->format()})});
     }
     return input;
 }

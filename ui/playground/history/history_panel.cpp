@@ -4,6 +4,7 @@
 #include "core/project/form/setup_edits.h"
 #include "core/report/result_plots.h"
 #include "core/run/reference.h"
+#include "core/source/text_file.h"
 #include "ui/kit/code/source_editor.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/controls.h"
@@ -50,12 +51,12 @@ RunInputs restoreInPlace(Workspace& workspace, RunInputs inputs) {
     std::erase_if(inputs.files, [&](const UnsavedFile& file) {
         const Document* open = workspace.findDocument(file.path);
         const std::string* saved = open == nullptr ? disk.text(file.path) : nullptr;
-        return open != nullptr ? open->text() == file.text : saved != nullptr && *saved == file.text;
+        return open != nullptr ? open->text() == shownText(file.text) : saved != nullptr && *saved == file.text;
     });
     for (const UnsavedFile& file : inputs.files)
         former.files.push_back({file.path, std::string(workspace.openDocument(file.path).text())});
     for (const UnsavedFile& file : inputs.files)
-        workspace.openDocument(file.path).editor()->replaceContents(file.text);
+        workspace.openDocument(file.path).editor()->replaceContents(shownText(file.text));
     relocate(inputs.project, former.project.folder);
     inputs.project.sourcePath = former.project.sourcePath;
     inputs.project.tuning = former.project.tuning;

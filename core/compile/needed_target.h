@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/compile/diagnostics.h"
+#include "core/types/target.h"
+
+/// Some instructions exist only in the target that is specific to one GPU, as wgmma does in sm_90a.
+namespace kp {
+
+/// The specific form of `target`, where the error may come of asking for the general one.
+std::optional<Target> specificTargetFor(const Diagnostic& error, const Target& target);
+/// The same for PTX that no assembler has seen yet.
+std::optional<Target> specificTargetFor(std::string_view ptx, const Target& target);
+
+/// For a note.
+std::string describeChoiceOf(const Target& specific);
+
+/// Adds to each error about such an instruction which target has it.
+void adviseOnTargets(std::vector<Diagnostic>& diagnostics);
+
+} // namespace kp
