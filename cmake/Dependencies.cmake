@@ -59,14 +59,18 @@ endif()
 
 add_library(CudaHeaders INTERFACE)
 foreach(root IN LISTS cudaRoots ITEMS /usr/local/cuda /opt/cuda /usr)
-    if(EXISTS ${root}/include/nvrtc.h AND EXISTS ${root}/include/cuda.h)
-        file(STRINGS ${root}/include/cuda.h version REGEX "^#define CUDA_VERSION ")
+    file(GLOB include ${root}/targets/*-linux/include) # Where conda leaves them.
+    if(EXISTS ${root}/include/cuda.h OR NOT EXISTS "${include}")
+        set(include ${root}/include)
+    endif()
+    if(EXISTS ${include}/nvrtc.h AND EXISTS ${include}/cuda.h)
+        file(STRINGS ${include}/cuda.h version REGEX "^#define CUDA_VERSION ")
         string(REGEX MATCH "[0-9]+" version "${version}")
-        find_path(cuptiHeaders cupti_activity.h PATHS ${root}/include ${root}/extras/CUPTI/include
+        find_path(cuptiHeaders cupti_activity.h PATHS ${include} ${root}/extras/CUPTI/include
                   NO_DEFAULT_PATH NO_CACHE)
         if(version GREATER_EQUAL 12080 AND cuptiHeaders)
             message(STATUS "CUDA headers: ${root}")
-            target_include_directories(CudaHeaders SYSTEM INTERFACE ${root}/include ${cuptiHeaders})
+            target_include_directories(CudaHeaders SYSTEM INTERFACE ${include} ${cuptiHeaders})
             set(hasCudaHeaders ON)
             break()
         endif()

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Takes a fresh Debian 12 or Ubuntu 24.04 to a built, running or tested Kernelpad. See docs/internals/contributing.md.
+# Takes a fresh Debian 12 or 13, or Ubuntu 24.04, to a built, running or tested Kernelpad.
+# See docs/internals/contributing.md.
 set -euo pipefail
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
@@ -19,34 +20,41 @@ Usage: packaging/dev.sh COMMAND
   setup                 install what is missing: system packages, CUDA's compilers if no toolkit suits, and nvdisasm
   build [-DNAME=VALUE]  set up, then build everything in build/
   run [FILE]            set up, build the programs and open the window
+  kpad                  build kpad alone, without Qt, in build/kpad/, and write its portable archive there
   test [-DNAME=VALUE]   set up, build everything and run the tests without a display
   package               set up, build, and write the .deb packages and the portable kpad to build/packages/
   pictures [FOLDER]     make the manual's pictures, with a new build or with the programs in FOLDER
   lint [FILE...]        check format and style, of every file unless some are named
 
   KERNELPAD_CUDA=FOLDER         use this CUDA Toolkit and no other
-  KERNELPAD_CUDA_VERSION=12.8   use this version, and fetch it if need be (12.8, 12.9 or 13.0)
+  KERNELPAD_CUDA_VERSION=12.8   use this version, and fetch it if need be (12.8, 12.9 or 13.N)
 END
 }
 
 # Takes system packages that the command needs besides those of the build.
 set_up() {
-    install_packages "${build_packages[@]}" "$@"
+    install_packages "${kpad_packages[@]}" "${window_packages[@]}" "$@"
     provide_toolkit
     provide_nvdisasm
 }
 
 configure() {
     local generator=(-G Ninja)
-    [[ ! -f $root/build/CMakeCache.txt ]] || generator=()
-    cmake -S "$root" -B "$root/build" "${generator[@]}" "$@"
+    [[ ! -f $folder/CMakeCache.txt ]] || generator=()
+    cmake -S "$root" -B "$folder" "${generator[@]}" "$@"
 }
 
 # Ninja's default of two more jobs than cores gains nothing here, and a job can take a gigabyte.
 build() {
-    cmake --build "$root/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
+    cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
 }
 
+# Takes the folder to write it in.
+pack_kpad() {
+    "$folder/bin/kpad" device pack "$1/$("$folder/bin/kpad" --version | tr ' ' -)-$(uname -m).tar.gz"
+}
+
+folder=$root/build
 command=${1:-}
 shift || true
 case $command in
@@ -64,6 +72,14 @@ run)
     build --target kernelpad manual_pages # All that is installed.
     exec "$root/build/bin/kernelpad" "$@"
     ;;
+kpad)
+    window_packages=()
+    folder=$root/build/kpad
+    set_up
+    configure -DKERNELPAD_WINDOW=OFF -DKERNELPAD_TESTS=OFF "$@"
+    build --target kpad
+    pack_kpad "$folder"
+    ;;
 test)
     # Where an init system runs, installing sshd would also open a port. Its test is then skipped unless it is there.
     [[ -d /run/systemd/system ]] || test_packages+=(openssh-server)
@@ -79,7 +95,7 @@ package)
     build --target kernelpad manual_pages
     cd "$root/build"
     cpack
-    bin/kpad device pack "packages/$(bin/kpad --version | tr ' ' -)-$(uname -m).tar.gz"
+    pack_kpad packages
     ;;
 pictures)
     set_up xvfb xauth xdotool imagemagick procps

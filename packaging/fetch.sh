@@ -3,7 +3,7 @@
 
 # It runs as an ordinary user, so it can only say what is missing.
 install_packages() {
-    /usr/bin/python3 -m pip --version >/dev/null 2>&1 || fail "Fetching needs pip. Install the package python3-pip."
+    fail "Fetching needs Python with pip. Activate a conda or virtual environment, or install the package python3-pip."
 }
 
 set -euo pipefail

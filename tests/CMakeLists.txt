@@ -61,6 +61,7 @@ endforeach()
 
 kernelpad_test(core console_main.cpp)
 add_dependencies(test_core fake_driver)
+add_dependencies(test_cli fake_driver)
 kernelpad_test(cli console_main.cpp)
 add_dependencies(test_cli manual_pages)
 kernelpad_test(gpu console_main.cpp)

@@ -34,6 +34,9 @@ void test(const Environment& environment, const std::string& name, Report& repor
                                   {"memory_bytes", gpu.memoryBytes}});
         report.print(fmt::format("{}  {}", gpu.id.text(), singleLine(gpu.name)));
     }
+    const auto isUsable = [](const DeviceInfo& gpu) { return gpu.obstacle.empty(); };
+    if (const auto unusable = std::ranges::find_if_not(found.gpus, isUsable); unusable != found.gpus.end())
+        report.fail(ExitStatus::Missing, singleLine(unusable->obstacle));
     if (found.gpus.empty())
         report.print(fmt::format("{0} answers, but has no GPU. {1} {0}:cpu simulates one there.", name,
                                  singleLine(found.problem)));

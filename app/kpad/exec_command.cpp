@@ -142,8 +142,8 @@ void reportEnding(const ProgramRun& run, const ProcessEnding& ending, Report& re
 void execute(const ExecCommand& command, Report& report) {
     for (const char* list : {"diagnostics", "findings", "launches", "copies", "files"})
         report[list] = Json::array();
-    for (const char* field :
-         {"device", "host", "exit_code", "cached", "launch_count", "profile", "project", "scratch_folder"})
+    for (const char* field : {"device", "host", "exit_code", "cached", "launch_count", "profile", "lines_not_run",
+                              "project", "scratch_folder"})
         report[field] = nullptr;
     report["output"] = report["errors"] = "";
     RunFlow runs(talkingEnvironment());

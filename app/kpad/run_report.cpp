@@ -74,6 +74,7 @@ void startRunReport(Report& report) {
     report["simulation_ms"] = nullptr;
     report["simulation"] = nullptr;
     report["profile"] = nullptr;
+    report["lines_not_run"] = nullptr;
     report["verdict"] = nullptr;
     report["checks"] = Json::array();
     report["baseline"] = nullptr;

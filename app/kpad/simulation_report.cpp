@@ -82,19 +82,31 @@ void tellProfile(const Profile& profile, ReportTable table, std::string_view lab
     Report::tell("");
 }
 
-void tellCleanCheck(std::string_view extent, bool sawUnoptimisedCode) {
+Json linesNotRunJson(const std::optional<LineCoverage>& lines) {
+    if (!lines)
+        return nullptr;
+    Json places = Json::array();
+    for (const SourceLine& place : lines->notRun)
+        places.push_back({{"file", place.file}, {"line", place.line}});
+    return places;
+}
+
+void tellCleanCheck(std::string_view extent, bool sawUnoptimisedCode, const std::optional<LineCoverage>& lines) {
     Report::tell(fmt::format("No findings{}. Checked: bounds, alignment, races in shared and global memory, reads of "
                              "uninitialised shared and local memory, barriers, warp masks and deadlock.",
                              extent));
     if (!sawUnoptimisedCode)
         Report::tell(
             "There is no build of the kernel with --debug, so accesses that the optimiser removed were not checked.");
+    if (const std::string notRun = describeLinesNotRun(lines); !notRun.empty())
+        Report::tell(notRun);
 }
 
 } // namespace
 
 void reportSimulation(const ProgramRun& run, const ProgramRequest& request, Report& report) {
     if (report.isJson()) {
+        report["lines_not_run"] = linesNotRunJson(run.lines);
         report["profile"] = run.profile ? profileJson(*run.profile, {{"label", whatIsCounted}}) : Json();
         return;
     }
@@ -106,7 +118,7 @@ void reportSimulation(const ProgramRun& run, const ProgramRequest& request, Repo
     if (run.profile && !run.profile->lines.empty())
         tellProfile(*run.profile, profileTable(*run.profile, request.sources.files.front(), linesOf), whatIsCounted);
     if (request.simulation.checks && run.findings.empty()) {
-        tellCleanCheck(" in " + counted(run.launchCount, "launch", "launches"), run.sawUnoptimisedCode);
+        tellCleanCheck(" in " + counted(run.launchCount, "launch", "launches"), run.sawUnoptimisedCode, run.lines);
         Report::tell("Not checked: races between streams, and reads of global memory that was never written.");
     }
 }
@@ -126,6 +138,7 @@ void reportSimulation(const Run& run, Report& report) {
                           {"sampled", simulation.isSampled},
                           {"blocks_run", simulation.blocksRun},
                           {"blocks_in_grid", simulation.blocksInGrid}};
+        report["lines_not_run"] = linesNotRunJson(simulation.lines);
         report["profile"] = simulation.profile ? profileJson(*simulation.profile, extent) : Json();
         return;
     }
@@ -138,7 +151,8 @@ void reportSimulation(const Run& run, Report& report) {
                                  describeBlocks(simulation)));
     Report::tell(fmt::format("Simulated in {}; this is not a GPU time.", formatMilliseconds(simulation.milliseconds)));
     if (simulation.wasChecked && result.findings.empty())
-        tellCleanCheck(simulation.isSampled ? " in the sampled blocks" : "", run.sawUnoptimisedCode());
+        tellCleanCheck(simulation.isSampled ? " in the sampled blocks" : "", run.sawUnoptimisedCode(),
+                       simulation.lines);
 }
 
 } // namespace kp::cli

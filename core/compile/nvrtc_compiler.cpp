@@ -107,9 +107,13 @@ void NvrtcCompiler::requireSupported(const Target& target) {
             return;
         names.push_back(Target{capability}.name());
     }
-    const bool needsCuda12 = m_toolkit.version.major > 12 && target.capability >= 50 && target.capability < 75;
+    std::string advice;
+    if (m_toolkit.version.major > 12 && target.capability >= 50 && target.capability < 75)
+        advice = " Older GPUs need NVRTC 12.8 or 12.9. " + howToFetch({12, 9});
+    else if (target.capability > 100 && m_toolkit.version < newestKnownNvrtc)
+        advice = " A newer NVRTC may have it. " + howToFetch(newestKnownNvrtc);
     throw badInput("NVRTC {} cannot build for {}. It has {}.{}", m_toolkit.version.toString(), target.name(),
-                   join(names, ", "), needsCuda12 ? " Older GPUs need NVRTC 12.8 or 12.9." : "");
+                   join(names, ", "), advice);
 }
 
 CompileOutput NvrtcCompiler::compile(const CompileRequest& request, const std::stop_token& stop) {

@@ -3,6 +3,7 @@
 #include "core/base/members.h"
 #include "core/device/launch_plan.h"
 #include "core/device/timing.h"
+#include "core/types/cuda_version.h"
 
 #include <functional>
 #include <stop_token>
@@ -54,6 +55,11 @@ struct DeviceInfo {
     Dim3 maxGrid;
     std::uint32_t maxSharedBytesPerBlock = 0; ///< With the opt-in beyond 48 KiB.
 
+    // These two depend on the compiler of the machine that asks, so the client fills them in.
+    std::optional<Target> substituteTarget; ///< What to build for, where the compiler lacks this capability.
+    std::string obstacle;                   ///< Why it can run nothing from that compiler, and what to do; else empty.
+
+    Target defaultTarget() const { return substituteTarget.value_or(Target{capability}); }
     bool runs(const Target& target) const { return can.interpretPtx || target.runsOn(capability); }
     /// "NVIDIA H100 on lab".
     std::string description() const;
@@ -61,14 +67,14 @@ struct DeviceInfo {
     bool isSameModelAs(const DeviceInfo& other) const;
 };
 KP_MEMBERS(DeviceInfo, id, name, capability, can, memoryBytes, multiprocessors, l2Bytes, boostClockMHz,
-           maxThreadsPerBlock, maxBlock, maxGrid, maxSharedBytesPerBlock)
+           maxThreadsPerBlock, maxBlock, maxGrid, maxSharedBytesPerBlock, substituteTarget, obstacle)
 
-/// The simulator, which every machine has. Its launch limits are those of sm_90.
+/// The simulator, which every machine has. It stands for sm_90 unless a SimulationPlan says otherwise.
 DeviceInfo simulatorInfo();
 
 struct DeviceList {
     std::vector<DeviceInfo> gpus;
-    std::string driverVersion; ///< The CUDA version that the driver supports: "13.0".
+    CudaVersion driverVersion; ///< The newest that the driver supports.
     std::string problem;       ///< Why there are no GPUs.
 };
 KP_MEMBERS(DeviceList, gpus, driverVersion, problem)

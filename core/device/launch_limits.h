@@ -12,11 +12,21 @@ constexpr auto enumNames(LaunchPart /*tag*/) {
     return EnumNames<LaunchPart, 4>{{{Grid, "grid"}, {Block, "block"}, {Cluster, "cluster"}, {SharedBytes, "shared"}}};
 }
 
+/// What kind of limit a launch is past. CUDA's runtime has an error for each.
+enum class LaunchLimit { Size, Registers, Cluster, Residency };
+
+constexpr auto enumNames(LaunchLimit /*tag*/) {
+    using enum LaunchLimit;
+    return EnumNames<LaunchLimit, 4>{
+        {{Size, "size"}, {Registers, "registers"}, {Cluster, "cluster"}, {Residency, "residency"}}};
+}
+
 struct RefusedPart {
     LaunchPart part = LaunchPart::Grid;
+    LaunchLimit limit = LaunchLimit::Size;
     std::size_t step = 0; ///< As in KernelCall.
 };
-KP_MEMBERS(RefusedPart, part, step)
+KP_MEMBERS(RefusedPart, part, limit, step)
 
 /// A launch that is past one of the device's limits, which the message names.
 class LaunchRefused : public Error {
@@ -31,8 +41,8 @@ private:
 };
 
 template <typename... Args>
-LaunchRefused refusal(LaunchPart part, fmt::format_string<Args...> format, Args&&... args) {
-    return {{part}, fmt::format(format, std::forward<Args>(args)...)};
+LaunchRefused refusal(RefusedPart where, fmt::format_string<Args...> format, Args&&... args) {
+    return {where, fmt::format(format, std::forward<Args>(args)...)};
 }
 
 /// Runs `action`, and adds the call's step to a refusal from it.
@@ -41,7 +51,7 @@ void checkingCall(const KernelCall& call, const Action& action) {
     try {
         action();
     } catch (const LaunchRefused& refused) {
-        throw LaunchRefused({refused.where().part, call.step}, refused.what());
+        throw LaunchRefused({refused.where().part, refused.where().limit, call.step}, refused.what());
     }
 }
 
@@ -54,7 +64,17 @@ struct KernelLimits {
 
 /// Throws Error where the device cannot run it.
 void checkTarget(const Target& target, const DeviceInfo& device);
-/// Throws LaunchRefused.
+
+// These throw LaunchRefused.
 void checkLaunchLimits(const KernelLaunch& launch, const DeviceInfo& device, const KernelLimits& kernel);
+void checkClusterSize(const Dim3& cluster, const DeviceInfo& device, std::uint32_t mostBlocks);
+/// For a cooperative launch, all of whose blocks must be on the device at once.
+void checkGridIsResident(const KernelLaunch& launch, const DeviceInfo& device, std::uint32_t blocksPerMultiprocessor);
+/// All three, where there is no driver to ask: by what the device's architecture holds.
+void checkLaunchByArchitecture(const KernelLaunch& launch, const DeviceInfo& device, const KernelResources& kernel,
+                               bool isCooperative);
+
+/// The simulator with the launch limits of this compute capability. Throws Error where those are not known.
+DeviceInfo simulatorFor(int capability, std::uint32_t multiprocessors);
 
 } // namespace kp

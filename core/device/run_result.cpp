@@ -40,6 +40,11 @@ void mergeFindings(std::vector<Finding>& findings, std::vector<Finding> later) {
     }
 }
 
+std::span<const SourceLine> linesNotRunOf(const RunResult& result) {
+    return result.simulation && result.simulation->lines ? result.simulation->lines->notRun
+                                                         : std::span<const SourceLine>();
+}
+
 void appendResult(RunResult& whole, RunResult next, const std::string& when) {
     whole.isCompleted = next.isCompleted;
     for (Finding& finding : next.findings)
@@ -60,10 +65,13 @@ void appendResult(RunResult& whole, RunResult next, const std::string& when) {
     sum.stepsRun += part.stepsRun;
     sum.milliseconds += part.milliseconds;
     sum.usedIllegalAddress = sum.usedIllegalAddress || part.usedIllegalAddress;
+    sum.spunInVain = part.spunInVain;
     sum.hostWrites.insert(sum.hostWrites.end(), part.hostWrites.begin(), part.hostWrites.end());
     sum.isSampled = sum.isSampled || part.isSampled;
     if (part.profile)
         (sum.profile ? *sum.profile : sum.profile.emplace()).add(*part.profile);
+    if (part.lines)
+        (sum.lines ? *sum.lines : sum.lines.emplace()).add(*part.lines);
 }
 
 std::string describeCutOutput() {

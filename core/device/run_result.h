@@ -92,6 +92,9 @@ struct RunResult {
 KP_MEMBERS(RunResult, isCompleted, findings, output, isOutputCut, assertOutput, moduleLoad, resources, isBufferWritten,
            simulation)
 
+/// Empty unless a check has found some.
+std::span<const SourceLine> linesNotRunOf(const RunResult& result);
+
 /// Adds a simulated launch's result to that of those before. `when` is "launch 2 of 3", or else empty.
 void appendResult(RunResult& whole, RunResult next, const std::string& when);
 

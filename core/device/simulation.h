@@ -4,6 +4,7 @@
 #include "core/device/profile.h"
 
 #include "core/device/device_range.h"
+#include "core/device/line_coverage.h"
 #include <map>
 
 namespace kp {
@@ -17,8 +18,9 @@ struct SimulationOptions {
     /// Runs only this many blocks, spread over the grid from its first to its last; 0 runs them all.
     std::uint64_t sampleBlocks = 0;
     bool tracesNotFinite = false; ///< Notes where the first NaN and the first infinity are made.
+    bool recordsLines = false;    ///< Notes which lines of a -G build run, as the checks also do.
 };
-KP_MEMBERS(SimulationOptions, checks, profiles, threads, sampleBlocks, tracesNotFinite)
+KP_MEMBERS(SimulationOptions, checks, profiles, threads, sampleBlocks, tracesNotFinite, recordsLines)
 
 /// The same kernel built with -G, in which the faulty reads that the optimiser deletes are still there.
 struct DebugTwin {
@@ -41,11 +43,14 @@ struct SimulationPlan {
     double timeoutSeconds = 10;
     /// The time-out starts again whenever a block ends, so that it stops only a kernel that makes no progress.
     bool progressRenewsTimeout = false;
-    std::uint32_t multiprocessors = 132; ///< Of the GPU that is simulated.
+    int capability = 90;                 ///< Of the GPU that is simulated, whose launch limits apply.
+    std::uint32_t multiprocessors = 132; ///< Likewise.
+    /// What the machine code of the kernels uses, by symbol. Without that, the PTX tells only of shared memory.
+    std::map<std::string, KernelResources> resources;
     std::uint64_t heapBytes = 8U << 20U; ///< For malloc and new in kernels.
 };
 KP_MEMBERS(SimulationPlan, options, userFiles, debugTwin, isDebug, returnLines, timeoutSeconds, progressRenewsTimeout,
-           multiprocessors, heapBytes)
+           capability, multiprocessors, resources, heapBytes)
 
 /// Where a value was made.
 struct Origin {
@@ -63,14 +68,16 @@ struct SimulationResult {
     std::uint64_t stepsRun = 0; ///< By warps.
     bool isSampled = false;     ///< The buffers then hold only those blocks' part of the result.
     std::optional<Profile> profile;
+    std::optional<LineCoverage> lines; ///< After a check, unless no -G build could follow it to its end.
     std::optional<Origin> firstNaN;
     std::optional<Origin> firstInfinity;
     bool usedIllegalAddress = false; ///< One that is near no array, at which a GPU would have stopped the kernel.
+    bool spunInVain = false;         ///< Its deadlock is that of a thread which waits for a value in memory.
     /// From the first to the last byte that it wrote of each piece of attached memory. Empty for a kernel that could
     /// be signalling to the host.
     std::vector<DeviceRange> hostWrites;
 };
-KP_MEMBERS(SimulationResult, milliseconds, wasChecked, blocksRun, blocksInGrid, stepsRun, isSampled, profile, firstNaN,
-           firstInfinity, usedIllegalAddress, hostWrites)
+KP_MEMBERS(SimulationResult, milliseconds, wasChecked, blocksRun, blocksInGrid, stepsRun, isSampled, profile, lines,
+           firstNaN, firstInfinity, usedIllegalAddress, spunInVain, hostWrites)
 
 } // namespace kp

@@ -1,7 +1,6 @@
 #include "core/gpu/device_list.h"
 
 #include "core/toolkit/driver_api.h"
-#include "core/toolkit/toolkit.h"
 
 namespace kp {
 
@@ -41,7 +40,7 @@ DeviceList listGpus() {
     try {
         int version = 0;
         KP_CUDA(cuDriverGetVersion, &version);
-        list.driverVersion = CudaVersion::fromEncoded(version).toString();
+        list.driverVersion = CudaVersion::fromEncoded(version);
         int count = 0;
         KP_CUDA(cuDeviceGetCount, &count);
         for (int index = 0; index < count; ++index)

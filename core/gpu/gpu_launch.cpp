@@ -41,10 +41,7 @@ void GpuLaunch::allowCluster(const KernelLaunch& launch, const DeviceInfo& devic
     KP_CUDA(cuFuncSetAttribute, m_function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     int largest = 0;
     KP_CUDA(cuOccupancyMaxPotentialClusterSize, &largest, m_function, &m_config);
-    if (cluster.volume() > static_cast<std::uint64_t>(largest)) {
-        throw refusal(LaunchPart::Cluster, "It has {} blocks, but the limit for this kernel on the {} is {}.",
-                      cluster.volume(), device.name, largest);
-    }
+    checkClusterSize(cluster, device, static_cast<std::uint32_t>(largest));
     CUlaunchAttribute& size = m_attributes.emplace_back();
     size.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
     size.value.clusterDim = {cluster.x, cluster.y, cluster.z};
@@ -54,13 +51,7 @@ void GpuLaunch::allowGridSync(const KernelLaunch& launch, const DeviceInfo& devi
     int perMultiprocessor = 0;
     KP_CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor, &perMultiprocessor, m_function,
             static_cast<int>(launch.block.volume()), launch.sharedBytes);
-    const std::uint64_t resident = std::uint64_t{device.multiprocessors} * perMultiprocessor;
-    if (launch.grid.volume() > resident) {
-        throw refusal(LaunchPart::Grid,
-                      "It has {} blocks, but a kernel that synchronises its grid has a limit of the {} "
-                      "that fit on the {} at once.",
-                      launch.grid.volume(), resident, device.name);
-    }
+    checkGridIsResident(launch, device, static_cast<std::uint32_t>(perMultiprocessor));
     CUlaunchAttribute& cooperative = m_attributes.emplace_back();
     cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
     cooperative.value.cooperative = 1;

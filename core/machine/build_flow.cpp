@@ -41,10 +41,15 @@ CompileRequest requestFor(const BuildInput& input, const Target& target) {
 std::vector<Target> targetsFor(const Project& project, const std::optional<DeviceInfo>& device) {
     if (!project.targets.empty())
         return project.targets;
-    return {device ? Target{device->capability} : Target{90}};
+    if (!device)
+        return {Target{90}};
+    return {device->substituteTarget && !isBinaryFile(project.sourcePath) ? *device->substituteTarget
+                                                                          : Target{device->capability}};
 }
 
 Target targetToRun(const Project& project, const std::optional<DeviceInfo>& device) {
+    if (device && !device->obstacle.empty() && !isBinaryFile(project.sourcePath))
+        throw missing("{}", device->obstacle);
     const std::vector<Target> targets = targetsFor(project, device);
     const auto runnable = std::find_if(targets.begin(), targets.end(),
                                        [&](const Target& target) { return !device || device->runs(target); });

@@ -24,7 +24,7 @@ struct BuildInput {
 /// The project's targets; without any, the device's, or sm_90 where there is no device.
 std::vector<Target> targetsFor(const Project& project, const std::optional<DeviceInfo>& device);
 
-/// The first of targetsFor() that the device can run. Throws Error when there is none.
+/// The first of targetsFor() that the device can run. Throws Error when there is none, and for the device's obstacle.
 Target targetToRun(const Project& project, const std::optional<DeviceInfo>& device);
 
 /// Of a build that failed, on one line.

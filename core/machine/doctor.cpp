@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/tool_run.h"
 #include "core/base/units.h"
+#include "core/machine/gpu_support.h"
 
 #include <algorithm>
 
@@ -42,40 +43,24 @@ bool takesUnsavedHeaders(BuildFlow& flow, const Target& target) {
 }
 
 MachineCheck checkHeaders(const Toolkit& toolkit) {
-    std::vector<std::string> absent;
-    for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cub/block/block_reduce.cuh"}) {
-        const auto hasIt = [&](const fs::path& folder) {
-            std::error_code ignored;
-            return fs::exists(folder / header, ignored);
-        };
-        if (std::none_of(toolkit.includeFolders.begin(), toolkit.includeFolders.end(), hasIt))
-            absent.emplace_back(header);
-    }
+    const std::vector<std::string> absent = toolkit.absentHeaders();
     if (absent.empty())
         return {"Headers", Health::Good, "CUDA runtime and CCCL", toolkit.includeFolders.front().string()};
     return {"Headers", Health::Limited, "Incomplete", fmt::format("The toolkit lacks {}.", join(absent, ", ")),
             fetchAdvice};
 }
 
-MachineCheck checkGpu(const DeviceInfo& gpu, const DeviceList& devices, const ToolkitSearch& search,
-                      std::span<const Target> targets) {
+MachineCheck checkGpu(const DeviceInfo& gpu, CudaVersion driver) {
     const Target own{gpu.capability};
-    MachineCheck check{"GPU", Health::Good, gpu.name,
-                       fmt::format("gpu:{}, {}, {}, driver for CUDA {}", gpu.id.index, own.name(),
-                                   formatBytes(gpu.memoryBytes), devices.driverVersion)};
-    if (!search.found || targets.empty())
-        return check;
-    const std::string_view version = devices.driverVersion;
-    const auto driverMajor = static_cast<int>(parseUnsigned(version.substr(0, version.find('.'))).value_or(0));
-    if (std::find(targets.begin(), targets.end(), own) == targets.end())
-        check.advice = fmt::format("This NVRTC cannot build for {}.", own.name());
-    else if (driverMajor < search.found->version.major)
-        check.advice = "The driver is too old to load this NVRTC's binaries.";
-    if (!check.advice.empty()) {
-        check.health = Health::Limited;
-        check.advice += " Run 'kpad doctor --install' to fetch one that suits.";
+    std::string advice = gpu.obstacle;
+    if (advice.empty() && gpu.substituteTarget) {
+        advice = fmt::format("This NVRTC lacks {}, so kernels are built for {}. {}", own.name(),
+                             gpu.substituteTarget->name(), howToFetch(versionThatSuits(gpu.capability, driver)));
     }
-    return check;
+    return {"GPU", advice.empty() ? Health::Good : Health::Limited, gpu.name,
+            fmt::format("gpu:{}, {}, {}, driver for CUDA {}", gpu.id.index, own.name(), formatBytes(gpu.memoryBytes),
+                        driver.toString()),
+            advice};
 }
 
 MachineCheck checkSimulator() {
@@ -128,7 +113,7 @@ std::vector<MachineCheck> checkMachine(const Environment& environment, BuildFlow
     if (toolkit)
         checks.push_back(checkHeaders(*toolkit));
     for (const DeviceInfo& gpu : devices.gpus)
-        checks.push_back(checkGpu(gpu, devices, environment.toolkit, targets));
+        checks.push_back(checkGpu(gpu, devices.driverVersion));
     if (devices.gpus.empty()) {
         checks.push_back({"GPU", Health::Limited, "No GPU", devices.problem,
                           "Kernels run on the CPU simulator. Only timing them needs an NVIDIA GPU and its driver."});
@@ -136,7 +121,7 @@ std::vector<MachineCheck> checkMachine(const Environment& environment, BuildFlow
     checks.push_back(checkSimulator());
     if (toolkit)
         checks.push_back(checkTimer(*toolkit));
-    if (!environment.toolkit.nvdisasm)
+    if (environment.toolkit.disassemblers.empty())
         checks.push_back({"SASS", Health::Limited, "No nvdisasm", "Machine code cannot be shown.", fetchAdvice});
     if (toolkit)
         checks.push_back(checkNvcc(*toolkit));

@@ -187,7 +187,7 @@ std::vector<PrecompileOutcome> precompile(const Environment& environment, const 
 std::vector<Target> targetsOfGpus(const DeviceList& devices) {
     std::set<int> capabilities;
     for (const DeviceInfo& gpu : devices.gpus)
-        capabilities.insert(gpu.capability);
+        capabilities.insert(gpu.defaultTarget().capability);
     std::vector<Target> targets;
     targets.reserve(capabilities.size());
     for (const int capability : capabilities)

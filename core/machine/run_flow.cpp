@@ -8,6 +8,9 @@
 #include "core/worker/device_client.h"
 
 #include "core/compile/kernel_list.h"
+#include "core/device/architecture.h"
+#include "core/machine/binary_build.h"
+#include "core/machine/gpu_support.h"
 #include "core/remote/remote_devices.h"
 #include <algorithm>
 
@@ -21,12 +24,27 @@ auto blamingFields(const Action& action) {
         return action();
     } catch (const LaunchRefused& refused) {
         constexpr std::array fields{SetupField::Grid, SetupField::Block, SetupField::Cluster, SetupField::SharedBytes};
-        const auto [part, step] = refused.where();
+        const auto [part, limit, step] = refused.where();
         const SetupField field = fields.at(static_cast<std::size_t>(part));
         if (step == 0)
             throw SetupError(field, "", refused.what());
         throw SetupError(SetupField::Step, std::to_string(step + 1), SetupError(field, "", refused.what()).what());
     }
+}
+
+/// The build's own target, where that is a choice of the user's. The target of a PTX file is only the oldest that can
+/// run it, and no option changes that.
+int capabilityToSimulate(const Build& build) {
+    const int usual = simulatorInfo().capability;
+    const int own = build.target.capability;
+    const bool isOldPtxFile = build.target.isPtx && isBinaryBuild(build) && own < usual;
+    return isOldPtxFile || findArchitecture(own) == nullptr ? usual : own;
+}
+
+DeviceList forCompilerOf(const Environment& environment, DeviceList devices) {
+    if (environment.toolkit.found)
+        fitToCompiler(devices, environment.toolkit.found->version);
+    return devices;
 }
 
 } // namespace
@@ -46,6 +64,12 @@ void prepareSimulation(LaunchPlan& plan, const SimulationOptions& options, const
     for (const fs::path& header : build.headers)
         plan.simulation.userFiles.push_back(header.string());
     plan.simulation.isDebug = build.options.isDebug;
+    plan.simulation.capability = capabilityToSimulate(build);
+    for (const KernelCall& call : plan.calls) {
+        const auto kernel = std::ranges::find(build.kernels, call.launch.symbol, &Kernel::symbol);
+        if (kernel != build.kernels.end() && kernel->resources)
+            plan.simulation.resources[kernel->symbol] = *kernel->resources;
+    }
     if (options.checks && !build.source.empty())
         plan.simulation.returnLines = linesThatMayReturn(build.source);
     if (!options.checks || debugTwin == nullptr)
@@ -94,7 +118,7 @@ RunFlow::~RunFlow() = default;
 
 DeviceList RunFlow::listDevices() {
     try {
-        return m_gpu->listDevices();
+        return forCompilerOf(m_environment, m_gpu->listDevices());
     } catch (const Error& error) {
         return {.problem = error.what()};
     }
@@ -104,7 +128,7 @@ DeviceList RunFlow::listDevicesOf(const std::string& host, const std::stop_token
     DeviceList list = clientOf(host).listDevices(stop);
     for (DeviceInfo& gpu : list.gpus)
         gpu.id.host = host;
-    return list;
+    return forCompilerOf(m_environment, std::move(list));
 }
 
 void RunFlow::takeHost(RunFlow& other, const std::string& host) {

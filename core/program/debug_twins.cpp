@@ -1,9 +1,9 @@
 #include "core/program/debug_twins.h"
 
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/binary/demangle.h"
 #include "core/ptx/module.h"
-#include "core/sim/checks/reconciling.h"
 #include "core/source/return_lines.h"
 
 namespace kp {
@@ -11,6 +11,8 @@ namespace {
 
 /// Each costs two copies of all memory. Later launches of the kernel go by what these have shown.
 constexpr unsigned launchesWithTwin = 4;
+/// Finding the lines that never ran may take this many times as long as the check itself.
+constexpr double spareTimeFactor = 2;
 
 /// By name, because a symbol in an anonymous namespace differs from one build to another.
 std::map<std::string, std::string> variablesIn(const ptx::Module& module) {
@@ -44,6 +46,10 @@ DebugTwins::Twin& DebugTwins::twinOf(ModuleId module, const DeviceCode& code, co
         }
     }
     return known->second;
+}
+
+bool DebugTwins::seeksLines(const Twin& twin) const {
+    return twin.lines && !twin.lines->notRun.empty() && m_knowsLines && m_spareMilliseconds > 0;
 }
 
 std::optional<DebugTwins::Snapshot> DebugTwins::snapshot() {
@@ -83,7 +89,7 @@ void DebugTwins::copyVariables(ModuleId module, const DeviceCode& code, TwinModu
 
 SimulationPlan DebugTwins::planOfTwin(SimulationPlan simulation, const fs::path& source) {
     simulation.isDebug = true;
-    simulation.options = {.checks = true, .threads = simulation.options.threads};
+
     simulation.progressRenewsTimeout = false;
     simulation.userFiles.insert(simulation.userFiles.begin(), source);
     if (const std::string* text = m_files.text(source))
@@ -91,19 +97,38 @@ SimulationPlan DebugTwins::planOfTwin(SimulationPlan simulation, const fs::path&
     return simulation;
 }
 
+void DebugTwins::reconcile(RunResult& result, Twin& twin, bool needsAllBlocks, const sim::TwinRun& runTwin) {
+    const std::vector<Finding> claimed = result.findings;
+    sim::reconcileWithTwin(result, needsAllBlocks, runTwin, twin.lines.value_or(LineCoverage()));
+    sim::dropEchoesOfRaces(result.findings);
+    for (const Finding& finding : claimed)
+        twin.refuted.emplace(finding.kind, finding.line);
+    for (const Finding& finding : result.findings)
+        twin.refuted.erase({finding.kind, finding.line});
+}
+
 RunResult DebugTwins::launch(ModuleId module, const DeviceCode& code, const KernelLaunch& launch,
                              const SimulationPlan& simulation, const RunControl& control) {
     Twin& twin = twinOf(module, code, launch.symbol);
     // The heap, and what launches from a kernel do, cannot be taken back. Decoding also places the variables.
-    const bool isDue = twin.module != nullptr && twin.launches++ < launchesWithTwin &&
-                       !m_simulator.prepare(module, launch, simulation).usesRuntime;
+    const bool isUsable = twin.module != nullptr && !m_simulator.prepare(module, launch, simulation).usesRuntime;
+    const bool checksTwin = isUsable && twin.launches++ < launchesWithTwin;
+    const bool isDue = checksTwin || (isUsable && seeksLines(twin));
+    const Stopwatch watch;
     const std::optional<Snapshot> before = isDue ? snapshot() : std::nullopt;
     RunResult result = m_simulator.launch(module, launch, simulation, control);
+    const double ownMilliseconds = result.simulation.value().milliseconds;
+    m_spareMilliseconds += spareTimeFactor * ownMilliseconds;
     const std::optional<Snapshot> after = before && result.isCompleted ? snapshot() : std::nullopt;
-    if (!before || !after) {
+    if (!checksTwin || !before || !after) {
         std::erase_if(result.findings, [&](const Finding& each) {
             return twin.refuted.contains({each.kind, each.line});
         });
+    }
+    if (!before || !after) {
+        if (twin.lines && twin.lines->notRun.empty())
+            result.simulation->lines.emplace(); // It has none left to add.
+        m_knowsLines = m_knowsLines && result.simulation->lines;
         return result;
     }
 
@@ -115,24 +140,31 @@ RunResult DebugTwins::launch(ModuleId module, const DeviceCode& code, const Kern
     SimulationPlan plan = planOfTwin(simulation, code.sources.at(launch.symbol));
     KernelLaunch call = launch;
     call.symbol = twin.symbol;
-    for (const Finding& finding : result.findings)
-        twin.refuted.emplace(finding.kind, finding.line);
+    plan.resources[call.symbol] = {}; // What unoptimised code uses besides is no reason to refuse it.
+    const auto runTwin = [&](const SimulationOptions& options, double seconds) {
+        restore(*before);
+        copyVariables(module, code, *twin.module);
+        plan.options = options;
+        plan.options.threads = simulation.options.threads;
+        plan.timeoutSeconds = seconds;
+        return m_simulator.launch(twin.module->id.value(), call, plan, {control.stop});
+    };
     try {
-        sim::reconcileWithTwin(result, launch.traits.syncsGrid, [&](std::uint64_t blocks, double seconds) {
-            restore(*before);
-            copyVariables(module, code, *twin.module);
-            plan.options.sampleBlocks = blocks;
-            plan.timeoutSeconds = seconds;
-            return m_simulator.launch(twin.module->id.value(), call, plan, {control.stop});
-        });
+        if (checksTwin)
+            reconcile(result, twin, launch.traits.syncsGrid, runTwin);
+        else
+            sim::findLinesWithTwin(result, runTwin, twin.lines.value_or(LineCoverage()));
     } catch (const Error& error) {
-        if (error.kind() != ErrorKind::BadInput) // Else unoptimised code needs more shared memory than a block has.
+        if (error.kind() != ErrorKind::BadInput) // Else unoptimised code is past one of the simulator's limits.
             throw;
     }
     restore(*after);
-    sim::dropEchoesOfRaces(result.findings);
-    for (const Finding& finding : result.findings)
-        twin.refuted.erase({finding.kind, finding.line});
+    if (!checksTwin)
+        m_spareMilliseconds -= watch.milliseconds() - ownMilliseconds;
+    if (result.simulation->lines)
+        twin.lines = result.simulation->lines;
+    else
+        m_knowsLines = false;
     return result;
 }
 

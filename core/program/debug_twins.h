@@ -2,6 +2,7 @@
 
 #include "core/program/device_code.h"
 #include "core/program/program.h"
+#include "core/sim/checks/reconciling.h"
 #include "core/sim/simulator.h"
 
 #include <set>
@@ -31,11 +32,15 @@ private:
         std::string symbol;
         unsigned launches = 0;
         std::set<std::pair<FindingKind, int>> refuted; ///< With their lines.
+        std::optional<LineCoverage> lines;             ///< Over all of its launches.
     };
 
     using Snapshot = std::map<std::uint32_t, Bytes>; ///< By region.
 
     Twin& twinOf(ModuleId module, const DeviceCode& code, const std::string& symbol);
+    static void reconcile(RunResult& result, Twin& twin, bool needsAllBlocks, const sim::TwinRun& runTwin);
+    /// Whether a launch past the first few must be repeated by the twin, to see if it runs a line that none has yet.
+    bool seeksLines(const Twin& twin) const;
     /// Nothing where this machine has no room for it.
     std::optional<Snapshot> snapshot();
     void restore(const Snapshot& snapshot);
@@ -47,6 +52,9 @@ private:
     std::vector<TwinModule> m_modules;
     std::map<std::pair<ModuleId, std::string>, Twin> m_twins;
     std::map<ModuleId, std::map<std::string, std::string>> m_variables; ///< Of the program's own modules.
+    /// How much longer such repeats may take. It grows with the time of the launches themselves.
+    double m_spareMilliseconds = 2000;
+    bool m_knowsLines = true; ///< Of every launch so far.
 };
 
 } // namespace kp

@@ -1,8 +1,9 @@
 #include "core/program/gpu_models.h"
 
-#include "core/analysis/occupancy/occupancy_facts.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/device/architecture.h"
+#include "core/device/launch_limits.h"
 
 namespace kp {
 namespace {
@@ -21,23 +22,20 @@ GpuModel modelFor(const Target& target) {
         same != allModels.end())
         return *same;
     GpuModel model = allModels.front();
-    if (target.capability > model.capability) {
+    if (target.capability > model.capability || findArchitecture(target.capability) != nullptr) {
         model.capability = target.capability;
         model.name = architectureOf(target.capability).example;
     }
     return model;
 }
 
-PresentedGpu simulated(DeviceInfo device, const GpuModel& model) {
-    constexpr int firstWithClusters = 90;
+PresentedGpu simulated(const DeviceId& id, const GpuModel& model) {
+    DeviceInfo device = simulatorFor(model.capability, model.multiprocessors);
+    device.id = id;
     device.name = model.name;
-    device.capability = model.capability;
-    device.multiprocessors = model.multiprocessors;
     device.memoryBytes = model.memoryMiB << 20U;
     device.l2Bytes = model.l2MiB << 20U;
     device.boostClockMHz = model.clockMHz;
-    device.maxSharedBytesPerBlock = architectureOf(model.capability).sharedBytesPerBlock();
-    device.can.launchClusters = model.capability >= firstWithClusters;
     return {std::move(device), model.memoryClockMHz, model.busBits};
 }
 
@@ -59,9 +57,11 @@ const GpuModel& gpuModelNamed(std::string_view id) {
 }
 
 PresentedGpu presentedGpu(const DeviceInfo& device, std::string_view model, const std::optional<Target>& target) {
+    if (!device.obstacle.empty())
+        throw missing("{}", device.obstacle);
     PresentedGpu gpu{device};
     if (device.can.interpretPtx) {
-        gpu = simulated(device, model.empty() && target ? modelFor(*target) : gpuModelNamed(model));
+        gpu = simulated(device.id, model.empty() && target ? modelFor(*target) : gpuModelNamed(model));
     } else {
         for (const GpuModel& known : allModels) {
             if (hasWord(device.name, known.name) && device.multiprocessors == known.multiprocessors)

@@ -84,10 +84,11 @@ struct ProgramRun {
     std::vector<ProgramStep> steps;  ///< The first limits::programSteps of them.
     std::uint64_t launchCount = 0;
     std::vector<Finding> findings;
-    std::optional<Profile> profile; ///< Of all launches together.
+    std::optional<Profile> profile;    ///< Of all launches together.
+    std::optional<LineCoverage> lines; ///< Likewise, after a check, where they are known of each.
     std::optional<fs::path> recordedProject;
 };
-KP_MEMBERS(ProgramRun, ending, wasBuildCached, sawUnoptimisedCode, steps, launchCount, findings, profile,
+KP_MEMBERS(ProgramRun, ending, wasBuildCached, sawUnoptimisedCode, steps, launchCount, findings, profile, lines,
            recordedProject)
 
 /// Each is called on the thread that runs the program, but for onProgress, which any thread may call.

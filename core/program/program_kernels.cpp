@@ -1,9 +1,9 @@
 #include "core/program/program_kernels.h"
 
-#include "core/analysis/occupancy/occupancy.h"
 #include "core/base/text.h"
 #include "core/binary/demangle.h"
 #include "core/device/launch_limits.h"
+#include "core/device/occupancy.h"
 #include "core/program/debug_twins.h"
 #include "core/program/program_run.h"
 
@@ -14,13 +14,17 @@ Dim3 dimensionsOf(const runtime::Shape& shape) {
     return {shape[0], shape[1], shape[2]};
 }
 
-std::uint32_t mostThreadsByRegisters(const Kernel& kernel, const DeviceInfo& gpu) {
-    OccupancyInput input{architectureOf(gpu.capability),
-                         {.registers = kernel.resources ? kernel.resources->registers : 0},
-                         {{Architecture::threadsPerBlock}}};
-    while (input.shape.threads.x > Architecture::threadsPerWarp && occupancyOf(input).blocks == 0)
-        input.shape.threads.x -= Architecture::threadsPerWarp;
-    return input.shape.threads.x;
+cudaError_t errorOf(LaunchLimit limit, CudaVersion runtime) {
+    switch (limit) {
+    case LaunchLimit::Registers:
+        return cudaErrorLaunchOutOfResources;
+    case LaunchLimit::Cluster:
+        return cudaErrorInvalidClusterSize;
+    case LaunchLimit::Residency:
+        return cudaErrorCooperativeLaunchTooLarge;
+    default: // CUDA 13 gave up the error of its own for a launch's shape.
+        return runtime.major < 13 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue;
+    }
 }
 
 bool hasFinding(const RunResult& result, FindingKind kind) {
@@ -28,17 +32,24 @@ bool hasFinding(const RunResult& result, FindingKind kind) {
 }
 
 /// Adds what the kernel could not know of memory that its launch was given.
-void explainByArgument(Finding& finding, const ProgramAllocation& memory) {
+void explainByArgument(Finding& finding, const ProgramAllocation& memory, bool spunInVain) {
     if (finding.kind == FindingKind::UseAfterFree && memory.freedAt && contains(finding.message, memory.description()))
         std::tie(finding.otherFile, finding.otherLine) = std::tie(memory.freedAt->file, memory.freedAt->line);
-    const bool spins = finding.kind == FindingKind::Deadlock && contains(finding.message, "no thread will write");
-    if (spins && memory.kind != runtime::MemoryKind::Device) {
+    if (finding.kind == FindingKind::Deadlock && spunInVain && memory.kind != runtime::MemoryKind::Device) {
         finding.kind = FindingKind::Unsupported;
         finding.message = fmt::format("The kernel waits for a value that none of its threads will write. That is a "
                                       "deadlock, unless the host is to write it, in {} say. The simulator cannot tell, "
                                       "since it ends each launch before the host goes on.",
                                       memory.description());
     }
+}
+
+/// One launch whose lines are not known could have run any.
+void addLines(ProgramRun& run, const RunResult& result) {
+    if (!result.simulation || !result.simulation->lines)
+        run.lines.reset();
+    else if (run.lines)
+        run.lines->add(*result.simulation->lines);
 }
 
 /// The simulator goes on from an address that is just outside an array, as a GPU mostly does.
@@ -64,7 +75,11 @@ ProgramKernels::ProgramKernels(Device& device, const ProgramContext& context, Pr
                                      .isDebug = context.build.options.isDebug,
                                      .timeoutSeconds = context.request.timeoutSeconds.value_or(stalledLaunchSeconds),
                                      .progressRenewsTimeout = true,
-                                     .multiprocessors = context.gpu.multiprocessors} {}
+                                     .capability = context.gpu.capability,
+                                     .multiprocessors = context.gpu.multiprocessors} {
+    if (context.request.simulation.checks)
+        watch.run().lines.emplace();
+}
 
 std::uint64_t ProgramKernels::loadModule(ByteView fatbins, const SourceLine& place) {
     Module module{readDeviceCode(fatbins, m_context.build, m_context.request.sources.files)};
@@ -113,8 +128,9 @@ runtime::KernelFacts ProgramKernels::factsOf(std::uint64_t kernel) const {
     const KernelTraits& traits = kernelOf(kernel).traits;
     const KernelResources resources = kernelOf(kernel).resources.value_or(KernelResources());
     const Dim3 cluster = traits.requiredCluster.value_or(Dim3{0, 0, 0});
-    const auto mostThreads = std::min<std::uint64_t>(mostThreadsByRegisters(kernelOf(kernel), m_context.gpu),
-                                                     traits.maxBlock ? traits.maxBlock->volume() : UINT32_MAX);
+    const auto mostThreads =
+        std::min<std::uint64_t>(architectureOf(m_context.gpu.capability).mostThreadsWith(resources.registers),
+                                traits.maxBlock ? traits.maxBlock->volume() : UINT32_MAX);
     return {m_context.build.target.capability,       static_cast<int>(resources.registers),
             static_cast<int>(resources.sharedBytes), static_cast<int>(resources.localBytes),
             static_cast<int>(mostThreads),           {cluster.x, cluster.y, cluster.z}};
@@ -149,17 +165,6 @@ std::uint32_t ProgramKernels::residentBlocks(const runtime::CountResidentBlocks&
 void ProgramKernels::checkLimits(const runtime::Launch& request, const KernelLaunch& call) const {
     const Kernel& kernel = kernelOf(request.kernel);
     const DeviceInfo& gpu = m_context.gpu;
-    const auto check = [&](std::uint32_t mostThreads, cudaError_t error) {
-        const KernelResources resources = kernel.resources.value_or(KernelResources());
-        try {
-            checkLaunchLimits(call, gpu, {mostThreads, resources.registers, resources.sharedBytes});
-        } catch (const LaunchRefused& refused) {
-            const LaunchPart part = refused.where().part;
-            const bool isOfCluster = part == LaunchPart::Cluster || contains(refused.what(), "cluster");
-            throw CallFailure{isOfCluster ? cudaErrorInvalidClusterSize : error,
-                              fmt::format("The {} of {} is refused. {}", nameOf(part), kernel.name, refused.what())};
-        }
-    };
     if (request.sharedBytes > request.mostSharedBytes) {
         throw CallFailure{
             cudaErrorInvalidValue,
@@ -169,18 +174,12 @@ void ProgramKernels::checkLimits(const runtime::Launch& request, const KernelLau
                         kernel.name, counted(request.sharedBytes, "byte"), groupDigits(request.mostSharedBytes),
                         groupDigits(gpu.maxSharedBytesPerBlock))};
     }
-    // CUDA 13 gave up the error of its own for a launch's shape.
-    const bool hasShapeError = m_context.environment.toolkit.required().version.major < 13;
-    check(gpu.maxThreadsPerBlock, hasShapeError ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue);
-    check(mostThreadsByRegisters(kernel, gpu), cudaErrorLaunchOutOfResources);
-    if (request.isCooperative == 0)
-        return;
-    const std::uint64_t most =
-        std::uint64_t{residentBlocks({request.kernel, call.block.volume(), call.sharedBytes})} * gpu.multiprocessors;
-    if (call.grid.volume() > most) {
-        throw CallFailure{cudaErrorCooperativeLaunchTooLarge,
-                          fmt::format("It has {}, but the {} holds {} of them at once.",
-                                      counted(call.grid.volume(), "block"), gpu.name, groupDigits(most))};
+    try {
+        checkLaunchByArchitecture(call, gpu, kernel.resources.value_or(KernelResources()), request.isCooperative != 0);
+    } catch (const LaunchRefused& refused) {
+        throw CallFailure{
+            errorOf(refused.where().limit, m_context.environment.toolkit.required().version),
+            fmt::format("The {} of {} is refused. {}", nameOf(refused.where().part), kernel.name, refused.what())};
     }
 }
 
@@ -223,7 +222,7 @@ RunResult ProgramKernels::runOnDevice(const ProgramLaunch& launch, const Module&
     }
 }
 
-void ProgramKernels::placeFinding(Finding& finding, const ProgramLaunch& launch, ByteView parameters) {
+void ProgramKernels::placeFinding(Finding& finding, const ProgramLaunch& launch, ByteView parameters, bool spunInVain) {
     const bool isAtLaunch = finding.line == 0 || (finding.kind == FindingKind::HostPointer && launch.place.line > 0);
     if (isAtLaunch && finding.kind == FindingKind::HostPointer)
         std::tie(finding.otherFile, finding.otherLine) = std::tie(finding.file, finding.line);
@@ -231,7 +230,7 @@ void ProgramKernels::placeFinding(Finding& finding, const ProgramLaunch& launch,
         std::tie(finding.file, finding.line) = std::tie(launch.place.file, launch.place.line);
     for (std::size_t at = 0; at + sizeof(DeviceAddress) <= parameters.size(); at += 4) {
         if (const ProgramAllocation* memory = m_watch.allocations().holding(loadRaw<DeviceAddress>(&parameters[at])))
-            explainByArgument(finding, *memory);
+            explainByArgument(finding, *memory, spunInVain);
     }
     const std::string line = isAtLaunch || launch.place.line == 0 ? "" : fmt::format(" on line {}", launch.place.line);
     const bool isElsewhere = !line.empty() && launch.place.file != finding.file;
@@ -284,12 +283,13 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
         outcome.hostWrites = std::move(result.simulation->hostWrites);
     if (result.simulation && result.simulation->profile)
         (run.profile ? *run.profile : run.profile.emplace()).add(*result.simulation->profile);
+    addLines(run, result);
     const bool endsRun = hasFinding(result, FindingKind::Unsupported) || hasFinding(result, FindingKind::Deadlock) ||
                          hasFinding(result, FindingKind::TimedOut) ||
                          (recorder && m_context.request.record->endsProgram);
     launch.hasFindings = !result.findings.empty();
     for (Finding& finding : result.findings)
-        placeFinding(finding, launch, parameters);
+        placeFinding(finding, launch, parameters, result.simulation && result.simulation->spunInVain);
     mergeFindings(run.findings, std::move(result.findings));
     m_watch.addStep(launch);
     if (endsRun)

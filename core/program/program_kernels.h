@@ -55,7 +55,7 @@ private:
     std::optional<LaunchRecorder> startRecording(const ProgramLaunch& launch, const FoundKernel& found,
                                                  const KernelLaunch& call);
     RunResult runOnDevice(const ProgramLaunch& launch, const Module& module, const KernelLaunch& call);
-    void placeFinding(Finding& finding, const ProgramLaunch& launch, ByteView parameters);
+    void placeFinding(Finding& finding, const ProgramLaunch& launch, ByteView parameters, bool spunInVain);
 
     Device& m_device;
     ProgramContext m_context;

@@ -77,7 +77,7 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
     const bool isLocal = chosen.id.host.empty();
     const Runtime runtime = isLocal && !chosen.can.interpretPtx && !request.record ? Runtime::Nvidia : Runtime::StandIn;
     const PresentedGpu gpu = presentedGpu(chosen, request.gpuModel, request.sources.target);
-    const Target target = request.sources.target.value_or(Target{gpu.info.capability});
+    const Target target = request.sources.target.value_or(gpu.info.defaultTarget());
     const ProgramBuild built = buildProgram(environment, request.sources, target, runtime, stop);
     std::ranges::for_each(built.diagnostics, events.onDiagnostic);
     if (!built.build || request.onlyBuilds)

@@ -1,7 +1,7 @@
 #include "core/program/runtime_server.h"
 
-#include "core/analysis/occupancy/occupancy.h"
 #include "core/base/limits.h"
+#include "core/device/occupancy.h"
 
 #include <sys/socket.h>
 

@@ -26,7 +26,7 @@ struct SourceLine {
     std::string file;
     int line = 0;
 
-    bool operator==(const SourceLine&) const = default;
+    auto operator<=>(const SourceLine&) const = default;
 };
 KP_MEMBERS(SourceLine, file, line)
 

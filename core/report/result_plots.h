@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/occupancy/occupancy.h"
 #include "core/data/summary.h"
 #include "core/data/thumbnail.h"
+#include "core/device/occupancy.h"
 #include "core/project/run_record.h"
 #include "core/report/plot.h"
 #include "core/run/roofline.h"

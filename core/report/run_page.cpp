@@ -11,7 +11,7 @@
 #include "core/source/source_files.h"
 #include "core/source/text_file.h"
 
-#include <set>
+#include <map>
 
 namespace kp {
 
@@ -77,6 +77,10 @@ Html verdicts(const Run& run) {
     return html;
 }
 
+bool isCleanCheck(const RunResult& result) {
+    return result.simulation && result.simulation->wasChecked && result.findings.empty();
+}
+
 Html findingsOf(const Run& run) {
     Html html;
     for (const Finding& finding : run.result.findings) {
@@ -87,6 +91,11 @@ Html findingsOf(const Run& run) {
         else if (finding.line != 0)
             place = Html::of(" at {}:{}", file.filename().string(), finding.line);
         html.add(R"(<p class="bad"><b>{}</b>{}: {}</p>)", nameOf(finding.kind), place, finding.message);
+    }
+    if (isCleanCheck(run.result)) {
+        html.add(R"(<p class="good">The check found nothing in this launch, on these inputs.</p>)");
+        if (const std::string notRun = describeLinesNotRun(run.result.simulation.value().lines); !notRun.empty())
+            html.add(R"(<p class="warning">{}</p>)", notRun);
     }
     return html;
 }
@@ -111,17 +120,19 @@ Html factsOf(const RunRequest& run) {
 }
 
 Html listing(const fs::path& file, std::string_view text, const RunResult& result, bool isSource) {
-    std::set<int> marked;
+    std::map<int, const char*> classes;
+    for (const SourceLine& place : isCleanCheck(result) ? linesNotRunOf(result) : std::span<const SourceLine>())
+        classes[place.file == file ? place.line : 0] = R"( class="not-run")";
     for (const Finding& finding : result.findings) {
-        marked.insert(finding.file == file ? finding.line : 0);
-        marked.insert(finding.otherFile == file ? finding.otherLine : 0);
+        classes[finding.file == file ? finding.line : 0] = R"( class="bad")";
+        classes[finding.otherFile == file ? finding.otherLine : 0] = R"( class="bad")";
     }
     Html lines;
     int number = 0;
     for (const std::string_view line : splitLines(text)) {
         ++number;
         lines.add("<span{}{}>{}\n</span>", isSource ? Html::of(R"( id="line{}")", number) : Html(),
-                  Html::of(marked.contains(number) ? R"( class="bad")" : ""), shownText(line));
+                  Html::of(classes.contains(number) ? classes.at(number) : ""), shownText(line));
     }
     return Html::of(R"(<details{}><summary>{}</summary><pre class="code">{}</pre></details>)", isSource ? " open" : "",
                     file.filename().string(), lines);

@@ -15,16 +15,33 @@
 namespace kp {
 namespace {
 
-void requireFit(const KernelLaunch& launch, const sim::Program& program) {
-    const DeviceInfo device = simulatorInfo();
-    KernelLimits limits{.maxThreadsPerBlock = device.maxThreadsPerBlock};
+void requireFit(const KernelLaunch& launch, const sim::Program& program, const SimulationPlan& simulation) {
+    KernelResources resources;
     for (const sim::SharedArray& array : program.sharedArrays)
-        limits.staticSharedBytes += array.kind == sim::SharedArray::Kind::Static ? array.bytes : 0;
-    checkLaunchLimits(launch, device, limits);
-    constexpr unsigned largestCluster = 16; // An H100's.
-    if (const std::uint64_t blocks = sim::Geometry::of(launch).blocksInCluster(); blocks > largestCluster)
-        throw refusal(LaunchPart::Cluster, "It has {} blocks, but the limit of the {} is {}.", blocks, device.name,
-                      largestCluster);
+        resources.sharedBytes += array.kind == sim::SharedArray::Kind::Static ? array.bytes : 0;
+    const auto known = simulation.resources.find(launch.symbol);
+    checkLaunchByArchitecture(launch, simulatorFor(simulation.capability, simulation.multiprocessors),
+                              known != simulation.resources.end() ? known->second : resources, launch.traits.syncsGrid);
+}
+
+std::optional<LineCoverage> coverageOf(const sim::Launch& launch) {
+    if (launch.stepsReached.empty())
+        return std::nullopt;
+    const sim::Program& program = launch.program;
+    LineCoverage found;
+    std::size_t reachedEnd = 0;
+    std::pair<sim::Site, bool> former;
+    for (std::size_t index = 0; index < program.code.size(); ++index) {
+        const sim::Instruction& step = program.code[index];
+        if (launch.stepsReached[index] != 0) // Of a straight run, only the first step is marked.
+            reachedEnd = std::max(reachedEnd, index + std::max(step.run.length, 1U));
+        const std::pair now{step.site, index < reachedEnd};
+        if (step.isCounted && step.hasOwnLine && std::exchange(former, now) != now)
+            (index < reachedEnd ? found.ran : found.notRun).push_back(program.sites[step.site]);
+    }
+    LineCoverage lines;
+    lines.add(found);
+    return lines;
 }
 
 void requireWholeGridInFlight(const sim::Launch& launch) {
@@ -128,7 +145,7 @@ const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& laun
             options.returnLines = *simulation.returnLines;
         known = loaded.kernels.emplace(launch.symbol, decodeProgram(loaded.linked, launch.symbol, options)).first;
     }
-    requireFit(launch, known->second);
+    requireFit(launch, known->second, simulation);
     return known->second;
 }
 
@@ -206,6 +223,8 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
     geometry.multiprocessors = std::max(simulation.multiprocessors, 1U);
     sim::Launch grid(program, geometry, m_memory, options.sampleBlocks);
     grid.runtime.heapBytes = simulation.heapBytes;
+    if (simulation.isDebug && (options.checks || options.recordsLines))
+        grid.stepsReached.resize(program.code.size());
     if (launch.traits.syncsGrid)
         requireWholeGridInFlight(grid);
     const auto races = options.checks ? std::make_unique<sim::RaceCheck>(program, m_memory) : nullptr;
@@ -249,9 +268,11 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
                 .stepsRun = outcome.stepsRun,
                 .isSampled = grid.isSampled(),
                 .profile = options.profiles && isCompleted ? std::optional(profiler.profile()) : std::nullopt,
+                .lines = coverageOf(grid),
                 .firstNaN = grid.firstNaN.origin(),
                 .firstInfinity = grid.firstInfinity.origin(),
                 .usedIllegalAddress = grid.usedIllegalAddress,
+                .spunInVain = grid.spunInVain,
                 .hostWrites = unannouncedHostWrites(grid)}};
 }
 

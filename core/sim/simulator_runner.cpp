@@ -33,13 +33,17 @@ LaunchPlan planOfTwin(LaunchPlan plan) {
         if (const auto known = twin.symbols.find(symbol); known != twin.symbols.end())
             symbol = known->second;
     };
-    for (KernelCall& call : plan.calls)
+    // The real build has fitted, and what unoptimised code would use besides is no reason to refuse it.
+    std::map<std::string, KernelResources> resources;
+    for (KernelCall& call : plan.calls) {
         translate(call.launch.symbol);
+        resources[call.launch.symbol] = {};
+    }
     for (BufferSpec& buffer : plan.buffers)
         translate(buffer.symbol);
     plan.module.ptx = twin.ptx;
     plan.simulation.isDebug = true;
-    plan.simulation.options = {.checks = true, .threads = plan.simulation.options.threads};
+    plan.simulation.resources = std::move(resources);
     return plan;
 }
 
@@ -86,10 +90,12 @@ private:
         LaunchPlan twin = planOfTwin(plan);
         // A later launch would find only part of what an earlier one should have written.
         const bool needsAllBlocks = plan.launchCount() > 1 || plan.syncsGrid();
-        sim::reconcileWithTwin(optimised, needsAllBlocks, [&](std::uint64_t blocks, double seconds) {
+        sim::reconcileWithTwin(optimised, needsAllBlocks, [&](SimulationOptions options, double seconds) {
+            options.threads = plan.simulation.options.threads;
+            if (plan.launchCount() > 1)
+                options.sampleBlocks = plan.simulation.options.sampleBlocks;
+            twin.simulation.options = options;
             twin.simulation.timeoutSeconds = std::min(plan.simulation.timeoutSeconds, seconds);
-            twin.simulation.options.sampleBlocks =
-                plan.launchCount() > 1 ? plan.simulation.options.sampleBlocks : blocks;
             return sim::SimulatedPlan(m_twinModule.of(twin.module.ptx), twin, m_level, control.stop)
                 .run({control.stop, control.onKernel});
         });

@@ -17,6 +17,10 @@ namespace {
 constexpr auto libraryFolders =
     std::to_array<const char*>({"lib64", "lib", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"});
 
+/// Conda links a toolkit's libraries into its lib folder, but leaves the headers in that of the target.
+constexpr auto headerFolders =
+    std::to_array<const char*>({"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"});
+
 bool isPresent(const fs::path& path) {
     std::error_code ignored;
     return fs::exists(path, ignored);
@@ -67,14 +71,33 @@ std::optional<Toolkit> newestNvrtcIn(const fs::path& root, const fs::path& folde
     return newest;
 }
 
+fs::path headerFolderOf(const fs::path& root) {
+    const auto* found =
+        std::ranges::find_if(headerFolders, [&](const char* each) { return isPresent(root / each / "cuda_fp16.h"); });
+    return root / (found != headerFolders.end() ? *found : headerFolders.front());
+}
+
+/// For a folder that is no toolkit: which file it lacks, where it has NVRTC's main library. Else empty.
+std::string describeAbsentBuiltins(const fs::path& root) {
+    for (const char* folder : libraryFolders) {
+        for (const int major : {newestKnownNvrtc.major, oldestNvrtc.major}) {
+            if (const fs::path nvrtc = root / folder / fmt::format("libnvrtc.so.{}", major); isPresent(nvrtc))
+                return fmt::format("{} needs libnvrtc-builtins.so.{}.* beside it, which is missing.", nvrtc.string(),
+                                   major);
+        }
+    }
+    return {};
+}
+
 std::optional<Toolkit> toolkitAt(const fs::path& root) {
     for (const char* folder : libraryFolders) {
         auto toolkit = newestNvrtcIn(root, root / folder);
         if (!toolkit)
             continue;
-        for (const char* headers : {"include", "include/cccl"}) {
-            if (isPresent(root / headers))
-                toolkit->includeFolders.push_back(root / headers);
+        const fs::path include = headerFolderOf(root);
+        for (const fs::path& headers : {include, include / "cccl"}) {
+            if (isPresent(headers))
+                toolkit->includeFolders.push_back(headers);
         }
         const std::string cupti = fmt::format("libcupti.so.{}", toolkit->version.major);
         toolkit->cupti = firstPresent({root / folder / cupti, root / "extras/CUPTI/lib64" / cupti});
@@ -89,6 +112,15 @@ std::optional<Toolkit> toolkitAt(const fs::path& root) {
 bool Toolkit::ownsHeader(std::string_view path) const {
     return std::any_of(includeFolders.begin(), includeFolders.end(),
                        [&](const fs::path& folder) { return path.starts_with(folder.native() + '/'); });
+}
+
+std::vector<std::string> Toolkit::absentHeaders() const {
+    std::vector<std::string> absent;
+    for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cub/block/block_reduce.cuh"}) {
+        if (std::ranges::none_of(includeFolders, [&](const fs::path& folder) { return isPresent(folder / header); }))
+            absent.emplace_back(header);
+    }
+    return absent;
 }
 
 const fs::path& Toolkit::requiredNvcc() const {
@@ -143,15 +175,19 @@ ToolkitSearch findToolkit(std::span<const fs::path> candidates) {
         const fs::path root = fs::canonical(candidate, absent);
         auto toolkit = absent ? std::nullopt : toolkitAt(root);
         if (toolkit && toolkit->version >= oldestNvrtc) {
-            search.found = std::move(toolkit);
-            search.nvdisasm = firstPresent({root / "bin/nvdisasm"});
-            break;
+            const bool isComplete = toolkit->absentHeaders().empty();
+            if (isComplete || !search.found)
+                search.found = std::move(toolkit);
+            if (isComplete)
+                break;
+            continue;
         }
-        const std::string reason =
+        std::string reason =
             toolkit ? fmt::format("{} has NVRTC {}, which is too old.", root.string(), toolkit->version.toString())
-                    : fmt::format("There is none in {}.", candidate.string());
-        const bool isWorthTelling = toolkit || candidates.size() == 1;
-        if (isWorthTelling && std::count(search.skipped.begin(), search.skipped.end(), reason) == 0)
+                    : describeAbsentBuiltins(candidate);
+        if (reason.empty() && candidates.size() == 1)
+            reason = fmt::format("There is none in {}.", candidate.string());
+        if (!reason.empty() && std::ranges::count(search.skipped, reason) == 0)
             search.skipped.push_back(reason);
     }
     return search;
@@ -159,10 +195,12 @@ ToolkitSearch findToolkit(std::span<const fs::path> candidates) {
 
 ToolkitSearch findToolkit() {
     ToolkitSearch search = findToolkit(toolkitCandidates());
-    if (!search.nvdisasm)
-        search.nvdisasm = firstPresent({privateToolkitFolder() / "bin/nvdisasm"});
-    if (!search.nvdisasm)
-        search.nvdisasm = findOnPath("nvdisasm");
+    const auto inToolkit = [](const fs::path& root) { return firstPresent({root / "bin/nvdisasm"}); };
+    for (const std::optional<fs::path>& nvdisasm : {search.found ? inToolkit(search.found->root) : std::nullopt,
+                                                    findOnPath("nvdisasm"), inToolkit(privateToolkitFolder())}) {
+        if (nvdisasm && std::ranges::count(search.disassemblers, *nvdisasm) == 0)
+            search.disassemblers.push_back(*nvdisasm);
+    }
     if (search.found && !search.found->nvcc)
         search.found->nvcc = findOnPath("nvcc");
     return search;
@@ -194,11 +232,16 @@ std::string_view releaseIn(std::string_view identity) {
     return identity.substr(0, identity.find(' ', identity.find(' ') + 1));
 }
 
+std::string howToFetch(CudaVersion version) {
+    return fmt::format("To get CUDA {0}, {1}run 'KERNELPAD_CUDA_VERSION={0} kpad doctor --install' on this machine.",
+                       version.toString(), environmentVariable("KERNELPAD_CUDA") ? "unset KERNELPAD_CUDA and " : "");
+}
+
 std::string describeFetch() {
-    return fmt::format(
-        "This downloads NVIDIA's CUDA compilers from the Python Package Index, up to 210 MB, into {}. They come under "
-        "NVIDIA's licence: https://docs.nvidia.com/cuda/eula/",
-        privateToolkitFolder().string());
+    return fmt::format("This downloads NVIDIA's CUDA compilers from the Python Package Index, a few hundred megabytes, "
+                       "into {}. They come under "
+                       "NVIDIA's licence: https://docs.nvidia.com/cuda/eula/",
+                       privateToolkitFolder().string());
 }
 
 std::string fetchToolkit(const std::stop_token& stop) {

@@ -1,24 +1,14 @@
 #pragma once
 
 #include "core/base/files.h"
+#include "core/types/cuda_version.h"
 
-#include <compare>
 #include <stop_token>
 
 namespace kp {
 
-struct CudaVersion {
-    int major = 0;
-    int minor = 0;
-
-    /// From the driver's form, in which 13.0 is 13000.
-    static CudaVersion fromEncoded(int encoded) { return {encoded / 1000, encoded % 1000 / 10}; }
-    int encoded() const { return 1000 * major + 10 * minor; }
-    std::string toString() const { return std::to_string(major) + '.' + std::to_string(minor); }
-    auto operator<=>(const CudaVersion&) const = default;
-};
-
 inline constexpr CudaVersion oldestNvrtc{12, 8};
+inline constexpr CudaVersion newestKnownNvrtc{13, 5};
 
 /// A CUDA Toolkit, or NVIDIA's wheels unpacked in the shape of one. Finding it loads no library.
 struct Toolkit {
@@ -34,13 +24,16 @@ struct Toolkit {
     /// Throws Error, saying how to get one, when there is none.
     const fs::path& requiredNvcc() const;
     bool ownsHeader(std::string_view path) const;
+    /// One for each of the runtime, its crt folder and CCCL that it lacks.
+    std::vector<std::string> absentHeaders() const;
 };
 
 struct ToolkitSearch {
     std::optional<Toolkit> found;
     std::vector<std::string> skipped; ///< A sentence for each place tried before it.
-    /// The toolkit's own, or else the one in the private folder or on the PATH. It needs no NVRTC.
-    std::optional<fs::path> nvdisasm;
+    /// Each nvdisasm that there is: the toolkit's, the PATH's and the private folder's. No one version reads the code
+    /// of every target. They need no NVRTC.
+    std::vector<fs::path> disassemblers;
 
     bool hasNvcc() const { return found && found->nvcc; }
     /// Throws Error, saying how to get one, when there is none.
@@ -49,6 +42,9 @@ struct ToolkitSearch {
 
 /// Where fetchToolkit() and packaging/dev.sh unpack the wheels.
 fs::path privateToolkitFolder();
+
+/// A sentence that tells the user how to have Kernelpad compile with this version.
+std::string howToFetch(CudaVersion version);
 
 /// What the user agrees to before fetchToolkit().
 std::string describeFetch();
@@ -62,6 +58,7 @@ std::string fetchToolkit(const std::stop_token& stop = {});
 /// toolkit suited the machine, then CUDA_HOME, CUDA_PATH, nvcc's toolkit and the usual places.
 std::vector<fs::path> toolkitCandidates();
 
+/// The first with a recent NVRTC and all its headers, or else the first with such an NVRTC.
 ToolkitSearch findToolkit(std::span<const fs::path> candidates);
 ToolkitSearch findToolkit();
 

@@ -47,37 +47,93 @@ has_recent_nvrtc() {
     [[ -n $version ]] && ! is_older "$version" 12.8
 }
 
+# Conda leaves a toolkit's headers in the folder of the target.
+header_folder() {
+    local folder
+    for folder in "$1"/{,targets/x86_64-linux/,targets/sbsa-linux/}include; do
+        [[ ! -f $folder/cuda_fp16.h ]] || { echo "$folder" && return; }
+    done
+    echo "$1/include"
+}
+
+# Those that kernels include.
+has_kernel_headers() {
+    local folder
+    folder=$(header_folder "$1")
+    [[ -f $folder/cuda_fp16.h && -f $folder/crt/mma.h ]] &&
+        [[ -f $folder/cub/block/block_reduce.cuh || -f $folder/cccl/cub/block/block_reduce.cuh ]]
+}
+
+# Those that Kernelpad is built with.
 has_headers() {
-    [[ -f $1/include/cuda.h && -f $1/include/nvrtc.h ]] &&
-        [[ -f $1/include/cupti_activity.h || -f $1/extras/CUPTI/include/cupti_activity.h ]]
+    local folder
+    folder=$(header_folder "$1")
+    [[ -f $folder/cuda.h && -f $folder/nvrtc.h ]] &&
+        [[ -f $folder/cupti_activity.h || -f $1/extras/CUPTI/include/cupti_activity.h ]]
 }
 
-# Prints the lowest value of an nvidia-smi field among the GPUs, or nothing where it cannot tell.
-lowest_of_gpus() {
-    { timeout 30 nvidia-smi --query-gpu="$1" --format=csv,noheader 2>/dev/null || true; } |
-        sed -nE 's/^ *([0-9]+(\.[0-9]+)+)\s*$/\1/p' | sort --version-sort | sed -n 1p
+# Prints the newest CUDA version that the driver supports, and then each GPU's compute capability, as 86 for 8.6.
+# It loads the library that the programs load, since nvidia-smi need not be on the PATH. Without one it prints nothing.
+ask_driver() {
+    timeout 30 python3 -I -c '
+import ctypes
+driver = ctypes.CDLL("libcuda.so.1")
+def ask(function, *arguments):
+    answer = ctypes.c_int()
+    assert function(ctypes.byref(answer), *arguments) == 0
+    return answer.value
+version = ask(driver.cuDriverGetVersion)
+print(f"{version // 1000}.{version % 1000 // 10}")
+assert driver.cuInit(0) == 0
+MAJOR, MINOR = 75, 76
+for index in range(ask(driver.cuDeviceGetCount)):
+    gpu = ask(driver.cuDeviceGet, index)
+    print(10 * ask(driver.cuDeviceGetAttribute, MAJOR, gpu) + ask(driver.cuDeviceGetAttribute, MINOR, gpu))
+' 2>/dev/null || true
 }
 
-# Prints why this machine cannot use CUDA 13, or nothing.
-obstacle_to_cuda_13() {
-    if [[ -n $driver ]] && is_older "$driver" 580; then
-        echo "driver $driver cannot run its code"
-    elif [[ -n $capability ]] && is_older "$capability" 7.5; then
-        echo "it cannot compile for a GPU of compute capability $capability"
+# Succeeds when CUDA version $1 can compile for compute capability $2. This follows core/machine/gpu_support.cpp.
+has_target() {
+    case $2 in
+    5? | 6? | 70 | 72 | 101) is_older "$1" 13 ;;
+    75 | 80 | 86 | 87 | 89 | 90 | 100 | 120) true ;;
+    103 | 121) ! is_older "$1" 12.9 ;;
+    88 | 110) ! is_older "$1" 13 ;;
+    107) ! is_older "$1" 13.4 ;;
+    *) (($2 < 50)) || ! is_older "$1" "$driver" ;; # No version would help the former.
+    esac
+}
+
+# Prints why this machine cannot use CUDA version $1, or nothing.
+obstacle_to() {
+    local capability
+    if ! is_older "$1" 13 && [[ -n $driver ]] && is_older "$driver" "${1%.*}"; then
+        echo "the driver is for CUDA $driver, and cannot run its code"
+        return
     fi
+    for capability in $capabilities; do
+        if ! has_target "$1" "$capability"; then
+            echo "it cannot compile for sm_$capability"
+            return
+        fi
+    done
 }
 
-# A driver refuses PTX from a compiler newer than itself, so 12.9 goes only to drivers that know it.
+# A driver refuses PTX from a compiler newer than itself, so none goes to an older driver unless it must.
+# Where no one version serves all GPUs, the oldest GPU decides: newer ones can run an older target.
 version_to_fetch() {
-    if [[ -n ${KERNELPAD_CUDA_VERSION:-} ]]; then
-        echo "$KERNELPAD_CUDA_VERSION"
-    elif [[ -z $(obstacle_to_cuda_13) ]]; then
-        echo 13.0
-    elif is_older "$driver" 575; then
-        echo 12.8
-    else
-        echo 12.9
+    local version
+    if [[ -n ${KERNELPAD_CUDA_VERSION:-} || -z $driver ]]; then
+        echo "${KERNELPAD_CUDA_VERSION:-13.0}"
+        return
     fi
+    for version in 13.0 12.9 "$driver"; do
+        if ! is_older "$driver" "$version" && ! is_older "$version" 12.9 && [[ -z $(obstacle_to "$version") ]]; then
+            echo "$version"
+            return
+        fi
+    done
+    if is_older "$driver" 12.9; then echo 12.8; else echo 12.9; fi
 }
 
 # Prints why toolkit $1, which has a recent NVRTC, does not suit; or nothing.
@@ -86,10 +142,14 @@ objection_to() {
     version=$(nvrtc_version "$1")
     if ! has_headers "$1"; then
         echo "it lacks cuda.h, nvrtc.h or cupti_activity.h"
+    elif ! has_kernel_headers "$1"; then
+        echo "it lacks cuda_fp16.h, crt/mma.h or CUB"
+    elif [[ $version == "$(version_to_fetch)" ]]; then
+        return
     elif [[ -n ${KERNELPAD_CUDA_VERSION:-} ]]; then
-        [[ $version == "$KERNELPAD_CUDA_VERSION" ]] || echo "KERNELPAD_CUDA_VERSION asks for $KERNELPAD_CUDA_VERSION"
-    elif ! is_older "$version" 13; then
-        obstacle_to_cuda_13
+        echo "KERNELPAD_CUDA_VERSION asks for $KERNELPAD_CUDA_VERSION"
+    else
+        obstacle_to "$version"
     fi
 }
 
@@ -104,30 +164,31 @@ check_chosen_toolkit() {
     say "Using CUDA $(nvrtc_version "$1") in $1, as KERNELPAD_CUDA says${objection:+, although $objection}."
 }
 
-# Succeeds when the toolkit that the programs would load, which is the first with a recent NVRTC, suits.
-has_suitable_toolkit() {
-    local candidate objection
-    while read -r candidate; do
-        has_recent_nvrtc "$candidate" || continue
-        objection=$(objection_to "$candidate")
-        if [[ -n $objection ]]; then
-            say "CUDA $(nvrtc_version "$candidate") in $candidate does not suit: $objection."
-            return 1
-        fi
-        say "Using CUDA $(nvrtc_version "$candidate") in $candidate."
-        return 0
-    done < <(toolkit_candidates)
-    say "There is no CUDA Toolkit of version 12.8 or later."
-    return 1
-}
-
 # Prints the toolkit that the programs would load, or nothing.
 loaded_toolkit() {
-    local toolkit=${KERNELPAD_CUDA:-}
+    local candidate incomplete=
+    [[ -z ${KERNELPAD_CUDA:-} ]] || { echo "$KERNELPAD_CUDA" && return; }
+    while read -r candidate; do
+        has_recent_nvrtc "$candidate" || continue
+        ! has_kernel_headers "$candidate" || { echo "$candidate" && return; }
+        incomplete=${incomplete:-$candidate}
+    done < <(toolkit_candidates)
+    echo "$incomplete"
+}
+
+has_suitable_toolkit() {
+    local toolkit objection
+    toolkit=$(loaded_toolkit)
     if [[ -z $toolkit ]]; then
-        while read -r toolkit && ! has_recent_nvrtc "$toolkit"; do :; done < <(toolkit_candidates)
+        say "There is no CUDA Toolkit of version 12.8 or later."
+        return 1
     fi
-    echo "$toolkit"
+    objection=$(objection_to "$toolkit")
+    if [[ -n $objection ]]; then
+        say "CUDA $(nvrtc_version "$toolkit") in $toolkit does not suit: $objection."
+        return 1
+    fi
+    say "Using CUDA $(nvrtc_version "$toolkit") in $toolkit."
 }
 
 # Succeeds when the programs would find nvdisasm: in the toolkit that they load, the private folder or the PATH.
@@ -165,7 +226,7 @@ provide_nvcc() {
         if [[ -z $obstacle ]]; then
             say "That toolkit has no nvcc, which whole programs need."
             set +e
-            install_wheels 13.0 "$(private_toolkit)"
+            install_wheels "$(version_to_fetch)" "$(private_toolkit)"
             set -e
             has_nvcc || obstacle="It could not be fetched."
         fi
@@ -175,18 +236,18 @@ provide_nvcc() {
 }
 
 provide_toolkit() {
-    local driver capability # The functions above read these.
-    driver=$(lowest_of_gpus driver_version)
-    capability=$(lowest_of_gpus compute_cap)
-    if [[ -n $driver ]] && is_older "$driver" 525; then
-        say "Driver $driver is too old for CUDA 12. Kernels will compile, but need driver 525 or later to run."
+    local driver capabilities # The functions above read these.
+    command -v python3 >/dev/null || install_packages python3
+    read -r driver capabilities <<<"$(ask_driver | tr '\n' ' ')"
+    if [[ -n $driver ]] && is_older "$driver" 12; then
+        say "The driver is for CUDA $driver. Kernels will compile, but need driver 525 or later to run."
     fi
 
     if [[ -n ${KERNELPAD_CUDA:-} ]]; then
         check_chosen_toolkit "$KERNELPAD_CUDA"
     elif ! has_suitable_toolkit; then
         wheels_of "$(version_to_fetch)" >/dev/null ||
-            fail "CUDA $(version_to_fetch) cannot be fetched. KERNELPAD_CUDA_VERSION may be 12.8, 12.9 or 13.0."
+            fail "CUDA $(version_to_fetch) cannot be fetched. KERNELPAD_CUDA_VERSION may be 12.8, 12.9 or 13.N."
         install_wheels "$(version_to_fetch)" "$(private_toolkit)"
     fi
     provide_nvcc

@@ -20,6 +20,12 @@ wheels_of() {
         printf 'nvidia-cuda-%s\n' nvrtc-cu12==12.8.93 runtime-cu12==12.8.90 cccl-cu12==12.8.90 nvcc-cu12==12.8.93 \
             cupti-cu12==12.8.90
         ;;
+    13.[1-9] | 13.[1-9][0-9])
+        # NVIDIA's own list of the parts of that version, with the newest nvdisasm for its newest targets.
+        echo "cuda-toolkit[nvrtc,cudart,cccl,crt,cupti,nvcc,culibos,profiler,nvvm,nvtx]==$1.*"
+        echo "${nvdisasm_wheel/==/>=}"
+        return
+        ;;
     *)
         return 1
         ;;
@@ -27,9 +33,18 @@ wheels_of() {
     echo "$nvdisasm_wheel"
 }
 
+# Sets $python to one that has pip: the system's, or else that of the PATH, as in a conda environment.
+provide_pip() {
+    for python in /usr/bin/python3 python3; do
+        ! "$python" -m pip --version >/dev/null 2>&1 || return 0
+    done
+    python=/usr/bin/python3
+    install_packages python3-pip ca-certificates
+}
+
 # Downloading changes no Python environment, so it is allowed where the system manages its own (PEP 668).
 download_wheels() {
-    /usr/bin/python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: --dest "$@"
+    "$python" -m pip download --quiet --disable-pip-version-check --only-binary :all: --dest "$@"
 }
 
 # Moves nvcc from the unpacked wheels in $1 to toolkit $2. It finds its parts by their places, and looks in lib64.
@@ -48,7 +63,7 @@ arrange_nvcc() {
 merge_wheels() {
     local downloads=$1 toolkit=$2 wheel folder
     for wheel in "$downloads"/*.whl; do
-        /usr/bin/python3 -m zipfile --extract "$wheel" "$downloads"
+        "$python" -m zipfile --extract "$wheel" "$downloads"
     done
     mkdir -p "$toolkit"/{include,lib,bin}
     find "$downloads/nvidia" \( -name __init__.py -o -name '*.a' -o -name '*.alt.so*' \) \
@@ -67,10 +82,10 @@ merge_wheels() {
 # Puts CUDA version $1 in folder $2. The folder appears by rename, so a failure leaves what was there.
 # The body is a subshell, for the sake of the trap. Never call it as a condition, where set -e would be ignored.
 install_wheels() (
-    local version=$1 target=$2 wheels
+    local version=$1 target=$2 wheels python
     set -e
     mapfile -t wheels < <(wheels_of "$version")
-    install_packages python3-pip ca-certificates
+    provide_pip
     say "Unpacking NVIDIA's wheels into $target: ${wheels[*]}"
 
     mkdir -p "$(dirname "$target")"
@@ -85,8 +100,8 @@ install_wheels() (
 
 # Adds nvdisasm alone to folder $1. Only the SASS views need it, so a failed download stops nothing.
 install_nvdisasm() (
-    local target=$1
-    install_packages python3-pip ca-certificates
+    local target=$1 python
+    provide_pip
     say "Unpacking NVIDIA's wheel into $target: $nvdisasm_wheel"
 
     mkdir -p "$target"/{bin,licenses}

@@ -17,7 +17,7 @@ class SimulatorCommandTest : public QObject {
     Sandbox m_box;
     const std::string m_file = m_box.write("k.cu", readFile(repositoryFile("tests/cli/simulated.cu"), 1U << 16U));
     const Words m_noGpu{"CUDA_VISIBLE_DEVICES="};
-    const Words m_fakeGpus{"LD_LIBRARY_PATH=" + (kpadPath().parent_path().parent_path() / "fake_driver").string()};
+    const Words m_fakeGpus{fakeDriverVariable()};
 
     /// `line` is the kernel and the options, parted by spaces.
     static Words commandOf(const std::string& line) {
@@ -43,6 +43,17 @@ private Q_SLOTS:
                           "1;\n__global__ void k(int* y) { y[0] = A + B[y[1]] + C; }");
         for (const char* symbol : {"A=5", "B=5"})
             KP_CONTAINS(kpadReport(box, {"run", "k.cu", "--symbol", symbol}, 2)["error"], "The source has C.");
+    }
+
+    void aCleanCheckSaysWhichLinesNeverRan() {
+        const Sandbox box;
+        box.write("k.cu", "__global__ void k(int* x, int n) {\n for (int i = 0; i < n; ++i)\n  x[i] = i;\n}\n");
+        const Words check{"run", "k.cu", "--check", "--arg", "n=0", "--arg", "x=zeros(1)", "--html", "k.html"};
+        const json line{{"file", (box.folder() / "k.cu").string()}, {"line", 3}};
+        QVERIFY(kpadReport(box, check)["lines_not_run"] == json::array({line}));
+        KP_CONTAINS(box.kpad(check).errors, "never ran, and so was not checked: line 3 of k.cu.");
+        KP_CONTAINS(box.read("k.html"), "line 3 of k.cu");
+        KP_CONTAINS(box.read("k.html"), R"(id="line3" class="not-run")");
     }
 
     void runsWithoutAGpu() {

@@ -1,5 +1,6 @@
 // A stand-in for libcuda.so.1 that fails on request, so that failure paths are tested on machines without a GPU.
-// It runs no kernel, and proves nothing about one. The name of the user's kernel chooses what happens.
+// It runs no kernel, and proves nothing about one. The name of the user's kernel chooses what happens, and
+// the FAKE_ variables what machine it is.
 
 #include <cuda.h>
 
@@ -26,6 +27,11 @@ CUresult give(Target* target, Value value) {
     return stickyFault;
 }
 
+int setting(const char* variable, int usual) {
+    const char* text = std::getenv(variable);
+    return text != nullptr ? std::stoi(text) : usual;
+}
+
 void* onHost(CUdeviceptr address) {
     return reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr)
 }
@@ -48,7 +54,7 @@ extern "C" {
 CUresult cuInit(unsigned) { return std::getenv("FAKE_DRIVER_MISMATCH") != nullptr ? CUDA_ERROR_SYSTEM_DRIVER_MISMATCH : CUDA_SUCCESS; }
 CUresult cuGetErrorName(CUresult, const char** name) { *name = "FAKE_ERROR"; return CUDA_SUCCESS; }
 CUresult cuGetErrorString(CUresult, const char** text) { *text = "the fake driver failed"; return CUDA_SUCCESS; }
-CUresult cuDriverGetVersion(int* version) { return give(version, 12020); }
+CUresult cuDriverGetVersion(int* version) { return give(version, setting("FAKE_DRIVER_VERSION", CUDA_VERSION)); }
 CUresult cuDeviceGetCount(int* count) { return give(count, 2); }
 CUresult cuDeviceGet(CUdevice* device, int index) { return give(device, index); }
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) { std::snprintf(name, size, "Fake %d", device); return CUDA_SUCCESS; }
@@ -96,11 +102,12 @@ CUresult cuEventElapsedTime(float*, CUevent, CUevent) { return CUDA_ERROR_NOT_SU
 // clang-format on
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+    const int capability = setting("FAKE_CAPABILITY", 80 + 6 * device);
     if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
-        return give(value, 8);
+        return give(value, capability / 10);
     if (attribute == CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)
         return give(value, INT32_MAX);
-    return give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 6 * device : 65535);
+    return give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? capability % 10 : 65535);
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {

@@ -160,6 +160,24 @@ private Q_SLOTS:
         QCOMPARE(result["profile"]["global_store_requests"].get<int>(), 4);
     }
 
+    void saysWhichLinesNoLaunchRan() {
+        if (!isSimulated())
+            QSKIP("Only the simulator checks.");
+        setSource(R"(__global__ void k(int* x, int round) {
+                if (round == 9 && blockIdx.x == 1)
+                    *x = 1;
+                if (round == 99)
+                    *x = 2;
+            }
+            int main() {
+                int* x;
+                cudaMalloc(&x, 4);
+                for (int round = 0; round < 12; ++round) k<<<3, 1>>>(x, round);
+            })");
+        const json lines = exec({"--check"})["lines_not_run"];
+        QVERIFY2(lines.size() == 1 && lines[0]["line"] == 5, lines.dump().c_str());
+    }
+
     void hasTheLimitsOfTheChosenGpu() {
         if (!isSimulated())
             QSKIP("Only the simulator stands for another GPU.");

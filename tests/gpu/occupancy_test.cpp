@@ -112,7 +112,7 @@ class OccupancyOnGpuTest : public QObject {
 
         const Context context(0);
         m_recording = {.origin = fmt::format("{}, driver for CUDA {}, {}", devices.gpus.front().name,
-                                             devices.driverVersion, m_build->compiler),
+                                             devices.driverVersion.toString(), m_build->compiler),
                        .attributes = deviceAttributes(),
                        .blockSizes = {1, 33, 100, 101, 257, 1025}};
         for (std::uint32_t threads = 32; threads <= 1024; threads += 32)

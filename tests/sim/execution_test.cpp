@@ -146,7 +146,7 @@ private Q_SLOTS:
         m_rig.simulation.checks = true;
         QCOMPARE(outcomeOf(launch(body, "200", "64", header)), "completed");
         QCOMPARE(m_rig.values<int>("out").at(1), 200 * 64);
-        KP_REFUSES(launch(body, "265", "1024", header), "the simulator's limit is 264");
+        KP_REFUSES(launch(body, "265", "1024", header), "a limit of the 264 that fit");
         m_rig.simulation.sampleBlocks = 2;
         KP_REFUSES(launch(body, "200", "64", header), "cannot run on a sample");
     }

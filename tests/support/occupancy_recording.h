@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/occupancy/occupancy.h"
+#include "core/device/occupancy.h"
 
 #include <map>
 

@@ -20,5 +20,5 @@ inline std::string sampleContents(std::string_view name) {
 } // namespace kp::test
 
 #define KP_SKIP_WITHOUT_NVDISASM()                                                                                     \
-    if (!kp::findToolkit().nvdisasm)                                                                                   \
+    if (kp::findToolkit().disassemblers.empty())                                                                       \
     QSKIP("This test needs nvdisasm, which 'packaging/dev.sh setup' fetches.")

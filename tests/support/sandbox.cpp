@@ -64,6 +64,10 @@ fs::path kpadPath() {
     return executablePath().parent_path() / "kpad";
 }
 
+std::string fakeDriverVariable() {
+    return "LD_LIBRARY_PATH=" + (kpadPath().parent_path().parent_path() / "fake_driver").string();
+}
+
 fs::path repositoryFile(const fs::path& relative) {
     const fs::path built = KERNELPAD_SOURCE_DIR / relative;
     return fs::exists(built) ? built : fs::absolute(relative);

@@ -41,6 +41,9 @@ std::string sharedCacheVariable();
 
 fs::path kpadPath();
 
+/// For Sandbox::run(): puts the fake driver in the place of any real one.
+std::string fakeDriverVariable();
+
 /// A file of the repository: where it was built, or under the working folder on another machine.
 fs::path repositoryFile(const fs::path& relative);
 

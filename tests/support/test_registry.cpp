@@ -55,8 +55,8 @@ IsolatedHome::IsolatedHome() {
     const ToolkitSearch search = findToolkit();
     if (search.found)
         qputenv("KERNELPAD_CUDA", search.found->root.c_str());
-    if (search.nvdisasm)
-        qputenv("PATH", qgetenv("PATH") + ':' + search.nvdisasm->parent_path().c_str());
+    for (const fs::path& nvdisasm : search.disassemblers)
+        qputenv("PATH", qgetenv("PATH") + ':' + nvdisasm.parent_path().c_str());
     qunsetenv("KERNELPAD_CACHE_DIR");
     for (const char* variable : {"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"})
         qputenv(variable, m_folder.filePath(variable).toLocal8Bit());

@@ -150,6 +150,18 @@ private Q_SLOTS:
         QCOMPARE(header.markerFindNext(0, visibleMarkers), -1);
     }
 
+    void aCleanCheckListsTheLinesThatNeverRan() {
+        const Sandbox sandbox;
+        WindowDriver user(sandbox);
+        user.open(
+            sandbox.write("k.cu", "__global__ void k(int* out) {\n    if (blockIdx.z > 0)\n        *out = 1;\n}\n"));
+        user.keys("F6");
+        KP_CONTAINS(visibleText(user.window()), "Check found nothing in k, but 1 line never ran");
+        QCOMPARE(findingsBadge(user), "0");
+        clickCell(user.window(), "Findings", 0);
+        QCOMPARE(cursorLine(user.editor()), 3);
+    }
+
     void checkSeesAReadThatTheOptimiserDeletes() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);

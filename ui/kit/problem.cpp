@@ -95,4 +95,25 @@ std::vector<Problem> problemsOf(std::span<const Finding> findings, const SourceL
     return problems;
 }
 
+std::vector<Problem> notesOfLinesNotRun(std::span<const SourceLine> notRun, const SourceLines& lines) {
+    std::vector<Problem> notes;
+    for (std::size_t end = 0; end < notRun.size();) {
+        const SourceLine& first = notRun[end];
+        int last = first.line;
+        while (++end < notRun.size() && notRun[end] == SourceLine{first.file, last + 1})
+            ++last;
+        const SourcePlace place = placeOf(first.file, first.line);
+        notes.push_back({.severity = Severity::Note,
+                         .message = last == first.line
+                                        ? QObject::tr("No thread came to line %1, so it was not checked.").arg(last)
+                                        : QObject::tr("No thread came to lines %1 to %2, so they were not checked.")
+                                              .arg(first.line)
+                                              .arg(last),
+                         .details = lines.at(place),
+                         .place = place,
+                         .kind = QObject::tr("Never ran")});
+    }
+    return notes;
+}
+
 } // namespace kp::ui

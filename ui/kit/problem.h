@@ -26,5 +26,7 @@ bool blamesKernel(const Finding& finding);
 std::vector<Problem> problemsOf(std::span<const Diagnostic> diagnostics);
 /// A finding that names two lines gives a problem for each.
 std::vector<Problem> problemsOf(std::span<const Finding> findings, const SourceLines& lines);
+/// A note for each stretch of lines that a check never reached.
+std::vector<Problem> notesOfLinesNotRun(std::span<const SourceLine> notRun, const SourceLines& lines);
 
 } // namespace kp::ui

@@ -54,6 +54,8 @@ void RemoteLinks::connectTo(const std::string& choice) {
             if (found.second.gpus.empty())
                 m_banner.present(Tone::Warning, tr("%1 has no GPU, so kernels run on its simulator. %2")
                                                     .arg(toQt(name), toQt(found.second.problem)));
+            else if (const std::string obstacle = m_machine.device().value_or(DeviceInfo()).obstacle; !obstacle.empty())
+                m_banner.present(Tone::Warning, toQt(obstacle));
         },
         [this, name](const Error& failure) { showFailure(name, failure); });
 }

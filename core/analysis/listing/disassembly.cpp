@@ -3,6 +3,7 @@
 #include "core/base/child_process.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/tool_run.h"
 #include "core/base/units.h"
 #include "core/ptx/lexer.h"
 
@@ -12,7 +13,8 @@
 namespace kp {
 namespace {
 
-std::string runNvdisasm(const std::vector<std::string>& command, ByteView cubin, const std::stop_token& stop) {
+/// Its output is the listing, or else how it failed.
+ToolResult runNvdisasm(const std::vector<std::string>& command, ByteView cubin, const std::stop_token& stop) {
     const FileDescriptor input = FileDescriptor::anonymousFile();
     input.writeAll(cubin);
     ChildProcess child(command, input);
@@ -36,23 +38,33 @@ std::string runNvdisasm(const std::vector<std::string>& command, ByteView cubin,
         }
     }
     if (child.hasSucceeded() != true)
-        throw badInput("{} cannot read this CUBIN ({}).", command.front(), child.finish());
-    return output;
+        return {false, child.finish()};
+    return {true, std::move(output)};
 }
 
 Listing listSass(const Environment& environment, ByteView cubin, std::vector<std::string> options,
                  const std::stop_token& stop) {
-    if (!environment.toolkit.nvdisasm) {
+    if (environment.toolkit.disassemblers.empty()) {
         throw missing("SASS needs nvdisasm, which was not found. Run 'kpad doctor --install' to fetch it, or put a "
                       "CUDA Toolkit's on the PATH.");
     }
-    options.insert(options.begin(), {environment.toolkit.nvdisasm->string(), "--print-code"});
+    options.insert(options.begin(), {"", "--print-code"});
     options.emplace_back("/dev/stdin");
-    try {
-        return readSassListing(runNvdisasm(options, cubin, stop));
-    } catch (const std::system_error& failure) {
-        throw systemFailure("Cannot run nvdisasm: {}.", failure.code().message());
+    std::string refusals;
+    for (const fs::path& nvdisasm : environment.toolkit.disassemblers) {
+        options.front() = nvdisasm;
+        try {
+            const ToolResult result = runNvdisasm(options, cubin, stop);
+            if (result.succeeded)
+                return readSassListing(result.output);
+            refusals += fmt::format("{} cannot read this CUBIN ({}). ", nvdisasm.string(), result.output);
+        } catch (const std::system_error& failure) {
+            throw systemFailure("Cannot run nvdisasm: {}.", failure.code().message());
+        }
     }
+    throw badInput("{}Targets before sm_75 need the nvdisasm of a CUDA Toolkit 12 on the PATH, and the newest need one "
+                   "as new as their compiler.",
+                   refusals);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/occupancy/occupancy.h"
+#include "core/device/occupancy.h"
 
 /// Resources and occupancy in words, the same for the window and the terminal.
 namespace kp {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/occupancy/occupancy.h"
+#include "core/device/occupancy.h"
 #include "core/machine/build_flow.h"
 
 /// A kernel's resources and occupancy on several targets. Building is apart from reading a row off a build, because

@@ -48,17 +48,20 @@ void addFindingsOfTwin(std::vector<Finding>& findings, std::vector<Finding> ofTw
     });
 }
 
+RunResult runTwinFor(SimulationResult& optimised, const TwinRun& runTwin, const SimulationOptions& options) {
+    // Long enough for unoptimised code, but not for a wait on a block that is left out.
+    RunResult result = runTwin(options, 2 + optimised.milliseconds / 1000 * 20);
+    optimised.milliseconds += result.simulation.value().milliseconds;
+    return result;
+}
+
 } // namespace
 
-void reconcileWithTwin(RunResult& optimised, bool needsAllBlocks, const TwinRun& runTwin) {
+void reconcileWithTwin(RunResult& optimised, bool needsAllBlocks, const TwinRun& runTwin, LineCoverage known) {
     constexpr std::uint64_t affordableSteps = 50'000; // Of the optimised build.
     SimulationResult& simulation = optimised.simulation.value();
-    // Long enough for unoptimised code, but not for a wait on a block that is left out.
-    const double seconds = 2 + simulation.milliseconds / 1000 * 20;
     const auto runOn = [&](std::uint64_t blocks) {
-        RunResult result = runTwin(blocks, seconds);
-        simulation.milliseconds += result.simulation.value().milliseconds;
-        return result;
+        return runTwinFor(simulation, runTwin, {.checks = true, .sampleBlocks = blocks});
     };
     const std::uint64_t all = simulation.blocksRun;
     const std::uint64_t affordable = std::max<std::uint64_t>(2, affordableSteps / (1 + simulation.stepsRun / all));
@@ -66,9 +69,27 @@ void reconcileWithTwin(RunResult& optimised, bool needsAllBlocks, const TwinRun&
     RunResult result = runOn(first);
     if (first < all && !confirmsAll(result.findings, optimised.findings))
         result = runOn(all);
-    if (result.simulation.value().blocksRun == all)
+    const SimulationResult& ofTwin = result.simulation.value();
+    known.add(ofTwin.lines.value_or(LineCoverage()));
+    if (ofTwin.blocksRun == all) {
         dropUnconfirmed(optimised.findings, result.findings);
+        simulation.lines = std::move(known);
+    } else if (first < all) {
+        findLinesWithTwin(optimised, runTwin, std::move(known));
+    }
     addFindingsOfTwin(optimised.findings, std::move(result.findings));
+}
+
+void findLinesWithTwin(RunResult& optimised, const TwinRun& runTwin, LineCoverage known) {
+    SimulationResult& simulation = optimised.simulation.value();
+    if (!known.notRun.empty()) {
+        const RunResult whole =
+            runTwinFor(simulation, runTwin, {.sampleBlocks = simulation.blocksRun, .recordsLines = true});
+        if (!whole.isCompleted)
+            return;
+        known.add(whole.simulation.value().lines.value_or(LineCoverage()));
+    }
+    simulation.lines = std::move(known);
 }
 
 void dropEchoesOfRaces(std::vector<Finding>& findings) {

@@ -57,6 +57,8 @@ std::string describe(const Block& block, const Party& party, Site from) {
 void reportDeadlock(const Block& block, bool areBlocksHeldBack) {
     const std::vector<Party> parties = partiesOf(block);
     const Party& first = parties.at(0);
+    if (first.wait == Wait::Nothing)
+        block.launch().spunInVain = true;
     const Site otherSite = parties.size() > 1 ? parties[1].site : 0;
     block.report({FindingKind::Deadlock, first.site, otherSite}, [&] {
         std::string text = "Deadlock: " + describe(block, first, first.site);

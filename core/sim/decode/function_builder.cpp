@@ -298,12 +298,14 @@ void FunctionBuilder::decode(const ptx::Instruction& text, bool isCounted) {
 /// Code without a line, as where the optimiser has merged two, goes to the line before it.
 void FunctionBuilder::attribute(const ptx::Instruction& text, std::span<Instruction> steps) {
     SiteTable& sites = m_program.sites();
-    if (const auto site = sites.userSite(text.location))
+    const std::optional<Site> site = sites.userSite(text.location);
+    if (site)
         m_lastSite = site;
     const bool isSpeculative = sites.isSpeculative(text.location);
     const std::uint32_t opcode = m_program.opcodeOf(text);
     for (Instruction& step : steps) {
         step.opcode = opcode;
+        step.hasOwnLine = site.value_or(0) != 0;
         step.borrowsSite = !m_lastSite && !isKernel();
         step.site = m_lastSite || step.borrowsSite ? m_lastSite.value_or(0) : sites.anySite(text.location);
         step.isSpeculative = isSpeculative;

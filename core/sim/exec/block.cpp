@@ -49,7 +49,7 @@ void takeSteps(Warp& warp, LaneMask lanes, std::span<const Instruction* const> s
 Block::Block(Launch& launch, FindingLog& findings)
     : m_launch(launch), m_findings(findings), m_registers(registerStride(launch.program) * launch.geometry.warps()),
       m_uniform(launch.program.uniformBytes + spareBytes), m_scratch(launch.program.scratchBytes + spareBytes),
-      m_windows(launch.program.windowCount), m_shared(sharedBytes(launch)) {
+      m_windows(launch.program.windowCount), m_shared(sharedBytes(launch)), m_stepsReached(launch.stepsReached.size()) {
     std::uint8_t* shared = m_shared.data();
     for (const SharedArray& array : program().sharedArrays) {
         const auto index = static_cast<std::uint32_t>(m_sharedArrays.size());
@@ -73,9 +73,11 @@ Block::Block(Launch& launch, FindingLog& findings)
 }
 
 Block::~Block() {
-    const std::scoped_lock lock(m_launch.hostWritesMutex);
+    const std::scoped_lock lock(m_launch.endingMutex);
     for (const auto& [start, written] : m_hostWrites)
         m_launch.hostWrites[start].include(written);
+    std::ranges::transform(m_stepsReached, m_launch.stepsReached, m_launch.stepsReached.begin(),
+                           std::bit_or<std::uint8_t>());
 }
 
 void Block::noteHostWrite(const Access& access) {
@@ -148,23 +150,34 @@ void Block::startWarp(WarpParts& parts, const Dim3& index) {
     warp.carry = 0;
 }
 
-template <bool AnnouncesSteps>
+template <bool MarksSteps>
 Pause Block::runTurn(Warp& warp) {
+    return m_stepObservers.empty() ? takeTurn<false, MarksSteps>(warp) : takeTurn<true, MarksSteps>(warp);
+}
+
+template <bool AnnouncesSteps, bool MarksSteps>
+Pause Block::takeTurn(Warp& warp) {
     Flow& flow = *warp.flow;
     const Instruction* const code = program().code.data();
     const Instruction* const* const straightSteps = program().straightSteps.data();
+    const auto mark = [&]([[maybe_unused]] std::uint32_t pc) {
+        if constexpr (MarksSteps)
+            m_stepsReached[pc] = 1;
+    };
     flow.beginTurn();
     while (!m_hasFailed) {
         if (const Pause pause = flow.resume(); pause != Pause::None)
             return pause;
         do {
             std::uint32_t pc = flow.current.pc;
+            mark(pc);
             if (const StraightRun run = code[pc].run; !AnnouncesSteps && run.length > 0) {
                 takeSteps(warp, flow.current.lanes, {straightSteps + run.first, straightSteps + run.end});
                 m_stepsRun += run.length;
                 flow.current.pc = pc += run.length;
                 if (pc >= flow.stopPc || code[pc].run.length > 0)
                     continue;
+                mark(pc);
             }
             const Instruction& step = code[pc];
             flow.current.pc = pc + 1;
@@ -193,7 +206,7 @@ Pause Block::runTurn(Warp& warp) {
         if (!parts.flow.canRun())
             continue;
         m_barrierPolls = 0;
-        const Pause pause = m_stepObservers.empty() ? runTurn<false>(parts.warp) : runTurn<true>(parts.warp);
+        const Pause pause = m_stepsReached.empty() ? runTurn<false>(parts.warp) : runTurn<true>(parts.warp);
         if (m_hasFailed)
             return Round::Failed;
         hasRun = true;

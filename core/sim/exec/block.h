@@ -130,8 +130,10 @@ private:
     void noteHostWrite(const Access& access);
     void runPrologue(Variation variation, Warp& warp, const Dim3& index);
     void startWarp(WarpParts& parts, const Dim3& index);
-    template <bool AnnouncesSteps>
+    template <bool MarksSteps>
     Pause runTurn(Warp& warp);
+    template <bool AnnouncesSteps, bool MarksSteps>
+    Pause takeTurn(Warp& warp);
 
     Launch& m_launch;
     FindingLog& m_findings;
@@ -148,6 +150,7 @@ private:
     std::vector<Observer*> m_accessObservers;
 
     HostWrites m_hostWrites; ///< The launch gets them at the end, so that threads share nothing before.
+    Bytes m_stepsReached;    ///< Likewise.
     std::uint64_t m_number = 0;
     std::uint64_t m_stepsRun = 0;
     std::uint64_t m_clockSkew = 0;

@@ -94,6 +94,7 @@ struct Instruction {
     Site site = 0;
     std::uint32_t opcode = 0; ///< That of its PTX instruction, among the program's.
     bool isCounted = false;   ///< For one step of each PTX instruction.
+    bool hasOwnLine = false;  ///< The PTX itself gives it `site`, and that is a line of the user's.
     /// Set where no user's line is known, as in a library function that was not inlined: the caller's line stands in.
     bool borrowsSite = false;
     /// Set in CUB and cooperative groups, which read values that they then discard.

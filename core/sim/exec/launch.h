@@ -74,8 +74,11 @@ struct Launch {
     FirstOrigin firstNaN;
     FirstOrigin firstInfinity;
     std::atomic<bool> usedIllegalAddress = false;
-    std::mutex hostWritesMutex;
+    std::atomic<bool> spunInVain = false;
+    std::mutex endingMutex; ///< For the next two, to which each Block adds at its end.
     HostWrites hostWrites;
+    /// Not 0 for each step, or first step of a straight run, that a warp came to. Empty where that is not asked.
+    Bytes stepsReached;
     DeviceRuntime runtime;
 };
 

@@ -1,7 +1,7 @@
 // Matrix ladder
 // Five matrix products, from naive to tensor cores. A GPU times each step.
+#include <cuda_fp16.h>
 #include <mma.h>
-using namespace nvcuda;
 
 // Each computes c = a * b for square matrices whose side n is a multiple of 128.
 
@@ -54,6 +54,8 @@ __global__ void registerTiles(int n, const half* a, const half* b, float* c4) { 
 // 5. Each of a block's 2 x 2 warps computes 64 x 64 elements on the tensor cores.
 __global__ void tensorCores(int n, const half* a, const half* b, float* c5) {
     int top = blockIdx.y * 128 + threadIdx.z * 64, left = blockIdx.x * 128 + threadIdx.y * 64;
+#if __CUDA_ARCH__ >= 700
+    using namespace nvcuda;
     wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> aTiles[4];
     wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::row_major> bTiles[4];
     wmma::fragment<wmma::accumulator, 16, 16, 16, float> sums[16];
@@ -72,4 +74,13 @@ __global__ void tensorCores(int n, const half* a, const half* b, float* c5) {
 #pragma unroll
     for (int i = 0; i < 16; ++i)
         wmma::store_matrix_sync(c5 + (top + i / 4 * 16) * n + left + i % 4 * 16, sums[i], n, wmma::mem_row_major);
+#else // A GPU before Volta has no tensor cores.
+    for (int i = threadIdx.x; i < 64 * 64; i += 32) {
+        int row = top + i / 64, column = left + i % 64;
+        float sum = 0;
+        for (int k = 0; k < n; ++k)
+            sum += float(a[row * n + k]) * float(b[k * n + column]);
+        c5[row * n + column] = sum;
+    }
+#endif
 }

@@ -55,12 +55,21 @@ class InspectionTest : public QObject {
 
     Environment withNvdisasm(const std::string& script) const {
         Environment environment = m_environment;
-        environment.toolkit.nvdisasm = m_box.write("nvdisasm", "#!/bin/sh\n" + script);
-        fs::permissions(*environment.toolkit.nvdisasm, fs::perms::owner_all);
+        environment.toolkit.disassemblers = {m_box.write("nvdisasm", "#!/bin/sh\n" + script)};
+        fs::permissions(environment.toolkit.disassemblers.front(), fs::perms::owner_all);
         return environment;
     }
 
 private Q_SLOTS:
+    void asksEachNvdisasmUntilOneReadsTheCode() {
+        KP_SKIP_WITHOUT_NVDISASM();
+        const BinaryImage image = sampleImage("12.8-sm_90a.cubin");
+        Environment environment = withNvdisasm("echo Cannot decode architecture >&2; exit 1");
+        KP_REFUSES(disassemble(environment, image), "Targets before sm_75 need the nvdisasm of a CUDA Toolkit 12");
+        environment.toolkit.disassemblers.push_back(m_environment.toolkit.disassemblers.front());
+        QCOMPARE(disassemble(environment, image), disassemble(m_environment, image));
+    }
+
     void showsAnEntryWithItsIncludeTree() {
         Workbench bench("#include \"util/a.cuh\"\n#include <cuda_fp16.h>\n# include \"b.cuh\"\n#include \"d.cuh\"\n"
                         "__global__ void fill(float* out) { *out = VALUE; }");

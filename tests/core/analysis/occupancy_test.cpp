@@ -140,6 +140,22 @@ private Q_SLOTS:
         QVERIFY(remedies > 1000);
     }
 
+    void theLargestBlockIsThatOfTheCalculator() {
+        for (const Architecture& each : knownArchitectures()) {
+            for (std::uint32_t registers = 0; registers <= Architecture::registersPerThread; ++registers) {
+                const std::uint32_t most = each.mostThreadsWith(registers);
+                QVERIFY(occupancyOf({each, {.registers = registers}, {{most}}}).blocks > 0);
+                QCOMPARE(occupancyOf({each, {.registers = registers}, {{most + 1}}}).blocks, 0U);
+            }
+        }
+    }
+
+    void knowsAnArchitectureThatIsNewerThanTheCalculator() {
+        QCOMPARE(occupancyOf({architectureOf(107), {}, {{32}}}).blocks, 16U);
+        QCOMPARE(occupancyOf({architectureOf(107), {.barriers = 4}, {{32}}}).blocks, 4U);
+        QCOMPARE(occupancyOf({architectureOf(107), {}, {{256}}}).blocks, 4U);
+    }
+
     /// ptxas warns of launch bounds that an SM cannot meet, which gives its limits away.
     void agreesWithPtxasOnEveryTarget() {
         const Sandbox box;

@@ -16,25 +16,26 @@ fs::path fakeToolkit(const Sandbox& sandbox, const fs::path& root, CudaVersion v
     sandbox.write(root / "lib64" / ("libnvrtc-builtins.so." + version.toString()), "");
     for (const char* header : {"include/cuda.h", "include/nvrtc.h", "extras/CUPTI/include/cupti_activity.h"})
         sandbox.write(root / header, "");
+    for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cccl/cub/block/block_reduce.cuh"})
+        sandbox.write(root / "include" / header, "");
     return sandbox.folder() / root;
 }
 
-/// What packaging/dev.sh would say and fetch on a machine with this driver, these GPUs and this toolkit alone.
-std::string setUpWith(const char* driver, const char* capabilities, CudaVersion installed) {
+/// What packaging/dev.sh would say and fetch with this toolkit alone, where the driver gives these answers.
+std::string setUpWith(CudaVersion driver, int capability, CudaVersion installed) {
     const Sandbox sandbox;
-    const fs::path query = sandbox.write(
-        "bin/nvidia-smi",
-        fmt::format("#!/bin/sh\ncase $1 in *driver*) echo {};; *) printf '%s\\n' {};; esac\n", driver, capabilities));
-    fs::permissions(query, fs::perms::owner_all);
     constexpr const char* script = R"sh(set -euo pipefail
         for part in "$0"/*.sh; do source "$part"; done
         toolkit_candidates() { echo "$PWD/toolkit"; }
         install_wheels() { echo "fetches $1"; }
         provide_nvcc() { :; }
-        PATH=$PWD/bin:$PATH provide_toolkit)sh";
+        [[ $FAKE_DRIVER_VERSION != 0 ]] || ask_driver() { :; }
+        provide_toolkit)sh";
     fakeToolkit(sandbox, "toolkit", installed);
     const auto outcome = sandbox.run({"bash", "-c", script, repositoryFile("packaging/dev")},
-                                     {"KERNELPAD_CUDA=", "KERNELPAD_CUDA_VERSION="});
+                                     {"KERNELPAD_CUDA=", "KERNELPAD_CUDA_VERSION=", fakeDriverVariable(),
+                                      fmt::format("FAKE_DRIVER_VERSION={}", driver.encoded()),
+                                      fmt::format("FAKE_CAPABILITY={}", capability)});
     return outcome.errors + outcome.output;
 }
 
@@ -47,7 +48,7 @@ std::string provideNvcc(const Sandbox& sandbox, const char* driver, const std::s
         toolkit_candidates() { private_toolkit; }
         install_wheels() ( echo "fetches $1"; exit 1 )
         mkdir -p bin && ln -sf "$(command -v sort)" "$(command -v tail)" bin
-        driver=$1 capability= PATH=$PWD/bin provide_nvcc
+        driver=$1 capabilities= PATH=$PWD/bin provide_nvcc
         echo "goes on")sh";
     const auto outcome = sandbox.run({"bash", "-c", script, repositoryFile("packaging/dev"), driver},
                                      {"KERNELPAD_CUDA=" + chosen, "KERNELPAD_CUDA_VERSION="});
@@ -115,28 +116,84 @@ private slots:
             fs::permissions(program, fs::perms::owner_all);
             QVERIFY(scriptFindsOne());
             const ScopedVariable searched("PATH", path.c_str());
-            QVERIFY(findToolkit().nvdisasm == program);
+            QVERIFY(findToolkit().disassemblers == std::vector{program});
             fs::remove(program);
-            QVERIFY(!findToolkit().nvdisasm);
+            QVERIFY(findToolkit().disassemblers.empty());
         }
     }
 
     void setUpFetchesAVersionThatSuitsTheMachine() {
-        KP_CONTAINS(setUpWith("580.65.06", "9.0 7.5", {13, 0}), "Using CUDA 13.0");
-        KP_CONTAINS(setUpWith("580.65.06", "6.1", {12, 8}), "Using CUDA 12.8");
-        KP_CONTAINS(setUpWith("no driver", "", {13, 0}), "Using CUDA 13.0");
-        KP_CONTAINS(setUpWith("no driver", "", {12, 6}), "fetches 13.0");
-        KP_CONTAINS(setUpWith("590.44.01", "12.0", {12, 6}), "fetches 13.0");
-        KP_CONTAINS(setUpWith("580.65.06", "12.0 7.0", {13, 0}), "fetches 12.9");
-        KP_CONTAINS(setUpWith("575.57.08", "9.0", {13, 0}), "fetches 12.9");
-        KP_CONTAINS(setUpWith("550.54.15", "8.6", {13, 1}), "fetches 12.8");
-        KP_CONTAINS(setUpWith("470.57.02", "8.6", {11, 4}), "need driver 525");
+        KP_CONTAINS(setUpWith({13, 0}, 75, {13, 0}), "Using CUDA 13.0");
+        KP_CONTAINS(setUpWith({13, 0}, 61, {12, 8}), "Using CUDA 12.8");
+        KP_CONTAINS(setUpWith({13, 5}, 107, {13, 4}), "Using CUDA 13.4");
+        KP_CONTAINS(setUpWith({}, 0, {13, 0}), "Using CUDA 13.0");
+        KP_CONTAINS(setUpWith({}, 0, {12, 6}), "fetches 13.0");
+        KP_CONTAINS(setUpWith({13, 1}, 120, {12, 6}), "fetches 13.0");
+        KP_CONTAINS(setUpWith({13, 0}, 70, {13, 0}), "fetches 12.9");
+        KP_CONTAINS(setUpWith({12, 9}, 90, {13, 0}), "fetches 12.9");
+        KP_CONTAINS(setUpWith({12, 4}, 86, {13, 1}), "fetches 12.8");
+        KP_CONTAINS(setUpWith({13, 5}, 107, {13, 0}), "fetches 13.5");
+        KP_CONTAINS(setUpWith({11, 4}, 86, {11, 4}), "need driver 525");
+    }
+
+    void setUpKnowsTheSameTargetsAsThePrograms() {
+        constexpr CudaVersion driver{13, 5};
+        std::string script = "source \"$0\"; driver=13.5";
+        std::string expected;
+        for (const CudaVersion version : {CudaVersion{12, 8}, {12, 9}, {13, 0}, {13, 3}, {13, 4}}) {
+            for (const Architecture& each : knownArchitectures()) {
+                script += fmt::format("; ! has_target {0} {1} || echo {0} {1}", version.toString(), each.capability);
+                if (compilerHasTarget(version, each.capability, driver))
+                    expected += fmt::format("{} {}\n", version.toString(), each.capability);
+            }
+        }
+        QCOMPARE(Sandbox().run({"bash", "-c", script, repositoryFile("packaging/dev/toolkit.sh")}).output, expected);
+    }
+
+    void readsCondasLayoutAndPrefersAToolkitWithHeaders() {
+        const Sandbox sandbox;
+        const std::array candidates{fakeToolkit(sandbox, "conda", {12, 9}), fakeToolkit(sandbox, "whole", {13, 0})};
+        const fs::path headers = candidates[0] / "targets/x86_64-linux/include";
+        fs::create_directories(headers.parent_path());
+        fs::rename(candidates[0] / "include", headers);
+        sandbox.write("conda/include/zlib.h", "");
+        const auto loadedByScript = [&] {
+            constexpr const char* script =
+                R"(source "$0"; toolkit_candidates() { echo conda; echo whole; }; loaded_toolkit)";
+            return sandbox.run({"bash", "-c", script, repositoryFile("packaging/dev/toolkit.sh")}, {"KERNELPAD_CUDA="})
+                .output;
+        };
+        QVERIFY(findToolkit(candidates).required().includeFolders == (std::vector{headers, headers / "cccl"}));
+        QCOMPARE(loadedByScript(), "conda\n");
+
+        fs::remove_all(headers);
+        QCOMPARE(findToolkit(candidates).required().root, candidates[1]);
+        QCOMPARE(loadedByScript(), "whole\n");
+        QCOMPARE(findToolkit(std::span(candidates).first(1)).required().absentHeaders().size(), 3U);
+    }
+
+    void namesTheLibraryThatNvrtcLacks() {
+        const Sandbox sandbox;
+        const std::array candidates{sandbox.folder() / "absent", fakeToolkit(sandbox, "cuda", {13, 0})};
+        fs::remove(candidates[1] / "lib64/libnvrtc-builtins.so.13.0");
+        KP_REFUSES(findToolkit(candidates).required(), "libnvrtc.so.13 needs libnvrtc-builtins.so.13.* beside it");
+    }
+
+    void setUpSaysThatAReleaseIsTooOld() {
+        constexpr const char* script = R"(for part in "$0"/*.sh; do source "$part"; done
+            apt-cache() { printf 'cmake:\n  Installed: (none)\n  Candidate: %s\n' "$CMAKE"; }
+            require_recent_release)";
+        const auto outcomeWith = [&](const std::string& version) {
+            return Sandbox().run({"bash", "-c", script, repositoryFile("packaging/dev")}, {"CMAKE=" + version});
+        };
+        KP_CONTAINS(outcomeWith("3.22.1-1ubuntu1.22.04.2").errors, "too old: its CMake is 3.22");
+        QCOMPARE(outcomeWith("3.25.1-1").status, 0);
     }
 
     void setUpCompletesAToolkitWithoutNvcc() {
         const Sandbox sandbox;
         const fs::path toolkit = fakeToolkit(sandbox, "private", {13, 0});
-        const std::string account = provideNvcc(sandbox, "580.65.06");
+        const std::string account = provideNvcc(sandbox, "13.0");
         for (const char* part : {"fetches 13.0", "could not be fetched", "Install the package g++", "goes on"})
             KP_CONTAINS(account, part);
         KP_CONTAINS(provideNvcc(sandbox, "", toolkit), "KERNELPAD_CUDA names");
@@ -148,7 +205,7 @@ private slots:
     void saysThatCuda12HasNoNvccToFetch() {
         const Sandbox sandbox;
         const std::array candidates{fakeToolkit(sandbox, "private", {12, 8})};
-        KP_CONTAINS(provideNvcc(sandbox, "550.54.15"), "CUDA 12 have no nvcc. Install CUDA Toolkit 12.8");
+        KP_CONTAINS(provideNvcc(sandbox, "12.4"), "CUDA 12 have no nvcc. Install CUDA Toolkit 12.8");
         KP_CONTAINS(provideNvcc(sandbox, ""), "CUDA 12 have no nvcc. Set KERNELPAD_CUDA_VERSION=13.0");
         const ScopedVariable notChosen("KERNELPAD_CUDA", "");
         KP_REFUSES(findToolkit(candidates).required().requiredNvcc(), "wheels of CUDA 12 have none");
@@ -186,4 +243,6 @@ KP_TEST(ToolkitTest)
 
 } // namespace kp::test
 
+#include "core/device/architecture.h"
+#include "core/machine/gpu_support.h"
 #include "toolkit_test.moc"

@@ -19,9 +19,7 @@ class DriverFailureTest : public QObject {
 
     Environment fakeEnvironment(const std::string& variable = "UNUSED=") const {
         Environment environment = m_sandbox.environment();
-        const std::string libraries = kpadPath().parent_path().parent_path() / "fake_driver";
-        environment.workerCommand.insert(environment.workerCommand.begin(),
-                                         {"env", "LD_LIBRARY_PATH=" + libraries, variable});
+        environment.workerCommand.insert(environment.workerCommand.begin(), {"env", fakeDriverVariable(), variable});
         return environment;
     }
 

@@ -248,9 +248,9 @@ private Q_SLOTS:
         const Sandbox sandbox;
         Environment environment = sandbox.environment();
         const fs::path started = sandbox.folder() / "started";
-        environment.toolkit.nvdisasm =
-            sandbox.write("nvdisasm", fmt::format("#!/bin/sh\necho $$ >> '{}'\nexec sleep 1000", started.string()));
-        fs::permissions(*environment.toolkit.nvdisasm, fs::perms::owner_all);
+        environment.toolkit.disassemblers = {
+            sandbox.write("nvdisasm", fmt::format("#!/bin/sh\necho $$ >> '{}'\nexec sleep 1000", started.string()))};
+        fs::permissions(environment.toolkit.disassemblers.front(), fs::perms::owner_all);
         WindowDriver user(sandbox, environment);
         user.open(sandbox.write("saxpy.cu", saxpySource));
         user.keys("Alt+8");
@@ -268,7 +268,7 @@ private Q_SLOTS:
     void saysWhyThereIsNoSass() {
         const Sandbox sandbox;
         Environment environment = sandbox.environment();
-        environment.toolkit.nvdisasm.reset();
+        environment.toolkit.disassemblers.clear();
         WindowDriver user(sandbox, environment);
         user.open(sandbox.write("saxpy.cu", saxpySource));
         user.keys("Alt+9");

@@ -170,7 +170,7 @@ private Q_SLOTS:
         KP_CONTAINS(visibleText(user.window()), "needs a GPU of sm_90");
         user.keys("F5");
         KP_CONTAINS(user.banner("Run message"), "needs a GPU");
-        const char* expected = sandbox.environment().toolkit.nvdisasm ? "FFMA" : "needs nvdisasm";
+        const char* expected = !sandbox.environment().toolkit.disassemblers.empty() ? "FFMA" : "needs nvdisasm";
         QTRY_VERIFY_WITH_TIMEOUT(contains(user.editor().contents(), expected), patienceMilliseconds);
     }
 

@@ -56,7 +56,7 @@ private Q_SLOTS:
         QTRY_VERIFY(hasMarker(right, 3, ui::DiffSide::Differs));
         QVERIFY(!hasMarker(right, 2, ui::DiffSide::Differs));
 
-        if (!sandbox.environment().toolkit.nvdisasm)
+        if (sandbox.environment().toolkit.disassemblers.empty())
             QSKIP("The rest of this test needs nvdisasm.");
         user.showTab("SASS", "Comparison");
         QTRY_VERIFY_WITH_TIMEOUT(contains(user.textOf("A's SASS"), "FFMA"), patienceMilliseconds);

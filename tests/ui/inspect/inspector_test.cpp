@@ -104,14 +104,14 @@ private Q_SLOTS:
     void disassemblesOnlyWhenAskedTo() {
         const Sandbox sandbox;
         Environment environment = sandbox.environment();
-        if (!environment.toolkit.nvdisasm)
+        if (environment.toolkit.disassemblers.empty())
             QSKIP("This test needs nvdisasm.");
         const fs::path trace = sandbox.folder() / "ran";
         const fs::path wrapper =
             sandbox.write("nvdisasm", fmt::format("#!/bin/sh\n: >'{}'\nexec '{}' \"$@\"\n", trace.string(),
-                                                  environment.toolkit.nvdisasm->string()));
+                                                  environment.toolkit.disassemblers.front().string()));
         fs::permissions(wrapper, fs::perms::owner_all);
-        environment.toolkit.nvdisasm = wrapper;
+        environment.toolkit.disassemblers = {wrapper};
         InspectorDriver user(sandbox, environment);
         user.inspect(user.item(user.compile(sandbox.write("k.cu", saxpySource))));
         user.showTab("PTX");
@@ -124,7 +124,7 @@ private Q_SLOTS:
     void saysHowToGetADisassembler() {
         const Sandbox sandbox;
         Environment environment = sandbox.environment();
-        environment.toolkit.nvdisasm.reset();
+        environment.toolkit.disassemblers.clear();
         InspectorDriver user(sandbox, environment);
         user.inspect(user.item(user.compile(sandbox.write("k.cu", saxpySource))));
         user.showTab("SASS");

@@ -38,7 +38,7 @@ std::string compiledText(std::span<const UnsavedFile> texts, const fs::path& fil
 } // namespace
 
 SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile,
-                           std::span<const UnsavedFile> texts) {
+                           std::span<const SourceLine> others, std::span<const UnsavedFile> texts) {
     std::map<fs::path, std::set<int>> wanted;
     const auto want = [&](const std::string& file, int line) {
         if (const SourcePlace place = placeOf(file, line); place.file.is_absolute() && line > 0)
@@ -48,6 +48,8 @@ SourceLines readNamedLines(std::span<const Finding> findings, const Profile* pro
         want(finding.file, finding.line);
         want(finding.otherFile, finding.otherLine);
     }
+    for (const SourceLine& place : others)
+        want(place.file, place.line);
     if (profile != nullptr) {
         for (const LineProfile& line : profile->lines)
             want(line.file, line.line);
@@ -82,7 +84,7 @@ ShownRun perform(Workers workers, const ShownRun& asked, const ProgressSink& onP
             shown.firstPages = readFirstPages(workers.runs, run.plan().buffers);
         std::vector<UnsavedFile> texts{{run.build->sourcePath, run.build->source}};
         std::ranges::copy(run.input.unsavedFiles, std::back_inserter(texts));
-        shown.sourceLines = readNamedLines(run.result.findings, run.profile(), texts);
+        shown.sourceLines = readNamedLines(run.result.findings, run.profile(), linesNotRunOf(run.result), texts);
         onChecked(shown);
     };
     static_cast<Run&>(shown) = execute(workers, asked, {.onProgress = onProgress, .onChecked = addViews}, stop);

@@ -17,9 +17,10 @@ struct ShownRun : Run {
     SourceLines sourceLines; ///< Those that the findings and the profile name.
 };
 
-/// The lines that the findings and the profile, which may be null, name: from `texts`, or else from the disk.
+/// The lines that the findings and the profile, which may be null, name, and `others`: from `texts`, or else from the
+/// disk.
 SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile,
-                           std::span<const UnsavedFile> texts);
+                           std::span<const SourceLine> others, std::span<const UnsavedFile> texts);
 
 /// Sets the purpose, and with it what the request asks for.
 void setPurpose(ShownRun& run, Purpose purpose);

@@ -146,7 +146,7 @@ void ProgramResults::showEnding() {
     showProfile();
     if (run.isLive)
         return;
-    if (!run.findings.empty())
+    if (!run.findings.empty() || (run.lines && !run.lines->notRun.empty()))
         showPage(m_problems);
     else if (m_profile->hasProfile())
         showPage(m_profile);
@@ -155,6 +155,8 @@ void ProgramResults::showEnding() {
 void ProgramResults::showProblems() {
     const std::optional<ShownProgram>& run = m_program.lastRun();
     std::vector<Problem> problems = problemsOf(m_program, !m_program.hasBuildFailed());
+    if (run && run->findings.empty() && run->lines && !m_program.hasBuildFailed())
+        std::ranges::move(notesOfLinesNotRun(run->lines->notRun, run->sourceLines), std::back_inserter(problems));
     const auto count = [&](Severity severity) {
         return std::ranges::count_if(problems,
                                      [&](const Problem& each) { return each.severity == severity && !each.isSequel; });
@@ -176,6 +178,8 @@ void ProgramResults::showProblems() {
         if (!run->sawUnoptimisedCode && run->launchCount > 0)
             m_problems->setAside(
                 tr("There was no build with -G, so accesses that the optimiser removed went unchecked."));
+        else
+            m_problems->setAside(toQt(describeLinesNotRun(run->lines)));
     } else {
         m_problems->showNote(
             tr("Nothing found in a plain run"),

@@ -24,8 +24,12 @@ QString describeEnding(const ShownProgram& run) {
     const QString ending = run.ending->signal.empty()
                                ? ProgramStrip::tr("Exited with status %1.").arg(run.ending->status)
                                : ProgramStrip::tr("Ended by a signal: %1.").arg(toQt(run.ending->signal));
-    return run.purpose == Purpose::Check && run.findings.empty() ? ending + ProgramStrip::tr(" Check found nothing.")
-                                                                 : ending;
+    if (run.purpose != Purpose::Check || !run.findings.empty())
+        return ending;
+    if (run.lines && !run.lines->notRun.empty())
+        return ending + ProgramStrip::tr(" Check found nothing, but %1 never ran.")
+                            .arg(toQt(counted(run.lines->notRun.size(), "line")));
+    return ending + ProgramStrip::tr(" Check found nothing.");
 }
 
 Tone toneOfEnding(const ShownProgram& run) {

@@ -55,6 +55,8 @@ void FindingsPanel::showRun() {
         m_placeholder->showNote(tr("Nothing checked yet"),
                                 tr("Check runs the kernel on the CPU simulator, and names the line of each bug."));
         m_placeholder->offer({checkChoice()});
+    } else if (findings.empty() && !linesNotRunOf(run->result).empty()) {
+        showLinesNotRun(*run);
     } else if (findings.empty()) {
         showNothingFound(*run);
     } else {
@@ -63,6 +65,17 @@ void FindingsPanel::showRun() {
         m_summary->parentWidget()->setHidden(m_summary->text().isEmpty());
         m_placeholder->showContent();
     }
+}
+
+void FindingsPanel::showLinesNotRun(const ShownRun& run) {
+    const std::span<const SourceLine> lines = linesNotRunOf(run.result);
+    m_list->setProblems(notesOfLinesNotRun(lines, run.sourceLines));
+    m_summary->setText(tr("Check found nothing in %1, but %2 never ran with this launch and these inputs. %3")
+                           .arg(toQt(run.kernel.name), toQt(counted(lines.size(), "line")), sampleNote(run))
+                           .trimmed());
+    showChoices(*m_buttons, {}, m_summary);
+    m_summary->parentWidget()->show();
+    m_placeholder->showContent();
 }
 
 void FindingsPanel::showNothingFound(const ShownRun& run) {
@@ -78,6 +91,8 @@ void FindingsPanel::showNothingFound(const ShownRun& run) {
             limits += tr(" A binary is checked as it is, without any accesses that its optimiser removed.");
         else if (!run.sawUnoptimisedCode())
             limits += tr(" The kernel does not build with -G, so accesses that the optimiser removed went unchecked.");
+        else if (run.result.simulation && !run.result.simulation->lines)
+            limits += ' ' + toQt(describeLinesNotRun({}));
         m_placeholder->setAside(limits);
         return;
     }

@@ -25,6 +25,7 @@ Q_SIGNALS:
 
 private:
     void showRun();
+    void showLinesNotRun(const ShownRun& run);
     void showNothingFound(const ShownRun& run);
     QString summarize(const ShownRun& run, std::span<const Finding> findings) const;
     std::vector<Choice> nextSteps(const ShownRun& run);

@@ -21,6 +21,8 @@ struct Architecture {
     std::uint32_t warps = 0;
     std::uint32_t sharedBytes = 0; ///< With the largest carve-out.
     std::uint32_t registersPerBlock = registers;
+    /// Set only for an architecture that is newer than the cuda_occupancy.h which Kernelpad may be built with.
+    std::uint32_t blocks = 0;
 
     /// What the driver takes for itself in each block.
     std::uint32_t reservedSharedBytes() const { return capability >= 80 ? 1024 : 0; }
@@ -28,11 +30,16 @@ struct Architecture {
     std::uint32_t sharedBytesPerBlock() const {
         return capability >= 70 ? sharedBytes - reservedSharedBytes() : usualSharedBytesPerBlock;
     }
+    bool hasClusters() const { return capability >= 90; }
+    /// The largest block whose threads can each have this many registers.
+    std::uint32_t mostThreadsWith(std::uint32_t registersOfThread) const;
 };
 
 /// Ascending.
 std::span<const Architecture> knownArchitectures();
 
+/// Null for one that is not known.
+const Architecture* findArchitecture(int capability);
 /// Throws Error, listing the known ones, for any other.
 const Architecture& architectureOf(int capability);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/occupancy/occupancy_facts.h"
+#include "core/device/architecture.h"
 #include "core/types/kernel.h"
 
 /// How many blocks of a kernel an SM holds at once, as cuOccupancyMaxActiveBlocksPerMultiprocessor would say of a

@@ -1,4 +1,4 @@
-#include "core/analysis/occupancy/occupancy.h"
+#include "core/device/occupancy.h"
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -50,6 +50,12 @@ cudaOccResult calculate(const OccupancyInput& input) {
                                                 attributes.maxDynamicSharedSizeBytes) != CUDA_OCC_SUCCESS) {
         throw missing("Kernelpad was built with CUDA headers that do not know sm_{}. Build it with a newer toolkit.",
                       input.architecture.capability);
+    }
+    if (const auto blocks = static_cast<int>(input.architecture.blocks); blocks > 0) {
+        result.blockLimitBlocks = blocks;
+        result.blockLimitBarriers = blocks / std::max(attributes.numBlockBarriers, 1); // It has one for each block.
+        result.activeBlocksPerMultiprocessor =
+            std::min(result.activeBlocksPerMultiprocessor, result.blockLimitBarriers);
     }
     return result;
 }

@@ -1,8 +1,9 @@
-#include "core/analysis/occupancy/occupancy_facts.h"
+#include "core/device/architecture.h"
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 
+#include <algorithm>
 #include <array>
 
 namespace kp {
@@ -12,7 +13,7 @@ constexpr std::uint32_t kib = 1024;
 
 // clang-format off
 constexpr auto architectures = std::to_array<Architecture>({
-    // Capability, example, warps, shared memory, registers of a block.
+    // Capability, example, warps, shared memory, registers of a block, blocks.
     { 50, "GTX 750",     64,  64 * kib},
     { 52, "GTX 980",     64,  96 * kib},
     { 53, "Jetson Nano", 64,  64 * kib, 32768},
@@ -31,6 +32,7 @@ constexpr auto architectures = std::to_array<Architecture>({
     {100, "B200",        64, 228 * kib},
     {101, "Thor",        48, 228 * kib}, // CUDA 13 renamed it sm_110.
     {103, "B300",        64, 228 * kib},
+    {107, "Rubin",       32, 228 * kib, 65536, 16},
     {110, "Thor",        48, 228 * kib},
     {120, "RTX 5090",    48, 100 * kib},
     {121, "GB10",        48, 100 * kib},
@@ -39,17 +41,28 @@ constexpr auto architectures = std::to_array<Architecture>({
 
 } // namespace
 
+std::uint32_t Architecture::mostThreadsWith(std::uint32_t registersOfThread) const {
+    constexpr std::uint32_t registerUnit = 8;
+    constexpr std::uint32_t threadUnit = 4 * threadsPerWarp; // A warp for each of an SM's four partitions.
+    const std::uint32_t allocated = (std::max(registersOfThread, 1U) + registerUnit - 1) / registerUnit * registerUnit;
+    return std::min(registersPerBlock / allocated / threadUnit * threadUnit, threadsPerBlock);
+}
+
 std::span<const Architecture> knownArchitectures() {
     return architectures;
 }
 
+const Architecture* findArchitecture(int capability) {
+    const auto* found = std::ranges::find(architectures, capability, &Architecture::capability);
+    return found != architectures.end() ? found : nullptr;
+}
+
 const Architecture& architectureOf(int capability) {
-    std::vector<std::string> known;
-    for (const Architecture& each : architectures) {
-        if (each.capability == capability)
-            return each;
-        known.push_back(std::to_string(each.capability));
-    }
+    if (const Architecture* found = findArchitecture(capability))
+        return *found;
+    std::vector<std::string> known(architectures.size());
+    std::ranges::transform(architectures, known.begin(),
+                           [](const Architecture& each) { return std::to_string(each.capability); });
     throw badInput("The limits of sm_{} are not known, so neither is its occupancy. Known are sm_{}.", capability,
                    join(known, ", "));
 }
