@@ -44,6 +44,8 @@ void checkCluster(const KernelLaunch& launch, const Dim3& cluster, const DeviceI
         throw refusal({LaunchPart::Cluster, LaunchLimit::Cluster}, "The kernel's __cluster_dims__ fix it at {}.",
                       toString(*launch.traits.requiredCluster));
     }
+    if (launch.traits.maxClusterBlocks)
+        checkClusterSize(cluster, device, *launch.traits.maxClusterBlocks);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (cluster[axis] == 0 || launch.grid[axis] % cluster[axis] != 0) {
             throw refusal({LaunchPart::Grid, LaunchLimit::Cluster},

@@ -89,7 +89,6 @@ void DebugTwins::copyVariables(ModuleId module, const DeviceCode& code, TwinModu
 
 SimulationPlan DebugTwins::planOfTwin(SimulationPlan simulation, const fs::path& source) {
     simulation.isDebug = true;
-
     simulation.progressRenewsTimeout = false;
     simulation.userFiles.insert(simulation.userFiles.begin(), source);
     if (const std::string* text = m_files.text(source))

@@ -101,6 +101,8 @@ private:
                 traits.requiredBlock = readDim3();
             else if (word == ".reqnctapercluster")
                 traits.requiredCluster = readDim3();
+            else if (word == ".maxclusterrank")
+                traits.maxClusterBlocks = takeCount(m_words);
         }
         WordSet& used = m_wordsUsedBy[name];
         for (int depth = 1; depth > 0 && !m_words.peek().empty();) {

@@ -84,13 +84,13 @@ struct KernelTraits {
     std::optional<Dim3> maxBlock;      ///< From __launch_bounds__.
     std::optional<Dim3> requiredBlock; ///< From __block_size__.
     std::optional<Dim3> requiredCluster;
+    std::optional<std::uint32_t> maxClusterBlocks; ///< From the third of the __launch_bounds__.
     std::uint32_t smallestSharedArray = 0; ///< In elements, among those of over a warp's size; 0 without one.
     IndexPattern indexing;
     TexelUse textures;
     TexelUse surfaces;
 };
-KP_MEMBERS(KernelTraits, dimensions, usesDynamicShared, prints, syncsGrid, maxBlock, requiredBlock, requiredCluster,
-           smallestSharedArray, indexing, textures, surfaces)
+KP_MEMBERS(KernelTraits, dimensions, usesDynamicShared, prints, syncsGrid, maxBlock, requiredBlock, requiredCluster, maxClusterBlocks, smallestSharedArray, indexing, textures, surfaces)
 
 /// What the host code passes for one parameter, as far as that is constant.
 struct SiteArgument {
