@@ -107,6 +107,8 @@ pictures)
     ;;
 lint)
     set_up "${lint_packages[@]}"
+    provide_clang_tool clang-format 14.0.6
+    provide_clang_tool clang-tidy 22.1.8
     [[ -f $root/build/compile_commands.json ]] || configure
     exec /usr/bin/python3 -B "$root/packaging/lint" "$@"
     ;;

@@ -14,8 +14,7 @@
         fonts-dejavu-core fonts-inter
     )
     test_packages=(python3-numpy python3-pil)
-    # Other versions of the clang tools format differently and know other checks.
-    lint_packages=(clang-format-14 clang-tidy-22 shellcheck python3 mypy git opencl-clhpp-headers)
+    lint_packages=(shellcheck mypy git opencl-clhpp-headers)
 }
 
 # Prints those of the named packages that no installed package is or provides.
@@ -36,10 +35,15 @@ as_root() {
     fi
 }
 
+# Prints the version of package $1 that apt-get would install, or nothing.
+candidate_version() {
+    LC_ALL=C apt-cache policy "$1" 2>/dev/null | sed -nE 's/^ *Candidate: ([0-9]+:)?([0-9]+\.[0-9]+).*/\2/p' || true
+}
+
 # CMake stands for the age of all: a release whose own is too old also lacks the compiler and the libraries.
 require_recent_release() {
     local cmake
-    cmake=$(LC_ALL=C apt-cache policy cmake | sed -nE 's/^ *Candidate: ([0-9]+\.[0-9]+).*/\1/p')
+    cmake=$(candidate_version cmake)
     if [[ -n $cmake ]] && is_older "$cmake" 3.25; then
         fail "This system's packages are too old: its CMake is $cmake. Building needs Debian 12, Ubuntu 24.04 or later." \
             "To use kpad here, run 'packaging/dev.sh kpad' on such a system or in a container of one, and unpack" \
@@ -65,4 +69,22 @@ install_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 \
         install --yes --no-install-recommends "${missing[@]}" ||
         fail "apt-get could not install: ${missing[*]}. On Ubuntu, some are in the 'universe' component."
+}
+
+# Puts clang tool $1 of version $2 on the PATH as NAME-MAJOR, since other versions format differently and know other
+# checks. It comes from its wheel on a release that has no such package.
+provide_clang_tool() {
+    local name=$1-${2%%.*} folder python
+    folder=$(dirname "$(private_toolkit)")/lint/$name
+    PATH=$PATH:$folder
+    if command -v "$name" >/dev/null; then
+        return
+    elif [[ -n $(candidate_version "$name") ]]; then
+        install_packages "$name"
+    else
+        provide_pip
+        say "Unpacking the wheel $1==$2 into $folder"
+        "$python" -m pip install --quiet --disable-pip-version-check --only-binary :all: --target "$folder" "$1==$2"
+        ln --symbolic "${1/-/_}/data/bin/$1" "$folder/$name"
+    fi
 }
