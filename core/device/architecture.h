@@ -21,7 +21,8 @@ struct Architecture {
     std::uint32_t warps = 0;
     std::uint32_t sharedBytes = 0; ///< With the largest carve-out.
     std::uint32_t registersPerBlock = registers;
-    /// Set only for an architecture that is newer than the cuda_occupancy.h which Kernelpad may be built with.
+    /// Set only where the cuda_occupancy.h of a build may be too old to know it. That is then asked about the first
+    /// of the generation, and its answer cut down to this.
     std::uint32_t blocks = 0;
 
     /// What the driver takes for itself in each block.

@@ -20,7 +20,7 @@ int capped(std::uint64_t amount) {
 cudaOccDeviceProp propertiesOf(const Architecture& architecture) {
     cudaOccDeviceProp properties;
     properties.computeMajor = architecture.capability / 10;
-    properties.computeMinor = architecture.capability % 10;
+    properties.computeMinor = architecture.blocks > 0 ? 0 : architecture.capability % 10;
     properties.maxThreadsPerBlock = Architecture::threadsPerBlock;
     properties.maxThreadsPerMultiprocessor = static_cast<int>(architecture.warps * Architecture::threadsPerWarp);
     properties.regsPerBlock = static_cast<int>(architecture.registersPerBlock);

@@ -62,9 +62,10 @@ Listing listSass(const Environment& environment, ByteView cubin, std::vector<std
             throw systemFailure("Cannot run nvdisasm: {}.", failure.code().message());
         }
     }
-    throw badInput("{}Targets before sm_75 need the nvdisasm of a CUDA Toolkit 12 on the PATH, and the newest need one "
-                   "as new as their compiler.",
-                   refusals);
+    throw badInput(
+        "{}Targets before sm_75 need the nvdisasm of CUDA 13.0 or earlier on the PATH, and the newest need one "
+        "as new as their compiler.",
+        refusals);
 }
 
 } // namespace

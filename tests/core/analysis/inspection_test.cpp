@@ -65,7 +65,7 @@ private Q_SLOTS:
         KP_SKIP_WITHOUT_NVDISASM();
         const BinaryImage image = sampleImage("12.8-sm_90a.cubin");
         Environment environment = withNvdisasm("echo Cannot decode architecture >&2; exit 1");
-        KP_REFUSES(disassemble(environment, image), "Targets before sm_75 need the nvdisasm of a CUDA Toolkit 12");
+        KP_REFUSES(disassemble(environment, image), "Targets before sm_75 need the nvdisasm of CUDA 13.0 or earlier");
         environment.toolkit.disassemblers.push_back(m_environment.toolkit.disassemblers.front());
         QCOMPARE(disassemble(environment, image), disassemble(m_environment, image));
     }

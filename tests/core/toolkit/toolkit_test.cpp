@@ -1,4 +1,6 @@
 #include "core/base/sha256.h"
+#include "core/device/architecture.h"
+#include "core/machine/gpu_support.h"
 #include "core/toolkit/build_id.h"
 #include "core/toolkit/shared_library.h"
 #include "core/toolkit/toolkit.h"
@@ -243,6 +245,4 @@ KP_TEST(ToolkitTest)
 
 } // namespace kp::test
 
-#include "core/device/architecture.h"
-#include "core/machine/gpu_support.h"
 #include "toolkit_test.moc"
