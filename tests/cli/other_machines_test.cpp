@@ -44,7 +44,7 @@ private Q_SLOTS:
         QCOMPARE(fitted(140, {14, 0}, {13, 5}).defaultTarget().name(), "compute_120");
 
         const std::vector<std::string> newer = machine(129, {99, 0});
-        QVERIFY(kpadReport(m_box, {"run", "k.cu", "--no-timing"}, 0, newer)["arch"] == "sm_120");
+        QVERIFY(kpadReport(m_box, {"run", "k.cu", "--no-timing"}, 0, newer)["builds"][0]["arch"] == "sm_120");
         KP_CONTAINS(m_box.kpad({"doctor"}, newer).output, "lacks sm_129, so kernels are built for sm_120");
     }
 

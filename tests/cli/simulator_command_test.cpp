@@ -48,7 +48,8 @@ private Q_SLOTS:
     void aCleanCheckSaysWhichLinesNeverRan() {
         const Sandbox box;
         box.write("k.cu", "__global__ void k(int* x, int n) {\n for (int i = 0; i < n; ++i)\n  x[i] = i;\n}\n");
-        const Words check{"run", "k.cu", "--check", "--arg", "n=0", "--arg", "x=zeros(1)", "--html", "k.html"};
+        const Words check{"run",   "k.cu", "--check", "--grid",     "1",      "--block", "1",
+                          "--arg", "n=0",  "--arg",   "x=zeros(1)", "--html", "k.html"};
         const json line{{"file", (box.folder() / "k.cu").string()}, {"line", 3}};
         QVERIFY(kpadReport(box, check)["lines_not_run"] == json::array({line}));
         KP_CONTAINS(box.kpad(check).errors, "never ran, and so was not checked: line 3 of k.cu.");
