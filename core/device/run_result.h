@@ -3,6 +3,8 @@
 #include "core/base/members.h"
 #include "core/device/simulation.h"
 
+#include <span>
+
 namespace kp {
 
 enum class FindingKind {
