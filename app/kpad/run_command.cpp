@@ -8,8 +8,10 @@
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
 #include "core/machine/binary_build.h"
+#include "core/project/project_file.h"
 #include "core/report/outside_files.h"
 #include "core/report/run_page.h"
+#include "core/run/guesses.h"
 #include "core/run/run_history.h"
 #include "core/source/main_function.h"
 #include <algorithm>
@@ -43,6 +45,25 @@ std::string hintAfter(const RunResult& result, const DeviceInfo& device) {
                        (result.simulation->blocksRun + 1) / 2);
 }
 
+/// Before the findings and the checks, so that nobody hunts a bug that the guess made.
+void reportGuesses(const Run& run, Report& report) {
+    const std::vector<FieldId> fields = guessesBehind(run);
+    report["guessed"] = fieldsJson(fields);
+    if (fields.empty())
+        return;
+    std::vector<std::string> options;
+    for (const FieldId& id : fields) {
+        const bool hasOption = id.field != SetupField::Step && id.field != SetupField::Reference;
+        const std::string option(hasOption ? settingOf(id.field).option.name : "a project file");
+        if (std::ranges::count(options, option) == 0)
+            options.push_back(option);
+    }
+    const std::string recording = fmt::format(", or record the launch from the program: kpad exec {} --record N -o DIR",
+                                              run.build->sourcePath.filename().string());
+    narrate(report, fmt::format("{}\n  Give the true values ({}){}", describeGuesses(fields), join(options, ", "),
+                                definesMain(run.build->source) ? recording : "."));
+}
+
 void showRoofline(const RunCommand& command, RunFlow& runs, const Run& run, Report& report) {
     if (!command.showsRoofline && !command.measuresCeilings)
         return;
@@ -70,6 +91,11 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
     };
     events.onKernel = [&](const Build& build, const Kernel& kernel, Project& project) {
         step.adopt(build, kernel, project, report);
+        if (project.kernel.empty() && build.kernels.size() > 1)
+            reportDiagnostic({.severity = Severity::Note,
+                              .message = fmt::format("the source launches {}. To run another of its {}, use --kernel.",
+                                                     kernel.name, counted(build.kernels.size(), "kernel"))},
+                             report);
         if (!isProjectFile(command.build.file) && definesMain(build.source))
             reportDiagnostic({.severity = Severity::Note,
                               .message = fmt::format("{} has a main(), which 'kpad run' does not run. To run the whole "
@@ -79,9 +105,8 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
     };
     events.onPlanned = [&](const Run& run) {
         saves = parseSaves(command.saves, run.plan());
-        const CompletedSetup completed = completedSetupFor(run.input.project, run.kernel);
-        reportPlan(run.kernel, completed.setup, *run.planned, report);
-        reportSite(*run.build, run.kernel, completed.fromSite, report);
+        reportPlan(run.kernel, run.planned->steps.front().setup, *run.planned, report);
+        reportOrigins(run, report);
         if (step.chooseDevices(report).size() > 1)
             throw badInput("A run takes one device. Only 'kpad tune' spreads over several.");
     };
@@ -95,6 +120,9 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
             previewWrittenBuffers(step.runs, run.plan(), run.result, report);
             saveBuffers(step.runs, saves, report);
         }
+        if (run.comparedWith)
+            reportReference(*run.comparedWith, report);
+        reportGuesses(run, report);
         reportSimulation(run, report);
         reportChecks(run, report);
     };
@@ -136,7 +164,7 @@ void reportOutcome(const RunCommand& command, LaunchStep& step, const Run& run, 
     RunFlow& runs = step.runs;
     report["verdict"] = nameOf(run.verdict());
     if (!run.result.findings.empty()) {
-        reportFindings(run.result.findings, hintAfter(run.result, run.device), report);
+        reportFindings(run.result.findings, hintAfter(run.result, run.device), report, &run);
     } else if (run.timing) {
         reportTiming(*run.timing, *run.planned, report);
         if (run.speedup)

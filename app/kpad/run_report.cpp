@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/device/statistics.h"
+#include "core/run/guesses.h"
 
 namespace kp::cli {
 namespace {
@@ -36,6 +37,13 @@ Json reportSteps(const PlannedLaunch& planned, const Report& report) {
     return steps;
 }
 
+Json originsJson(std::span<const Provenance> origins) {
+    Json object = Json::object();
+    for (const Provenance& each : origins)
+        object[keyOf(each.id)] = nameOf(each.origin);
+    return object;
+}
+
 std::string describeFinding(const Finding& finding) {
     std::string text = placePrefix(finding.file, finding.line) + finding.message;
     if (finding.count > 1)
@@ -66,6 +74,8 @@ void startRunReport(Report& report) {
     startBuildReport(report);
     report["device"] = nullptr;
     report["launch"] = nullptr;
+    report["reference"] = nullptr;
+    report["guessed"] = Json::array();
     report["module"] = nullptr;
     report["output"] = "";
     report["output_truncated"] = false;
@@ -121,13 +131,40 @@ void reportPlan(const Kernel& kernel, const LaunchSetup& setup, const PlannedLau
                         {"steps", reportSteps(planned, report)}};
 }
 
-void reportSite(const Build& build, const Kernel& kernel, std::span<const FieldId> fields, Report& report) {
-    if (!kernel.site || fields.empty()) {
-        report["launch"]["site"] = nullptr;
-        return;
+void reportOrigins(const RunRequest& run, Report& report) {
+    const std::vector<Provenance>& origins = run.planned->steps.front().origins;
+    const std::optional<LaunchSite>& site = run.kernel.site;
+    const bool isSiteUsed = site && !fieldsFrom(FieldOrigin::Source, origins).empty();
+    report["launch"]["site"] = isSiteUsed ? Json{{"file", site->file}, {"line", site->line}} : Json();
+    report["launch"]["origins"] = originsJson(origins);
+    for (const auto& [origin, heading] : std::initializer_list<std::pair<FieldOrigin, std::string>>{
+             {FieldOrigin::Given, "Given"},
+             {FieldOrigin::Recorded, "Recorded"},
+             {FieldOrigin::Source, "From " + (site ? describeSite(*site, *run.build) : "the source")},
+             {FieldOrigin::Guess, "Guessed"}}) {
+        std::vector<FieldId> fields = fieldsFrom(origin, origins);
+        if (!run.kernel.traits.usesDynamicShared && run.plan().first().sharedBytes == 0)
+            std::erase(fields, FieldId{SetupField::SharedBytes});
+        if (!fields.empty())
+            narrate(report, fmt::format("  {}: {}.", heading, listFields(fields)));
     }
-    report["launch"]["site"] = {{"file", kernel.site->file}, {"line", kernel.site->line}};
-    narrate(report, fmt::format("  From {}: {}.", describeSite(*kernel.site, build), listFields(fields)));
+}
+
+void reportReference(const Reference& reference, Report& report) {
+    const KernelLaunch& launch = reference.plan.first();
+    report["reference"] = {{"name", reference.name},
+                           {"grid", dimensionsJson(launch.grid)},
+                           {"block", dimensionsJson(launch.block)},
+                           {"shared_bytes", launch.sharedBytes},
+                           {"origins", originsJson(reference.origins)}};
+    narrate(report, describeReference(reference));
+}
+
+Json fieldsJson(std::span<const FieldId> fields) {
+    Json keys = Json::array();
+    for (const FieldId& field : fields)
+        keys.push_back(keyOf(field));
+    return keys;
 }
 
 void reportDevice(const DeviceInfo& device, bool isFallback, Report& report) {
@@ -206,16 +243,20 @@ void reportTiming(const Timing& timing, const PlannedLaunch& planned, Report& re
     narrate(report, "  " + describeMethod(timing));
 }
 
-void reportFindings(std::span<const Finding> findings, std::string_view hint, Report& report) {
+void reportFindings(std::span<const Finding> findings, std::string_view hint, Report& report, const Run* run) {
     std::vector<std::string> lines;
+    if (run != nullptr && report.isJson() && !guessesBehind(*run).empty())
+        lines.push_back(describeGuesses(guessesBehind(*run)));
     for (const Finding& finding : findings) {
-        report["findings"].push_back({{"kind", nameOf(finding.kind)},
-                                      {"file", finding.file},
-                                      {"line", finding.line},
-                                      {"message", finding.message},
-                                      {"other_file", finding.otherFile},
-                                      {"other_line", finding.otherLine},
-                                      {"count", finding.count}});
+        report["findings"].push_back(
+            {{"kind", nameOf(finding.kind)},
+             {"file", finding.file},
+             {"line", finding.line},
+             {"message", finding.message},
+             {"other_file", finding.otherFile},
+             {"other_line", finding.otherLine},
+             {"count", finding.count},
+             {"guessed", fieldsJson(run != nullptr ? guessesBehind(*run, finding) : std::vector<FieldId>())}});
         lines.push_back(describeFinding(finding));
     }
     if (!hint.empty())

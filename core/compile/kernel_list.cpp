@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/binary/demangle.h"
 #include "core/binary/kernel_names.h"
+#include "core/expr/expression.h"
 
 #include <algorithm>
 #include <functional>
@@ -25,6 +26,20 @@ bool answersTo(const std::string& fullName, const std::string& wanted) {
     const std::array spellings{fullName, plain, plain.substr(0, plain.find('<'))};
     return std::any_of(spellings.begin(), spellings.end(),
                        [&](const std::string& name) { return name == wanted || name.ends_with("::" + wanted); });
+}
+
+const Kernel* onlyLaunchedAmong(std::span<const Kernel* const> kernels) {
+    const Kernel* first = nullptr;
+    for (const Kernel* kernel : kernels) {
+        if (!kernel->site)
+            continue;
+        const bool isSibling = first == nullptr || (namesTemplateInstance(kernel->name) &&
+                                                    functionNameOf(kernel->name) == functionNameOf(first->name));
+        if (kernel->site->isBorrowed || !isSibling)
+            return nullptr;
+        first = first == nullptr || kernel->site->line < first->site->line ? kernel : first;
+    }
+    return first;
 }
 
 /// The same in every build, as the symbol of a static variable is not. Empty for the compiler's and the libraries'.
@@ -122,12 +137,40 @@ const Kernel& findKernel(std::span<const Kernel> kernels, std::string_view name)
         return *near.front();
     if (near.empty())
         throw badInput("There is no kernel {}. The source has {}.", quote(name), listNames(all));
+    if (const Kernel* launched = onlyLaunchedAmong(near))
+        return *launched;
     throw badInput("Choose one kernel with --kernel: {}.", listNames(near));
 }
 
 bool namesTemplateInstance(std::string_view name) {
     // A cast picks among overloaded templates: (void (*)(float*))scale<float>.
     return contains(withoutParameterList(trim(name)), "<");
+}
+
+std::string functionNameOf(std::string_view name) {
+    const std::string_view plain = withoutParameterList(name);
+    return std::string(plain.substr(0, plain.find('<')));
+}
+
+std::vector<std::string> templateArgumentsOf(std::string_view name) {
+    name = withoutParameterList(name);
+    const std::size_t open = name.find('<');
+    const std::size_t close = name.rfind('>');
+    std::vector<std::string> arguments;
+    if (open < close && close != npos) {
+        for (const std::string_view argument : splitParameters(name.substr(open + 1, close - open - 1)))
+            arguments.emplace_back(trim(argument));
+    }
+    return arguments;
+}
+
+const Kernel& likeliestKernel(std::span<const Kernel> kernels, std::string_view source) {
+    return *std::ranges::max_element(kernels, {}, [&](const Kernel& kernel) {
+        const std::string function = functionNameOf(kernel.name);
+        const std::string name = function.substr(function.rfind(':') + 1);
+        const bool prepares = contains(toLower(name), "warm") || toLower(name).starts_with("init");
+        return std::tuple(hasWord(source, name), kernel.site && !kernel.site->isBorrowed, !prepares);
+    });
 }
 
 } // namespace kp

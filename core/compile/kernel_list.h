@@ -20,10 +20,18 @@ std::vector<DeviceVariable> variablesOf(std::span<const Kernel> kernels);
 ParameterLists parameterListsOf(std::span<const Kernel> kernels);
 
 /// Finds a kernel by symbol, name, name expression, or name without namespaces; white space does not matter.
-/// An empty name picks the only kernel. Throws Error, listing the kernels, unless exactly one fits.
+/// An empty name fits all. Of several that fit, the source may launch only one, or only instances of one template;
+/// the first of those is then meant. Otherwise it throws Error, listing the kernels, unless exactly one fits.
 const Kernel& findKernel(std::span<const Kernel> kernels, std::string_view name);
 
 /// Whether a name given for a kernel asks for an instance of a template, as "scale<float, 4>" does.
 bool namesTemplateInstance(std::string_view name);
+/// "ns::scale" and {"float", "4"}, of "ns::scale<float, 4>".
+std::string functionNameOf(std::string_view name);
+std::vector<std::string> templateArgumentsOf(std::string_view name);
+
+/// The one to start with where none is named: the source's own before a header's, one that it launches before one that
+/// it does not, and neither a warm-up nor an initialisation. There must be a kernel.
+const Kernel& likeliestKernel(std::span<const Kernel> kernels, std::string_view source);
 
 } // namespace kp

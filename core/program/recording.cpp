@@ -103,6 +103,7 @@ private:
             writeRecordedLaunch(m_launch, reach, m_texels, hasResults && m_code.writesMemory, m_folder);
         Project project = m_project;
         LaunchSetup& setup = project.launches[project.kernel] = recorded.setup;
+        markAsRecorded(setup);
         for (const RecordedOutput& output : recorded.outputs)
             setup.check.expected.push_back({output.buffer, output.values});
 

@@ -33,6 +33,7 @@ void relocate(Project& project, const fs::path& folder) {
         rewrite(setup.arguments);
         rewrite(setup.buffers);
         rewrite(setup.symbols);
+        rewrite(setup.recorded);
         rewrite(setup.check.expected);
         for (StepSetup& step : setup.steps)
             rewrite(step.arguments);

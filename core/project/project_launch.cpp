@@ -40,8 +40,9 @@ PlannedLaunch planLaunch(const Project& project, const Build& build, const Kerne
     if (jit.optimizationLevel > 4)
         throw badInput("The JIT's optimisation level is {}, but must be from 0 to 4.", jit.optimizationLevel);
     context.folder = project.folder;
-    PlannedLaunch planned =
-        planLaunch(build, kernelToLaunch(project, kernel), launchSetupFor(project, kernel), context);
+    CompletedSetup completed = completedSetupFor(project, kernel);
+    PlannedLaunch planned = planLaunch(build, kernelToLaunch(project, kernel), completed.setup, context);
+    planned.steps.front().origins = std::move(completed.origins);
     planned.checks.seeksNotFinite = project.failsOnNotFinite;
     return planned;
 }

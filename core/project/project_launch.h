@@ -13,7 +13,7 @@ Kernel kernelToLaunch(const Project& project, const Kernel& kernel);
 /// The project's set-up for this kernel with the blanks guessed, which is what the launch form shows.
 /// Stored arguments that the kernel no longer has are passed over. Throws SetupError.
 LaunchSetup launchSetupFor(const Project& project, const Kernel& kernel);
-/// The same, and which of its fields start from the source's own launch.
+/// The same, and where each field comes from.
 CompletedSetup completedSetupFor(const Project& project, const Kernel& kernel);
 
 /// "the launch on line 84", with the file's name where that is not the source.

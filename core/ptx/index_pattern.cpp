@@ -24,6 +24,7 @@ struct Value {
     std::uint64_t factor = 1;
     std::size_t which = 0; ///< The parameter, or the axis.
     bool hasBlockSize = false;
+    bool isPerBlock = false; ///< Of an Index: all threads of a block have the same, so the factor is no stride.
 };
 
 constexpr std::uint64_t largestFactor = 1U << 20U;
@@ -98,15 +99,17 @@ private:
         if (factor == 0 || factor > largestFactor)
             return {};
         if (right.origin == Origin::Constant)
-            return {left.origin, factor, left.which, left.hasBlockSize};
+            return {left.origin, factor, left.which, left.hasBlockSize, left.isPerBlock};
         if (left.origin == Origin::Block && right.origin == Origin::BlockSize)
             return {Origin::Block, factor, left.which, true};
         if (left.origin < Origin::Block || right.origin != Origin::Parameter)
             return {};
         const bool isBlockAlone = left.origin == Origin::Block && !left.hasBlockSize;
-        if (m_pattern.rows == RowOwner::None)
+        if (m_pattern.rows == RowOwner::None) {
             m_pattern.rows = isBlockAlone ? RowOwner::Block : RowOwner::Thread;
-        return {Origin::Index, right.factor};
+            m_pattern.rowParameter = right.which;
+        }
+        return {.origin = Origin::Index, .factor = right.factor, .isPerBlock = isBlockAlone || left.isPerBlock};
     }
 
     Value add(Value left, Value right) {
@@ -118,10 +121,19 @@ private:
                 span = {static_cast<std::uint32_t>(left.factor / right.factor), left.hasBlockSize};
             return {Origin::Index, right.factor};
         }
+        if (right.isPerBlock)
+            std::swap(left, right);
+        if (left.isPerBlock) {
+            const bool isPerThread =
+                right.origin == Origin::Thread || (right.origin == Origin::Index && !right.isPerBlock);
+            return isPerThread || right.origin == Origin::Unknown ? Value{Origin::Index, right.factor} : left;
+        }
         if (left.origin == Origin::Index && right.origin == Origin::Parameter) { // Where it is a pointer, an address.
             std::uint32_t& bytes = m_pattern.bytesPerIndex.at(right.which);
             bytes = std::max(bytes, static_cast<std::uint32_t>(left.factor));
         }
+        if (right.origin == Origin::Index && std::min(left.factor, right.factor) == 1 && m_pattern.rowLength == 0)
+            m_pattern.rowLength = static_cast<std::uint32_t>(std::max(left.factor, right.factor));
         if (left.origin == Origin::Index)
             return {Origin::Index, right.origin == Origin::Index ? std::min(left.factor, right.factor) : left.factor};
         return right.origin == Origin::Constant && left.origin != Origin::Constant ? left : Value();

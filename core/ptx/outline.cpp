@@ -1,6 +1,7 @@
 #include "core/ptx/outline.h"
 
 #include "core/base/text.h"
+#include "core/ptx/data_flow.h"
 #include "core/ptx/index_pattern.h"
 #include "core/ptx/line_info.h"
 
@@ -140,6 +141,7 @@ private:
             return;
         const std::string_view body = start.substr(0, start.size() - m_words.rest().size());
         entry.traits.indexing = readIndexPattern(body, entry.parameterTypes.size());
+        m_flows[entry.symbol] = readDataFlow(body);
         m_outline.entries.push_back(std::move(entry));
     }
 
@@ -171,14 +173,26 @@ private:
     void noteUses(PtxEntry& entry) const {
         const WordSet reached = wordsReachedFrom(entry.symbol);
         const auto uses = [&](std::string_view word) { return reached.contains(word); };
+        const DataFlow& flow = m_flows.at(entry.symbol);
+        KernelTraits& traits = entry.traits;
+        traits.prints = uses("vprintf");
+        // An index that is only printed, or that picks the thread which prints, must not change the guess.
+        const auto usesIndex = [&](const std::string& index) {
+            return traits.prints && flow.addressIndices ? std::ranges::count(*flow.addressIndices, index) > 0
+                                                        : uses(index);
+        };
         // Code that flattens its thread index, as CUB's does, reads %tid.y whatever the shape of the launch.
         // Only a block index, or a thread index with no block index at all, tells of a second dimension.
         const auto usesAxis = [&](const std::string& axis) {
-            return uses("%ctaid." + axis) || (uses("%tid." + axis) && !uses("%ctaid.x") && !uses("%tid.z"));
+            return usesIndex("%ctaid." + axis) ||
+                   (usesIndex("%tid." + axis) && !usesIndex("%ctaid.x") && !usesIndex("%tid.z"));
         };
-        KernelTraits& traits = entry.traits;
         traits.dimensions = usesAxis("z") ? 3 : (usesAxis("y") ? 2 : 1);
-        traits.prints = uses("vprintf");
+        traits.ignoresData = flow.ignoresData;
+        traits.loopParameters = flow.loopParameters;
+        for (const auto* variables : {&m_outline.constantVariables, &m_outline.globalVariables})
+            std::ranges::copy_if(*variables, std::back_inserter(traits.variableSymbols),
+                                 [&](const std::string& symbol) { return !symbol.starts_with('$') && uses(symbol); });
         traits.syncsGrid = uses("%envreg2"); // Where the driver puts the grid barrier's address.
         traits.usesDynamicShared = std::any_of(m_dynamicShared.begin(), m_dynamicShared.end(), uses);
         for (const std::string_view word : reached) {
@@ -213,6 +227,7 @@ private:
     ptx::Lexer m_words;
     PtxOutline m_outline;
     WordSet m_dynamicShared;
+    std::map<std::string, DataFlow> m_flows;
     std::map<std::string_view, WordSet> m_wordsUsedBy;
 };
 

@@ -8,6 +8,7 @@
 #include "core/report/figures.h"
 #include "core/report/outside_files.h"
 #include "core/report/profile_table.h"
+#include "core/run/guesses.h"
 #include "core/source/source_files.h"
 #include "core/source/text_file.h"
 
@@ -54,6 +55,8 @@ Html tableHtml(const ReportTable& table) {
 
 Html verdicts(const Run& run) {
     Html html;
+    if (const std::string guesses = describeGuesses(guessesBehind(run)); !guesses.empty())
+        html.add(R"(<p class="warning">{}</p>)", guesses);
     if (run.timing) {
         const Statistics times = summarize(run.timing->samplesUs);
         html.add(R"(<p class="time"><b>{}</b> median, ± {:.1f}%</p>)", formatMicroseconds(times.median),

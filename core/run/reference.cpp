@@ -129,10 +129,20 @@ private:
             slot.type.isNumeric() && !contains(*text, "bits(") ? findText(m_from.values, ownName) : nullptr;
 
         noted(*text);
-        setText(setup.arguments, slot.path, value != nullptr ? *value : *text);
+        setText(setup.arguments, slot.path, value != nullptr ? *value : withOwnShape(*text));
         if (value != nullptr) // It would win over the argument in the counterpart's expressions.
             std::erase_if(setup.variables, [&](const NamedText& variable) { return variable.name == slot.path; });
         m_ownNames.push_back({slot.path, ownName});
+    }
+
+    /// A buffer's size must not follow the counterpart's grid and block.
+    std::string withOwnShape(std::string text) const {
+        const KernelLaunch& launch = m_from.plan.first();
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            text = replaceAll(text, fmt::format("gridDim.{}", "xyz"[axis]), std::to_string(launch.grid[axis]));
+            text = replaceAll(text, fmt::format("blockDim.{}", "xyz"[axis]), std::to_string(launch.block[axis]));
+        }
+        return text;
     }
 
     /// The buffers that are reached through pointers, and all that links those which the counterpart has too.
@@ -204,7 +214,7 @@ void planLike(const RunRequest& run, RunRequest& counterpart) {
     counterpart.kernel = kernelToLaunch(project, counterpart.kernel);
     Handover handover(run, counterpart.kernel);
     handover.apply(project.launches[counterpart.kernel.name]);
-    PlanContext context{.fallbacks = run.build->options.defines};
+    PlanContext context{.fallbacks = withTemplateArguments(run.build->options.defines, run.kernel)};
     for (const NamedText& value : run.planned->values)
         context.fallbacks.push_back({value.name, value.text});
     PlannedLaunch planned = planLaunch(project, *counterpart.build, counterpart.kernel, std::move(context));

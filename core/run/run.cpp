@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
 #include "core/device/plan_identity.h"
+#include "core/run/guesses.h"
 #include "core/run/reference.h"
 #include "core/run/run_history.h"
 #include "core/setup/launch_scope.h"
@@ -41,6 +42,11 @@ std::vector<std::string> warningsOf(const Run& run, bool isWhole) {
     };
     std::ranges::for_each(planned.plan.buffers, addNotes);
     std::ranges::for_each(planned.checks.expectations, addNotes, &Expectation::contents);
+    for (const FieldId& field : fieldsFrom(FieldOrigin::Guess, planned.steps.front().origins)) {
+        if (field.field == SetupField::Symbol)
+            warnings.push_back(fmt::format(
+                "The host sets {0}, and this run did not. Give {0} a value, or run the whole program.", field.name));
+    }
     for (const std::size_t buffer : isWhole ? planned.outputs : std::vector<std::size_t>()) {
         if (!run.result.isBufferWritten.at(buffer) &&
             std::ranges::count(run.checks, buffer, &BufferCheck::buffer) == 0 &&
@@ -53,8 +59,11 @@ std::vector<std::string> warningsOf(const Run& run, bool isWhole) {
     return warnings;
 }
 
-SetupError failureOf(SetupField field, const std::string& name, const Finding& finding) {
-    return {field, "", fmt::format("{} itself failed. {}", name, finding.message)};
+SetupError failureOf(SetupField field, const Reference& reference, const Finding& finding) {
+    const std::string guesses = describeGuesses(guessesBehind(reference));
+    return {
+        field, "",
+        fmt::format("{} itself failed. {}{}{}", reference.name, guesses, guesses.empty() ? "" : " ", finding.message)};
 }
 
 /// The plan as the request's device needs it.
@@ -103,7 +112,7 @@ void launchOnce(RunFlow& flow, Run& run, const ProgressSink& onProgress, const s
 }
 
 /// The reference runs first, since the device keeps the buffers of its last launch alone.
-CheckPlan prepareChecks(Workers workers, const Run& run, const std::stop_token& stop) {
+CheckPlan prepareChecks(Workers workers, Run& run, const std::stop_token& stop) {
     CheckPlan checks = run.planned->checks;
     const bool isComparable = run.simulation.sampleBlocks == 0 && !run.plan().continues;
     const std::shared_ptr<const Reference> reference = run.reference || !isComparable
@@ -114,6 +123,7 @@ CheckPlan prepareChecks(Workers workers, const Run& run, const std::stop_token& 
         checks.dropAdvisory();
         checks.referenceId = reference->id;
         checks.referenceName = reference->name;
+        run.comparedWith = reference;
     }
     return checks;
 }
@@ -159,7 +169,7 @@ void compareWithBaseline(Workers workers, Run& run, const std::stop_token& stop)
     });
     if (race.failure) {
         run.hasBuffers = false;
-        throw failureOf(SetupField::Baseline, baseline->name, *race.failure);
+        throw failureOf(SetupField::Baseline, *baseline, *race.failure);
     }
     run.speedup = {baseline->name, judgeSpeedup(race.roundsUs.at(0), race.roundsUs.at(1))};
 }
@@ -175,6 +185,11 @@ RunVerdict Run::verdict() const {
 }
 
 std::string Run::summary() const {
+    const std::string guesses = describeGuesses(guessesBehind(*this));
+    return guesses.empty() ? outcome() : guesses + ' ' + outcome();
+}
+
+std::string Run::outcome() const {
     if (!result.findings.empty())
         return result.findings.front().message;
     const bool isRight = verdict() == RunVerdict::Right;
@@ -244,6 +259,7 @@ void timeRun(Workers workers, Run& run, const std::stop_token& stop) {
 Reference asReference(std::string name, const RunRequest& planned) {
     Reference reference{std::move(name), planForDevice(planned, {.threads = planned.simulation.threads})};
     reference.id = identityOf(reference.plan);
+    reference.origins = planned.planned->steps.front().origins;
     return reference;
 }
 
@@ -254,7 +270,7 @@ void provideReference(RunFlow& flow, const DeviceInfo& device, const Reference& 
     const RunResult result = LaunchScope::inField(
         SetupField::Reference, "", [&] { return flow.launch(device, reference.plan, timeoutSeconds, stop); });
     if (!result.findings.empty())
-        throw failureOf(SetupField::Reference, reference.name, result.findings.front());
+        throw failureOf(SetupField::Reference, reference, result.findings.front());
     flow.keepResults(reference.id, stop);
 }
 

@@ -11,7 +11,8 @@ namespace kp {
 struct Reference {
     std::string name; ///< "naive", "run 12".
     LaunchPlan plan;
-    std::string id; ///< References with one id give the same results.
+    std::string id;                  ///< References with one id give the same results.
+    std::vector<Provenance> origins; ///< What it takes over from the run counts as given.
 };
 
 enum class Timed {
@@ -56,9 +57,10 @@ struct BaselineComparison {
 struct Run : RunRequest {
     /// Its findings include one from the timing. A wrong value is no finding: the kernel ran, and is still timed.
     RunResult result;
-    bool hasBuffers = false;           ///< Whether the device still had the results when the run ended.
-    std::vector<BufferCheck> checks;   ///< None after a fault, or where only a sample of the blocks ran.
-    std::vector<std::string> warnings; ///< Of outputs that were never written, and of how files were read.
+    bool hasBuffers = false;                       ///< Whether the device still had the results when the run ended.
+    std::vector<BufferCheck> checks;               ///< None after a fault, or where only a sample of the blocks ran.
+    std::vector<std::string> warnings;             ///< Of outputs that were never written, and of how files were read.
+    std::shared_ptr<const Reference> comparedWith; ///< Null without a reference.
     std::optional<Timing> timing;
     std::optional<BaselineComparison> speedup;
     std::optional<std::int64_t> historyId;
@@ -68,6 +70,8 @@ struct Run : RunRequest {
 
     RunVerdict verdict() const;
     /// The first finding, or else what is wrong, or else what is right. Empty for a run that nothing checked.
+    std::string outcome() const;
+    /// The same, after the guesses that it may rest on.
     std::string summary() const;
     bool isSampled() const { return result.simulation && result.simulation->isSampled; }
     /// "64 of 16,384 blocks".

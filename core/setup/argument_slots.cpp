@@ -36,10 +36,12 @@ std::vector<ArgumentSlot> partsOf(const ArgumentSlot& whole) {
     return parts;
 }
 
-void visitAll(const ArgumentSlot& slot, const std::function<void(const ArgumentSlot&)>& visit) {
+void visitAll(ArgumentSlot slot, const std::function<void(const ArgumentSlot&)>& visit, bool isInTensorMap = false) {
+    slot.isOfTensorMap = isInTensorMap || hasWord(slot.type.name, "CUtensorMap") ||
+                         hasWord(slot.type.name, "CUtensorMap_st") || hasWord(slot.type.name, "TmaDescriptor");
     visit(slot);
-    for (const ArgumentSlot& part : partsOf(slot))
-        visitAll(part, visit);
+    for (ArgumentSlot& part : partsOf(slot))
+        visitAll(std::move(part), visit, slot.isOfTensorMap);
 }
 
 /// Every parameter and every part of one, each before its own parts.

@@ -22,6 +22,7 @@ struct ArgumentSlot {
     std::uint64_t offset = 0; ///< Within the parameter.
     unsigned bitOffset = 0;
     unsigned bitWidth = 0;
+    bool isOfTensorMap = false; ///< It is part of a CUtensorMap, or points to one.
 
     /// As far as the type tells. A plain 64-bit integer can be given a texture too.
     ArgumentKind kind() const;

@@ -134,8 +134,12 @@ Dim3 LaunchScope::dimensions(SetupField field) {
 
 const std::string& LaunchScope::textOf(const ArgumentSlot& slot) const {
     const std::string* text = findText(m_setup.arguments, slot.path);
-    if (text == nullptr)
-        throw SetupError(SetupField::Argument, slot.path, "A value is needed.");
+    if (text == nullptr) {
+        throw SetupError(SetupField::Argument, slot.path,
+                         slot.isOfTensorMap
+                             ? "A value is needed. A tensor map is made by the host, and cannot be guessed."
+                             : "A value is needed.");
+    }
     return *text;
 }
 
@@ -203,6 +207,13 @@ const BufferSpec& LaunchScope::buffer(const ArgumentSlot& owner) {
                if (const auto texture = textureOf(owner))
                    return parseBufferSpec(name, texelTypeOf(*texture, m_around.traits, context()), text, context());
                const Type element = cast ? typeNamed(cast->type) : owner.type.element();
+               // Without the cast, it could as well mean NumPy's sum.
+               const std::string withCast = fmt::format("({}*){}", castNameOf(element), text);
+               if (const auto meant = splitCast(withCast);
+                   meant && !meant->offset.empty() &&
+                   (splitCall(meant->operand) || findSlot(meant->operand) != nullptr))
+                   throw badInput("To point into a buffer, write {}. To add to its values, use fromfunction().",
+                                  withCast);
                return parseBufferSpec(name, elementOfBuffer(m_setup, name, element), text, context());
            });
 }

@@ -1,4 +1,5 @@
 #include "core/setup/launch_setup.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 
@@ -77,6 +78,7 @@ constexpr auto settings = std::to_array<LaunchSetting>({
     {.field = SetupField::Address, .label = "Address of", .key = "addresses", .list = member<&LaunchSetup::addresses>},
     {.field = SetupField::Symbol, .label = "Device variable", .key = "symbols", .list = member<&LaunchSetup::symbols>,
      .option = {OptionGroup::Launch, "--symbol", "NAME=VALUE", "A __constant__ or __device__ variable"}},
+    {.field = SetupField::Recorded, .label = "Recorded", .key = "recorded", .list = member<&LaunchSetup::recorded>},
     {.field = SetupField::Expected, .label = "Expected", .key = "expected", .list = checkMember<&CheckSetup::expected>,
      .option = {OptionGroup::Checking, "--expect", "NAME=FILE", "A file, or a formula: 'y=a*x[i]+y[i]'"}},
 });
@@ -95,6 +97,31 @@ std::span<const LaunchSetting> launchSettings() {
 
 const LaunchSetting& settingOf(SetupField field) {
     return settings.at(std::ranges::find(settings, field, &LaunchSetting::field) - settings.begin());
+}
+
+std::string_view nameOf(FieldOrigin origin) {
+    return std::array{"given", "recorded", "source", "guess"}.at(static_cast<std::size_t>(origin));
+}
+
+std::string keyOf(const FieldId& id) {
+    if (id.field == SetupField::Step)
+        return "step" + id.name;
+    const LaunchSetting& setting = settingOf(id.field);
+    if (setting.text != nullptr)
+        return std::string(setting.key);
+    const bool isTaken = isAmong(id.name, {"grid", "block", "cluster", "shared_bytes", "reference"});
+    return isTaken ? fmt::format("{}.{}", setting.key, id.name) : id.name;
+}
+
+void markAsRecorded(LaunchSetup& setup) {
+    for (const LaunchSetting& setting : launchSettings()) {
+        if (setting.row.section == FormSection::Shape && !setting.textIn(setup).empty())
+            setText(setup.recorded, keyOf({setting.field}), setting.textIn(setup));
+    }
+    for (const SetupField field : {SetupField::Argument, SetupField::Symbol}) {
+        for (const NamedText& each : settingOf(field).listIn(setup))
+            setText(setup.recorded, keyOf({field, each.name}), each.text);
+    }
 }
 
 SetupError::SetupError(SetupField field, std::string name, std::string problem)

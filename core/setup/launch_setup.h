@@ -71,6 +71,11 @@ struct LaunchSetup {
     std::vector<NamedText> addresses; ///< Where those pointers take each buffer to start.
     /// By parameter: its bytes in hexadecimal, for the bits that are in no field, as in the rest of a union.
     std::vector<NamedText> padding;
+    /// What a recording gave each field, by keyOf(). A field that still has that text counts as recorded.
+    std::vector<NamedText> recorded;
+    /// Sizes that were guessed for another candidate of a sweep, and so stand in for a new guess. They are never
+    /// stored.
+    std::vector<NamedText> heldGuesses;
 
     bool isChain() const { return !repeat.empty() || !steps.empty() || !cycles.empty(); }
 
@@ -101,7 +106,8 @@ enum class SetupField {
     Buffer,
     Pointers,
     Address,
-    Padding
+    Padding,
+    Recorded
 };
 
 /// One field of a LaunchSetup.
@@ -111,6 +117,26 @@ struct FieldId {
 
     auto operator<=>(const FieldId&) const = default;
 };
+
+enum class FieldOrigin { Given, Recorded, Source, Guess };
+
+/// "given", "recorded", "source" or "guess".
+std::string_view nameOf(FieldOrigin origin);
+
+/// Where one field of a completed set-up has its text from.
+struct Provenance {
+    FieldId id;
+    FieldOrigin origin = FieldOrigin::Guess;
+    /// Of a guess: it is of a floating value or of a buffer's contents alone, not of a size.
+    bool isOnlyData = false;
+};
+
+/// The field's name in JSON: "grid", "shared_bytes", or that of the argument or the variable. One that is called like a
+/// setting is "arguments.grid".
+std::string keyOf(const FieldId& id);
+
+/// Notes all that the set-up has now as recorded.
+void markAsRecorded(LaunchSetup& setup);
 
 /// Where the window shows a setting that is one text.
 enum class FormSection { Elsewhere, Shape, Repetition, Cycles, Reference, Baseline };

@@ -91,7 +91,7 @@ public:
         Step& first = m_steps.front();
         LaunchContext whole = first.around;
         whole.earlier = m_planned.plan.buffers;
-        const std::vector<Define> names = withCounters(m_names, 0, 0);
+        const std::vector<Define> names = withCounters(withTemplateArguments(m_names, kernel), 0, 0);
         LaunchScope scope(setup, first.slots, names, whole);
         LaunchPlan& plan = m_planned.plan;
         plan.cycles = countIn(scope, SetupField::Cycles, setup.cycles);
@@ -143,13 +143,15 @@ private:
 
     void declareBuffers(const Kernel& kernel, const LaunchSetup& setup) {
         const std::vector<ArgumentSlot> arguments = argumentSlots(kernel);
-        LaunchScope scope(setup, arguments, m_names, contextOfNextStep(kernel));
+        const std::vector<Define> names = withTemplateArguments(m_names, kernel);
+        LaunchScope scope(setup, arguments, names, contextOfNextStep(kernel));
         m_planned.plan.buffers = planDeclaredBuffers(setup, scope);
     }
 
     void addLaterStep(const StepSetup& step, const LaunchSetup& first) {
         Kernel kernel = trim(step.kernel).empty() ? m_steps.back().kernel : findKernel(m_build.kernels, step.kernel);
         kernel.site.reset(); // Its sizes are those of another problem.
+        kernel.variablesSetByHost.clear();
         LaunchSetup setup{
             .arguments = spreadOverSlots(kernel, step.arguments), .seed = first.seed, .pointers = first.pointers};
         for (const LaunchSetting& setting : launchSettings()) {
@@ -162,11 +164,14 @@ private:
                 std::ranges::count(m_planned.plan.buffers, slot.path, &BufferSpec::name) > 0)
                 setText(setup.arguments, slot.path, slot.path);
         }
-        addStep(kernel, completeSetup(kernel, m_names, std::move(setup)).setup);
+        CompletedSetup completed = completeSetup(kernel, m_names, std::move(setup));
+        addStep(kernel, completed.setup);
+        m_planned.steps.back().origins = std::move(completed.origins);
     }
 
     void addStep(const Kernel& kernel, const LaunchSetup& setup) {
-        m_steps.push_back({kernel, setup, argumentSlots(kernel), m_names, contextOfNextStep(kernel)});
+        m_steps.push_back(
+            {kernel, setup, argumentSlots(kernel), withTemplateArguments(m_names, kernel), contextOfNextStep(kernel)});
         m_planned.steps.push_back({kernel.name, setup});
         addCalls(m_steps.size() - 1, 0);
     }

@@ -17,6 +17,7 @@ struct PlannedStep {
     std::string kernel;
     LaunchSetup setup; ///< With its blanks guessed.
     std::uint64_t launches = 0;
+    std::vector<Provenance> origins; ///< As in CompletedSetup.
 };
 
 struct PlannedLaunch {

@@ -25,17 +25,6 @@ std::vector<std::string> textsOf(const TuneSubject& subject) {
     return texts;
 }
 
-std::vector<std::string> templateArgumentsIn(std::string_view name) {
-    const std::size_t open = name.find('<');
-    const std::size_t close = name.rfind('>');
-    std::vector<std::string> arguments;
-    if (open < close && close != std::string_view::npos) {
-        for (const std::string_view argument : splitParameters(name.substr(open + 1, close - open - 1)))
-            arguments.emplace_back(trim(argument));
-    }
-    return arguments;
-}
-
 /// How the source's text uses a name.
 struct Mentions {
     bool isTested = false; ///< By #if and its kin, or defined only under such a test of a swept name.
@@ -126,8 +115,8 @@ Configurator::Configurator(const TuneSubject& subject)
     for (std::size_t index = 0; index < texts.size() && parameters.empty(); ++index)
         parameters = scan::templateParameterNames(texts[index], function.substr(function.rfind(':') + 1));
 
-    const std::vector<std::string> actual = templateArgumentsIn(withoutParameterList(m_kernel));
-    std::vector<std::string> arguments = templateArgumentsIn(withoutParameterList(project.kernel));
+    const std::vector<std::string> actual = templateArgumentsOf(m_kernel);
+    std::vector<std::string> arguments = templateArgumentsOf(project.kernel);
     arguments.insert(arguments.end(),
                      actual.begin() + static_cast<std::ptrdiff_t>(std::min(arguments.size(), actual.size())),
                      actual.end());
@@ -147,7 +136,8 @@ Configurator::Configurator(const TuneSubject& subject)
         }
         if (isDeclared || names(project.kernel))
             m_pattern = fmt::format("{}<{}>", function, join(arguments, ", "));
-        const bool isBlockStated = !own.block.empty() || (subject.kernel.site && subject.kernel.site->block);
+        const bool isBlockStated =
+            !own.block.empty() || (subject.kernel.site && subject.kernel.site->blockSides[0].isCertain);
         if (isWritten || (sweep.role == SweepRole::Block && !isBlockStated))
             m_unstated.insert(sweep.name);
     }

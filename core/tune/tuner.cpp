@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "core/compile/kernel_list.h"
 #include "core/device/statistics.h"
+#include "core/expr/simplification.h"
 #include "core/machine/device_choice.h"
 #include "core/tune/budgeted_search.h"
 #include "core/tune/compile_pool.h"
@@ -28,6 +29,20 @@ std::vector<NamedText> namesForRestrictions(const TuneSubject& subject) {
     for (const Define& define : project.build.defines)
         names.push_back({define.name, define.value.value_or("1")});
     return names;
+}
+
+/// Each candidate's own code might lead to other sizes, and then none could be compared with another.
+std::vector<NamedText> guessedNumbersOf(const TuneSubject& subject) {
+    const CompletedSetup completed = completedSetupFor(subject.input.project, subject.kernel);
+    std::vector<NamedText> numbers;
+    for (const FieldId& id : fieldsFrom(FieldOrigin::Guess, completed.origins)) {
+        const LaunchSetting& setting = settingOf(id.field);
+        const std::string* text =
+            setting.list != nullptr ? findText(setting.listIn(completed.setup), id.name) : nullptr;
+        if (text != nullptr && constantValueOf(*text))
+            numbers.push_back({id.name, *text});
+    }
+    return numbers;
 }
 
 /// A candidate on its way through the compiler.
@@ -98,6 +113,7 @@ private:
                        .simulation = m_request.simulation};
         const Kernel& kernel = findKernel(built.build->kernels, run.input.project.kernel);
         m_result.configurator.applyToLaunch(candidate.config, kernel.name, run.input.project);
+        run.input.project.launches[kernel.name].heldGuesses = guessedNumbersOf(m_request.subject);
         planRun(run, kernel);
         return run;
     }

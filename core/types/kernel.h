@@ -63,8 +63,10 @@ struct IndexPattern {
     std::uint32_t boundStep = 1; ///< The 4 of `if (4 * i < n)`.
     /// For each pointer parameter, how far neighbouring threads' accesses lie apart; 0 when unknown.
     std::vector<std::uint32_t> bytesPerIndex;
+    std::optional<std::size_t> rowParameter; ///< The n of `a[i * n + j]`.
+    std::uint32_t rowLength = 0;             ///< The 1024 of `a[y * 1024 + x]`; 0 when unknown.
 };
-KP_MEMBERS(IndexPattern, blockSpans, rows, boundStep, bytesPerIndex)
+KP_MEMBERS(IndexPattern, blockSpans, rows, boundStep, bytesPerIndex, rowParameter, rowLength)
 
 /// How a kernel uses its textures, or its surfaces. Of several that differ, the one with the most dimensions counts.
 struct TexelUse {
@@ -85,30 +87,49 @@ struct KernelTraits {
     std::optional<Dim3> requiredBlock; ///< From __block_size__.
     std::optional<Dim3> requiredCluster;
     std::optional<std::uint32_t> maxClusterBlocks; ///< From the third of the __launch_bounds__.
-    std::uint32_t smallestSharedArray = 0; ///< In elements, among those of over a warp's size; 0 without one.
+    std::uint32_t smallestSharedArray = 0;         ///< In elements, among those of over a warp's size; 0 without one.
     IndexPattern indexing;
     TexelUse textures;
     TexelUse surfaces;
+    bool ignoresData = false;                 ///< No address and no branch depends on a loaded or a floating value.
+    std::vector<std::size_t> loopParameters;  ///< Those that bound a loop which is not spread over the grid.
+    std::vector<std::string> variableSymbols; ///< Of the module's variables that it uses.
 };
-KP_MEMBERS(KernelTraits, dimensions, usesDynamicShared, prints, syncsGrid, maxBlock, requiredBlock, requiredCluster, maxClusterBlocks, smallestSharedArray, indexing, textures, surfaces)
+KP_MEMBERS(KernelTraits, dimensions, usesDynamicShared, prints, syncsGrid, maxBlock, requiredBlock, requiredCluster,
+           maxClusterBlocks, smallestSharedArray, indexing, textures, surfaces, ignoresData, loopParameters,
+           variableSymbols)
 
-/// What the host code passes for one parameter, as far as that is constant.
+/// A value in host code, as a launch expression over the kernel's parameters, its template parameters, blockDim and
+/// gridDim.
+struct SiteFormula {
+    std::string text;       ///< Empty where it cannot be read.
+    bool isCertain = false; ///< Otherwise the program may replace it, as it may the default of an option.
+};
+KP_MEMBERS(SiteFormula, text, isCertain)
+
+/// What the host code passes for one parameter.
 struct SiteArgument {
-    std::string value;             ///< Of a scalar, as a number; empty when unknown.
-    std::uint64_t bufferBytes = 0; ///< What was allocated for a pointer; 0 when unknown.
+    SiteFormula number; ///< 0 for a null pointer.
+    // The rest is of a pointer.
+    SiteFormula bytes;                 ///< Of its allocation.
+    std::string offset;                ///< In elements from the start of that; empty for none.
+    std::optional<std::size_t> sameAs; ///< An earlier parameter that points into that allocation.
+    bool isFilled = true;              ///< The allocation may hold something else than zeros.
+    bool isCleared = false;
 };
-KP_MEMBERS(SiteArgument, value, bufferBytes)
+KP_MEMBERS(SiteArgument, number, bytes, offset, sameAs, isFilled, isCleared)
 
-/// How the source's own host code launches a kernel. Whatever is not constant there is left out.
+/// How the source's own host code launches a kernel.
 struct LaunchSite {
     std::string file;
     int line = 0;
-    std::optional<Dim3> grid;
-    std::optional<Dim3> block;
-    std::optional<std::uint64_t> sharedBytes;
+    std::array<SiteFormula, 3> gridSides;
+    std::array<SiteFormula, 3> blockSides;
+    SiteFormula shared;
     std::vector<SiteArgument> arguments; ///< In the order of the parameters; there may be fewer.
+    bool isBorrowed = false;             ///< From another instance of the template.
 };
-KP_MEMBERS(LaunchSite, file, line, grid, block, sharedBytes, arguments)
+KP_MEMBERS(LaunchSite, file, line, gridSides, blockSides, shared, arguments, isBorrowed)
 
 /// A __device__ or __constant__ variable.
 struct DeviceVariable {
@@ -127,9 +148,12 @@ struct Kernel {
     std::optional<KernelResources> resources; ///< A PTX build has none until the driver compiles it.
     KernelTraits traits;
     std::optional<LaunchSite> site;
-    std::vector<DeviceVariable> variables; ///< The user's own in its module, whichever kernel uses them.
+    std::vector<DeviceVariable> variables;       ///< The user's own in its module, whichever kernel uses them.
+    std::vector<std::string> variablesSetByHost; ///< Without their namespaces.
+    std::vector<std::string> templateParameters; ///< Their names.
 };
-KP_MEMBERS(Kernel, name, symbol, instanceNames, parameters, resources, traits, site, variables)
+KP_MEMBERS(Kernel, name, symbol, instanceNames, parameters, resources, traits, site, variables, variablesSetByHost,
+           templateParameters)
 
 /// "saxpy(int n, const float* x)".
 std::string signatureOf(const Kernel& kernel);

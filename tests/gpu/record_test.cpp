@@ -77,8 +77,9 @@ private Q_SLOTS:
         const std::string project = record(1, "scale");
         fs::remove_all(box().folder() / "inc");
         fs::remove(box().folder() / "k.cu");
-        QVERIFY(box().read(project).starts_with("format = 1\n"));
         const json result = run({}, 0, project.c_str());
+        for (const json& origin : result["launch"]["origins"])
+            QCOMPARE(origin.get<std::string>(), "recorded");
         QCOMPARE(result["verdict"].get<std::string>(), "right");
         QCOMPARE(
             result["launch"]["buffers"].dump(),

@@ -33,6 +33,26 @@ private Q_SLOTS:
         QCOMPARE(user.widget<ui::ExpressionField>("Block").guess(), "32");
     }
 
+    void aFindingOffersTheFieldThatWasGuessed() {
+        const Sandbox sandbox;
+        WindowDriver user(sandbox);
+        sandbox.write("paint.h", "__global__ void paint(int* p) { *p = 1; }");
+        user.openKernelOf(sandbox.write("k.cu",
+                                        "#include \"paint.h\"\n__global__ void k(int* x) { x[threadIdx.x + 1] = 1; }\n"
+                                        "void go(int* x) { k<<<1, 32>>>(x); }\nint main() {}"));
+        QCOMPARE(user.session().kernel()->name, "k");
+        KP_CONTAINS(visibleText(user.window()), "\nguess\n");
+        KP_CONTAINS(visibleText(user.window()), "\nsource\n");
+        user.keys("F6");
+        QCOMPARE(user.banner("Guesses"), "This may rest on a guess: x and n.");
+
+        press(user.window(), "Set x");
+        QCOMPARE(user.window().focusWidget(), &user.widget<ui::ExpressionField>("x"));
+        user.fill("x", "zeros(32)");
+        user.keys("F6");
+        QVERIFY(user.banner("Guesses").empty() && user.session().findings().size() == 1);
+    }
+
     void draftsStayOffTheDiskUntilSaved() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);

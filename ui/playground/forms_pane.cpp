@@ -65,7 +65,9 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
             showPage(m_launchPage);
     });
     connect(&workspace, &Workspace::subjectChanged, this, &FormsPane::showSubject);
-    connect(&session, &Session::setupRefused, this, &FormsPane::showMistake);
+    connect(&session, &Session::setupRefused, this, [this](const SetupError& mistake) {
+        showField({mistake.field(), mistake.name()});
+    });
     connect(&session, &Session::requested, this,
             [this](std::optional<Purpose> purpose) { m_isLaunchAsked = purpose.has_value(); });
     connect(&session, &Session::compileChanged, this, &FormsPane::turnToNeeds);
@@ -76,17 +78,17 @@ FormsPane::FormsPane(Workspace& workspace, Session& session, LiveMode& live, con
     connect(m_nvccOffer, &NvccOffer::accepted, &session, &Session::compile);
 }
 
-void FormsPane::showMistake(const SetupError& mistake) {
+void FormsPane::showField(const FieldId& id) {
     using enum SetupField;
     const auto isAmong = [&](std::initializer_list<SetupField> fields) {
-        return std::ranges::count(fields, mistake.field()) > 0;
+        return std::ranges::count(fields, id.field) > 0;
     };
     if (isAmong({Repeat, Swap, Step, Cycles}))
         return showPage(m_stepsPage);
     if (isAmong({Expected, Reference, Baseline, RelativeTolerance, AbsoluteTolerance}))
         return showPage(m_verifyPage);
     showPage(m_launchPage);
-    if (QWidget* field = m_launch->focusField({mistake.field(), mistake.name()}))
+    if (QWidget* field = m_launch->focusField(id))
         m_launchPage->ensureWidgetVisible(field);
 }
 

@@ -27,11 +27,13 @@ public:
     FormsPane(Workspace& workspace, Session& session, LiveMode& live, const Machine& machine, const Actions& actions,
               QWidget* programForm);
 
+    /// Turns to its form, and puts the cursor into it if that is the Launch form.
+    void showField(const FieldId& id);
+
 Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
 
 private:
-    void showMistake(const SetupError& mistake);
     void showSubject();
     void countNeeds();
     void turnToNeeds();

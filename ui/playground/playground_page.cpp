@@ -19,6 +19,7 @@
 #include "ui/playground/program/program_results.h"
 #include "ui/playground/progress_strip.h"
 #include "ui/playground/resources/resources_pane.h"
+#include "ui/playground/results/guess_banner.h"
 #include "ui/playground/results/results_pane.h"
 #include "ui/playground/run_bar.h"
 #include "ui/playground/work_area.h"
@@ -72,6 +73,11 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, Session& session, LiveMode&
     });
     connect(m_forms, &FormsPane::placeChosen, this, &PlaygroundPage::goTo);
     connect(m_results, &ResultsPane::placeChosen, this, &PlaygroundPage::goTo);
+    connect(m_results->guesses(), &GuessBanner::fieldChosen, m_forms, &FormsPane::showField);
+    connect(m_results->guesses(), &GuessBanner::programChosen, this, [&workspace, &program] {
+        workspace.chooseProgram();
+        program.run(Purpose::Run);
+    });
 }
 
 void PlaygroundPage::addBanner(QWidget* banner) {

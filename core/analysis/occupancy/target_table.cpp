@@ -58,7 +58,8 @@ std::vector<Target> targetsOfBinary(const fs::path& file) {
 BlockShape blockShapeFor(const Project& project, const Build& build, const Kernel& kernel) {
     const LaunchSetup setup = launchSetupFor(project, kernel);
     const std::vector<ArgumentSlot> arguments = argumentSlots(kernelToLaunch(project, kernel));
-    LaunchScope scope(setup, arguments, build.options.defines);
+    const std::vector<Define> names = withTemplateArguments(build.options.defines, kernel);
+    LaunchScope scope(setup, arguments, names);
     const Dim3 threads = scope.dimensions(SetupField::Block);
     const Number bytes = LaunchScope::inField(SetupField::SharedBytes, "", [&] {
         const Number value = scope.evaluate(setup.sharedBytes);

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/binary/demangle.h"
 #include "core/compile/adapt/demotion.h"
+#include "core/compile/adapt/host_facts.h"
 #include "core/compile/adapt/stand_ins.h"
 #include "core/source/scan/host_scope.h"
 #include "core/source/scan/standard_names.h"
@@ -196,7 +197,7 @@ void explainAdaptation(const ScannedSource& source, const Adaptation& adaptation
 
 void reportOnKernels(const ScannedSource& source, std::span<const std::string> refused, CompileOutput& output) {
     attachSites(source, output.kernels);
-
+    addHostFacts(source, output.kernels);
     std::vector<Diagnostic> remarks;
     std::set<std::size_t> open(source.kernels.openTemplates.begin(), source.kernels.openTemplates.end());
     for (const KernelUse& use : source.kernels.uses) {

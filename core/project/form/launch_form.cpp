@@ -7,6 +7,7 @@
 #include "core/setup/argument_slots.h"
 #include "core/setup/texture_text.h"
 #include "core/setup/variable_buffers.h"
+#include <map>
 
 namespace kp {
 namespace {
@@ -78,7 +79,8 @@ FormField argumentField(const ArgumentSlot& slot, const std::vector<NamedText>& 
             .guess = textOr(completed, slot.path),
             .choices = choicesFor(slot.type),
             .takesFile = slot.kind() != ArgumentKind::Scalar,
-            .isReal = slot.type.kind == TypeKind::Scalar && isFloating(slot.type.scalar)};
+            .isReal = slot.type.kind == TypeKind::Scalar && isFloating(slot.type.scalar),
+            .blankMeaning = slot.isOfTensorMap ? "a tensor map" : ""};
 }
 
 FormField fieldOf(const LaunchSetting& setting, std::string typed, std::string guess) {
@@ -173,12 +175,13 @@ std::optional<PlannedLaunch> planWithoutChecks(Project project, const Build& bui
     }
 }
 
-void assignOrigin(LaunchForm& form, const std::string& site) {
-    for (std::vector<FormField>* fields : {&form.arguments, &form.variables, &form.shape}) {
-        for (FormField& field : *fields) {
-            if (std::find(form.fromSite.begin(), form.fromSite.end(), field.id) != form.fromSite.end())
-                field.origin = site;
-        }
+void assignOrigins(std::vector<FormField>& fields, std::span<const Provenance> origins) {
+    std::map<FieldId, FieldOrigin> byField;
+    for (const Provenance& each : origins)
+        byField[each.id] = each.origin;
+    for (FormField& field : fields) {
+        if (const auto found = byField.find(field.id); found != byField.end())
+            field.origin = found->second;
     }
 }
 
@@ -192,7 +195,7 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
     try {
         CompletedSetup guessed = completedSetupFor(bare, kernel);
         completed = std::move(guessed.setup);
-        form.fromSite = std::move(guessed.fromSite);
+        form.origins = std::move(guessed.origins);
         planned = planLaunch(bare, build, kernel);
     } catch (const SetupError& error) {
         mistake = error;
@@ -257,8 +260,14 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
                                   .typed = textOr(typed.addresses, mistake->name())});
     if (mistake)
         assignProblem(form, *mistake);
-    if (kernel.site)
-        assignOrigin(form, describeSite(*kernel.site, build));
+    for (std::vector<FormField>* fields : {&form.arguments, &form.variables, &form.shape, &form.symbols})
+        assignOrigins(*fields, form.origins);
+    for (std::size_t step = 0; planned && step < form.steps.size(); ++step)
+        assignOrigins(form.steps[step].fields, planned->steps.at(step + 1).origins);
+    for (FormField& symbol : form.symbols) {
+        if (symbol.origin == FieldOrigin::Guess)
+            symbol.blankMeaning = "the host sets it";
+    }
     return form;
 }
 

@@ -12,9 +12,9 @@ struct FormField {
     FieldId id;
     std::string type; ///< Of an argument.
     std::string typed;
-    std::string guess;  ///< What is used while nothing is typed.
-    std::string origin; ///< "the launch on line 84", where the guess starts from that.
-    std::string value;  ///< What it comes to; empty while any field is wrong.
+    std::string guess;                 ///< What is used while nothing is typed.
+    std::optional<FieldOrigin> origin; ///< Of the text that is used; nothing for a field that is not.
+    std::string value;                 ///< What it comes to; empty while any field is wrong.
     std::string problem;
     std::vector<std::string> choices;
     bool takesFile = false;
@@ -45,7 +45,7 @@ struct LaunchForm {
     std::uint64_t launchCount = 0;
     std::string summary; ///< The threads and the memory in all.
     std::string problem; ///< One that belongs to no field of the Launch tab.
-    std::vector<FieldId> fromSite;
+    std::vector<Provenance> origins;
     /// While the signature is wrong, the fields are those of the guessed one.
     std::string signatureProblem;
 };

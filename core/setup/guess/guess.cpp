@@ -1,12 +1,14 @@
 #include "core/setup/guess/guess.h"
 
 #include "core/base/text.h"
+#include "core/compile/kernel_list.h"
 #include "core/data/element_type.h"
 #include "core/expr/call_text.h"
 #include "core/expr/expression.h"
+#include "core/expr/simplification.h"
+#include "core/setup/guess/launch_proposals.h"
 #include "core/setup/guess/name_roles.h"
-#include "core/setup/guess/site_formulas.h"
-#include "core/setup/launch_scope.h"
+#include "core/setup/linked_buffers.h"
 #include "core/setup/texture_text.h"
 #include "core/source/tokens.h"
 
@@ -14,11 +16,6 @@
 
 namespace kp {
 namespace {
-
-void fillIfBlank(std::string& field, std::string guess) {
-    if (trim(field).empty())
-        field = std::move(guess);
-}
 
 bool isPointer(const ArgumentSlot& slot) {
     return slot.type.kind == TypeKind::Pointer;
@@ -35,120 +32,118 @@ std::vector<Lane> lanesOf(const ArgumentSlot& slot) {
 class Guesser {
 public:
     Guesser(const Kernel& kernel, std::span<const Define> defines, LaunchSetup& setup)
-        : m_kernel(kernel), m_traits(kernel.traits), m_slots(argumentSlots(kernel)), m_defines(defines), m_setup(setup),
-          m_shape(guessShape(m_traits, m_slots)),
+        : m_kernel(kernel), m_traits(kernel.traits), m_slots(argumentSlots(kernel)),
+          m_defines(withTemplateArguments(defines, kernel)), m_setup(setup),
+          m_source(readSourceLaunch(kernel, m_slots, m_defines, guessBlock(kernel, findBlockDefine()))),
+          m_shape(m_source.shape),
           m_marksInputs(std::any_of(m_slots.begin(), m_slots.end(), [](const ArgumentSlot& each) {
               return isPointer(each) && each.type.element().isConst;
           })) {}
 
-    /// Gives the fields that start from the site.
-    std::vector<FieldId> complete() {
-        if (m_kernel.site)
-            adoptSite(*m_kernel.site);
-        if (m_shape.isSizeInvented && !isDefined(m_shape.sizes.front()) && !isGridAllThereIs() && mayNeedInventedSize())
-            setText(m_setup.variables, m_shape.sizes.front(), guessSize({SetupField::Variable, m_shape.sizes.front()}));
+    std::vector<Provenance> complete() {
+        const LaunchProposals proposals(m_kernel, m_source, changes());
+        const bool mayUseGrid =
+            !contains(m_setup.grid, ".size") && !contains(m_setup.grid, ".bytes") && !contains(m_setup.grid, ".shape");
+        if (m_traits.requiredCluster || !trim(m_setup.cluster).empty())
+            fill(SetupField::Cluster, {toString(m_traits.requiredCluster.value_or(Dim3())), FieldOrigin::Source});
+        fill(SetupField::Grid, proposals.grid(m_setup.cluster));
+        const bool isBlockRead = std::ranges::all_of(m_source.site.blockSides, &SiteFormula::isCertain);
+        fill(SetupField::Block, {listOfSides(m_source.block), isBlockRead ? FieldOrigin::Source : FieldOrigin::Guess});
+        fill(SetupField::SharedBytes, proposals.sharedBytes(blockSides().size()));
+
         std::vector<NamedText> arguments;
         arguments.reserve(m_slots.size());
         for (const ArgumentSlot& slot : m_slots) {
-            const std::string* given = findText(m_setup.arguments, slot.path);
-            arguments.push_back({slot.path, given != nullptr ? *given : guessArgument(slot)});
+            const FieldId id{SetupField::Argument, slot.path};
+            if (const std::string* given = findText(m_setup.arguments, slot.path))
+                arguments.push_back({slot.path, noteGiven(id, *given)});
+            else if (!slot.isOfTensorMap)
+                arguments.push_back({slot.path, isPointer(slot)
+                                                    ? proposeBuffer(slot, proposals.shapeOf(slot, mayUseGrid))
+                                                    : proposeOther(slot)});
         }
+        for (const NamedText& variable : m_setup.variables)
+            noteGiven({SetupField::Variable, variable.name}, variable.text);
+        const std::string size = proposeSize(m_shape.sizes.front());
         m_setup.arguments = std::move(arguments);
-        if (m_traits.requiredCluster)
-            fillIfBlank(m_setup.cluster, toString(*m_traits.requiredCluster));
-        if (trim(m_setup.grid).empty())
-            m_setup.grid = guessGrid();
-        if (trim(m_setup.block).empty())
-            m_setup.block = chooseBlock();
-        if (trim(m_setup.sharedBytes).empty())
-            m_setup.sharedBytes = guessSharedBytes();
-        if (!m_setup.isChain())
-            fillIfBlank(m_setup.bytesMoved, guessBytesMoved());
-        return std::move(m_fromSite);
+        if (m_shape.isSizeInvented && !isDefined(m_shape.sizes.front()) && isUsed(m_shape.sizes.front()))
+            setText(m_setup.variables, m_shape.sizes.front(),
+                    note({SetupField::Variable, m_shape.sizes.front()}, {size}));
+        noteDeviceVariables();
+        if (!m_setup.isChain() && trim(m_setup.bytesMoved).empty())
+            m_setup.bytesMoved = guessBytesMoved();
+        return std::move(m_origins);
     }
 
 private:
-    void adoptSite(const LaunchSite& site) {
-        const ProblemShape usual = m_shape;
-        fitTo(site);
-        if (!m_site || !m_site->isOversized())
-            return;
-        m_shape = usual;
-        fitTo({.block = site.block, .sharedBytes = site.sharedBytes});
+    std::string note(FieldId id, Proposal proposal, bool isOnlyData = false) {
+        m_origins.push_back({std::move(id), proposal.origin, isOnlyData});
+        return std::move(proposal.text);
     }
 
-    void fitTo(const LaunchSite& site) {
-        SiteNumbers numbers = readSite(m_kernel, site, m_shape, guessedBlock().value_or(Dim3{}));
-        m_shape = numbers.shape;
-        m_site.emplace(m_kernel, numbers, SiteChanges{});
-        SiteChanges changes{.isBlockChanged = !trim(m_setup.block).empty(),
-                            .mayGridUseBuffers = contains(m_setup.grid, ".size") || contains(m_setup.grid, ".bytes")};
-        for (const auto& [name, value] : numbers.integers) {
-            if (findText(m_setup.arguments, name) != nullptr || isDefined(name) || !sizeFromGivenBuffers(name).empty())
-                changes.integers.push_back(name);
+    std::string noteGiven(const FieldId& id, const std::string& text) {
+        const std::string* recorded = findText(m_setup.recorded, keyOf(id));
+        return note(id, {text, recorded != nullptr && *recorded == text ? FieldOrigin::Recorded : FieldOrigin::Given});
+    }
+
+    void fill(SetupField field, Proposal proposal) {
+        std::string& text = *settingOf(field).text(m_setup);
+        text = trim(text).empty() ? note({field}, std::move(proposal)) : noteGiven({field}, text);
+    }
+
+    std::vector<std::string_view> blockSides() const {
+        return splitList(insideBrackets(m_setup.block, '(').value_or(m_setup.block));
+    }
+
+    /// Whatever takes the place of a value of the source's launch.
+    std::vector<NamedText> changes() const {
+        std::vector<NamedText> texts = m_setup.variables;
+        for (const ArgumentSlot& slot : m_slots) {
+            const std::string* given = slot.type.isNumeric() ? findText(m_setup.arguments, slot.path) : nullptr;
+            if (given != nullptr && findText(texts, slot.path) == nullptr)
+                texts.push_back({slot.path, *given});
         }
-        m_site.emplace(m_kernel, std::move(numbers), std::move(changes));
-    }
-
-    /// Nothing where a define that it names is no number.
-    std::optional<Dim3> guessedBlock() const {
-        const LaunchSetup setup{.block = guessBlock(m_traits, findBlockDefine()), .variables = m_setup.variables};
-        try {
-            return LaunchScope(setup, {}, m_defines).dimensions(SetupField::Block);
-        } catch (const SetupError&) {
-            return std::nullopt;
+        for (const std::string& size : m_shape.sizes) {
+            if (const std::string followed = sizeFromGivenBuffers(size);
+                !followed.empty() && findText(texts, size) == nullptr)
+                texts.push_back({size, followed});
         }
+        const std::vector<std::string_view> sides = blockSides();
+        for (std::size_t axis = 0; axis < 3 && !sides.empty(); ++axis)
+            texts.push_back({sideName("blockDim", axis), std::string(axis < sides.size() ? sides[axis] : "1")});
+        return texts;
     }
 
-    /// Not where the whole launch is given without it, as a recorded one is.
-    bool mayNeedInventedSize() const {
-        const auto usesSize = [&](const std::string& text) { return hasWord(text, m_shape.sizes.front()); };
+    /// Not by a launch that is given in full, as a recorded one is.
+    bool isUsed(const std::string& name) const {
+        const auto uses = [&](const std::string& text) { return hasWord(text, name); };
         const auto isUsedBy = [&](const LaunchSetting& setting) {
-            return setting.text != nullptr ? usesSize(setting.textIn(m_setup))
-                                           : std::ranges::any_of(setting.listIn(m_setup), usesSize, &NamedText::text);
+            return setting.text != nullptr ? uses(setting.textIn(m_setup))
+                                           : std::ranges::any_of(setting.listIn(m_setup), uses, &NamedText::text);
         };
-        return trim(m_setup.grid).empty() || m_setup.arguments.size() < m_slots.size() || m_setup.isChain() ||
-               findText(m_setup.sliders, m_shape.sizes.front()) != nullptr ||
+        return !m_setup.steps.empty() || findText(m_setup.sliders, name) != nullptr ||
                std::ranges::any_of(launchSettings(), isUsedBy);
     }
 
-    /// A kernel without sizes or buffers has nothing that its grid could follow.
-    bool isGridAllThereIs() const {
-        return m_site && m_site->numbers().grid && m_shape.isSizeInvented &&
-               std::none_of(m_slots.begin(), m_slots.end(), isPointer);
+    /// The kernel starts with the value in the variable's definition, which the program's launch does not.
+    void noteDeviceVariables() {
+        for (const DeviceVariable& variable : m_kernel.variables) {
+            const FieldId id{SetupField::Symbol, variable.name};
+            const std::string* given = findText(m_setup.symbols, variable.name);
+            if (given != nullptr && !trim(*given).empty())
+                noteGiven(id, *given);
+            else if (std::ranges::count(m_kernel.variablesSetByHost,
+                                        variable.name.substr(variable.name.rfind(':') + 1)) > 0 &&
+                     std::ranges::count(m_traits.variableSymbols, variable.symbol) > 0 && m_setup.recorded.empty())
+                note(id, {});
+        }
     }
 
-    std::string guessGrid() {
-        if (!m_site)
-            return gridOf(guessBlockCounts(m_traits, m_shape), m_setup.cluster);
-        const std::optional<Dim3>& stated = m_site->numbers().grid;
-        if (stated)
-            m_fromSite.push_back({SetupField::Grid});
-        return stated && isGridAllThereIs() ? toString(*stated) : gridOf(m_site->blockCounts(), m_setup.cluster);
-    }
-
-    std::string chooseBlock() {
-        const std::string define = findBlockDefine();
-        if (!m_site || !m_site->numbers().isBlockStated || findText(m_setup.variables, define) != nullptr)
-            return guessBlock(m_traits, define);
-        m_fromSite.push_back({SetupField::Block});
-        const Dim3 stated = m_site->numbers().block;
-        return guessedBlock() == stated ? guessBlock(m_traits, define) : toString(stated);
-    }
-
-    std::string guessSize(const FieldId& size) {
-        if (std::string followed = sizeFromGivenBuffers(size.name); !followed.empty())
+    std::string proposeSize(const std::string& size) const {
+        if (std::string followed = sizeFromGivenBuffers(size); !followed.empty())
             return followed;
-        return statedScalar(size).value_or(m_shape.sizeValue);
-    }
-
-    std::optional<std::string> statedScalar(const FieldId& field) {
-        if (!m_site)
-            return std::nullopt;
-        std::optional<std::string> text = m_site->scalarFor(field.name);
-        if (text && !m_site->numbers().guessedSizes.contains(field.name))
-            m_fromSite.push_back(field);
-        return text;
+        const std::string* held = findText(m_setup.heldGuesses, size);
+        return held != nullptr ? *held : m_source.sizeValue;
     }
 
     bool isDefined(const std::string& name) const {
@@ -206,15 +201,9 @@ private:
 
     /// False for one that the site shows to be of another size, such as a filter.
     bool hasUsualShape(const ArgumentSlot& pointer) const {
-        return !m_site || !m_site->numbers().elements.contains(pointer.path) ||
-               m_site->shapeOf(pointer) == usualShape(pointer);
-    }
-
-    std::string usualShape(const ArgumentSlot& pointer) const {
-        std::vector<std::string> shape(m_shape.extents.rbegin(), m_shape.extents.rend());
-        if (const std::uint64_t channels = channelsOf(m_kernel, pointer); channels > 1)
-            shape.push_back(std::to_string(channels));
-        return join(shape, ", ");
+        const std::string stated = m_source.elementsOf(pointer);
+        return stated.empty() || m_source.values.countOf(stated) ==
+                                     m_source.values.countOf(productOf(guessBufferShape(m_kernel, m_shape, pointer)));
     }
 
     std::string findBlockDefine() const {
@@ -225,44 +214,68 @@ private:
         return m_traits.dimensions == 1 && isDefined("THREADS") ? "THREADS" : "";
     }
 
-    std::string guessArgument(const ArgumentSlot& slot) {
-        if (isPointer(slot))
-            return guessBuffer(slot);
+    std::string proposeOther(const ArgumentSlot& slot) {
+        const FieldId id{SetupField::Argument, slot.path};
         if (slot.kind() == ArgumentKind::Texture)
-            return guessTexture(slot.type, m_traits, m_shape.extents);
+            return note(id, {guessTexture(slot.type, m_traits, m_shape.extents)});
         if (slot.type.isNumeric() && isDefined(slot.path))
-            return slot.path;
-        if (std::find(m_shape.sizes.begin(), m_shape.sizes.end(), slot.path) != m_shape.sizes.end())
-            return guessSize({SetupField::Argument, slot.path});
-        return statedScalar({SetupField::Argument, slot.path}).value_or(guessScalar(slot));
+            return note(id, {slot.path, FieldOrigin::Given});
+        const SiteFormula& stated = m_source.argumentFor(slot).number;
+        if (std::ranges::count(m_shape.sizes, slot.path) > 0 &&
+            (stated.text.empty() || !sizeFromGivenBuffers(slot.path).empty()))
+            return note(id, {proposeSize(slot.path)});
+        const bool isReal = slot.type.kind == TypeKind::Scalar && isFloating(slot.type.scalar);
+        if (stated.text.empty())
+            return note(id, {guessScalar(slot, m_shape, m_slots)}, isReal);
+        return note(id, {spelling(slot.type, stated.text), stated.isCertain ? FieldOrigin::Source : FieldOrigin::Guess},
+                    isReal);
     }
 
-    std::string guessScalar(const ArgumentSlot& slot) const {
-        if (slot.type.kind == TypeKind::Enum)
-            return slot.type.enumerators.empty() ? "0" : slot.type.enumerators.front().name;
-        if (slot.type.kind == TypeKind::Array)
-            return "1";
-        if (slot.type.scalar == Scalar::Bool)
-            return "true";
-        if (isFloating(slot.type.scalar))
-            return "2.0";
-        const NameRole role = roleOfName(slot.path);
-        if (role == NameRole::Start || slot.bitWidth != 0)
-            return "0";
-        if (role == NameRole::Pitch && canHoldSize(slot) && m_shape.extents.size() > 1)
-            return m_shape.extents.front();
-        return role == NameRole::Repeats ? "16" : "1";
+    static std::string spelling(const Type& type, const std::string& text) {
+        const auto value = constantValueOf(text);
+        for (const Enumerator& each : type.enumerators) {
+            if (value && value->toWhole() == each.value)
+                return each.name;
+        }
+        return value && type.kind == TypeKind::Scalar && type.scalar == Scalar::Bool ? (text == "0" ? "false" : "true")
+                                                                                     : text;
     }
 
-    std::string guessBuffer(const ArgumentSlot& slot) {
+    /// A buffer is the source's only if its contents are known too: it was cleared, or is an output that nothing
+    /// filled.
+    std::string proposeBuffer(const ArgumentSlot& slot, const Proposal& shape) {
+        const FieldId id{SetupField::Argument, slot.path};
+        const SiteArgument& stated = m_source.argumentFor(slot);
+        if (stated.number.isCertain && stated.number.text == "0")
+            return note(id, {"null", FieldOrigin::Source});
+        if (slot.type.element().name == "function")
+            return note(id, {"null"});
+        const auto withOffset = [&](const std::string& buffer, const std::string& offset) {
+            return offset.empty()
+                       ? buffer
+                       : fmt::format("({}*){} + {}", castNameOf(slot.type.element()), buffer, simplified(offset));
+        };
+        if (stated.sameAs && m_kernel.parameters.at(*stated.sameAs).type.kind == TypeKind::Pointer) {
+            const std::string& earlier = m_source.site.arguments[*stated.sameAs].offset;
+            const std::string offset =
+                earlier.empty() ? stated.offset
+                                : fmt::format("({}) - ({})", stated.offset.empty() ? "0" : stated.offset, earlier);
+            return note(id, {withOffset(m_kernel.parameters[*stated.sameAs].name, offset),
+                             stated.bytes.isCertain ? FieldOrigin::Source : FieldOrigin::Guess});
+        }
+        const bool isAlsoAnother =
+            std::ranges::count(m_source.site.arguments, slot.parameter, &SiteArgument::sameAs) > 0;
+        const bool isRead = isInput(slot) || isAlsoAnother;
+        const bool isZero = !stated.isFilled && (stated.isCleared || !isRead);
+        const std::string contents =
+            isZero || !isRead ? fmt::format("zeros({})", shape.text) : guessInput(slot, shape.text);
+        return note(id, {withOffset(contents, stated.offset), isZero ? shape.origin : FieldOrigin::Guess},
+                    shape.origin == FieldOrigin::Source);
+    }
+
+    static std::string guessInput(const ArgumentSlot& slot, const std::string& sizes) {
         const Type& element = slot.type.element();
-        if (element.name == "function")
-            return "null";
-        const std::string sizes = m_site ? m_site->shapeOf(slot) : usualShape(slot);
-        if (m_site && m_site->numbers().elements.contains(slot.path))
-            m_fromSite.push_back({SetupField::Argument, slot.path});
-
-        if (!isInput(slot) || element.size == 0 || element.kind == TypeKind::Pointer || element.kind == TypeKind::Enum)
+        if (element.size == 0 || element.kind == TypeKind::Pointer || element.kind == TypeKind::Enum)
             return fmt::format("zeros({})", sizes);
         const std::vector<Lane> lanes = lanesOf(slot);
         if (std::any_of(lanes.begin(), lanes.end(), [](const Lane& lane) { return isFloating(lane.scalar); }))
@@ -271,16 +284,6 @@ private:
         const bool hasBool =
             std::any_of(lanes.begin(), lanes.end(), [](const Lane& lane) { return lane.scalar == Scalar::Bool; });
         return fmt::format("randint(0, {}, {})", hasBool ? 2 : 8, sizes);
-    }
-
-    std::string guessSharedBytes() {
-        const std::uint64_t stated = m_kernel.site ? m_kernel.site->sharedBytes.value_or(0) : 0;
-        if (m_site && stated > 0 && stated <= UINT32_MAX) {
-            m_fromSite.push_back({SetupField::SharedBytes});
-            return m_site->sharedBytesFor(stated);
-        }
-        const std::size_t axes = splitList(insideBrackets(m_setup.block, '(').value_or(m_setup.block)).size();
-        return m_traits.usesDynamicShared ? "16 * " + threadsPerBlock(axes) : "0";
     }
 
     /// Each buffer once, which is the least that a kernel using all of it must move.
@@ -297,12 +300,12 @@ private:
     const Kernel& m_kernel;
     const KernelTraits& m_traits;
     std::vector<ArgumentSlot> m_slots;
-    std::span<const Define> m_defines;
+    std::vector<Define> m_defines;
     LaunchSetup& m_setup;
-    ProblemShape m_shape;
+    SourceLaunch m_source;
+    const ProblemShape& m_shape;
     bool m_marksInputs; ///< With const.
-    std::optional<SiteFormulas> m_site;
-    std::vector<FieldId> m_fromSite;
+    std::vector<Provenance> m_origins;
 };
 
 } // namespace
@@ -310,19 +313,47 @@ private:
 CompletedSetup completeSetup(const Kernel& kernel, std::span<const Define> defines, LaunchSetup setup) {
     setup.arguments = spreadOverSlots(kernel, setup.arguments);
     std::erase_if(setup.variables, [](const NamedText& variable) { return trim(variable.text).empty(); });
-    std::vector<FieldId> fromSite = Guesser(kernel, defines, setup).complete();
-    return {std::move(setup), std::move(fromSite)};
+    std::vector<Provenance> origins = Guesser(kernel, defines, setup).complete();
+    return {std::move(setup), std::move(origins)};
+}
+
+std::vector<Define> withTemplateArguments(std::span<const Define> names, const Kernel& kernel) {
+    std::vector<Define> all(names.begin(), names.end());
+    const std::vector<std::string> arguments = templateArgumentsOf(kernel.name);
+    for (std::size_t index = 0; index < std::min(arguments.size(), kernel.templateParameters.size()); ++index) {
+        const std::string& text = arguments[index];
+        const std::string_view plain =
+            text == "true" ? "1" : (text == "false" ? "0" : std::string_view(text).substr(text.rfind(')') + 1));
+        if (const auto value = constantValueOf(plain))
+            all.push_back({kernel.templateParameters[index], value->toString()});
+    }
+    return all;
+}
+
+std::vector<FieldId> fieldsFrom(FieldOrigin origin, std::span<const Provenance> origins) {
+    std::vector<FieldId> fields;
+    for (const Provenance& each : origins) {
+        if (each.origin == origin)
+            fields.push_back(each.id);
+    }
+    return fields;
 }
 
 std::string listFields(std::span<const FieldId> fields) {
+    constexpr std::size_t mostListed = 16;
     constexpr std::array<const char*, 4> shapeNames{"the grid", "the block", "the cluster", "the shared bytes"};
-    std::string list;
-    for (const FieldId& each : fields) {
-        if (!list.empty())
-            list += &each == &fields.back() ? " and " : ", ";
-        list += each.name.empty() ? shapeNames.at(static_cast<std::size_t>(each.field)) : each.name;
+    std::vector<std::string> names;
+    for (const FieldId& each : fields.first(std::min(fields.size(), mostListed))) {
+        if (each.field == SetupField::Step || each.field == SetupField::Reference)
+            names.push_back(
+                fmt::format("the launch of {}{}", each.field == SetupField::Step ? "step " : "", each.name));
+        else
+            names.push_back(each.name.empty() ? shapeNames.at(static_cast<std::size_t>(each.field)) : each.name);
     }
-    return list;
+    if (fields.size() > mostListed)
+        names.push_back(fmt::format("{} more", fields.size() - mostListed));
+    return names.size() < 2 ? join(names, "")
+                            : join(std::span(names).first(names.size() - 1), ", ") + " and " + names.back();
 }
 
 } // namespace kp

@@ -8,15 +8,22 @@ namespace kp {
 
 struct CompletedSetup {
     LaunchSetup setup;
-    std::vector<FieldId> fromSite; ///< The fields whose guess starts from Kernel::site.
+    /// For the grid, the block, the shared bytes, any cluster, each variable and argument, and each device variable
+    /// that is given or that the host sets.
+    std::vector<Provenance> origins;
 };
 
-/// Fills what `setup` leaves open with a guess that should run, and gives every ArgumentSlot a text, in order.
-/// The guesses refer to one another by name, so changing `n` resizes the buffers and the grid.
-/// They start from the source's own launch, where it has one. Throws SetupError.
+/// Fills what `setup` leaves open from the source's own launch, or else with a guess that should run. Every
+/// ArgumentSlot gets a text, in order, except that no tensor map is made up. The texts refer to one another by name, so
+/// changing `n` resizes the buffers and the grid. Throws SetupError.
 CompletedSetup completeSetup(const Kernel& kernel, std::span<const Define> defines, LaunchSetup setup);
 
-/// Of CompletedSetup::fromSite: "n, x, the grid and the block".
+/// The names, followed by the template parameters that are numbers in this instance.
+std::vector<Define> withTemplateArguments(std::span<const Define> names, const Kernel& kernel);
+
+std::vector<FieldId> fieldsFrom(FieldOrigin origin, std::span<const Provenance> origins);
+
+/// "the grid, the block, n and x", with the end of a long list left out.
 std::string listFields(std::span<const FieldId> fields);
 
 } // namespace kp

@@ -15,12 +15,20 @@ struct ProblemShape {
     std::vector<std::string> extents; ///< The buffers' shape, x first, in terms of the sizes.
 };
 
-ProblemShape guessShape(const KernelTraits& traits, std::span<const ArgumentSlot> arguments);
+/// `knownSize` is a size even if its name does not tell; it may be empty.
+ProblemShape guessShape(const KernelTraits& traits, std::span<const ArgumentSlot> arguments,
+                        const std::string& knownSize);
+
+/// For a scalar that is none of the sizes.
+std::string guessScalar(const ArgumentSlot& slot, const ProblemShape& shape, std::span<const ArgumentSlot> all);
+
+/// The slowest axis comes first.
+std::vector<std::string> guessBufferShape(const Kernel& kernel, const ProblemShape& shape, const ArgumentSlot& pointer);
 
 bool canHoldSize(const ArgumentSlot& slot);
 
-/// `define` is the name of a build's define that looks like the block's side, or empty.
-std::string guessBlock(const KernelTraits& traits, const std::string& define);
+/// The three sides. `define` is the name of a build's define that looks like the block's side, or empty.
+std::vector<std::string> guessBlock(const Kernel& kernel, const std::string& define);
 
 /// The 3 of `rgb[3 * i]`.
 std::uint64_t channelsOf(const Kernel& kernel, const ArgumentSlot& pointer);
@@ -30,6 +38,9 @@ std::string placesPerBlock(const KernelTraits& traits, std::size_t axis);
 
 /// Enough blocks to cover the shape, for each axis that the kernel reads.
 std::vector<std::string> guessBlockCounts(const KernelTraits& traits, const ProblemShape& shape);
+
+/// "16, 16" for 16, 16 and 1.
+std::string listOfSides(std::vector<std::string> sides);
 
 /// The text of a grid with at least these counts, in whole clusters.
 std::string gridOf(std::vector<std::string> blockCounts, std::string_view cluster);

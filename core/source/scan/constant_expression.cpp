@@ -5,7 +5,6 @@
 
 #include <array>
 #include <charconv>
-#include <cmath>
 
 namespace kp::scan {
 namespace {
@@ -151,23 +150,6 @@ private:
         }
     }
 
-    /// The type from `skipped` lexemes on up to `closing`, and then the operand that it converts.
-    bool tryCast(std::size_t skipped, std::string_view closing, Value& value) {
-        constexpr std::size_t longestType = 6;
-        std::size_t length = 0;
-        while (length < longestType && !isAmong(peek(skipped + length), {closing, ""}))
-            ++length;
-        if (peek(skipped + length) != closing)
-            return false;
-        const auto type = ArithmeticType::named(m_lexemes.subspan(m_at + skipped, length));
-        if (!type)
-            return false;
-        m_at += skipped + length + (closing == "(" ? 0 : 1);
-        value = nested(&Parser::unary);
-        value = value ? type->convert(*value) : std::nullopt;
-        return true;
-    }
-
     Value unary() {
         const std::string_view text = peek();
         if (text.empty())
@@ -178,10 +160,6 @@ private:
             const Integer other = text == "~" ? -1 : 0;
             return operand ? combine(text == "!" ? "==" : (text == "~" ? "^" : text), other, *operand) : std::nullopt;
         }
-        Value value;
-        if (text == "(" ? tryCast(1, ")", value)
-                        : (text == "static_cast" ? tryCast(2, ">", value) : tryCast(0, "(", value)))
-            return value;
         return primary();
     }
 
@@ -210,60 +188,10 @@ private:
     bool m_isBroken = false;
 };
 
-/// "uint16_t" and the like.
-std::optional<ArithmeticType> fixedWidthType(std::string_view name) {
-    const bool isUnsigned = name.starts_with('u');
-    name.remove_prefix(isUnsigned ? 1 : 0);
-    if (!isAmong(name, {"int8_t", "int16_t", "int32_t", "int64_t"}))
-        return std::nullopt;
-    const auto bits = parseUnsigned(name.substr(3, name.size() - 5)).value_or(0);
-    return ArithmeticType{.bytes = static_cast<unsigned>(bits / 8), .isUnsigned = isUnsigned};
-}
-
 } // namespace
 
 double toReal(const Constant& number) {
     return std::visit([](auto value) { return static_cast<double>(value); }, number);
-}
-
-std::optional<Integer> toInteger(const Constant& number) {
-    if (const auto* integer = std::get_if<Integer>(&number))
-        return *integer;
-    constexpr double largest = 9e18;
-    return std::abs(toReal(number)) < largest ? std::optional(static_cast<Integer>(toReal(number))) : std::nullopt;
-}
-
-std::optional<ArithmeticType> ArithmeticType::named(Lexemes words) {
-    ArithmeticType type;
-    for (const Lexeme& word : words) {
-        const std::string_view text = word.text;
-        type.isUnsigned = type.isUnsigned || isAmong(text, {"unsigned", "uint", "ushort", "uchar", "ulong", "size_t"});
-        type.isReal = type.isReal || text == "float" || text == "double";
-        if (isAmong(text, {"char", "uchar", "bool"}))
-            type.bytes = 1;
-        else if (text == "short" || text == "ushort")
-            type.bytes = 2;
-        else if (isAmong(text, {"int", "unsigned", "signed", "uint", "float"}))
-            type.bytes = type.bytes == 0 ? 4 : type.bytes;
-        else if (isAmong(text, {"long", "ulong", "double", "size_t", "ssize_t", "ptrdiff_t"}))
-            type.bytes = 8;
-        else if (const auto fixed = fixedWidthType(text))
-            type = *fixed;
-        else if (!isAmong(text, {"const", "constexpr", "static", "inline", "volatile", "std", "::"}))
-            return std::nullopt;
-    }
-    return type.bytes > 0 ? std::optional(type) : std::nullopt;
-}
-
-Value ArithmeticType::convert(const Constant& number) const {
-    if (isReal)
-        return toReal(number);
-    const auto integer = toInteger(number);
-    if (!integer || bytes == sizeof(Integer))
-        return integer && (!isUnsigned || *integer >= 0) ? Value(*integer) : std::nullopt;
-    const Integer span = Integer{1} << (8 * bytes);
-    const Integer wrapped = *integer & (span - 1);
-    return isUnsigned || wrapped < span / 2 ? wrapped : wrapped - span;
 }
 
 Value evaluate(Lexemes expression, const NameReader& readName) {

@@ -241,14 +241,39 @@ bool HostScope::isLocal(Index at, const Declaration& function) const {
     return declaratorAt(at, function.body) || localAt(at, frame) || parameterAt(at, frame);
 }
 
-bool HostScope::takesReference(std::string_view function) const {
-    for (const std::size_t index : m_declarations.named(function)) {
-        for (const Range parameter : m_code.split(m_declarations[index].parameters)) {
-            if (!spend(parameter.size()) || (m_code.has(parameter, "&") && !m_code.has(parameter, "const")))
-                return true;
-        }
+/// Of a name that is a whole argument. What the source does not declare may take a reference, unless it is C's.
+bool HostScope::mayChangeArgument(Index at) const {
+    const Index opening = m_enclosing[at];
+    if (m_code.text(opening - 2) == "&" && m_code.isName(opening - 3)) // int& alias(n)
+        return m_code.after(opening) == at + 2 && declaratorAt(opening - 1, {0, m_code.size()});
+    constexpr Index longestArguments = 40;
+    Index name = opening - 1;
+    while (m_code.text(opening - 1) == ">" && m_code.afterAngles(name + 1) != opening &&
+           opening - name < longestArguments)
+        --name;
+    if (m_code.text(opening) != "(" || !m_code.isName(name) || opening - name == longestArguments)
+        return false;
+    const std::string_view callee = m_code.text(name);
+    const auto declared = m_declarations.named(callee);
+    if (declared.empty()) {
+        const bool isOfC = callee.starts_with("cu") || contains(callee, "printf") || contains(callee, "alloc") ||
+                           callee.starts_with("mem") || isFundamental(callee) || callee.ends_with("_t") ||
+                           callee.ends_with("_cast") ||
+                           isAmong(callee, {"if", "while", "switch", "return", "sizeof", "assert", "dim3", "uint",
+                                            "min", "max", "ceil", "floor", "pow", "sqrt", "free", "resize", "reserve"});
+        return !isOfC && !declaratorAt(opening - 1, {0, m_code.size()});
     }
-    return false;
+    if (!spend(at - opening))
+        return true;
+    const std::size_t place = m_code.split({opening + 1, at + 1}).size() - 1;
+    return std::ranges::any_of(declared, [&](std::size_t index) {
+        const Range list = m_declarations[index].parameters;
+        if (!spend(list.size()))
+            return true;
+        const std::vector<Range> parameters = m_code.split(list);
+        const Range parameter = parameters.empty() ? Range() : parameters[std::min(place, parameters.size() - 1)];
+        return (m_code.has(parameter, "&") || m_code.has(parameter, "&&")) && !m_code.has(parameter, "const");
+    });
 }
 
 bool HostScope::isChangedAt(Index at) const {
@@ -257,12 +282,14 @@ bool HostScope::isChangedAt(Index at) const {
     const std::string_view next = m_code.text(end);
     const bool isAssigned = (next.ends_with('=') && !isAmong(next, {"==", "!=", "<=", ">="})) ||
                             (next == ">" && m_code.text(end + 1) == ">=");
-    const bool isAddressTaken = previous == "&" && isAmong(m_code.text(at - 2), {"(", ",", ")", "=", "{"});
+    const bool isAddressTaken =
+        previous == "&" && next != "[" && isAmong(m_code.text(at - 2), {"(", ",", ")", "=", "{", "?", ":", "return"});
+    const bool isBound = previous == "=" && isAmong(m_code.text(at - 3), {"&", "&&"}) && isAmong(next, {";", ",", "]"});
     const bool isRead = previous == ">" && m_code.text(at - 2) == ">" && isAmong(next, {";", ">"});
-    if (isAssigned || isAddressTaken || isRead || isAmong(next, {"++", "--"}) || isAmong(previous, {"++", "--"}))
+    if (isAssigned || isAddressTaken || isBound || isRead || isAmong(next, {"++", "--"}) ||
+        isAmong(previous, {"++", "--"}))
         return true;
-    return isAmong(previous, {"(", ","}) && isAmong(next, {",", ")"}) &&
-           takesReference(m_code.text(m_enclosing[at] - 1));
+    return isAmong(previous, {"(", "{", ","}) && isAmong(next, {",", ")", "}"}) && mayChangeArgument(at);
 }
 
 std::vector<Index> HostScope::changesOf(const Variable& variable) const {

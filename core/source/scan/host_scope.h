@@ -65,7 +65,7 @@ public:
     std::optional<Variable> variableAt(Index at, const FramePointer& frame) const;
     /// Whether the name at `at` declares, or stands for, a parameter or a local of the function.
     bool isLocal(Index at, const Declaration& function) const;
-    /// Where the variable is assigned to, stepped or handed out for writing.
+    /// Where the variable is assigned to, stepped, bound to a reference, or handed to what might write to it.
     std::vector<Index> changesOf(const Variable& variable) const;
 
 private:
@@ -76,7 +76,7 @@ private:
     std::optional<Variable> parameterAt(Index at, const FramePointer& frame) const;
     std::optional<Variable> globalAt(Index at, const FramePointer& frame) const;
     bool isChangedAt(Index at) const;
-    bool takesReference(std::string_view function) const;
+    bool mayChangeArgument(Index at) const;
 
     const Code& m_code;
     const Declarations& m_declarations;

@@ -20,7 +20,39 @@ bool isSingleWord(std::string_view text) {
     return std::all_of(text.begin(), text.end(), isIdentifierCharacter);
 }
 
+/// "uint16_t" and the like.
+std::optional<ArithmeticType> fixedWidthType(std::string_view name) {
+    const bool isUnsigned = name.starts_with('u');
+    name.remove_prefix(isUnsigned ? 1 : 0);
+    if (!isAmong(name, {"int8_t", "int16_t", "int32_t", "int64_t"}))
+        return std::nullopt;
+    const auto bits = parseUnsigned(name.substr(3, name.size() - 5)).value_or(0);
+    return ArithmeticType{.bytes = static_cast<unsigned>(bits / 8), .isUnsigned = isUnsigned};
+}
+
 } // namespace
+
+std::optional<ArithmeticType> ArithmeticType::named(Lexemes words) {
+    ArithmeticType type;
+    for (const Lexeme& word : words) {
+        const std::string_view text = word.text;
+        type.isUnsigned = type.isUnsigned || isAmong(text, {"unsigned", "uint", "ushort", "uchar", "ulong", "size_t"});
+        type.isReal = type.isReal || text == "float" || text == "double";
+        if (isAmong(text, {"char", "uchar", "bool"}))
+            type.bytes = 1;
+        else if (text == "short" || text == "ushort")
+            type.bytes = 2;
+        else if (isAmong(text, {"int", "unsigned", "signed", "uint", "float"}))
+            type.bytes = type.bytes == 0 ? 4 : type.bytes;
+        else if (isAmong(text, {"long", "ulong", "double", "size_t", "ssize_t", "ptrdiff_t"}))
+            type.bytes = 8;
+        else if (const auto fixed = fixedWidthType(text))
+            type = *fixed;
+        else if (!isAmong(text, {"const", "constexpr", "static", "inline", "volatile", "std", "::"}))
+            return std::nullopt;
+    }
+    return type.bytes > 0 ? std::optional(type) : std::nullopt;
+}
 
 std::optional<std::vector<std::string>> HostTypes::templateArguments(const FramePointer& frame) const {
     const std::vector<TemplateParameter> parameters = templateParametersOf(m_code, *frame->declaration);

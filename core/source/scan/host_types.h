@@ -4,6 +4,15 @@
 
 namespace kp::scan {
 
+struct ArithmeticType {
+    unsigned bytes = 0;
+    bool isReal = false;
+    bool isUnsigned = false;
+
+    /// From "const unsigned int" or "std::size_t". Nothing for any other kind of type.
+    static std::optional<ArithmeticType> named(Lexemes words);
+};
+
 /// Works out the template arguments of host code's calls. A result is text that means the same at the end of the
 /// source, outside every function. Whatever cannot be known for certain gives nothing.
 class HostTypes {

@@ -1,36 +1,46 @@
 #pragma once
 
-#include "core/source/scan/constant_expression.h"
-#include "core/source/scan/host_types.h"
-#include "core/types/kernel.h"
+#include "core/source/scan/host_scope.h"
 
 namespace kp::scan {
 
-/// Works out the numbers in host code that are the same on every run: constants, and variables that are given one
-/// value and never changed. Anything else gives nothing.
+/// A value in host code: an expression, or one side of the dim3 that it is or stands for.
+struct Operand {
+    Range range; ///< Empty for a side that a dim3 leaves at 1.
+    FramePointer frame;
+    std::optional<std::size_t> axis;
+};
+
+/// Where a variable or a template parameter has its value from, at one of its uses.
+struct Definition {
+    std::optional<Operand> source;
+    bool isCertain = true; ///< Nothing else can have changed it in between.
+    std::optional<Variable> variable;
+    std::size_t changesBefore = 0;
+};
+
+/// Follows the values in host code back to where they come from, one step at a time.
 class HostValues {
 public:
-    explicit HostValues(const HostScope& scope) : m_scope(scope), m_code(scope.code()), m_types(scope) {}
+    explicit HostValues(const HostScope& scope) : m_scope(scope), m_code(scope.code()) {}
 
-    std::optional<Constant> valueOf(const Expression& expression, int depth = 0) const;
-    /// Of a dim3, or of a number that stands for one.
-    std::optional<Dim3> extentOf(const Expression& expression, int depth = 0) const;
-    /// What cudaMalloc, or one of its kin, allocated for the pointer.
-    std::optional<std::uint64_t> bytesBehind(const Expression& pointer, int depth = 0) const;
+    /// Whether the name is that of a dim3.
+    bool isExtent(Index at, const FramePointer& frame) const;
+    /// Without parentheses, with a side picked from a list, and with `block.x` as a side of `block`.
+    Operand plain(Operand operand) const;
+    /// Nothing unless the plain operand is a name.
+    std::optional<Definition> definitionOf(const Operand& operand) const;
+    /// The same for two plain operands that have one value: a variable between two changes, or one place of the text,
+    /// such as the body of a macro. Empty for any other.
+    std::string identityOf(const Operand& operand) const;
 
 private:
-    std::optional<Constant> operandAt(Index& at, const FramePointer& frame, int depth) const;
-    std::optional<Constant> resultOf(const Call& call, const FramePointer& frame, int depth) const;
-    std::optional<Constant> valueOfVariable(const Variable& variable, Index usedAt, int depth) const;
-    std::optional<Constant> sizeOf(const Expression& type) const;
-    std::optional<Dim3> extentOfVariable(const Variable& variable, Index usedAt, int depth) const;
-    std::optional<Dim3> extentOfList(const Expression& list, int depth) const;
-    std::optional<Range> assignedAt(Index equals, const Variable& variable, Index usedAt) const;
-    std::optional<ArithmeticType> arithmeticType(const Expression& type) const;
+    std::optional<Operand> templateArgumentAt(Index at, const FramePointer& frame) const;
+    std::optional<Range> assignedAt(Index change, Index usedAt) const;
+    bool comesTooLate(Index change, Index usedAt, Index definingBlock) const;
 
     const HostScope& m_scope;
     const Code& m_code;
-    HostTypes m_types;
 };
 
 } // namespace kp::scan

@@ -2,30 +2,20 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/source/scan/host_values.h"
+#include "core/source/scan/host_types.h"
+#include "core/source/scan/launch_sites.h"
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <map>
 
 namespace kp::scan {
 namespace {
 
-int knowledgeIn(const std::optional<LaunchSite>& site) {
-    if (!site)
-        return -1;
-    const auto isKnown = [](const SiteArgument& each) { return !each.value.empty() || each.bufferBytes > 0; };
-    constexpr int weightOfExtent = 100;
-    return weightOfExtent * (static_cast<int>(site->grid.has_value()) + static_cast<int>(site->block.has_value())) +
-           static_cast<int>(std::count_if(site->arguments.begin(), site->arguments.end(), isKnown));
-}
-
 class UseFinder {
 public:
     UseFinder(const Code& code, const Declarations& declarations)
-        : m_code(code), m_declarations(declarations), m_scope(code, declarations), m_types(m_scope), m_values(m_scope) {
-    }
+        : m_code(code), m_declarations(declarations), m_scope(code, declarations), m_types(m_scope) {}
 
     KernelUses find() {
         std::unordered_set<std::string_view> instantiated;
@@ -43,6 +33,7 @@ public:
                 m_result.openTemplates.push_back(index);
         }
         findLaunchesOfNonKernels();
+        m_result.variablesSetByHost = findVariablesSetByHost(m_scope);
         readLaunches(); // Last, since instances matter more if the allowance runs out.
         return std::move(m_result);
     }
@@ -128,43 +119,21 @@ private:
         }
         if (use == uses.end())
             use = uses.insert(use, {name, index, frame->call->nameAt});
-        constexpr std::size_t mostTried = 4;
+        constexpr std::size_t mostTried = 8;
         std::vector<FramePointer>& launches = m_launches[use - uses.begin()];
-        if (frame->call->configuration.size() >= 2 && launches.size() < mostTried)
+        if (frame->call->configuration.size() >= 2 && frame->call->arguments && launches.size() < mostTried)
             launches.push_back(frame);
     }
 
     void readLaunches() {
         for (const auto& [index, launches] : m_launches) {
             KernelUse& use = m_result.uses[index];
-            for (const FramePointer& frame : launches) {
-                if (std::optional site = siteOf(*frame->call, frame->caller);
-                    knowledgeIn(site) > knowledgeIn(use.site)) {
-                    use.site = std::move(site);
-                    use.usedAt = frame->call->nameAt;
-                }
-                if (use.site->grid && use.site->block)
-                    break;
-            }
+            if (launches.empty())
+                continue;
+            const FramePointer& launch = mainLaunchAmong(m_scope, launches);
+            use.site = readLaunchSite(m_scope, launch);
+            use.usedAt = launch->call->nameAt;
         }
-    }
-
-    LaunchSite siteOf(const Call& launch, const FramePointer& frame) const {
-        const std::vector<Range>& configuration = launch.configuration;
-        LaunchSite site{.grid = m_values.extentOf({configuration[0], frame}),
-                        .block = m_values.extentOf({configuration[1], frame})};
-        const auto shared =
-            configuration.size() > 2 ? m_values.valueOf({configuration[2], frame}) : Constant(std::int64_t{0});
-        if (const auto bytes = shared ? toInteger(*shared) : std::nullopt; bytes && *bytes >= 0)
-            site.sharedBytes = *bytes;
-        for (const Range argument : *launch.arguments) {
-            SiteArgument& known = site.arguments.emplace_back();
-            if (const auto value = m_values.valueOf({argument, frame}); value && std::isfinite(toReal(*value)))
-                known.value = std::visit([](auto number) { return fmt::to_string(number); }, *value);
-            else
-                known.bufferBytes = m_values.bytesBehind({argument, frame}).value_or(0);
-        }
-        return site;
     }
 
     void findLaunchesOfNonKernels() {
@@ -184,7 +153,7 @@ private:
     const Declarations& m_declarations;
     HostScope m_scope;
     HostTypes m_types;
-    HostValues m_values;
+
     KernelUses m_result;
     std::map<std::size_t, std::vector<FramePointer>> m_launches; ///< By the index of their use.
     std::size_t m_firstUse = 0;                                  ///< Of the current kernel.

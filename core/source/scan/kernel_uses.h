@@ -10,7 +10,7 @@ struct KernelUse {
     std::string name; ///< With namespaces and template arguments.
     std::size_t declaration = 0;
     Index usedAt = 0;
-    std::optional<LaunchSite> site; ///< The launch of which most is known, without its file and line.
+    std::optional<LaunchSite> site; ///< The launch that does most, without its file and line.
 };
 
 struct KernelUses {
@@ -19,6 +19,7 @@ struct KernelUses {
     std::vector<std::size_t> openTemplates;
     std::vector<std::size_t> overusedTemplates; ///< Those with more instances than the limit.
     std::vector<Index> launchesOfNonKernels;
+    std::vector<std::string> variablesSetByHost;
 };
 
 KernelUses findKernelUses(const Code& code, const Declarations& declarations);

@@ -131,7 +131,7 @@ void measureScan() {
             const adapt::Adaptation adaptation(source, {}, {});
             times.push_back(watch.milliseconds() * 1000 / lines);
             const auto& uses = source.kernels.uses;
-            if (std::ssize(uses) != lines / linesPerPart || !uses.back().site->grid ||
+            if (std::ssize(uses) != lines / linesPerPart || uses.back().site->gridSides[0].text.empty() ||
                 adaptation.hostLines.size() < uses.size())
                 throw systemFailure("The scan missed a launch.");
         }

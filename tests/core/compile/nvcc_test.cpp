@@ -58,7 +58,7 @@ private slots:
         bench.request.options.instances = {"fill<int,1>"};
         QCOMPARE(summaryOf(bench.build()), "fill<float, 2>; fill<int, 1>");
         QVERIFY(bench.kernel("fill<int,1>").instanceNames == std::vector<std::string>{"fill<int,1>"});
-        QCOMPARE(bench.kernel("fill<float,2>").site->grid->x, 3U);
+        QCOMPARE(bench.kernel("fill<float,2>").site->gridSides[0].text, "3");
         bench.request.options.instances = {"fill<3>"};
         KP_CONTAINS(summaryOf(bench.build()), "cannot instantiate 'fill<3>'");
     }

@@ -195,7 +195,7 @@ private slots:
         const BuildResult result = bench.build();
         QCOMPARE(summaryOf(result), "k<3>");
         KP_CONTAINS(result.log, "taken from the launches in " + (bench.sandbox.folder() / "run.cu").string());
-        QCOMPARE(result.build->kernels[0].site->block->x, 64U);
+        QCOMPARE(result.build->kernels[0].site->blockSides[0].text, "64");
         bench.sandbox.write("run.cu", program(4));
         QCOMPARE(summaryOf(bench.build()), "k<4>");
         bench.sandbox.write("kernels/nearer.cu", "int main() {}");

@@ -88,7 +88,8 @@ private Q_SLOTS:
                                      .buffers = {{"nodes", "(Node*)@data/nodes.bin"}},
                                      .pointers = "head, nodes",
                                      .addresses = {{"nodes", "0x7ff1010000000000"}},
-                                     .padding = {{"choice", "00010203"}}};
+                                     .padding = {{"choice", "00010203"}},
+                                     .recorded = {{"grid", "1"}, {"head", "@data/head.npy"}}};
         QVERIFY(parseProject(sample, "/p/recorded.kpad") == expected);
         QCOMPARE(formatProject(expected, "/p/recorded.kpad"), sample);
 

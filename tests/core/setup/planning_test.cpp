@@ -1,8 +1,11 @@
 #include "core/device/launch_limits.h"
+#include "core/expr/simplification.h"
 #include "core/machine/build_flow.h"
 #include "core/machine/run_flow.h"
 #include "core/project/form/launch_form.h"
+#include "core/project/project_launch.h"
 #include "core/setup/argument_slots.h"
+#include "core/setup/guess/named_values.h"
 #include "tests/support/checks.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test_registry.h"
@@ -131,6 +134,70 @@ private Q_SLOTS:
                  "(1024) (256) 0 x:float[1048576]");
         QCOMPARE(guessFor("float* x, int N, int C, int H, int W", "if (I < N * C * H * W) x[I] = 1;"),
                  "(256) (256) 0 x:float[16, 16, 16, 16]");
+    }
+
+    void guessesKnowRowsAndMatrices() {
+        compile("__global__ void k(float* a, int N, int C) { int r = blockIdx.x * blockDim.x + threadIdx.x;"
+                "  if (r < N) for (int c = 0; c < C; ++c) a[r * C + c] = 1; }");
+        QCOMPARE(summary({.arguments = {{"N", "1024"}, {"C", "8"}}}), "(4) (256) 0 a:float[1024, 8]:uniform");
+        compile("__global__ void k(float* C, const float* A, const float* B, int M, int N, int K) {}");
+        KP_CONTAINS(summary({.arguments = {{"M", "2"}, {"N", "3"}, {"K", "5"}}}),
+                    "C:float[2, 3]:constant A:float[2, 5]:uniform B:float[5, 3]");
+        compile("__global__ void k(float* x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 1;"
+                R"(  if (blockIdx.x + blockIdx.y + threadIdx.x == 0) printf("%d", blockIdx.z); })");
+        QCOMPARE(summary(), "(4096) (256) 0 x:float[1048576]:uniform");
+    }
+
+    void theSourcesLaunchFollowsTheUsersValues() {
+        const auto withHost = [&](const std::string& host) {
+            compile(fmt::format("{}\nint main() {{ float *x, *y; {} }}", saxpy, host));
+        };
+        const auto originOf = [&](const FieldId& id) {
+            const CompletedSetup completed = completedSetupFor(m_project, kernel());
+            return nameOf(std::ranges::find(completed.origins, id, &Provenance::id)->origin);
+        };
+        withHost("int n = 1000; cudaMalloc(&x, (n + 2) * 4); saxpy<<<n / 128 + 1, 128>>>(n, 0, x + 1, x);");
+        QCOMPARE(summary({.arguments = {{"n", "256"}}}), "(3) (128) 0 x:float[258]:uniform");
+        QCOMPARE(originOf({SetupField::Grid}), "source");
+        QCOMPARE(std::get<AsPointer>(plan().plan.calls[0].bufferAt(3, 0)->kind).offset, 0);
+
+        withHost("cudaMalloc(&x, 1024); cudaMalloc(&y, 1024); saxpy<<<4, 64>>>(256, 2, x, y);");
+        QCOMPARE(summary({.arguments = {{"n", "100"}}}), "(4) (64) 0 x:float[100]:uniform y:float[100]:constant");
+        QCOMPARE(originOf({SetupField::Grid}), "source");
+        KP_CONTAINS(summary({.arguments = {{"n", "640"}}}), "(10) (64) 0 x:float[640]");
+        QCOMPARE(originOf({SetupField::Grid}), "guess");
+        KP_CONTAINS(summary({.block = "128"}), "(2) (128) 0 x:float[256]");
+
+        withHost("saxpy<<<1, 32>>>(0, 2, nullptr, y);");
+        QCOMPARE(summary(), "(1) (32) 0 y:float[32]:constant");
+        QCOMPARE(plan().values.at(1).name + plan().values.at(1).text, "n0");
+    }
+
+    void simplifyingKeepsTheValue() {
+        std::mt19937 random(5);
+        const std::function<std::string(int)> term = [&](int depth) -> std::string {
+            if (depth == 0 || random() % 5 == 0)
+                return std::array{"a", "b", "1", "7", "8", "2.5"}.at(random() % 6);
+            const std::string left = term(depth - 1);
+            const std::string right = term(depth - 1);
+            constexpr std::array forms{"({} + {})",
+                                       "({} * {})",
+                                       "({} / {})",
+                                       "abs({} - {})",
+                                       "(({0} + {1} - 1) / {1})",
+                                       "({} < {} ? a : b)",
+                                       "(floor(1.0 * {}) + {})"};
+            return fmt::format(fmt::runtime(forms.at(random() % forms.size())), left, right);
+        };
+        NamedValues values;
+        values.set("a", "37");
+        values.set("b", "5");
+        for (int round = 0; round < 1000; ++round) {
+            const std::string text = term(3);
+            if (const auto value = values.numberOf(text);
+                value && !contains(text, "/ abs") && std::isfinite(value->toDouble()))
+                QVERIFY2(value == values.numberOf(simplified(text)), text.c_str());
+        }
     }
 
     void sizeFollowsAGivenBuffer() {

@@ -54,17 +54,18 @@ std::string instancesIn(const std::string& host) {
     return join(names, "; ");
 }
 
-/// "GRID BLOCK SHARED | BYTES VALUE", with '?' for what is unknown.
+/// "GRID BLOCK SHARED | BYTES VALUE", with '?' for what is unknown and '~' before what is uncertain.
 std::string siteIn(const std::string& host) {
     const Scanned scanned("__global__ void k(float* x, int n) {}\n" + host);
     const LaunchSite site = findKernelUses(scanned.code, scanned.declarations).uses.at(0).site.value();
-    const auto extent = [](const std::optional<Dim3>& size) {
-        return size ? fmt::format("{},{},{}", size->x, size->y, size->z) : "?";
+    const auto shown = [](const SiteFormula& each) {
+        return each.text.empty() ? "?" : (each.isCertain ? "" : "~") + each.text;
     };
-    const std::string& value = site.arguments.at(1).value;
-    return fmt::format("{} {} {} | {} {}", extent(site.grid), extent(site.block),
-                       site.sharedBytes ? std::to_string(*site.sharedBytes) : "?", site.arguments.at(0).bufferBytes,
-                       value.empty() ? "?" : value);
+    const auto extent = [&](const std::array<SiteFormula, 3>& sides) {
+        return fmt::format("{},{},{}", shown(sides[0]), shown(sides[1]), shown(sides[2]));
+    };
+    return fmt::format("{} {} {} | {} {}", extent(site.gridSides), extent(site.blockSides), shown(site.shared),
+                       shown(site.arguments.at(0).bytes), shown(site.arguments.at(1).number));
 }
 
 struct Term {
@@ -80,13 +81,12 @@ Term randomHostTerm(std::mt19937& random, int depth) {
     const Term a = randomHostTerm(random, depth - 1);
     const Term b = randomHostTerm(random, depth - 1);
     const Term c = randomHostTerm(random, 0);
-    const std::array<Term, 6> choices{
-        {{"({} + {} * {})", a.value + b.value * c.value},
-         {"({} - {} - {})", a.value - b.value - c.value},
-         {"({} < {} ? 1 : {})", a.value < b.value ? 1 : c.value},
-         {"(-{} / 3 >> 1 | {} & {})", ((-a.value / 3) >> 1) | (b.value & c.value)},
-         {"(!{} || {} >= {})", a.value == 0 || b.value >= c.value ? 1 : 0},
-         {"((short){} % 7 ^ ~{} + {})", (static_cast<short>(a.value) % 7) ^ (~b.value + c.value)}}};
+    const std::array<Term, 6> choices{{{"({} + {} * {})", a.value + b.value * c.value},
+                                       {"({} - {} - {})", a.value - b.value - c.value},
+                                       {"({} < {} ? 1 : {})", a.value < b.value ? 1 : c.value},
+                                       {"(-{} / 3 >> 1 | {} & {})", ((-a.value / 3) >> 1) | (b.value & c.value)},
+                                       {"(!{} || {} >= {})", a.value == 0 || b.value >= c.value ? 1 : 0},
+                                       {"({} % 7 ^ ~{} + {})", (a.value % 7) ^ (~b.value + c.value)}}};
     const Term& chosen = choices.at(random() % choices.size());
     return {fmt::format(fmt::runtime(chosen.text), a.text, b.text, c.text), chosen.value};
 }
@@ -175,30 +175,39 @@ private slots:
         QCOMPARE(instancesIn("const int n = 1; void f(int n) { k<int, n><<<1, 1>>>(0, 0); }"), "");
     }
 
-    void readsConstantLaunches() {
+    void readsLaunchesAsFormulas() {
         QCOMPARE(siteIn("#define N (1 << 10)\nint main() { float* p; size_t bytes = N * sizeof(float); "
                         "CHECK(cudaMalloc((void**)&p, bytes));"
                         "k<<<(N + 255) / 256, 256>>>(p, N); }"),
-                 "4,1,1 256,1,1 0 | 4096 1024");
+                 "cdiv(n, 256),1,1 256,1,1 0 | n * 4 1024");
         QCOMPARE(siteIn("int up(int a, int b) { return (a + b - 1) / b; }\nvoid run(float* p, int w) { dim3 b(16, 8), "
                         "g(up(w, b.x), ceil(w / 8.0));"
                         "k<<<g, b, b.x * sizeof(double2)>>>(p, w); }\nint main() { float* q; cudaMalloc(&q, 40); "
                         "run(q, 20); }"),
-                 "2,3,1 16,8,1 256 | 40 20");
+                 "cdiv(n, blockDim.x),ceil(n / 8.0),1 16,8,1 blockDim.x * 16 | 40 20");
         QCOMPARE(
             siteIn(
                 "int main() { dim3 g; g.y = 3; int n; n = std::min(5, 9); { int n; } k<<<g, dim3{2, 2, 2}>>>(0, n); }"),
-            "1,3,1 2,2,2 0 | 0 5");
+            "1,3,1 2,2,2 0 | ? 5");
     }
 
     void takesNoVariableForAConstant() {
-        for (const char* change : {"if (argc > 1) n = 2;", "if (argc) { n = 2; }", "n *= 2;", "++n;",
-                                   "scanf(\"%d\", &n);", "std::cin >> n;", "choose(n);", "n >>= 1;"})
-            QCOMPARE(
-                siteIn(fmt::format(
-                    "void choose(int& n);\nint main(int argc) {{ int n = 8; {} k<<<n, 32, n>>>(0, n); }}", change)),
-                "? 32,1,1 ? | 0 ?");
-        QCOMPARE(siteIn("int main() { for (int n = 1; n < 9; n *= 2) k<<<n, 0>>>(0, n); }"), "? ? 0 | 0 ?");
+        for (const char* change :
+             {"if (argc > 1) n = 2;", "if (argc) { n = 2; }", "n *= 2;", "++n;", "scanf(\"%d\", &n);", "std::cin >> n;",
+              "choose(0, n);", "n >>= 1;", "int& r = n; r = 2;", "auto& r{n}; r = 2;", "std::swap(n, argc);",
+              "options.read<int>(n);", "auto set = [&] { n = 2; };", "auto set = [](int& m) { m = 2; }; set(n);",
+              "switch (argc) { case 1: n = 2; }"})
+            QCOMPARE(siteIn(fmt::format(
+                         "void choose(int, int& n);\nint main(int argc) {{ int n = 8; {} k<<<n, 32, n>>>(0, n); }}",
+                         change)),
+                     "n,1,1 32,1,1 n | ? ~8");
+        QCOMPARE(siteIn("int main() { for (int n = 1; n < 9; n *= 2) k<<<1, 0>>>(0, n); }"), "1,1,1 0,1,1 0 | ? ~1");
+        QCOMPARE(siteIn("int main() { int n = 4; while (n) { k<<<1, 1>>>(0, n); n /= 2; } }"), "1,1,1 1,1,1 0 | ? ~4");
+        QCOMPARE(siteIn("int main() { int n = 4; do { k<<<1, 1>>>(0, n); } while (--n); }"), "1,1,1 1,1,1 0 | ? ~4");
+        QCOMPARE(siteIn("int main() { int n = 4; dim3 g(n); n = n * 2; k<<<g, 1>>>(0, n); n = 0; }"),
+                 "4,1,1 1,1,1 0 | ? 8");
+        QCOMPARE(siteIn("int main() { int b = 0; ask(&b); k<<<1, b>>>(0, 1); }"), "1,1,1 ?,1,1 0 | ? 1");
+        QCOMPARE(siteIn("void f(Config c) { k<<<c.grid, c.block>>>(0, 0); }"), "?,?,? ?,?,? 0 | ? 0");
     }
 
     void outlinesEveryBranch() {

@@ -8,20 +8,25 @@
 namespace kp::ui {
 
 FormRow::FormRow(const QString& name, QWidget* control)
-    : m_name(new Label(name, TextRole::Body, Tone::Muted)), m_type(new Label({}, TextRole::SmallCode, Tone::Faint)),
+    : m_name(new Label(name, TextRole::Body, Tone::Muted)), m_tag(new Label({}, TextRole::Caption, Tone::Faint)),
+      m_type(new Label({}, TextRole::SmallCode, Tone::Faint)),
       m_problem(new Label({}, TextRole::Caption, Tone::Danger)) {
-    constexpr int nameWidth = 110;
-    QBoxLayout* names = makeColumn(nullptr);
-    for (Label* label : {m_name, m_type}) {
-        label->elided(Qt::ElideLeft)->setFixedWidth(nameWidth);
-        names->addWidget(label);
-    }
+    constexpr int nameWidth = 124;
+    auto* names = new QWidget;
+    names->setFixedWidth(nameWidth);
+    QBoxLayout* notes = makeRow(nullptr, space::tiny);
+    notes->addWidget(m_type->elided(Qt::ElideLeft), 1);
+    notes->addWidget(m_tag);
+    QBoxLayout* lines = makeColumn(names);
+    lines->addWidget(m_name->elided(Qt::ElideLeft));
+    lines->addLayout(notes);
     QBoxLayout* row = makeRow(nullptr, space::small);
-    row->addLayout(names);
+    row->addWidget(names);
     row->addWidget(control, 1);
     QBoxLayout* column = makeColumn(this, space::tiny);
     column->addLayout(row);
     column->addWidget(m_problem->wrapped());
+    m_tag->hide();
     m_type->hide();
     m_problem->hide();
 }
@@ -33,6 +38,12 @@ void FormRow::setType(const QString& type) {
     m_name->setTone(Tone::Normal);
     m_type->setText(type);
     m_type->show();
+}
+
+void FormRow::setTag(const QString& tag, Tone tone) {
+    m_tag->setText(tag);
+    m_tag->setTone(tone);
+    m_tag->setHidden(tag.isEmpty());
 }
 
 void FormRow::setProblem(const QString& problem) {

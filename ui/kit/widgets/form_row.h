@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/kit/theme/theme.h"
 #include <QWidget>
 
 namespace kp::ui {
@@ -13,10 +14,13 @@ public:
 
     /// Sets the name as code, with its type under it.
     void setType(const QString& type);
+    /// A word at the end of the name's line, for where the value comes from.
+    void setTag(const QString& tag, Tone tone);
     void setProblem(const QString& problem);
 
 private:
     Label* m_name;
+    Label* m_tag;
     Label* m_type;
     Label* m_problem;
 };

@@ -7,13 +7,13 @@
 namespace kp::ui {
 namespace {
 
-const Kernel& kernelOrFirst(const Build& build, const Project& project) {
+const Kernel& kernelOrLikeliest(const Build& build, const Project& project) {
     try {
         return findKernel(build.kernels, project.kernel);
     } catch (const Error&) {
         if (build.kernels.empty())
             throw;
-        return build.kernels.front();
+        return likeliestKernel(build.kernels, build.source);
     }
 }
 
@@ -154,7 +154,7 @@ void Session::sample() {
 }
 
 const Kernel* Session::kernel() const {
-    return m_build && !m_build->kernels.empty() ? &kernelOrFirst(*m_build, m_workspace.project()) : nullptr;
+    return m_build && !m_build->kernels.empty() ? &kernelOrLikeliest(*m_build, m_workspace.project()) : nullptr;
 }
 
 std::vector<Finding> Session::findings() const {
@@ -261,7 +261,7 @@ ShownRun Session::prepare(const Project& project, Purpose purpose, const Frame& 
                    .frame = frame}}};
     setPurpose(run, purpose);
     run.input.project = withoutRateFormulas(project);
-    planRun(run, kernelOrFirst(*m_build, project));
+    planRun(run, kernelOrLikeliest(*m_build, project));
     run.input.project = project;
     targetToRun(project, run.device); // Throws where the build was for another GPU.
     if (!usesChosenDevice && m_samplesLargeGrids)

@@ -42,6 +42,11 @@ void FieldList::display(std::vector<FormField> fields, const fs::path& folder) {
 }
 
 bool FieldList::focusField(const FieldId& id) {
+    const auto place = static_cast<std::size_t>(std::ranges::find(m_fields, id, &FormField::id) - m_fields.begin());
+    if (place < m_fields.size() && !m_rows.contains(id)) {
+        m_mostShown = place + 1;
+        refresh();
+    }
     const auto found = m_rows.find(id);
     if (found != m_rows.end())
         found->second.field->setFocus();
@@ -73,7 +78,10 @@ void FieldList::refresh() {
         row->setType(each.id.field == SetupField::Variable ? tr("variable") : toQt(each.type));
         row->setProblem(toQt(each.problem));
         field->setTyped(toQt(each.typed));
-        field->setGuess(each.typed.empty() ? toQt(each.guess) : QString(), toQt(each.origin));
+        field->setGuess(each.typed.empty() ? toQt(each.guess) : QString(),
+                        each.origin == FieldOrigin::Source ? tr("the source") : QString());
+        row->setTag(each.origin ? toQt(kp::nameOf(*each.origin)) : QString(),
+                    each.origin == FieldOrigin::Guess ? Tone::Warning : Tone::Faint);
         field->setHint(toQt(each.value));
         field->setProblem(toQt(each.problem));
         field->setChoices(choices);

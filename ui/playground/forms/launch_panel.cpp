@@ -136,13 +136,9 @@ void LaunchPanel::refresh() {
     const std::string formKernel = m_session.build()->id + kernel->symbol;
     if (std::exchange(m_formKernel, formKernel) == formKernel && !form.signatureProblem.empty())
         return setFormShown(true);
-    showSite(*kernel, form.fromSite);
-    const bool hasGuesses = std::any_of(form.arguments.begin(), form.arguments.end(),
-                                        [](const FormField& each) { return each.typed.empty(); });
-    m_legend->setText(form.arguments.empty() ? tr("The kernel takes none")
-                                             : (hasGuesses ? tr("Italics are guesses") : QString()));
-    if (!form.fromSite.empty())
-        m_legend->clear();
+    const std::vector<FieldId> fromSite = fieldsFrom(FieldOrigin::Source, form.origins);
+    showSite(*kernel, fromSite);
+    m_legend->setText(form.arguments.empty() && fromSite.empty() ? tr("The kernel takes none") : QString());
     m_summary->setText(toQt(form.problem.empty() ? form.summary : form.problem));
     m_summary->setTone(form.problem.empty() ? Tone::Faint : Tone::Danger);
     m_sliders->display(form, typedSetup(project, kernel->name).sliders);
@@ -182,8 +178,7 @@ void LaunchPanel::showSite(const Kernel& kernel, std::span<const FieldId> fields
     if (!kernel.site || fields.empty())
         return;
     m_site->setWords(tr("From %1").arg(toQt(describeSite(*kernel.site, *m_session.build()))));
-    m_site->setToolTip(
-        plainToolTip(tr("From that launch: %1. Other italics are guesses.").arg(toQt(listFields(fields)))));
+    m_site->setToolTip(plainToolTip(tr("From that launch: %1.").arg(toQt(listFields(fields)))));
 }
 
 void LaunchPanel::setFormShown(bool isShown) {

@@ -11,12 +11,14 @@
 #include "ui/playground/profile/profile_panel.h"
 #include "ui/playground/resources/compare_panel.h"
 #include "ui/playground/results/findings_panel.h"
+#include "ui/playground/results/guess_banner.h"
 #include "ui/playground/results/log_panel.h"
 #include "ui/playground/results/output_panel.h"
 #include "ui/playground/results/timing_panel.h"
 #include "ui/playground/results/verdict_strip.h"
 #include "ui/playground/tune/tune_panel.h"
 
+#include <QBoxLayout>
 #include <QTabBar>
 
 namespace kp::ui {
@@ -27,7 +29,9 @@ ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machin
       m_log(new LogPanel), m_output(new OutputPanel),
       m_compare(new ComparePanel(workspace, session, machine, settings)), m_findings(new FindingsPanel(session)),
       m_profile(new ProfilePanel(session)), m_history(new HistoryPanel(workspace, session, machine.environment())),
-      m_tune(new TunePanel(workspace, session, machine)), m_origin(new Label({}, TextRole::Caption, Tone::Muted)) {
+      m_tune(new TunePanel(workspace, session, machine)), m_guesses(new GuessBanner(workspace, session)),
+      m_origin(new Label({}, TextRole::Caption, Tone::Muted)) {
+    static_cast<QBoxLayout*>(layout())->insertWidget(1, m_guesses);
     addPage(m_timing, tr("Timing"));
     addPage(m_buffers, tr("Buffers"));
     addPage(m_log, tr("Log"));

@@ -8,6 +8,7 @@ namespace kp::ui {
 class BuffersPanel;
 class ComparePanel;
 class FindingsPanel;
+class GuessBanner;
 class HistoryPanel;
 class Label;
 class LogPanel;
@@ -31,6 +32,7 @@ public:
     enum class Room { Usual, Tall, TallAndWide };
 
     ProfilePanel& profile() const { return *m_profile; }
+    const GuessBanner* guesses() const { return m_guesses; }
     /// What the page in view needs.
     Room roomWanted() const;
     void playOrPause();
@@ -61,6 +63,7 @@ private:
     ProfilePanel* m_profile;
     HistoryPanel* m_history;
     TunePanel* m_tune;
+    GuessBanner* m_guesses;
     Label* m_origin;
     QWidget* m_interruptedPage = nullptr;
     bool m_hasShownPrinting = false;

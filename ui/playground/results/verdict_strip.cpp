@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/run/guesses.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme/icons.h"
 #include "ui/kit/widgets/label.h"
@@ -52,7 +53,9 @@ void VerdictStrip::showRightness() {
         const bool isWrong = run->verdict() == RunVerdict::Wrong;
         sentences = run->warnings;
         if (!run->checks.empty())
-            sentences.insert(sentences.begin(), run->summary());
+            sentences.insert(sentences.begin(), run->outcome());
+        if (run->comparedWith)
+            sentences.push_back(describeReference(*run->comparedWith));
         tone = isWrong ? Tone::Danger : (run->warnings.empty() ? Tone::Good : Tone::Warning);
         const auto wrong =
             std::ranges::find_if(run->checks, [](const BufferCheck& check) { return !check.isRight() && check.worst; });

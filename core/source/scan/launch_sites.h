@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/source/scan/host_scope.h"
+#include "core/types/kernel.h"
+
+namespace kp::scan {
+
+/// Of launches of one kernel, each as that kernel's frame, the one that does most: a warm-up or a last pass is smaller.
+const FramePointer& mainLaunchAmong(const HostScope& scope, std::span<const FramePointer> launches);
+
+/// Without its file and line.
+LaunchSite readLaunchSite(const HostScope& scope, const FramePointer& launch);
+
+/// The names of the device variables that host code copies or assigns to.
+std::vector<std::string> findVariablesSetByHost(const HostScope& scope);
+
+} // namespace kp::scan
