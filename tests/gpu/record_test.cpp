@@ -1,12 +1,12 @@
 #include "core/project/form/setup_edits.h"
 #include "core/project/project_file.h"
-#include "tests/gpu/either_device_test.h"
+#include "tests/gpu/whole_program_test.h"
 
 using namespace kp;
 using namespace kp::test;
 using nlohmann::json;
 
-class RecordTest : public EitherDeviceTest {
+class RecordTest : public WholeProgramTest {
     Q_OBJECT
 
     /// The programs leave out what they all need.
@@ -29,8 +29,8 @@ class RecordTest : public EitherDeviceTest {
     }
 
     ProcessOutcome tryToRecord(int launch, const std::string& folder) {
-        return box().kpad({"exec", "k.cu", "--device", isSimulated() ? "cpu" : "gpu", "--record",
-                           std::to_string(launch), "-o", folder});
+        return box().kpad(execCommand("k.cu", {"--record", std::to_string(launch), "-o", folder}),
+                          {sharedCacheVariable()});
     }
 
     /// Gives the project, whose folder it has moved, so that nothing can rest on where that was made.
@@ -55,11 +55,6 @@ class RecordTest : public EitherDeviceTest {
     std::string m_messages;
 
 private Q_SLOTS:
-    void initTestCase() {
-        if (!findToolkit().hasNvcc())
-            QSKIP("A whole program needs nvcc, which this machine lacks.");
-    }
-
     void aPlainLaunchIsJudgedAgainstTheProgram() {
         box().write("inc/factor.h", "#define FACTOR 3\n");
         setProgram(R"(#include "inc/factor.h"
@@ -119,7 +114,7 @@ private Q_SLOTS:
         setProgram("void fill(int*);\nint main() { fill(counting<int>(2)); cudaDeviceSynchronize(); }");
         box().write("lib/include/set.cuh", "template <int N> __global__ void set(int* x) { *x = N + OFFSET; }\n");
         box().write("src/fill.cu", "#include <set.cuh>\nvoid fill(int* x) { set<4><<<1, 1>>>(x); }\n");
-        report("exec", "k.cu", {"src/fill.cu", "-I", "lib/include", "-D", "OFFSET=3", "--record", "1", "-o", "out"}, 0);
+        exec({"src/fill.cu", "-I", "lib/include", "-D", "OFFSET=3", "--record", "1", "-o", "out"});
         fs::remove_all(box().folder() / "lib");
         QVERIFY(openProject(box().folder() / "out/set.kpad").build.compiler == CompilerKind::Nvrtc);
         QCOMPARE(resultOf("x", {}, "out/set.kpad"), "7 1");

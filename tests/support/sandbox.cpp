@@ -55,9 +55,16 @@ ProcessOutcome Sandbox::kpad(std::vector<std::string> arguments, const std::vect
     return run(arguments, variables);
 }
 
+const fs::path& sharedCacheRoot() {
+    static const Sandbox own;
+    // Set for the processes of the classes, which then find that of the program.
+    ::setenv("KERNELPAD_TEST_CACHE", own.cacheRoot().c_str(), 0);
+    static const fs::path root = std::getenv("KERNELPAD_TEST_CACHE");
+    return root;
+}
+
 std::string sharedCacheVariable() {
-    static const Sandbox shared;
-    return "KERNELPAD_CACHE_DIR=" + shared.cacheRoot().string();
+    return "KERNELPAD_CACHE_DIR=" + sharedCacheRoot().string();
 }
 
 fs::path kpadPath() {

@@ -36,7 +36,9 @@ private:
     fs::path m_path;
 };
 
-/// For Sandbox::run(): a cache that lasts as long as this process, in which the stand-in runtime is compiled only once.
+/// A cache for all classes of a test program, in which the stand-in runtime is compiled only once.
+const fs::path& sharedCacheRoot();
+/// The same, for Sandbox::run().
 std::string sharedCacheVariable();
 
 fs::path kpadPath();

@@ -1,6 +1,7 @@
 #include "tests/support/test_registry.h"
 
 #include "core/toolkit/toolkit.h"
+#include "tests/support/sandbox.h"
 
 #include <QTest>
 
@@ -20,6 +21,7 @@ std::map<QString, TestFactory>& factories() {
 /// Qt Test keeps state between classes: after one that skips in initTestCase(), the rest would run nothing, and pass.
 int runEachInItsOwnProcess(const QStringList& options) {
     int status = 0;
+    sharedCacheRoot();
     for (const auto& [name, factory] : factories()) {
         if (QProcess::execute(QCoreApplication::applicationFilePath(), QStringList{name} + options) != 0) {
             std::fprintf(stderr, "%s failed.\n", qPrintable(name));
