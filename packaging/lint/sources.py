@@ -18,7 +18,7 @@ class Unit(NamedTuple):
 
     files: tuple[Path, ...]
     options: tuple[str, ...]
-    precompiled_includes: tuple[str, ...]  # Clang cannot read GCC's precompiled header, so it gets these lines.
+    precompiled_includes: tuple[str, ...]  # Clang cannot read GCC's precompiled header, so it makes its own.
 
 
 def cache_folder() -> Path:
@@ -44,7 +44,7 @@ def unit_of(source: Path, command: str) -> Unit:
             includes += re.findall(r"#include .*", text_of(Path(next(words))))
         elif word == "-isystem":
             options.append(word + next(words))
-        elif word.startswith(("-D", "-U", "-I", "-std=", "-fPIC")):
+        elif word.startswith(("-D", "-U", "-I", "-std=", "-fPIC")) and not word.startswith(f"-I{ROOT}/build/"):
             options.append(word)
     files = [Path(name).resolve() for name in quoted_includes(source)] if source.parent.name == "Unity" else [source]
     return Unit(tuple(files), tuple(options), tuple(includes))

@@ -4,8 +4,10 @@ import functools
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from sources import ROOT, Unit, cache_folder, files_reached, quoted_includes, te
 
 # Versions before 21 go through all of Qt's and the standard library's headers too, and take several times as long.
 CLANG_TIDY = "clang-tidy-22"
+CLANG = "clang++-22"
 FINDING = re.compile(r"^(.+?):\d+:\d+: (?:error|warning): .*$", re.MULTILINE)
 
 
@@ -30,7 +33,15 @@ def stamp_of(file: Path, unit: Unit) -> Path:
     return cache_folder() / "passed" / hashlib.sha256(key.encode()).hexdigest()
 
 
-def run_clang_tidy(unit: Unit) -> str:
+def precompile(unit: Unit, header: Path) -> list[str]:
+    """Returns the options that stand for the unit's precompiled includes, which are half of its time."""
+    header.write_text("\n".join([*unit.precompiled_includes, ""]), encoding="utf-8")
+    command = [CLANG, "-x", "c++-header", str(header), "-o", f"{header}.pch", *unit.options, "-w"]
+    subprocess.run([*command, "-fpch-instantiate-templates"], check=True)
+    return ["-include-pch", f"{header}.pch"]
+
+
+def run_clang_tidy(unit: Unit, precompiled: list[str]) -> str:
     """Returns the findings, or nothing when there are none."""
     with tempfile.TemporaryDirectory() as folder:
         # What moc generates is not ours to check, and need not exist yet.
@@ -40,18 +51,18 @@ def run_clang_tidy(unit: Unit) -> str:
         Path(folder, "kernelpad").symlink_to(ROOT / "core/api")
         source = Path(folder, "group.cpp")
         includes = [f'#include "{file}" // NOLINT(bugprone-suspicious-include)' for file in unit.files]
-        source.write_text("\n".join([*unit.precompiled_includes, *includes, ""]), encoding="utf-8")
+        source.write_text("\n".join([*([] if precompiled else unit.precompiled_includes), *includes, ""]), encoding="utf-8")
         command = [CLANG_TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(source)]
         # Compiler warnings are the build's business.
-        command += ["--", f"-I{folder}", *unit.options, "-w", "-ferror-limit=0"]
+        command += ["--", f"-I{folder}", *unit.options, *precompiled, "-w", "-ferror-limit=0"]
         result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode == 0:
         return ""
     return result.stdout or f"{CLANG_TIDY} ended with status {result.returncode}:\n{result.stderr}"
 
 
-def check(unit: Unit) -> bool:
-    findings = run_clang_tidy(unit)
+def check(unit: Unit, precompiled: list[str]) -> bool:
+    findings = run_clang_tidy(unit, precompiled)
     print(findings, end="", flush=True)
     faulty = {Path(match[1]).resolve() for match in FINDING.finditer(findings)}
     is_accounted_for = bool(faulty) and faulty <= {path for file in unit.files for path in files_reached(file)}
@@ -71,5 +82,10 @@ def passes(files: list[Path]) -> bool:
     due = sum(len(unit.files) for unit in pending)
     if units:
         print(f"{CLANG_TIDY}: {due} to check, {sum(len(unit.files) for unit in units) - due} unchanged", flush=True)
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(check, (unit for unit in pending if unit.files))))
+    pending = [unit for unit in pending if unit.files]
+    heads = Counter(unit._replace(files=()) for unit in pending if unit.precompiled_includes)
+    # The compiler comes with clang-tidy's package, but not with its wheel.
+    shared = [head for head, count in heads.items() if count > 2 and shutil.which(CLANG)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool, tempfile.TemporaryDirectory() as folder:
+        options = dict(zip(shared, pool.map(precompile, shared, (Path(folder, f"{n}.h") for n in range(len(shared))))))
+        return all(list(pool.map(check, pending, (options.get(unit._replace(files=()), []) for unit in pending))))
