@@ -6,8 +6,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-# For code whose speed no user can notice. It takes a quarter less time to compile.
+# For code with little work to do, and for code whose speed no user can notice. They take a quarter and a third less time
+# to compile.
 set(lightOptimisation $<$<CONFIG:Release>:-O1>)
+set(leastOptimisation $<$<CONFIG:Release>:-Og>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # It otherwise spends a tenth of its time collecting its own garbage. The size is in kilobytes.

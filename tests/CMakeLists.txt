@@ -74,7 +74,7 @@ if(KERNELPAD_WINDOW)
     add_executable(bench_window ${benchSources})
     target_link_libraries(bench_window PRIVATE kernelpad_ui test_support CudaHeaders)
     kernelpad_group_sources(bench_window)
-    target_compile_options(bench_window PRIVATE ${lightOptimisation})
+    target_compile_options(bench_window PRIVATE ${leastOptimisation})
     add_dependencies(bench_window kernelpad)
 endif()
 

@@ -11,7 +11,11 @@ set(coreLayers ${layers})
 foreach(folder IN ITEMS kit model editor inspect playground cache learn shell)
     kernelpad_layer(${folder} Qt6::Charts Qt6::Svg)
     kernelpad_share_headers(ui_${folder} ui_kit ${headers})
-    target_compile_options(ui_${folder} PRIVATE ${lightOptimisation})
+    if(folder MATCHES "^(kit|editor|cache)$") # These work on each key, or on each of a cache's entries.
+        target_compile_options(ui_${folder} PRIVATE ${lightOptimisation})
+    else()
+        target_compile_options(ui_${folder} PRIVATE ${leastOptimisation})
+    endif()
 endforeach()
 list(REMOVE_ITEM layers ${coreLayers})
 
@@ -22,7 +26,7 @@ add_custom_command(OUTPUT meta_objects.cpp DEPENDS ${classes} ${PROJECT_SOURCE_D
             -P ${PROJECT_SOURCE_DIR}/cmake/MetaObjects.cmake)
 add_library(ui_meta OBJECT meta_objects.cpp)
 target_link_libraries(ui_meta PRIVATE ui_settings Qt6::Charts Qt6::Svg)
-target_compile_options(ui_meta PRIVATE ${lightOptimisation})
+target_compile_options(ui_meta PRIVATE ${leastOptimisation})
 kernelpad_share_headers(ui_meta ui_kit)
 
 add_library(kernelpad_ui STATIC)
