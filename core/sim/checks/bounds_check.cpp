@@ -2,6 +2,7 @@
 #include "core/sim/checks/wording.h"
 #include "core/sim/exec/block.h"
 
+#include "core/base/text.h"
 #include "core/sim/exec/address_map.h"
 #include <fmt/format.h>
 
@@ -101,7 +102,7 @@ private:
             m_block.program().sharedArrays[region.index].kind == SharedArray::Kind::Dynamic)
             text += fmt::format(": the launch gives it {} bytes of dynamic shared memory", region.bytes);
         else if (region.elementBytes == 0) // The PTX does not say what rows or structs the source declared.
-            text += fmt::format(", seen as a flat array of {}-byte values", size);
+            text += fmt::format(" of {}", counted(static_cast<std::uint64_t>(size), "byte"));
         return text + '.';
     }
 

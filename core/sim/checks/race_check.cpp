@@ -28,8 +28,8 @@ std::string_view adviceFor(const Touch& one, const Touch& other) {
     if (one.site() == other.site() && one.writes() && other.writes())
         return "Give each thread a place of its own, or use an atomic.";
     if (one.site() == other.site())
-        return "If threads update one place, use an atomic. Otherwise read into a variable, pass a barrier, then "
-               "write.";
+        return "Put __syncthreads() between the turns of a loop, or between this line's read and its write. If several "
+               "threads update one place, use an atomic.";
     return distance == Distance::SameWarp
                ? "Put __syncthreads() between them, or __syncwarp() if only lanes of one warp ever share the place."
                : "Put __syncthreads() between them.";
