@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "core/compile/cached_builds.h"
 #include "core/compile/nvcc/nvcc_dependencies.h"
+#include "core/program/link_errors.h"
 #include "core/program/program_link.h"
 #include "core/program/program_objects.h"
 #include "core/program/runtime_objects.h"
@@ -151,7 +152,7 @@ private:
         }
         if (linked.executable)
             return all;
-        std::ranges::move(parseLinkErrors(linked.log), std::back_inserter(all));
+        std::ranges::move(parseLinkErrors(linked.log, m_requests), std::back_inserter(all));
         if (std::ranges::count(all, Severity::Error, &Diagnostic::severity) == 0)
             all.push_back({.message = std::string(trim(log))});
         return all;

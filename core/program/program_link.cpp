@@ -2,14 +2,13 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/program/link_errors.h"
 #include "core/program/runtime_objects.h"
 
 #include <set>
 
 namespace kp {
 namespace {
-
-constexpr std::string_view undefinedMark = "undefined reference to `";
 
 struct NvidiaLibrary {
     std::string_view prefix; ///< Of its functions, before a capital letter.
@@ -43,15 +42,6 @@ bool namesNvidiaLibrary(std::string_view option) {
     return std::ranges::any_of(nvidiaLibraries, [&](const NvidiaLibrary& each) {
         return option == fmt::format("-l{}", each.name) || option == fmt::format("-l{}_static", each.name);
     });
-}
-
-std::set<std::string> undefinedNamesIn(std::string_view log) {
-    std::set<std::string> names;
-    for (auto at = log.find(undefinedMark); at != npos; at = log.find(undefinedMark, at + 1)) {
-        const std::string_view rest = log.substr(at + undefinedMark.size());
-        names.emplace(rest.substr(0, rest.find('\'')));
-    }
-    return names;
 }
 
 class Linker {
@@ -169,34 +159,6 @@ Bytes mainRuntimeObject(const Environment& environment, const std::string& compi
 
 LinkResult linkProgram(const LinkRequest& request, const std::stop_token& stop) {
     return Linker(request, stop).link();
-}
-
-std::vector<Diagnostic> parseLinkErrors(std::string_view log) {
-    std::vector<Diagnostic> errors;
-    for (const std::string_view line : splitLines(log)) {
-        const auto start = std::min(line.find(undefinedMark), line.find("multiple definition of `"));
-        if (start == npos)
-            continue;
-        const std::string_view rest = line.substr(line.find('`', start) + 1);
-        const std::string_view name = rest.substr(0, rest.find('\''));
-        Diagnostic error{.message = fmt::format("{} is defined in more than one source.", name)};
-        if (name == "main" && contains(line, undefinedMark))
-            error.message = "The program has no main(). A kernel by itself is run with 'kpad run'.";
-        else if (contains(line, undefinedMark))
-            error.message =
-                fmt::format("{} is defined in none of the program's sources. Add the one that has it.", name);
-        // "/usr/bin/ld: FILE:LINE: ", where the first part is not always there.
-        std::string_view place = line.substr(0, start - std::min<std::size_t>(start, 2));
-        place.remove_prefix(contains(place, "ld: ") ? place.find("ld: ") + 4 : 0);
-        place = place.substr(0, place.find(":(."));
-        if (const auto number = parseUnsigned(place.substr(place.rfind(':') + 1)); number && place.starts_with('/')) {
-            error.file = absolutePath(place.substr(0, place.rfind(':')));
-            error.line = static_cast<int>(*number);
-        }
-        if (std::ranges::count(errors, error.message, &Diagnostic::message) == 0)
-            errors.push_back(std::move(error));
-    }
-    return errors;
 }
 
 } // namespace kp

@@ -33,7 +33,4 @@ inline fs::path linkedProgramIn(const WorkFolder& folder) {
 /// Links a program's objects with its runtime, and with those of NVIDIA's libraries that it turns out to use.
 LinkResult linkProgram(const LinkRequest& request, const std::stop_token& stop);
 
-/// The linker's own complaints in a log, each on its line where it names one.
-std::vector<Diagnostic> parseLinkErrors(std::string_view log);
-
 } // namespace kp

@@ -33,8 +33,12 @@ std::string prefixMapsOf(const WorkFolder& folder) {
 
 } // namespace
 
+bool isProgramSource(const fs::path& file) {
+    return !languageOf(file).empty();
+}
+
 void requireProgramSource(const fs::path& file) {
-    if (languageOf(file).empty()) {
+    if (!isProgramSource(file)) {
         throw badInput("{} is no source of a program: its name must end in .cu, .cpp, .cc, .cxx or .c.", file.string());
     }
 }
@@ -60,7 +64,7 @@ ProgramObject::ProgramObject(const CompileRequest& request, const BuildRemedies&
     const fs::path ours = m_folder.path() / "runtime";
     const fs::path ourHeaders = ours / "resources/runtime/include";
     const std::string_view language = languageOf(request.sourcePath);
-    writeRuntimeSources(ours);
+    writeRuntimeSources(ours, "resources/runtime/include/");
     writeFileAtomically(ours / "options", asBytes(prefixMapsOf(m_folder)), FileRole::Disposable);
 
     // The host's line table places each launch and copy. Our cuBLAS header serves where the toolkit has none.

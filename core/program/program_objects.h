@@ -26,6 +26,7 @@ private:
 /// All that nvcc is told both to compile and to link, but for files.
 std::vector<std::string> programOptions(const CompileRequest& request, const BuildRemedies& remedies);
 
+bool isProgramSource(const fs::path& file);
 /// Throws Error for a file that, by its ending, is no source of a program.
 void requireProgramSource(const fs::path& file);
 

@@ -73,9 +73,9 @@ const std::string& runtimeSourcesHash() {
     return hash;
 }
 
-void writeRuntimeSources(const fs::path& folder) {
+void writeRuntimeSources(const fs::path& folder, std::string_view prefix) {
     for (const EmbeddedFile& file : embeddedFiles()) {
-        if (isRuntimeSource(file)) {
+        if (isRuntimeSource(file) && file.path.starts_with(prefix)) {
             fs::create_directories((folder / file.path).parent_path());
             writeFileAtomically(folder / file.path, asBytes(file.text), FileRole::Disposable);
         }

@@ -10,8 +10,8 @@ enum class RuntimePart { StandIn, StandInBesideSanitizer, Blas, Watcher };
 /// Changes with any of their texts.
 const std::string& runtimeSourcesHash();
 
-/// Writes those texts under `folder`, each at its path in the source tree.
-void writeRuntimeSources(const fs::path& folder);
+/// Writes those texts under `folder`, each at its path in the source tree, if that starts with `prefix`.
+void writeRuntimeSources(const fs::path& folder, std::string_view prefix = {});
 
 /// The object file of one part. It is compiled once for each nvcc, which `compiler` names, and then kept in the cache.
 /// Throws Error where it does not compile.
