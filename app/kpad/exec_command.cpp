@@ -156,9 +156,11 @@ void execute(const ExecCommand& command, Report& report) {
     const FileDescriptor errors = FileDescriptor::anonymousFile();
     const ChildStreams streams = report.isJson() ? ChildStreams{0, output.get(), errors.get()} : ChildStreams();
     LaunchProgress progress;
+    std::vector<Finding> findingsSoFar;
     const ProgramEvents events{
         .onDiagnostic = [&](const Diagnostic& each) { reportDiagnostic(each, report); },
         .onStep = [&](const ProgramStep& /*step*/) { progress.clear(); },
+        .onFindings = [&](const std::vector<Finding>& findings) { findingsSoFar = findings; },
         .onProgress = [&](const ProgramLaunch& launch, double fraction) { progress.show(launch, fraction); }};
     const InterruptWatch interrupts;
     const auto reportOutput = [&] {
@@ -170,8 +172,10 @@ void execute(const ExecCommand& command, Report& report) {
     ProgramRun run;
     try {
         run = runProgram(runs, request, streams, events, interrupts.token());
-    } catch (const Error&) { // What it printed before a stop is not lost, and neither are its files.
+    } catch (const Error&) { // What it printed before a stop is not lost, and neither are its findings and files.
         reportOutput();
+        if (!findingsSoFar.empty())
+            reportFindings(findingsSoFar, "", report);
         if (scratch)
             reportWrittenFiles(*scratch, report);
         throw;

@@ -83,14 +83,19 @@ const HostSource::TokenizedFile& HostSource::tokensOf(const std::string& file) {
 std::string HostSource::pointerAllocatedOn(const SourceLine& place) {
     const auto& [tokens, lines] = tokensOf(place.file);
     std::vector<std::string> names;
+    bool isStraight = true;
     auto index = static_cast<std::size_t>(std::ranges::lower_bound(lines, place.line) - lines.begin());
     for (; index + 2 < tokens.size() && lines[index] == place.line; ++index) {
+        isStraight =
+            isStraight && !isAmong(tokens[index].text, {"if", "else", "for", "while", "case", "?", "||", "&&"});
         if (tokens[index].text.starts_with("cudaMalloc") || tokens[index].text == "cudaHostAlloc") {
             const std::span<const Token> rest = std::span(tokens).subspan(index + 2);
             names.push_back(takenAddressIn(rest.first(endOfArgument(rest, 0, true))));
         }
     }
-    return names.size() == 1 ? names.front() : "";
+    if (names.empty() || (names.size() > 1 && !isStraight))
+        return {};
+    return names[m_allocationCounts[{place.file, place.line}]++ % names.size()];
 }
 
 bool HostSource::discardsResult(const SourceLine& place, std::string_view function) {

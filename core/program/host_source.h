@@ -20,7 +20,8 @@ public:
     const std::vector<std::string>& userFiles() const { return m_userFiles; }
     /// The innermost that is the user's. Line 0 where none is.
     SourceLine callerOf(const runtime::Callers& callers);
-    /// "d_a" for the line `cudaMalloc((void**)&d_a, size);`. Empty where it does not plainly name one pointer.
+    /// "d_a" for the line `cudaMalloc((void**)&d_a, size);`. Empty where it does not plainly name a pointer. Call it
+    /// once for each allocation: a line that makes several, with no branch between them, gives its names in turn.
     std::string pointerAllocatedOn(const SourceLine& place);
     /// Whether the line has a call of `function` as a statement of its own, whose result nothing can look at.
     bool discardsResult(const SourceLine& place, std::string_view function);
@@ -40,6 +41,7 @@ private:
     SourceFiles m_files;
     std::unordered_map<std::uint64_t, std::optional<SourceLine>> m_knownLines;
     std::map<std::string, TokenizedFile> m_tokenized;
+    std::map<std::pair<std::string, int>, std::size_t> m_allocationCounts; ///< By file and line.
 };
 
 } // namespace kp

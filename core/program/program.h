@@ -98,6 +98,8 @@ struct ProgramEvents {
     std::function<void()> onStarted = [] {};
     /// On a simulator as each ends, and on NVIDIA's runtime once the program has.
     std::function<void(const ProgramStep&)> onStep = [](const ProgramStep&) {};
+    /// All so far, whenever there is a new one, so that a run that is stopped does not lose them.
+    std::function<void(const std::vector<Finding>&)> onFindings = [](const std::vector<Finding>&) {};
     std::function<void(const ProgramLaunch& running, double fraction)> onProgress = [](const ProgramLaunch&, double) {};
 };
 

@@ -91,6 +91,7 @@ private:
         std::visit(Overloaded{[&](const Diagnostic& each) { m_events.onDiagnostic(each); },
                               [&](const ProgramStarted& /*start*/) { m_events.onStarted(); },
                               [&](const ProgramStep& step) { m_events.onStep(step); },
+                              [&](const std::vector<Finding>& findings) { m_events.onFindings(findings); },
                               [&](const LaunchProgress& now) { m_events.onProgress(now.launch, now.fraction); },
                               [&](const RemoteNotice& notice) { m_environment.onNotice(notice.line); },
                               [&](ProgramRun& result) { m_result = std::move(result); },

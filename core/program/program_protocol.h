@@ -35,8 +35,8 @@ struct RemoteNotice {
 };
 KP_MEMBERS(RemoteNotice, line)
 
-using ProgramNews =
-    std::variant<Diagnostic, ProgramStarted, ProgramStep, LaunchProgress, RemoteNotice, ProgramRun, Failure>;
+using ProgramNews = std::variant<Diagnostic, ProgramStarted, ProgramStep, std::vector<Finding>, LaunchProgress,
+                                 RemoteNotice, ProgramRun, Failure>;
 
 template <typename Body>
 void sendFramed(const FileDescriptor& connection, const Body& message) {

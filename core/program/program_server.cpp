@@ -30,6 +30,7 @@ public:
                         if (m_stepCount++ < limits::programSteps)
                             tell(step);
                     },
+                .onFindings = [this](const std::vector<Finding>& findings) { tell(findings); },
                 .onProgress =
                     [this](const ProgramLaunch& launch, double fraction) {
                         if (isProgressDue())

@@ -153,11 +153,30 @@ void ProgramWatch::noteCrash(const runtime::NoteCrash& crash, const SourceLine& 
 
 void ProgramWatch::noteEarlyAccess(const runtime::NoteEarlyAccess& access, const SourceLine& place) {
     const ProgramAllocation* memory = m_allocations.holding(access.address);
+    const std::string name = memory != nullptr ? memory->description() : "memory";
+    const std::string mistake =
+        access.use == runtime::Use::Written
+            ? fmt::format("used {} without waiting for the launch or the copy that writes it", name)
+            : fmt::format("changed {} without waiting for the copy that reads it", name);
     report(FindingKind::Race,
-           fmt::format("The host used {} without waiting for the launch or the copy that writes it. On a GPU that may "
-                       "not have ended. Call cudaDeviceSynchronize() or cudaStreamSynchronize() first.",
-                       memory != nullptr ? memory->description() : "memory"),
-           place, m_source.callerOf(access.writer));
+           fmt::format("The host {}. On a GPU that may not have ended. Call cudaDeviceSynchronize() or "
+                       "cudaStreamSynchronize() first.",
+                       mistake),
+           place, m_source.callerOf(access.work));
+}
+
+void ProgramWatch::noteEarlyTime(const SourceLine& place) {
+    if (m_earlyTimes.emplace(place.file, place.line).second) {
+        m_events.onDiagnostic(
+            {Severity::Warning, place.file, place.line, 0,
+             "The program has not waited for the second event. If a GPU has not reached it, "
+             "cudaEventElapsedTime fails with cudaErrorNotReady. Call cudaEventSynchronize() first."});
+    }
+}
+
+void ProgramWatch::announceFindings() {
+    if (std::exchange(m_announcedFindings, m_run.findings.size()) != m_run.findings.size())
+        m_events.onFindings(m_run.findings);
 }
 
 void ProgramWatch::noteGpuStep(const runtime::NoteStep& step, std::string_view symbol, const SourceLine& place) {

@@ -31,6 +31,8 @@ public:
 
     void addStep(const ProgramStep& step);
     void report(FindingKind kind, std::string message, const SourceLine& place, const SourceLine& other = {});
+    /// Tells the events of them, if there is a new one.
+    void announceFindings();
     /// Reports a mistake, and fails its call.
     [[noreturn]] void failCall(FindingKind kind, std::string message, const SourceLine& place,
                                const SourceLine& other = {}, cudaError_t error = cudaErrorInvalidValue);
@@ -43,6 +45,7 @@ public:
     void noteErrorRead();
     void noteCrash(const runtime::NoteCrash& crash, const SourceLine& place);
     void noteEarlyAccess(const runtime::NoteEarlyAccess& access, const SourceLine& place);
+    void noteEarlyTime(const SourceLine& place);
     void noteGpuStep(const runtime::NoteStep& step, std::string_view symbol, const SourceLine& place);
 
     ProgramRun finish(const ProcessEnding& ending);
@@ -61,6 +64,8 @@ private:
     std::optional<Diagnostic> m_lastExplained;
     std::multimap<std::uint64_t, ProgramStep> m_gpuSteps;    ///< By their start.
     std::set<std::pair<std::string, int>> m_refusedLaunches; ///< Their files and lines.
+    std::set<std::pair<std::string, int>> m_earlyTimes;      ///< Likewise.
+    std::size_t m_announcedFindings = 0;
     std::uint64_t m_unlistedGpuLaunches = 0;
     bool m_hasGpuFault = false;
 };

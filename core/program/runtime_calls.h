@@ -43,6 +43,8 @@ enum class Call : std::uint32_t {
     NoteErrorRead,
     NoteCrash,
     NoteEarlyAccess,
+    NoteEarlyTime,
+
     NoteWatching,
     NoteAllocation,
     NoteStep,
@@ -235,11 +237,20 @@ struct NoteCrash {
     std::array<std::uint64_t, 16> registers;
 };
 
-/// The host has used memory that a launch or a copy writes, without having waited for that.
+/// What a launch or a copy does with a piece of memory.
+enum class Use : std::uint64_t { Read, Written };
+
+/// The host has touched what a launch or a copy writes, or changed what it reads, without having waited for that.
 struct NoteEarlyAccess {
     static constexpr Call call = Call::NoteEarlyAccess;
     std::uint64_t address;
-    Callers writer;
+    Use use;
+    Callers work;
+};
+
+/// The host has asked for the time of an event that it has not waited for.
+struct NoteEarlyTime {
+    static constexpr Call call = Call::NoteEarlyTime;
 };
 
 /// CUPTI watches the program.

@@ -85,6 +85,7 @@ void RuntimeServer::serve(const FileDescriptor& connection) try {
             error = failure.error;
             m_watch.expectFailure(failure);
         }
+        m_watch.announceFindings();
         Bytes reply = rawBytesOf(runtime::Reply{error, answered.value, answered.payload.size()});
         reply.insert(reply.end(), answered.payload.begin(), answered.payload.end());
         if (answered.passed != nullptr)
@@ -118,6 +119,9 @@ RuntimeServer::Answer RuntimeServer::answer(Call call, ByteView payload) {
         break;
     case Call::NoteEarlyAccess:
         m_watch.noteEarlyAccess(takeArguments<NoteEarlyAccess>(payload), m_place);
+        break;
+    case Call::NoteEarlyTime:
+        m_watch.noteEarlyTime(m_place);
         break;
     case Call::NoteWatching:
         m_wasWatched = true;

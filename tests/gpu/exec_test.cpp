@@ -217,6 +217,23 @@ private Q_SLOTS:
         QCOMPARE(placesOf(exec({"--timeout", "0.2"}, 1)), "timeout 0");
     }
 
+    void anInterruptedRunKeepsItsFindings() {
+        if (!isSimulated())
+            QSKIP("Only the simulator's runtime sees this mistake.");
+        setSource(R"(#include <csignal>
+            #include <cstdlib>
+            #include <unistd.h>
+            int main() {
+                cudaMemset(nullptr, 0, 4);
+                kill(std::atoi(std::getenv("KPAD")), SIGINT);
+                sleep(15);
+            })");
+        const ProcessOutcome outcome = box().run(
+            {"sh", "-c", R"(KPAD=$$ exec "$0" exec k.cu --device cpu --json)", kpadPath()}, {sharedCacheVariable()});
+        QCOMPARE(outcome.status, 130);
+        QCOMPARE(placesOf(json::parse(outcome.output)), "bad-copy 5");
+    }
+
     void saysWhyAProgramDoesNotRun() {
         if (!isSimulated())
             QSKIP("The build is the same for a GPU, whose runtime lacks nothing.");
@@ -226,10 +243,15 @@ private Q_SLOTS:
         KP_CONTAINS(refused["error"], "needs cudaIpcGetMemHandle");
         setSource("\nint main() { return absent; }");
         QVERIFY(exec({}, 1)["diagnostics"].at(0)["line"] == 2);
+        box().write("beside.cu", "int absent() { return 0; }");
+        box().write("another_program.cu", "int absent() { return 0; }\nint main() {}");
         setSource("int absent();\n\nint main() { return absent(); }");
         const json unlinked = exec({}, 1)["diagnostics"].at(0);
         QVERIFY(unlinked["line"] == 3);
         KP_CONTAINS(unlinked["message"], "absent() is defined in none");
+        KP_CONTAINS(unlinked["message"], "which may be beside.cu.");
+        setSource("__device__ int absent();\n__global__ void k() { absent(); }\nint main() { k<<<1, 1>>>(); }");
+        KP_CONTAINS(exec({}, 1)["diagnostics"].dump(), "absent() is defined in none");
         setSource("__global__ void k() {}");
         KP_CONTAINS(exec({}, 1)["diagnostics"].dump(), "has no main()");
         KP_CONTAINS(exec({}, 2, "absent.cu")["error"], "absent.cu");

@@ -38,6 +38,12 @@ class HostMistakesTest : public WholeProgramTest {
             if (name == "waived") (void)cudaSetDevice(99);
             if (name == "waited") { store<<<1, 8>>>(pinned); cudaDeviceSynchronize(); return pinned[0] - 1; }
             if (name == "signal") { spin<<<1, 1>>>(pinned); *pinned = 1; }
+            if (name.find("beside") == 0) store<<<1, 4>>>(pinned), pinned[5] = pinned[4];
+            if (name == "beside, no wait") return pinned[3] - 1;
+            if (name.find("source") == 0) cudaMemcpyAsync(device, pinned, 16, cudaMemcpyDefault), pinned[4] = *pinned;
+            if (name == "source changed") pinned[3] = 7;
+            cudaMalloc(&heap, 4); cudaMalloc(&none, 4);
+            if (name == "second on its line") return *none;
             cudaDeviceSynchronize();
         })";
 
@@ -63,9 +69,12 @@ private Q_SLOTS:
         add("freed, on the host", "use-after-free 21/18", "pinned, which had been freed");
         add("freed twice", "use-after-free 22/18", "a second time");
         add("no wait", "race 24/23", "without waiting");
+        add("beside, no wait", "race 32/31", "without waiting");
+        add("source changed", "race 34/33", "changed pinned without waiting");
+        add("second on its line", "device-pointer 36/35", "The host used none,", true);
         add("deadlock", "deadlock 3", "launch 1, of spin");
         add("signal", "unsupported 3", "unless the host is to write it");
-        for (const char* name : {"asked", "tested", "waived", "waited"})
+        for (const char* name : {"asked", "tested", "waived", "waited", "beside", "source read"})
             add(name, "", "", true);
     }
 
@@ -81,6 +90,26 @@ private Q_SLOTS:
                  folder.write("mistakes.cu", mistakes));
         QCOMPARE(placesOf(result), places.toStdString());
         KP_CONTAINS(result.value("error", ""), words.toStdString());
+    }
+
+    void aTimeThatWasNotWaitedForGetsAWarning() {
+        if (!isSimulated())
+            QSKIP("On a GPU the call fails or not, as it happens.");
+        box().write("k.cu", R"(int main() {
+            cudaEvent_t start, stop;
+            float time;
+            cudaEventCreate(&start), cudaEventCreate(&stop);
+            cudaEventRecord(start), cudaEventRecord(stop), cudaDeviceSynchronize();
+            cudaEventElapsedTime(&time, start, stop);
+            cudaEventRecord(stop);
+            cudaEventElapsedTime(&time, start, stop);
+            cudaEventSynchronize(stop);
+            return cudaEventElapsedTime(&time, start, stop);
+        })");
+        const json diagnostics = exec()["diagnostics"];
+        QCOMPARE(diagnostics.size(), 1);
+        QCOMPARE(diagnostics[0]["line"].get<int>(), 8);
+        KP_CONTAINS(diagnostics[0]["message"].get<std::string>(), "cudaErrorNotReady");
     }
 };
 

@@ -68,11 +68,11 @@ Callers callersAt(const mcontext_t& machine) {
 }
 
 void onFatalSignal(int signal, siginfo_t* info, void* context) {
-    const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
+    mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
     const Callers callers = callersAt(machine);
     const Attribution attribution(callers);
     NoteCrash crash{static_cast<std::uint64_t>(signal), info->si_code > 0 ? addressOf(info->si_addr) : 0, {}};
-    if (signal == SIGSEGV && resolveFault(crash.address))
+    if (signal == SIGSEGV && resolveFault(crash.address, machine))
         return;
 #ifdef __x86_64__
     if (info->si_code == SI_KERNEL) {

@@ -6,6 +6,7 @@
 
 #include "core/program/runtime_calls.h"
 
+#include <csignal>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -58,6 +59,6 @@ inline char* pointerTo(std::uint64_t address) {
 }
 
 /// Each runtime defines it. True where the access was stopped on purpose, and may now be tried again.
-bool resolveFault(std::uint64_t address);
+bool resolveFault(std::uint64_t address, mcontext_t& machine);
 
 } // namespace kp::runtime

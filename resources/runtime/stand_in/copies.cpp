@@ -140,13 +140,14 @@ Work copyWork(const Copy& copy) {
     checkCopy(copy, CopyRole::Trial);
     return {cudaGraphNodeTypeMemcpy, [copy](const Work& /*work*/, Stream& stream) {
                 const CopyEnds ends = copyNow(copy, CopyRole::Listed);
-                const Range written = spanOf(copy.target, copy.extent);
+
                 if (isInProgram(ends.target) ||
                     (ends.source != MemoryKind::Device && ends.target == MemoryKind::Pinned)) {
                     releaseUpTo(stream.clock); // Such a copy has ended when its call returns.
                     flushPrinted();
-                } else if (!isEmpty(copy.extent) && written.bytes == copy.extent.width) {
-                    holdBack(written, stream);
+                } else if (copy.extent.width > 0 && copy.extent.height == 1 && copy.extent.depth == 1) {
+                    holdBack(spanOf(copy.target, copy.extent), Use::Written, stream);
+                    holdBack(spanOf(copy.source, copy.extent), Use::Read, stream);
                 }
             }};
 }

@@ -47,7 +47,7 @@ void runLaunch(const Work& work, Stream& stream) {
     noteFault(static_cast<cudaError_t>(launched.fault));
     std::size_t at = sizeof launched;
     for (std::uint64_t range = 0; range < launched.writtenRanges; ++range, at += sizeof(Range))
-        holdBack(answer.read<Range>(at), stream);
+        holdBack(answer.read<Range>(at), Use::Written, stream);
     only<Printed>().text.append(answer.payload, at);
 }
 

@@ -93,7 +93,7 @@ Answer startServer() {
     close(answer.descriptor);
     madvise(start, sharedMemoryBytes, MADV_DONTDUMP);
     sharedStart = addressOf(start);
-    setAccess({sharedStart, stagingBytes}, true);
+    setAccess({sharedStart, stagingBytes}, PROT_READ | PROT_WRITE);
     return answer;
 }
 
@@ -105,10 +105,9 @@ bool isSharedMemory(std::uint64_t address) {
     return sharedStart != 0 && address - sharedStart < sharedMemoryBytes;
 }
 
-void setAccess(Range range, bool isOpen) {
+void setAccess(Range range, int protection) {
     const std::uint64_t start = range.address - range.address % static_cast<std::uint64_t>(getpagesize());
-    if (mprotect(pointerTo(start), range.address + range.bytes - start, isOpen ? PROT_READ | PROT_WRITE : PROT_NONE) !=
-        0)
+    if (mprotect(pointerTo(start), range.address + range.bytes - start, protection) != 0)
         refuse("more pieces of pinned and managed memory than the system's vm.max_map_count allows");
 }
 
@@ -117,7 +116,7 @@ void* allocate(MemoryKind kind, std::size_t bytes, std::string_view name) {
         return nullptr;
     const std::uint64_t address = ask(Allocate{kind, {0, bytes}}, name).value;
     if (kind != MemoryKind::Device)
-        setAccess({address, bytes}, true);
+        setAccess({address, bytes}, PROT_READ | PROT_WRITE);
     return pointerTo(address);
 }
 
@@ -126,7 +125,7 @@ void release(MemoryKind kind, void* pointer) {
         return;
     if (const std::uint64_t bytes = ask(Free{kind, addressOf(pointer)}).value; bytes > 0) {
         releaseAll();
-        setAccess({addressOf(pointer), bytes}, false);
+        setAccess({addressOf(pointer), bytes}, PROT_NONE);
         only<HostMemory>().pinned.erase(addressOf(pointer));
         only<HostMemory>().managed.erase(addressOf(pointer));
     }
@@ -150,9 +149,9 @@ void fetchRegisteredMemory() {
 void resetMemory() {
     releaseAll();
     for (const auto& [address, pinned] : only<HostMemory>().pinned)
-        setAccess({address, pinned.first}, false);
+        setAccess({address, pinned.first}, PROT_NONE);
     for (const auto& [address, bytes] : only<HostMemory>().managed)
-        setAccess({address, bytes}, false);
+        setAccess({address, bytes}, PROT_NONE);
     only<HostMemory>() = {};
 }
 

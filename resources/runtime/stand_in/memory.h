@@ -8,8 +8,8 @@ namespace kp::runtime {
 Answer startServer();
 char* stagingMemory();
 bool isSharedMemory(std::uint64_t address);
-/// Opens or closes the pages round a range of shared memory.
-void setAccess(Range range, bool isOpen);
+/// For the pages round a range of shared memory. `protection` is as for mprotect().
+void setAccess(Range range, int protection);
 
 void* allocate(MemoryKind kind, std::size_t bytes, std::string_view name = {});
 void release(MemoryKind kind, void* pointer);

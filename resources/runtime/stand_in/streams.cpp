@@ -28,12 +28,8 @@ struct Streams {
     Handles<cudaStream_t, Stream> others;
     Handles<cudaEvent_t, Event> events;
     std::uint64_t lastId = 0;
+    Clock queued;
 };
-
-void join(Clock& clock, const Clock& other) {
-    for (const auto& [stream, position] : other)
-        clock[stream] = std::max(clock[stream], position);
-}
 
 bool isBlocking(const Stream& stream) {
     return (stream.flags & cudaStreamNonBlocking) == 0;
@@ -111,6 +107,15 @@ void makeWait(Stream& stream, cudaEvent_t handle, unsigned flags) {
 
 } // namespace
 
+void join(Clock& clock, const Clock& other) {
+    for (const auto& [stream, position] : other)
+        clock[stream] = std::max(clock[stream], position);
+}
+
+const Clock& queuedSoFar() {
+    return only<Streams>().queued;
+}
+
 Stream& streamOf(cudaStream_t handle) {
     Streams& streams = only<Streams>();
     if (handle == nullptr)
@@ -136,7 +141,7 @@ void perform(const Work& work, Stream& stream) {
     if (hasFaulted())
         return;
     orderWithLegacy(stream);
-    ++stream.clock[stream.id];
+    only<Streams>().queued[stream.id] = ++stream.clock[stream.id];
     const Attribution attribution(work.callers);
     work.run(work, stream);
 }
@@ -327,6 +332,9 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
         };
         throwAnyFault();
         given(milliseconds) = std::chrono::duration<float, std::milli>(timeOf(end) - timeOf(start)).count();
+        // A GPU may well have got there, so the call does not fail.
+        if (!wasAwaited(eventOf(end).clock))
+            tell(NoteEarlyTime{});
     });
 }
 

@@ -13,6 +13,11 @@ struct Stream;
 /// For each stream, how many pieces of its work come before some moment.
 using Clock = std::map<std::uint64_t, std::uint64_t>;
 
+/// Makes `clock` the later of the two, for each stream.
+void join(Clock& clock, const Clock& other);
+/// Of all streams, the destroyed ones too.
+const Clock& queuedSoFar();
+
 /// One thing that a stream or a graph's node does.
 struct Work {
     cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
@@ -67,11 +72,13 @@ void addCaptured(Stream& stream, Work work);
 void forbidDuringCapture();
 [[noreturn]] void invalidate(Capture& capture, cudaError_t error, const char* explanation);
 
-// In pending_writes.cpp. The host must not touch what a stream's work writes until it has waited for that work.
+// In pending_work.cpp. Until the host has waited for a stream's work, it must not touch what that work writes, nor
+// change what it reads.
 
-void holdBack(Range written, const Stream& stream);
+void holdBack(Range range, Use use, const Stream& stream);
 void releaseUpTo(const Clock& clock);
 void releaseAll();
+bool wasAwaited(const Clock& clock);
 
 // In launches.cpp.
 

@@ -164,7 +164,7 @@ __attribute__((constructor(102))) void startWatching() {
 
 } // namespace
 
-bool resolveFault(std::uint64_t /*address*/) {
+bool resolveFault(std::uint64_t /*address*/, mcontext_t& /*machine*/) {
     return false;
 }
 

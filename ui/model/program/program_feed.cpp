@@ -21,6 +21,11 @@ ProgramEvents ProgramFeed::events() {
                     m_batch.steps.push_back(step);
                     m_batch.launch.reset();
                 },
+            .onFindings =
+                [this](const std::vector<Finding>& findings) {
+                    const std::scoped_lock lock(m_mutex);
+                    m_batch.findings = findings;
+                },
             .onProgress =
                 [this](const ProgramLaunch& launch, double fraction) {
                     const std::scoped_lock lock(m_mutex);

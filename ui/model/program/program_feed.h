@@ -27,6 +27,7 @@ public:
         std::vector<Utterance> transcript;
         std::vector<Diagnostic> diagnostics;
         std::vector<ProgramStep> steps;
+        std::vector<Finding> findings; ///< All so far, if there is a new one.
         bool hasStarted = false;
         std::optional<LaunchInHand> launch;
     };

@@ -188,6 +188,8 @@ void ProgramSession::takeNews() {
     }
     for (const Utterance& each : news.transcript)
         Q_EMIT said(each);
+    if (m_run && !news.findings.empty())
+        m_run->findings = std::move(news.findings);
     if (m_run && !news.steps.empty()) {
         for (ProgramStep& step : news.steps) {
             m_run->launchCount += std::holds_alternative<ProgramLaunch>(step) ? 1 : 0;
