@@ -126,11 +126,15 @@ bool FileCommands::openLaunch(const fs::path& project, Tone tone, const QString&
         return false;
     std::vector<Choice> choices;
     if (!m_workspace.source().isUntitled()) {
-        const auto goBack = [this, file = m_workspace.mainFile(), arguments = m_workspace.project().program.arguments] {
+        const auto goBack = [this, file = m_workspace.mainFile(), former = m_workspace.project()] {
             if (!mayDiscardWorkspace() || !attempt([&] { m_workspace.open(file); }))
                 return m_messages.show();
             m_workspace.chooseProgram();
-            m_workspace.editProject([&](Project& opened) { opened.program.arguments = arguments; });
+            m_workspace.editProject([&](Project& opened) {
+                opened.program = former.program;
+                opened.build = former.build;
+                opened.targets = former.targets;
+            });
         };
         choices.push_back({tr("Back to the program"), goBack});
     }

@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
     if (errand == "flood")
         for (int line = 0; line < 600000; ++line) printf("line %d\n", line);
     if (errand == "spin") {
-        printf("%d\n", getpid());
+        printf("%d\n", getpid()), cudaMemset(data, 0, 999);
         spin<<<2, 1>>>(data);
         cudaDeviceSynchronize();
     }
@@ -250,6 +250,7 @@ private Q_SLOTS:
         const int process = std::stoi(programOutput(*user));
         press(user->widget("Progress"), "Stop");
         QCOMPARE(user->reading("Program verdict"), "Stopped.");
+        KP_CONTAINS(cellText(user->window(), "Program problems", 0, 0), "999 bytes");
         QTRY_VERIFY_WITH_TIMEOUT(::kill(process, 0) != 0, patienceMilliseconds);
         runErrand(*user, "");
         QCOMPARE(programOutput(*user), "Last 38\n");
@@ -305,7 +306,8 @@ private Q_SLOTS:
         QCOMPARE(programTab(user), "Problems");
         KP_CONTAINS(cellText(user.window(), "Program problems", 0, 0), "answer");
         QVERIFY(user.widget("Trust this folder").isHidden());
-        user.fill("Other sources", QString::fromStdString(sandbox.write("b.cu", "int answer() { return 42; }\n")));
+        answerDialogs({QString::fromStdString(sandbox.write("b.cu", "int answer() { return 42; }\n"))});
+        press(user.window(), "Add a source…");
         user.keys("F5");
         QCOMPARE(user.reading("Program verdict"), "Exited with status 42.");
     }

@@ -6,6 +6,7 @@
 #include "ui/kit/theme/icons.h"
 #include "ui/kit/widgets/controls.h"
 #include "ui/kit/widgets/expression_field.h"
+#include "ui/kit/widgets/file_dialogs.h"
 #include "ui/kit/widgets/form_row.h"
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/surface.h"
@@ -41,7 +42,8 @@ ProgramForm::ProgramForm(Workspace& workspace, const ProgramSession& program, co
       m_arguments(new ExpressionField(tr("Program arguments"))),
       m_argumentsRow(new FormRow(tr("Arguments"), m_arguments)), m_model(makeChooser(tr("Simulated GPU"), 8)),
       m_modelRow(new FormRow(tr("Simulated GPU"), m_model)),
-      m_sources(new LineListEdit(tr("Other sources"), tr("Such as kernels.cu, one a line"))), m_trustIcon(new IconView),
+      m_sources(new LineListEdit(tr("Other sources"), tr("Such as kernels.cu, one a line"))),
+      m_addSource(makeButton(tr("Add a source…"))), m_trustIcon(new IconView),
       m_trustTitle(new Label({}, TextRole::Strong)), m_trustText(new Label({}, TextRole::Caption, Tone::Muted)),
       m_trust(makeButton(tr("Trust this folder"))) {
     m_arguments->setBlankMeaning(tr("none"));
@@ -62,6 +64,11 @@ ProgramForm::ProgramForm(Workspace& workspace, const ProgramSession& program, co
             for (const std::string& each : m_sources->items())
                 project.program.otherSources.push_back(absolutePath(project.folder / each));
         });
+    });
+    connect(m_addSource, &QPushButton::clicked, this, [this] {
+        const FileKind sources{tr("Sources"), {"cu", "cpp", "cc", "cxx", "c"}};
+        if (const auto file = chooseFileToOpen(this, m_workspace.project().folder, sources))
+            m_workspace.editProject([&](Project& project) { project.program.otherSources.push_back(*file); });
     });
     connect(m_model, &QComboBox::activated, this, [this] {
         const std::string chosen = m_model->currentData().toString().toStdString();
@@ -86,9 +93,10 @@ void ProgramForm::layOut() {
 
     QBoxLayout* column = makeColumn(this, 6, {space::large, space::tiny, space::large, space::medium});
     for (QWidget* each : std::initializer_list<QWidget*>{makeSectionTitle(tr("Run")), m_argumentsRow, m_modelRow,
-                                                         makeSectionTitle(tr("Other sources")), m_sources,
-                                                         makeSectionTitle(tr("Rights"))})
+                                                         makeSectionTitle(tr("Other sources")), m_sources})
         column->addWidget(each);
+    column->addWidget(m_addSource, 0, Qt::AlignLeft);
+    column->addWidget(makeSectionTitle(tr("Rights")));
     column->addLayout(title);
     column->addWidget(m_trustText->wrapped());
     column->addSpacing(2);

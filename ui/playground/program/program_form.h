@@ -41,6 +41,7 @@ private:
     QComboBox* m_model;
     FormRow* m_modelRow;
     LineListEdit* m_sources;
+    QPushButton* m_addSource;
     IconView* m_trustIcon;
     Label* m_trustTitle;
     Label* m_trustText;
