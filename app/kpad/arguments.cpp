@@ -103,6 +103,7 @@ void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
         ->type_name("DEVICE");
     addSettings(app, launch, OptionGroup::Launch);
     addRepeatable(app, "--save", run.saves, "NAME=FILE", "Save a buffer as .npy, .csv, .png or .bin");
+    app.add_flag("--save-anyway", run.savesAnyway, "Let --save replace a file even after a finding or a wrong result");
     addOptional(app, "--seed", launch.seed, "N", "Seed of the random buffers");
     addOptional(app, "--timeout", launch.timeoutSeconds, "SECONDS", "Stop a launch after this long; 10 by default");
     addOptional(app, "--jit-level", launch.jitLevel, "0-4", "The driver's optimisation level for a PTX build");

@@ -66,6 +66,7 @@ struct LaunchCommand {
     SimulatorArguments simulator;
     std::string device = "auto";
     Words saves;
+    bool savesAnyway = false;
 };
 
 struct RunCommand : LaunchCommand {

@@ -74,10 +74,19 @@ std::vector<Save> parseSaves(const Words& texts, const LaunchPlan& plan) {
     return saves;
 }
 
-void saveBuffers(RunFlow& runs, std::span<const Save> saves, Report& report) {
+void saveBuffers(RunFlow& runs, const Run& run, std::span<const Save> saves, bool isForced, Report& report) {
+    const bool mayReplace = isForced || (run.verdict() != RunVerdict::Failed && run.verdict() != RunVerdict::Wrong);
     for (const Save& save : saves) {
-        if (const std::string remark = runs.saveBuffer(save.buffer, save.file); !remark.empty())
-            reportWarning(fmt::format("{}: {}", save.file.filename().string(), remark), report);
+        const std::string name = save.file.filename().string();
+        if (!run.hasBuffers)
+            reportWarning(fmt::format("{} was not written, because the kernel did not finish.", name), report);
+        else if (std::error_code ignored; !mayReplace && fs::exists(save.file, ignored))
+            reportWarning(
+                fmt::format("{} was kept as it is, because this run is not right. To replace it, add --save-anyway.",
+                            name),
+                report);
+        else if (const std::string remark = runs.saveBuffer(save.buffer, save.file); !remark.empty())
+            reportWarning(fmt::format("{}: {}", name, remark), report);
     }
 }
 

@@ -39,6 +39,7 @@ struct Save {
 /// Throws Error for what could not be saved, so that no run is wasted.
 std::vector<Save> parseSaves(const Words& texts, const LaunchPlan& plan);
 /// From the last launch.
-void saveBuffers(RunFlow& runs, std::span<const Save> saves, Report& report);
+/// A run that failed or was wrong replaces no file, unless `isForced`.
+void saveBuffers(RunFlow& runs, const Run& run, std::span<const Save> saves, bool isForced, Report& report);
 
 } // namespace kp::cli

@@ -116,10 +116,9 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
     events.onChecked = [&](const Run& run) {
         progress.reset();
         reportLaunch(run.result, report);
-        if (run.hasBuffers) {
+        if (run.hasBuffers)
             previewWrittenBuffers(step.runs, run.plan(), run.result, report);
-            saveBuffers(step.runs, saves, report);
-        }
+        saveBuffers(step.runs, run, saves, command.savesAnyway, report);
         if (run.comparedWith)
             reportReference(*run.comparedWith, report);
         reportGuesses(run, report);

@@ -88,13 +88,14 @@ void saveWinner(const TuneCommand& command, LaunchStep& step, const TuneRequest&
     if (command.saves.empty())
         return;
     std::vector<Save> saves;
-    kp::execute({step.builds, step.runs},
-                {.input = input,
-                 .device = request.device,
-                 .simulation = {.threads = step.simulation.threads},
-                 .reference = nullptr},
-                {.onPlanned = [&](const Run& run) { saves = parseSaves(command.saves, run.plan()); }});
-    saveBuffers(step.runs, saves, report);
+    const Run winner =
+        kp::execute({step.builds, step.runs},
+                    {.input = input,
+                     .device = request.device,
+                     .simulation = {.threads = step.simulation.threads},
+                     .reference = nullptr},
+                    {.onPlanned = [&](const Run& run) { saves = parseSaves(command.saves, run.plan()); }});
+    saveBuffers(step.runs, winner, saves, command.savesAnyway, report);
 }
 
 } // namespace

@@ -8,13 +8,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <random>
 
 namespace kp {
 namespace {
-
-constexpr std::string_view temporaryPrefix = ".kernelpad-";
-constexpr std::string_view temporarySuffix = ".tmp";
 
 bool meansAbsent(int error) {
     return error == ENOENT || error == ENOTDIR || error == ENAMETOOLONG || error == ELOOP;
@@ -101,69 +97,6 @@ Bytes OpenFile::readAll(std::uint64_t limitBytes) const {
     Bytes contents(m_bytes);
     read(0, contents);
     return contents;
-}
-
-template <typename Action>
-void AtomicFile::reportingFailure(Action action) {
-    try {
-        action();
-    } catch (const std::system_error& failure) {
-        const bool isPathWrong = meansAbsent(failure.code().value()) || failure.code().value() == EISDIR;
-        throw Error(isPathWrong ? ErrorKind::BadInput : ErrorKind::System,
-                    fmt::format("Cannot write {}: {}.", m_target.string(), failure.code().message()));
-    }
-}
-
-AtomicFile::AtomicFile(const fs::path& target, FileRole role) : m_target(target), m_role(role) {
-    reportingFailure([&] {
-        struct stat existing {};
-        const bool isReplacing = role == FileRole::Document && ::stat(target.c_str(), &existing) == 0;
-        if (isReplacing) {
-            if (!S_ISREG(existing.st_mode))
-                throw badInput("Cannot write {}: it is not a regular file.", target.string());
-            if (::access(target.c_str(), W_OK) != 0)
-                throwErrno();
-            m_target = fs::canonical(target);
-        }
-        std::random_device random;
-        const auto temporary = m_target.parent_path() /
-                               fmt::format("{}{:08x}{:08x}{}", temporaryPrefix, random(), random(), temporarySuffix);
-        m_file = FileDescriptor(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-        if (!m_file)
-            throwErrno();
-        m_temporary = temporary;
-        if (isReplacing) // Some file systems have no modes; the contents matter more.
-            ::fchmod(m_file.get(), existing.st_mode & 07777U);
-    });
-}
-
-AtomicFile::~AtomicFile() {
-    if (!m_temporary.empty())
-        ::unlink(m_temporary.c_str());
-}
-
-void AtomicFile::write(ByteView bytes) {
-    reportingFailure([&] { m_file.writeAll(bytes); });
-}
-
-void AtomicFile::commit() {
-    reportingFailure([&] {
-        if (m_role == FileRole::Document && ::fsync(m_file.get()) != 0 && errno != EINVAL)
-            throwErrno();
-        if (::close(m_file.release()) != 0 || ::rename(m_temporary.c_str(), m_target.c_str()) != 0)
-            throwErrno();
-        m_temporary.clear();
-    });
-}
-
-bool AtomicFile::isTemporaryName(std::string_view name) {
-    return name.starts_with(temporaryPrefix) && name.ends_with(temporarySuffix);
-}
-
-void writeFileAtomically(const fs::path& target, ByteView bytes, FileRole role) {
-    AtomicFile file(target, role);
-    file.write(bytes);
-    file.commit();
 }
 
 std::optional<FileStatus> regularFileStatus(const fs::path& path) {

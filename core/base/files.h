@@ -4,6 +4,7 @@
 #include "core/base/file_descriptor.h"
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -38,13 +39,15 @@ private:
 };
 
 enum class FileRole {
-    /// Someone's work: follow a link, keep permissions, respect write protection, and flush before the rename.
+    /// Someone's work: keep its links, owner and permissions, respect write protection, flush before the rename, and
+    /// leave nothing behind on Ctrl-C.
     Document,
     /// Can be made again and carries its own checksum, so none of that is needed.
     Disposable,
 };
 
 /// Writes beside the target and renames, so that readers see the old file or the new one and never a part.
+/// Where a rename would part a document from its hard links, owner or attributes, the whole copy is written over it.
 /// Without commit() the target stays as it was. Failures throw Error.
 class AtomicFile {
 public:
@@ -60,13 +63,19 @@ public:
     static bool isTemporaryName(std::string_view name);
 
 private:
+    class SignalDelay;
+
     template <typename Action>
     void reportingFailure(Action action);
+    void giveName();
+    void overwriteFormer();
 
+    std::unique_ptr<SignalDelay> m_delay; ///< Held while the temporary file of a document has a name.
     fs::path m_target;
     fs::path m_temporary;
     FileRole m_role;
     FileDescriptor m_file;
+    FileDescriptor m_former; ///< The document that is being replaced.
 };
 
 void writeFileAtomically(const fs::path& target, ByteView bytes, FileRole role = FileRole::Document);

@@ -150,8 +150,8 @@ private:
 
     Type readStruct(Dwarf_Die entry, std::uint64_t size) {
         std::string name = typeName(entry);
-        if (name == "__half" || name == "__nv_bfloat16")
-            return Type::ofScalar(name == "__half" ? Scalar::F16 : Scalar::BF16, name);
+        if (auto number = Type::ofLibraryFloat(name); number && (size == 0 || size == number->size))
+            return std::move(*number);
         // Only a recorded launch has data beyond a second pointer, and a web of linked types can be vast. A type that
         // links to itself is read twice, since its typedef may have hidden the name that the link goes by.
         const bool isFarEnough = m_structsRead > mostLinkedStructs || std::ranges::count(m_openStructs, entry.addr) > 1;

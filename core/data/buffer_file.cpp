@@ -18,7 +18,7 @@ bool endsIn(const fs::path& file, std::string_view ending) {
 std::string npyCode(Scalar scalar) {
     if (scalar == Scalar::Bool)
         return "'|b1'";
-    const std::size_t size = scalar == Scalar::BF16 ? sizeof(float) : sizeOf(scalar);
+    const std::size_t size = isKnownToNumPy(scalar) ? sizeOf(scalar) : sizeof(float);
     return fmt::format("'{}{}{}'", size == 1 ? '|' : '<',
                        isFloating(scalar) ? 'f' : (isSignedInteger(scalar) ? 'i' : 'u'), size);
 }
@@ -27,7 +27,7 @@ Bytes npyHeader(const BufferSpec& spec) {
     const std::vector<Lane>& lanes = spec.element.lanes;
     std::vector<std::uint64_t> shape = spec.shape;
     std::string type = npyCode(lanes.front().scalar);
-    if (!spec.element.isUniform()) {
+    if (!spec.element.isUniform() && !spec.element.isMinifloats()) {
         std::vector<std::string> fields;
         fields.reserve(lanes.size());
         for (const Lane& lane : lanes)
@@ -55,15 +55,16 @@ Bytes npyHeader(const BufferSpec& spec) {
 }
 
 Bytes toNpyLayout(const ElementType& element, Bytes elements) {
-    if (element.isUniform() && element.lanes.front().scalar != Scalar::BF16)
+    if (element.isUniform() && isKnownToNumPy(element.lanes.front().scalar))
         return elements;
     Bytes packed;
     for (std::size_t start = 0; start < elements.size(); start += element.size) {
         for (const Lane& lane : element.lanes) {
-            if (lane.scalar == Scalar::BF16)
-                appendRaw(packed, std::uint16_t{0});
             const std::uint8_t* scalar = elements.data() + start + lane.offset;
-            packed.insert(packed.end(), scalar, scalar + sizeOf(lane.scalar));
+            if (isKnownToNumPy(lane.scalar))
+                packed.insert(packed.end(), scalar, scalar + sizeOf(lane.scalar));
+            else
+                appendRaw(packed, static_cast<float>(loadScalar(lane.scalar, scalar).toDouble()));
         }
     }
     return packed;
@@ -73,15 +74,23 @@ Bytes toNpyLayout(const ElementType& element, Bytes elements) {
 std::string toCsv(const BufferSpec& spec, std::uint64_t first, ByteView elements) {
     const std::vector<Lane>& lanes = spec.element.lanes;
     const std::uint64_t perRow = lanes.size() == 1 && spec.shape.size() > 1 ? spec.shape.back() : 1;
+    bool startsAsHeader = first == 0 && perRow > 1;
+    for (std::uint64_t index = 0; index < std::min<std::uint64_t>(perRow, elements.size() / spec.element.size);
+         ++index) {
+        startsAsHeader =
+            startsAsHeader &&
+            loadScalar(lanes[0].scalar, &elements[index * spec.element.size + lanes[0].offset]).toWhole() == index;
+    }
     std::string text;
     for (std::size_t lane = 0; first == 0 && lanes.size() > 1 && lane < lanes.size(); ++lane)
         (text += csvCell(lanes[lane].name)) += lane + 1 < lanes.size() ? ',' : '\n';
     for (std::size_t start = 0; start < elements.size(); start += spec.element.size) {
         for (const Lane& lane : lanes) {
             const std::string number = formatScalar(lane.scalar, &elements[start + lane.offset]);
-            // "1,5" alone on each line could be read as a decimal comma.
+            // "1,5" alone on each line could be read as a decimal comma, and a first line of "0,1,2" as a header.
+            const bool isUnclear = perRow == 2 || (first == 0 && startsAsHeader);
             const bool needsPoint =
-                perRow == 2 && isFloating(lane.scalar) && number.find_first_of(".en") == std::string::npos;
+                isUnclear && isFloating(lane.scalar) && number.find_first_of(".en") == std::string::npos;
             (text += number) += needsPoint ? ".0," : ",";
         }
         if (++first % perRow == 0)

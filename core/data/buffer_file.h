@@ -12,7 +12,7 @@ using ElementReader = std::function<Bytes(std::uint64_t first, std::uint64_t cou
 void requireSavable(const BufferSpec& spec, const fs::path& file);
 
 /// Writes `.npy`, `.csv`, `.png` or the raw bytes of `.bin`, atomically. In `.npy` a vector type adds a last
-/// dimension, another struct becomes a record, and bfloat16, which NumPy lacks, widens exactly to float32.
+/// dimension, another struct becomes a record, and the floats that NumPy lacks widen exactly to float32.
 /// Gives a remark for the user where a picture could not keep the values, and otherwise nothing.
 std::string saveBuffer(const BufferSpec& spec, const ElementReader& read, const fs::path& file);
 

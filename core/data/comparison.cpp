@@ -9,42 +9,9 @@
 namespace kp {
 namespace {
 
-/// Room for a long sum taken in another order, which for the short types is a few steps of their precision.
-double usualRelativeTolerance(Scalar scalar) {
-    if (!isFloating(scalar))
-        return 0;
-    return std::array{4e-3, 3e-2, 1e-4, 1e-10}.at(static_cast<std::size_t>(scalar) -
-                                                  static_cast<std::size_t>(Scalar::F16));
-}
-
-/// Where terms cancel, the error is that of the terms and not of the result. So the absolute tolerance follows the
-/// typical size of the values: their median, which a few huge ones do not inflate.
-Allowance allowanceFor(const BufferSpec& spec, const Lane& lane, ByteView expected, const Tolerance& tolerance) {
-    constexpr std::uint64_t sampleSize = 1021;
-    const std::uint64_t step = (spec.elementCount() / sampleSize) | 1U;
-    std::vector<double> sample((spec.elementCount() + step - 1) / step);
-    loadLane(expected.data(), step * spec.element.size, lane, sample);
-    std::erase_if(sample, [](double value) { return value == 0 || !std::isfinite(value); });
-    for (double& value : sample)
-        value = std::abs(value);
-    std::sort(sample.begin(), sample.end());
-
-    const double usual = usualRelativeTolerance(lane.scalar);
-    Allowance allowance{tolerance.relative.value_or(usual)};
-    const double typical = sample.empty() ? 0 : sample[(sample.size() - 1) / 2];
-    allowance.absolute = tolerance.absolute.value_or(isFloating(lane.scalar) ? allowance.relative * typical : 0);
-    const bool areWhole = std::ranges::all_of(sample, [](double value) { return value == std::trunc(value); });
-    // In a large float, a sum of fractions is whole merely for want of digits.
-    constexpr int spareBits = 3;
-    if (isFloating(lane.scalar) && !tolerance.relative && !tolerance.absolute && areWhole &&
-        typical < std::ldexp(1, precisionOf(lane.scalar) - spareBits))
-        allowance.wholeBelow = std::ldexp(1, precisionOf(lane.scalar) - spareBits + 1);
-    return allowance;
-}
-
 /// A double cannot tell two long integers apart.
 bool isComparedByBits(const Lane& lane, const Allowance& allowance) {
-    return !isFloating(lane.scalar) && sizeOf(lane.scalar) >= 8 && allowance.relative == 0 && allowance.absolute == 0;
+    return !isFloating(lane.scalar) && sizeOf(lane.scalar) >= 8 && allowance.isExact();
 }
 
 /// The largest error, where every value is finite and plainly within its allowance. Most results are right, and this
@@ -58,7 +25,7 @@ std::optional<double> screen(const ElementType& element, std::span<const Allowan
     std::array<double, blockElements> wanted{};
     double largest = 0;
     for (std::size_t lane = 0; lane < element.lanes.size(); ++lane) {
-        const Allowance allowance = allowances[lane];
+        const Allowance& allowance = allowances[lane];
         if (isComparedByBits(element.lanes[lane], allowance))
             return std::nullopt;
         for (std::size_t start = 0; start < actual.size(); start += blockElements * element.size) {
@@ -76,10 +43,28 @@ std::optional<double> screen(const ElementType& element, std::span<const Allowan
     return largest;
 }
 
+std::uint64_t valueOfBits(const std::uint8_t* element, const BitField& field) {
+    UInt128 bits = 0;
+    std::memcpy(&bits, element + field.firstBit / 8,
+                std::min<std::size_t>(sizeof bits, (field.firstBit % 8 + field.width + 7) / 8));
+    return static_cast<std::uint64_t>((bits >> (field.firstBit % 8)) &
+                                      ((UInt128{1} << std::min(field.width, 64U)) - 1));
+}
+
+bool areAllNaN(const ElementType& element, ByteView values) {
+    for (std::size_t start = 0; start < values.size(); start += element.size) {
+        for (const Lane& lane : element.lanes) {
+            if (!std::isnan(loadScalar(lane.scalar, &values[start + lane.offset]).toDouble()))
+                return false;
+        }
+    }
+    return !values.empty();
+}
+
 class Comparer {
 public:
-    Comparer(const BufferSpec& spec, const ByteReader& before, BufferCheck& check)
-        : m_spec(spec), m_before(before), m_check(check) {}
+    Comparer(const BufferSpec& spec, std::span<const BitField> bitFields, const ByteReader& before, BufferCheck& check)
+        : m_spec(spec), m_bitFields(bitFields), m_before(before), m_check(check) {}
 
     void compare(std::uint64_t first, ByteView actual, ByteView expected) {
         const std::uint64_t size = m_spec.element.size;
@@ -87,6 +72,8 @@ public:
         m_hasWrong = false;
         for (std::size_t lane = 0; lane < m_spec.element.lanes.size(); ++lane)
             compareLane(first, lane, actual, expected);
+        for (const BitField& field : m_bitFields)
+            compareBitField(first, field, actual, expected);
         if (!m_hasWrong)
             return;
         m_former.resize(actual.size());
@@ -139,7 +126,25 @@ private:
         }
     }
 
+    void compareBitField(std::uint64_t first, const BitField& field, ByteView actual, ByteView expected) {
+        for (std::size_t index = 0; index < m_isWrong.size(); ++index) {
+            const std::uint64_t own = valueOfBits(&actual[index * m_spec.element.size], field);
+            const std::uint64_t wanted = valueOfBits(&expected[index * m_spec.element.size], field);
+            if (own == wanted)
+                continue;
+            m_isWrong[index] = m_hasWrong = true;
+            if (m_check.first && m_check.first->element <= first + index)
+                continue;
+            const std::string place = fmt::format("{}[{}].{}", m_spec.name,
+                                                  fmt::join(indicesOf(first + index, m_spec.shape), ", "), field.name);
+            m_check.first = {first + index, place, std::to_string(own), std::to_string(wanted), 1};
+            if (!m_check.worst)
+                m_check.worst = m_check.first;
+        }
+    }
+
     const BufferSpec& m_spec;
+    std::span<const BitField> m_bitFields;
     const ByteReader& m_before;
     BufferCheck& m_check;
     std::vector<double> m_actual;
@@ -152,13 +157,6 @@ private:
 };
 
 } // namespace
-
-bool Allowance::accepts(double actual, double expected) const {
-    const double error = std::abs(actual - expected);
-    if (!std::isfinite(error))
-        return actual == expected || (std::isnan(actual) && std::isnan(expected));
-    return error <= absolute + relative * std::abs(expected) && (error < 0.5 || std::abs(expected) >= wholeBelow);
-}
 
 std::string BufferCheck::describe() const {
     if (!problem.empty())
@@ -185,17 +183,31 @@ std::string BufferCheck::describe() const {
 }
 
 BufferCheck compareBuffer(const BufferSpec& spec, const ByteReader& actual, const ByteReader& before, ByteView expected,
-                          const Tolerance& tolerance, const std::stop_token& stop) {
-    BufferCheck check{.name = spec.name, .elements = spec.elementCount()};
-    for (const Lane& lane : spec.element.lanes)
-        check.allowances.push_back(allowanceFor(spec, lane, expected, tolerance));
-    Comparer comparer(spec, before, check);
+                          const ComparisonRules& rules, const std::stop_token& stop) {
+    // A step of a minifloat is large, and another order of operations tips few values over to the next.
+    if (spec.element.isMinifloats() && rules.tolerance.isDefault()) {
+        BufferCheck exact =
+            compareBuffer(spec, actual, before, expected, {{0, 0}, rules.wasWritten, rules.hasBitFields}, stop);
+        if (exact.differing == 0 || exact.differing > std::max<std::uint64_t>(1, exact.elements / 4))
+            return exact;
+    }
+    BufferCheck check{.name = spec.name,
+                      .elements = spec.elementCount(),
+                      .wasWritten = rules.wasWritten,
+                      .isAllNaN = areAllNaN(spec.element, expected)};
+    const auto bitFields =
+        std::span(spec.element.bitFields).first(rules.hasBitFields ? spec.element.bitFields.size() : 0);
+    Comparer comparer(spec, bitFields, before, check);
     const std::uint64_t size = spec.element.size;
     const std::uint64_t run = std::max<std::uint64_t>(1, (256U << 10U) / size);
     Bytes part;
     forEachBatch(spec.elementCount(), size, stop, [&](std::uint64_t first, std::uint64_t count) {
         part.resize(count * size);
         actual(first * size, part);
+        if (std::memcmp(part.data(), &expected[first * size], part.size()) == 0)
+            return;
+        for (const Lane& lane : std::span(spec.element.lanes).subspan(check.allowances.size()))
+            check.allowances.push_back(allowanceFor(spec, lane, expected, rules.tolerance, rules.wasWritten));
         const auto partOf = [&](ByteView whole, std::uint64_t index) {
             return whole.subspan(index * run * size, std::min(run, count - index * run) * size);
         };
@@ -208,10 +220,11 @@ BufferCheck compareBuffer(const BufferSpec& spec, const ByteReader& actual, cons
         });
         for (std::uint64_t index = 0; index < errors.size(); ++index) {
             check.largestError = std::max(check.largestError, errors[index].value_or(0));
-            if (!errors[index])
+            if (!errors[index] || !bitFields.empty())
                 comparer.compare(first + index * run, partOf(part, index), partOf(wanted, index));
         }
     });
+    check.allowances.resize(spec.element.lanes.size());
     return check;
 }
 

@@ -1,30 +1,12 @@
 #pragma once
 
 #include "core/base/members.h"
+#include "core/data/tolerance.h"
 #include "core/data/value_source.h"
 
 #include <stop_token>
 
 namespace kp {
-
-/// A value is right when it is within `absolute + relative * |expected|`. What is not given suits the type.
-struct Tolerance {
-    std::optional<double> relative;
-    std::optional<double> absolute;
-};
-KP_MEMBERS(Tolerance, relative, absolute)
-
-/// What one lane of a buffer is held to.
-struct Allowance {
-    double relative = 0;
-    double absolute = 0;
-    /// The expected values are whole numbers that the type holds exactly, so a neighbour's value is never near enough.
-    double wholeBelow = 0;
-
-    /// Two NaNs agree, and so do two infinities of one sign.
-    bool accepts(double actual, double expected) const;
-};
-KP_MEMBERS(Allowance, relative, absolute, wholeBelow)
 
 struct Mismatch {
     std::uint64_t element = 0;
@@ -48,16 +30,24 @@ struct BufferCheck {
     double largestError = 0;           ///< Among the finite ones, right or wrong.
     std::vector<Allowance> allowances; ///< For each lane.
     std::string problem;               ///< Why it could not be compared.
+    bool isAllNaN = false;             ///< What is expected, and so no proof of anything.
+    bool isAdvisory = false;           ///< It differs from advisory values, and not beyond their limit.
 
     bool isRight() const { return differing == 0 && problem.empty(); }
     /// One or two sentences.
     std::string describe() const;
 };
 KP_MEMBERS(BufferCheck, buffer, name, against, elements, differing, untouched, wasWritten, first, worst, largestError,
-           allowances, problem)
+           allowances, problem, isAllNaN, isAdvisory)
 
-/// Fills all but `buffer`, `against` and `wasWritten`. Throws Error when asked to stop.
+struct ComparisonRules {
+    Tolerance tolerance;
+    bool wasWritten = true;
+    bool hasBitFields = false; ///< The expected values come from a kernel or from raw bytes.
+};
+
+/// Fills all but `buffer`, `against` and `isAdvisory`. Throws Error when asked to stop.
 BufferCheck compareBuffer(const BufferSpec& spec, const ByteReader& actual, const ByteReader& before, ByteView expected,
-                          const Tolerance& tolerance, const std::stop_token& stop);
+                          const ComparisonRules& rules, const std::stop_token& stop);
 
 } // namespace kp

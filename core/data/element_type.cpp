@@ -22,9 +22,12 @@ void addLanes(ElementType& element, const Type& type, const std::string& name, s
             addLanes(element, type.element(), fmt::format("{}[{}]", name, index), offset + index * type.element().size);
     } else if (type.kind == TypeKind::Struct) {
         for (const Member& member : type.members) {
+            std::string path = name.empty() ? member.name : name + '.' + member.name;
             if (member.bitWidth == 0)
-                addLanes(element, member.type, name.empty() ? member.name : name + '.' + member.name,
-                         offset + member.offset);
+                addLanes(element, member.type, path, offset + member.offset);
+            else if (element.bitFields.size() < limits::elementScalars)
+                element.bitFields.push_back(
+                    {std::move(path), (offset + member.offset) * 8 + member.bitOffset, member.bitWidth});
         }
     }
 }
@@ -61,6 +64,10 @@ void ElementType::append(std::string laneName, Scalar scalar) {
 
 bool ElementType::hasFloats() const {
     return std::any_of(lanes.begin(), lanes.end(), [](const Lane& lane) { return isFloating(lane.scalar); });
+}
+
+bool ElementType::isMinifloats() const {
+    return std::ranges::all_of(lanes, isMinifloat, &Lane::scalar);
 }
 
 bool ElementType::isUniform() const {

@@ -15,11 +15,22 @@ struct Lane {
 };
 KP_MEMBERS(Lane, name, offset, scalar)
 
+/// It is left at zero by all but raw bytes, and compared with those alone.
+struct BitField {
+    std::string name;
+    std::uint64_t firstBit = 0;
+    unsigned width = 0;
+
+    bool operator==(const BitField&) const = default;
+};
+KP_MEMBERS(BitField, name, firstBit, width)
+
 /// What a buffer holds, flattened: a float has one lane and a float4 four. Other bytes are padding, and zero.
 struct ElementType {
     std::string name; ///< "float4".
     std::uint64_t size = 1;
     std::vector<Lane> lanes;
+    std::vector<BitField> bitFields;
 
     /// The element of a buffer that a pointer to `type` points to. `void` gives bytes.
     /// Throws Error past the limit on lanes.
@@ -32,11 +43,12 @@ struct ElementType {
     void append(std::string laneName, Scalar scalar);
 
     bool hasFloats() const;
+    bool isMinifloats() const;
 
     /// True when the element is nothing but scalars of one type, side by side.
     bool isUniform() const;
     bool operator==(const ElementType&) const = default;
 };
-KP_MEMBERS(ElementType, name, size, lanes)
+KP_MEMBERS(ElementType, name, size, lanes, bitFields)
 
 } // namespace kp

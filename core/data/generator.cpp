@@ -81,7 +81,7 @@ void fillColumn(const BufferSpec& spec, const Column& column) {
     } else if (!isFloating(column.scalar)) {
         return; // The integers of a mixed struct stay zero.
     } else if (spec.fill == Fill::Uniform) {
-        const int precision = precisionOf(column.scalar);
+        const int precision = std::min(precisionOf(column.scalar), -std::ilogb(smallestAboveZero(column.scalar)));
         column.fill([=](std::uint64_t index) { return unitFraction(randomBits(seed, index), precision); });
     } else {
         column.fill([=](std::uint64_t index) { return normalValue(seed, index); });

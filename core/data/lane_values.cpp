@@ -22,9 +22,21 @@ void loadShortFloats(const std::uint8_t* source, std::uint64_t stride, std::span
         values[index] = table[loadRaw<std::uint16_t>(source + index * stride)];
 }
 
+void loadMinifloats(Scalar scalar, const std::uint8_t* source, std::uint64_t stride, std::span<double> values) {
+    std::array<std::optional<double>, UINT8_MAX + 1> known;
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        std::optional<double>& value = known[source[index * stride]];
+        if (!value)
+            value = loadScalar(scalar, source + index * stride).toDouble();
+        values[index] = *value;
+    }
+}
+
 } // namespace
 
 void loadLane(const std::uint8_t* elements, std::uint64_t stride, const Lane& lane, std::span<double> values) {
+    if (isMinifloat(lane.scalar))
+        return loadMinifloats(lane.scalar, elements + lane.offset, stride, values);
     // In the order of Scalar.
     constexpr std::array loaders{
         loadAs<std::uint8_t>,          loadAs<std::int8_t>,  loadAs<std::uint8_t>,  loadAs<std::int16_t>,

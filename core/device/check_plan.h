@@ -13,9 +13,11 @@ struct Expectation {
     std::size_t buffer = 0;
     BufferSpec contents; ///< With the buffer's element and count.
     std::string against;
-    bool isAdvisory = false; ///< Other values may be right too, so a difference gives no verdict.
+    bool isAdvisory = false;        ///< Other values may be right too, so a difference gives no verdict.
+    std::optional<Tolerance> limit; ///< Of advisory values: a difference beyond it is wrong after all.
+    bool hasBitFields = false;
 };
-KP_MEMBERS(Expectation, buffer, contents, against, isAdvisory)
+KP_MEMBERS(Expectation, buffer, contents, against, isAdvisory, limit, hasBitFields)
 
 /// What a run's buffers are compared with, with every expression evaluated.
 struct CheckPlan {

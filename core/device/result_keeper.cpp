@@ -48,8 +48,13 @@ CheckOutcome ResultKeeper::check(const CheckPlan& plan, const std::stop_token& s
     std::vector<Computed> computed;
     for (const Expectation& expectation : plan.expectations) {
         computed.push_back(compute(expectation.contents, stop));
-        outcome.checks.push_back(
-            compare(expectation.buffer, computed.back().contents, expectation.against, plan, stop));
+        const auto heldTo = [&](const Tolerance& tolerance) {
+            return compare(expectation.buffer, computed.back().contents, expectation.against, tolerance,
+                           expectation.hasBitFields, stop);
+        };
+        BufferCheck& check = outcome.checks.emplace_back(heldTo(plan.tolerance));
+        check.isAdvisory =
+            expectation.isAdvisory && !check.isRight() && (!expectation.limit || heldTo(*expectation.limit).isRight());
     }
     if (!computed.empty())
         m_computed = std::move(computed);
@@ -77,7 +82,7 @@ void ResultKeeper::compareWithReference(const CheckPlan& plan, CheckOutcome& out
         const Contents& theirs = reference.contents[other - reference.specs.begin()];
         if (own.symbol.empty() ? theirs || m_isWritten[buffer] : theirs && m_isWritten[buffer])
             outcome.checks.push_back(compare(buffer, theirs ? theirs : copyOf(buffer, Moment::Before, stop),
-                                             plan.referenceName, plan, stop));
+                                             plan.referenceName, plan.tolerance, true, stop));
     }
     hasOutput =
         hasOutput || std::ranges::any_of(reference.contents, [](const Contents& each) { return each != nullptr; });
@@ -104,15 +109,15 @@ void ResultKeeper::seekNotFinite(CheckOutcome& outcome, const std::stop_token& s
     }
 }
 
-BufferCheck ResultKeeper::compare(std::size_t buffer, Contents expected, std::string against, const CheckPlan& plan,
-                                  const std::stop_token& stop) {
+BufferCheck ResultKeeper::compare(std::size_t buffer, Contents expected, std::string against,
+                                  const Tolerance& tolerance, bool hasBitFields, const std::stop_token& stop) {
     if (expected->size() != specOf(buffer).bytes())
         throw badInput("{} does not have the size of {}.", against, specOf(buffer).name);
-    BufferCheck check = compareBuffer(specOf(buffer), readerOf(buffer, BufferLayer::After),
-                                      readerOf(buffer, BufferLayer::Before), *expected, plan.tolerance, stop);
+    BufferCheck check =
+        compareBuffer(specOf(buffer), readerOf(buffer, BufferLayer::After), readerOf(buffer, BufferLayer::Before),
+                      *expected, {tolerance, m_isWritten[buffer], hasBitFields}, stop);
     check.buffer = buffer;
     check.against = std::move(against);
-    check.wasWritten = m_isWritten[buffer];
     m_expected[buffer] = std::move(expected);
     return check;
 }

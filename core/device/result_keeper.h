@@ -70,8 +70,8 @@ private:
     ValueSource sourceOf(const BufferView& view);
     Contents copyOf(std::size_t buffer, Moment moment, const std::stop_token& stop);
     Computed compute(const BufferSpec& expected, const std::stop_token& stop);
-    BufferCheck compare(std::size_t buffer, Contents expected, std::string against, const CheckPlan& plan,
-                        const std::stop_token& stop);
+    BufferCheck compare(std::size_t buffer, Contents expected, std::string against, const Tolerance& tolerance,
+                        bool hasBitFields, const std::stop_token& stop);
     void compareWithReference(const CheckPlan& plan, CheckOutcome& outcome, const std::stop_token& stop);
     void seekNotFinite(CheckOutcome& outcome, const std::stop_token& stop);
 

@@ -4,7 +4,9 @@
 #include "core/program/recording_replay.h"
 #include "core/program/recording_setup.h"
 #include "core/program/recording_source.h"
+#include "core/program/recording_sums.h"
 #include "core/project/project_file.h"
+#include "core/ptx/parameter_uses.h"
 
 #include <algorithm>
 #include <cmath>
@@ -36,7 +38,7 @@ Error unfaithful(std::string_view difference) {
 }
 
 bool mayVary(const RecordedOutput& output, Variation variation) {
-    return variation == Variation::Any ||
+    return variation >= Variation::Derived ||
            (variation == Variation::Rounding && (output.hasFloats || output.mayHideFloats));
 }
 
@@ -99,7 +101,7 @@ private:
         if (m_project.build.compiler == CompilerKind::Nvcc)
             m_notes.emplace_back("NVRTC cannot compile the kernel, so the project uses nvcc.");
         const bool hasResults = result.isCompleted && firstFaultOf(result) == nullptr;
-        const RecordedLaunch recorded =
+        RecordedLaunch recorded =
             writeRecordedLaunch(m_launch, reach, m_texels, hasResults && m_code.writesMemory, m_folder);
         Project project = m_project;
         LaunchSetup& setup = project.launches[project.kernel] = recorded.setup;
@@ -107,9 +109,12 @@ private:
         for (const RecordedOutput& output : recorded.outputs)
             setup.check.expected.push_back({output.buffer, output.values});
 
+        for (RecordedOutput& output : recorded.outputs)
+            output.isChanged = output.isChanged || clearFormerResults(project, output, result);
+
         Replay replay({m_builds, m_runs}, project, m_moment, result, m_stop);
         if (hasResults)
-            expect(recorded.outputs, verifyResults(replay, reach, recorded.outputs, result), setup.check);
+            expect(replay, recorded.outputs, verifyResults(replay, reach, recorded.outputs, result), setup.check);
         else
             verifyFault(replay, result);
         if (constexpr double leeway = 20; hasResults && result.simulation) // A check takes several times as long.
@@ -119,6 +124,31 @@ private:
         saveProject(project, m_folder.claim(m_folder.projectFile()));
         m_folder.keep();
         return {m_folder.projectFile(), m_notes};
+    }
+
+    /// An output that an earlier launch has filled would let a kernel pass that writes nothing. So it starts as zeros,
+    /// if the kernel gives the same results from those.
+    bool clearFormerResults(Project& project, const RecordedOutput& output, const RunResult& result) {
+        const std::vector<Parameter>& parameters = m_rebuilt.kernel.parameters;
+        const auto index = static_cast<std::size_t>(std::ranges::find(parameters, output.buffer, &Parameter::name) -
+                                                    parameters.begin());
+        const std::vector<ParameterUse> uses =
+            parameterUsesOf(*std::ranges::find(m_module.functions, m_rebuilt.kernel.symbol, &ptx::Function::name));
+        Project cleared = project;
+        std::vector<NamedText>& arguments = cleared.launches[cleared.kernel].arguments;
+        const std::string* text = findText(arguments, output.buffer);
+        if (index >= uses.size() || !uses[index].isWrittenThrough || text == nullptr || output.values.empty() ||
+            !text->ends_with(output.values))
+            return false;
+        setText(arguments, output.buffer, replaceAll(*text, output.values, fmt::format("zeros({})", output.elements)));
+        const Run run = Replay({m_builds, m_runs}, cleared, m_moment, result, m_stop).run();
+        const auto check = std::ranges::find(run.checks, output.buffer, &BufferCheck::name);
+        if (run.verdict() != RunVerdict::Right || check == run.checks.end() || !check->wasWritten)
+            return false;
+        project = std::move(cleared);
+        m_notes.push_back(
+            fmt::format("{} held its results before the launch, so in the project it starts as zeros.", output.buffer));
+        return true;
     }
 
     /// A GPU does not say where a kernel failed, and need not fail in the same way twice.
@@ -163,7 +193,10 @@ private:
         return variation;
     }
 
-    void expect(std::span<const RecordedOutput> outputs, Variation variation, CheckSetup& check) {
+    void expect(Replay& replay, std::span<const RecordedOutput> outputs, Variation variation, CheckSetup& check) {
+        const bool isOnlyOrder = variation == Variation::Rounding || variation == Variation::Derived;
+        const auto limits = isOnlyOrder ? measureReordering(replay, variation) : std::map<std::string, Tolerance>();
+        std::vector<std::string> summed;
         std::vector<std::string> varying;
         std::vector<std::string> untyped;
         std::vector<std::string> unstored;
@@ -172,6 +205,11 @@ private:
             if (output.values.empty()) {
                 setText(check.expected, output.buffer, "any");
                 unstored.push_back(output.buffer);
+            } else if (const auto limit = limits.find(output.buffer); varies && limit != limits.end()) {
+                setText(check.expected, output.buffer,
+                        fmt::format("advisory({}, rtol={:.2g}, atol={:.2g})", output.values,
+                                    limit->second.relative.value_or(0), limit->second.absolute.value_or(0)));
+                summed.push_back(output.buffer);
             } else if (varies || (output.mayHideFloats && output.isChanged)) {
                 setText(check.expected, output.buffer, fmt::format("advisory({})", output.values));
                 (varies ? varying : untyped).push_back(output.buffer);
@@ -182,6 +220,8 @@ private:
                 m_notes.push_back(fmt::format("{} {}: {}.", start, join(names, ", "), reason));
         };
         constexpr std::string_view noVerdict = "A difference from the recording gives no verdict for";
+        note(summed, "A small difference from the recording gives no verdict for",
+             "floats are added atomically, in any order");
         note(varying, noVerdict, "the values can change from run to run, as through atomics, a race or a clock");
         note(untyped, noVerdict, "the type of the values is not known, so no tolerance applies");
         note(unstored, "Nothing is expected of", "the launch left pointers there to what the project does not hold");

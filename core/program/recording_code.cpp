@@ -40,7 +40,7 @@ Variation variationOf(const ptx::Instruction& instruction, const NameCounts& cou
     if (!has({"add"}) || !has({"f16", "f16x2", "bf16", "bf16x2", "f32", "f64"}))
         return Variation::None;
     // A sum in shared memory is read again, and anything may be made of it.
-    return has({"global"}) ? Variation::Rounding : Variation::Any;
+    return has({"global"}) ? Variation::Rounding : Variation::Derived;
 }
 
 bool tellsTimeOrPlace(std::string_view name) {

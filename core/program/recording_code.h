@@ -8,6 +8,7 @@ namespace kp {
 enum class Variation {
     None,
     Rounding, ///< Floats, since they are added atomically.
+    Derived,  ///< Whatever is made of such sums, which the kernel may read back.
     Any,
 };
 

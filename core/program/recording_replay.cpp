@@ -1,5 +1,6 @@
 #include "core/program/recording_replay.h"
 
+#include "core/base/sha256.h"
 #include "core/compile/kernel_list.h"
 #include "core/sim/exec/address_map.h"
 
@@ -64,13 +65,35 @@ Replay::Replay(Workers workers, const Project& project, const LaunchMoment& mome
 }
 
 Run Replay::run() {
-    constexpr double shortestSeconds = 60;
-    constexpr double longestSeconds = 86'400;
-    constexpr double leeway = 20;
     RunRequest request = m_request;
     // Only a check finds a faulty access that the optimiser has removed.
     request.simulation.checks =
         m_original.simulation && m_original.simulation->wasChecked && firstFaultOf(m_original) != nullptr;
+    return runPatiently(std::move(request));
+}
+
+std::optional<Run> Replay::runInstead(std::string ptx) {
+    Build build = *m_request.build;
+    build.ptx = std::move(ptx);
+    PlannedLaunch planned = *m_request.planned;
+    planned.plan.module = {.id = sha256Hex(build.ptx), .target = build.target, .ptx = build.ptx};
+    RunRequest request = m_request;
+    request.build = std::make_shared<Build>(std::move(build));
+    request.planned = std::make_shared<PlannedLaunch>(std::move(planned));
+    request.simulation.profiles = request.device.can.interpretPtx;
+    try {
+        return runPatiently(std::move(request));
+    } catch (const Error& error) { // A driver may be too old for NVRTC's PTX.
+        if (error.kind() == ErrorKind::Cancelled)
+            throw;
+        return std::nullopt;
+    }
+}
+
+Run Replay::runPatiently(RunRequest request) {
+    constexpr double shortestSeconds = 60;
+    constexpr double longestSeconds = 86'400;
+    constexpr double leeway = 20;
     request.timeoutSeconds = std::clamp(m_original.simulation ? leeway * m_original.simulation->milliseconds / 1000 : 0,
                                         shortestSeconds, longestSeconds);
     return execute(m_workers, std::move(request), {}, m_stop);

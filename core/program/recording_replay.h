@@ -21,10 +21,15 @@ public:
 
     /// On the program's own device, or on the simulator where that is remote.
     Run run();
+    const std::string& ptx() const { return m_request.build->ptx; }
+    /// Runs other code on the same data, and profiles it where the device can. Nothing where the device refuses it.
+    std::optional<Run> runInstead(std::string ptx);
     /// Of as much of the launch as the simulator checks in a few seconds.
     RunResult check();
 
 private:
+    Run runPatiently(RunRequest request);
+
     Workers m_workers;
     const RunResult& m_original;
     const std::stop_token& m_stop;

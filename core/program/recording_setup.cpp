@@ -75,7 +75,7 @@ private:
     /// Gives the file's path from the project. NumPy's format serves where it keeps every bit.
     std::string save(const std::string& name, std::string_view role, const BufferSpec& spec, const Bytes& contents) {
         const Scalar scalar = spec.element.lanes.front().scalar;
-        const bool suitsNumPy = spec.element.isUniform() && scalar != Scalar::BF16 && sizeOf(scalar) <= sizeof(double);
+        const bool suitsNumPy = spec.element.isUniform() && isKnownToNumPy(scalar);
         const auto fileNamed = [&](const std::string& stem) {
             return m_folder.contents() / "data" / fmt::format("{}{}.{}", stem, role, suitsNumPy ? "npy" : "bin");
         };
@@ -103,7 +103,8 @@ private:
             return;
 
         const std::optional<Bytes> after = m_buffers.contentsOf(index, Moment::After);
-        RecordedOutput output{buffer.name, "", after != before, element.hasFloats(), buffer.view.mayHideFloats};
+        RecordedOutput output{buffer.name,        "", after != before, element.hasFloats(), buffer.view.mayHideFloats,
+                              spec.elementCount()};
         if (!output.isChanged && (!buffer.view.isWritable || isLeftToSource))
             return;
         if (after)

@@ -12,6 +12,7 @@ struct RecordedOutput {
     bool isChanged = false;
     bool hasFloats = false;
     bool mayHideFloats = false;
+    std::uint64_t elements = 0;
 };
 
 struct RecordedLaunch {

@@ -1,6 +1,8 @@
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/expr/call_text.h"
 #include "core/project/project_file.h"
+#include "core/project/toml_comments.h"
 #include "core/project/toml_writing.h"
 #include "core/setup/check_planner.h"
 
@@ -128,7 +130,8 @@ std::string formatProject(const Project& project, const fs::path& file) {
 void saveProject(const Project& project, const fs::path& file) {
     const std::string text = formatProject(project, file);
     parseProject(text, file); // A file that would not open again must not replace one that does.
-    writeFileAtomically(file, asBytes(text));
+    writeFileAtomically(file,
+                        asBytes(keepingComments(text, readFileIfPresent(file, limits::sourceBytes).value_or(""))));
 }
 
 } // namespace kp

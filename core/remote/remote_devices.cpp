@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/project/toml_comments.h"
 #include "core/project/toml_reading.h"
 #include "core/project/toml_writing.h"
 
@@ -148,7 +149,8 @@ void RemoteDevices::save() const {
         writer.unlessDefault("wait_seconds", device.waitSeconds, RemoteDevice().waitSeconds);
     }
     fs::create_directories(m_file.parent_path());
-    writeFileAtomically(m_file, asBytes(writer.result()));
+    const std::string former = readFileIfPresent(m_file, limits::projectBytes).value_or("");
+    writeFileAtomically(m_file, asBytes(keepingComments(writer.result(), former)));
 }
 
 } // namespace kp

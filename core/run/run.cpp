@@ -128,17 +128,22 @@ CheckPlan prepareChecks(Workers workers, Run& run, const std::stop_token& stop) 
     return checks;
 }
 
-/// Turns each difference from advisory values into a warning. What is right in other buffers is then not the whole.
+/// Turns each check that proves nothing into a warning. What is right in other buffers is then not the whole.
 void withholdVerdict(Run& run, const CheckPlan& plan) {
     const std::size_t count = run.checks.size();
-    for (const Expectation& expectation : plan.expectations) {
-        const auto check = std::ranges::find(run.checks, expectation.buffer, &BufferCheck::buffer);
-        if (!expectation.isAdvisory || check == run.checks.end() || check->isRight())
-            continue;
-        run.warnings.push_back(fmt::format("{} Those values are only advisory, so there is no verdict on {}.",
-                                           check->describe(), check->name));
-        run.checks.erase(check);
-    }
+    std::erase_if(run.checks, [&](const BufferCheck& check) {
+        const bool isVacuous = check.isAllNaN && check.isRight() &&
+                               std::ranges::count(plan.expectations, check.buffer, &Expectation::buffer) == 0;
+        if (isVacuous) {
+            run.warnings.push_back(
+                fmt::format("{} holds nothing but NaN, and so it does after {}. That gives no verdict.", check.name,
+                            check.against));
+        } else if (check.isAdvisory) {
+            run.warnings.push_back(fmt::format("{} Those values are only advisory, so there is no verdict on {}.",
+                                               check.describe(), check.name));
+        }
+        return isVacuous || check.isAdvisory;
+    });
     if (run.checks.size() < count && std::ranges::all_of(run.checks, &BufferCheck::isRight))
         run.checks.clear();
 }

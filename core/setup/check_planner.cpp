@@ -23,6 +23,7 @@ Expectation expectationFor(std::size_t index, std::string_view text, std::span<c
     const auto file = parseDataFile(text, context.folder, context.lookup);
     Expectation expectation{index, parseBufferSpec(buffer.name, buffer.element, text, context),
                             file ? file->path.filename().string() : std::string(text)};
+    expectation.hasBitFields = file && isTakenWhole(*file);
     if (expectation.contents.elementCount() != buffer.elementCount()) {
         throw badInput("{} has {}, but {} has {}.", expectation.against,
                        counted(expectation.contents.elementCount(), "element"), buffer.name,
@@ -31,23 +32,35 @@ Expectation expectationFor(std::size_t index, std::string_view text, std::span<c
     return expectation;
 }
 
+double evaluateTolerance(std::string_view text, const NameLookup& lookup) {
+    const double value = Expression(text).evaluate(lookup).toDouble();
+    if (!std::isfinite(value) || value < 0)
+        throw badInput("A tolerance must be a number from 0, but is {}.", value);
+    return value;
+}
+
 std::optional<double> toleranceIn(SetupField field, const std::string& text, const NameLookup& lookup) {
     if (trim(text).empty())
         return std::nullopt;
-    return LaunchScope::inField(field, "", [&] {
-        const double value = Expression(text).evaluate(lookup).toDouble();
-        if (!std::isfinite(value) || value < 0)
-            throw badInput("It must be a number from 0, but is {}.", value);
-        return value;
-    });
+    return LaunchScope::inField(field, "", [&] { return evaluateTolerance(text, lookup); });
+}
+
+/// The rtol and atol of `advisory(VALUE, rtol=X, atol=Y)`.
+std::optional<Tolerance> limitIn(const CallText& advisory, const NameLookup& lookup) {
+    Tolerance limit;
+    for (const std::string_view operand : std::span(advisory.operands).subspan(1)) {
+        const KeywordText option = splitKeyword(operand, {"rtol", "atol"});
+        (option.name == "rtol" ? limit.relative : limit.absolute) = evaluateTolerance(option.value, lookup);
+    }
+    return limit.isDefault() ? std::nullopt : std::optional(limit);
 }
 
 } // namespace
 
 std::optional<std::string_view> advisoryValuesIn(std::string_view text) {
     const auto call = splitCall(text);
-    return call && call->function == "advisory" && call->operands.size() == 1 ? std::optional(call->operands.front())
-                                                                              : std::nullopt;
+    return call && call->function == "advisory" && !call->operands.empty() ? std::optional(call->operands.front())
+                                                                           : std::nullopt;
 }
 
 CheckPlan planChecks(const CheckSetup& setup, std::span<const BufferSpec> buffers, const BufferContext& context) {
@@ -64,6 +77,8 @@ CheckPlan planChecks(const CheckSetup& setup, std::span<const BufferSpec> buffer
             const auto advised = advisoryValuesIn(text);
             plan.expectations.push_back(expectationFor(index, advised.value_or(text), buffers, context));
             plan.expectations.back().isAdvisory = advised.has_value();
+            if (advised)
+                plan.expectations.back().limit = limitIn(splitCall(text).value(), context.lookup);
         });
     }
     return plan;

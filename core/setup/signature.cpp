@@ -41,6 +41,8 @@ std::optional<AlignedType> typeNamed(const std::string& name) {
         return AlignedType{{.name = name}};
     if (const auto scalar = scalarNamed(name))
         return AlignedType{Type::ofScalar(*scalar, name), sizeOf(*scalar)};
+    if (const auto number = Type::ofLibraryFloat(name))
+        return AlignedType{*number, number->size};
     const std::string stem = name == "dim3" ? "uint" : name.substr(0, name.size() - 1);
     const auto lane = scalarNamed(stem);
     if (!lane || name.back() < '1' || name.back() > '4')

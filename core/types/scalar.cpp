@@ -4,23 +4,66 @@
 #include "core/base/error.h"
 #include "core/base/float_format.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 namespace kp {
 namespace {
 
-const FloatFormat& formatOfShort(Scalar scalar) {
-    return scalar == Scalar::F16 ? f16Format : bf16Format;
+/// Of any floating type but E8M0, which is an exponent alone.
+const FloatFormat& floatFormatOf(Scalar scalar) {
+    static constexpr std::array formats{f16Format,         bf16Format, f32Format,  f64Format,  e4m3Format, e5m2Format,
+                                        FloatFormat{8, 0}, e2m3Format, e3m2Format, e2m1Format, e2m1Format};
+    return formats.at(static_cast<std::size_t>(scalar) - static_cast<std::size_t>(Scalar::F16));
+}
+
+constexpr int e8m0Bias = 127;
+constexpr std::uint8_t e8m0NaN = 0xFF;
+
+std::uint8_t encodeE8M0(double value) {
+    if (std::isnan(value))
+        return e8m0NaN;
+    int exponent = 0;
+    const bool isPowerOfTwo = std::frexp(std::clamp(std::abs(value), 0x1p-127, 0x1p127), &exponent) == 0.5;
+    return static_cast<std::uint8_t>(exponent + e8m0Bias - (isPowerOfTwo ? 1 : 0));
+}
+
+void storeMinifloat(Scalar scalar, double value, std::uint8_t& target) {
+    const std::uint64_t bits =
+        scalar == Scalar::E8M0 ? encodeE8M0(value) : encodeFloat(floatFormatOf(scalar), value, Rounding::NearestEven);
+    const std::uint64_t neighbour =
+        target & (scalar == Scalar::HighE2M1 ? 0x0FU : (scalar == Scalar::E2M1 ? 0xF0U : 0));
+    target = static_cast<std::uint8_t>(neighbour | (scalar == Scalar::HighE2M1 ? bits << 4U : bits));
+}
+
+double loadMinifloat(Scalar scalar, std::uint8_t bits) {
+    if (scalar == Scalar::E8M0)
+        return bits == e8m0NaN ? std::nan("") : std::ldexp(1, bits - e8m0Bias);
+    return decodeFloat(floatFormatOf(scalar), scalar == Scalar::HighE2M1 ? bits >> 4U : bits);
+}
+
+/// Most of them have no infinity to overflow to, and some no NaN.
+void requireFitsMinifloat(Scalar scalar, const Number& value) {
+    const double real = value.toDouble();
+    std::uint8_t bits = 0;
+    storeMinifloat(scalar, real, bits);
+    const double stored = loadMinifloat(scalar, bits);
+    if (std::isnan(real) != std::isnan(stored) || real * stored < 0)
+        throw badInput("{} cannot hold {}.", nameOf(scalar), value.toString());
+    const bool isSaturated =
+        std::abs(real) > std::max(1.0, std::abs(stored)) * (1 + std::ldexp(1, -precisionOf(scalar)));
+    if (isSaturated || std::isinf(real) != std::isinf(stored))
+        throw badInput("{} is too large for {}.", value.toString(), nameOf(scalar));
 }
 
 /// Rounds once, from the double: going through float would round twice.
 std::uint16_t encodeShort(Scalar scalar, double value) {
-    return static_cast<std::uint16_t>(encodeFloat(formatOfShort(scalar), value, Rounding::NearestEven));
+    return static_cast<std::uint16_t>(encodeFloat(floatFormatOf(scalar), value, Rounding::NearestEven));
 }
 
 std::string shortestText(Scalar scalar, std::uint16_t bits) {
-    const double value = decodeFloat(formatOfShort(scalar), bits);
+    const double value = decodeFloat(floatFormatOf(scalar), bits);
     for (int digits = 1; digits <= 5 && std::trunc(value) != value; ++digits) {
         std::string text = fmt::format("{:.{}g}", value, digits);
         double readBack = 0;
@@ -35,11 +78,19 @@ std::string shortestText(Scalar scalar, std::uint16_t bits) {
 
 std::size_t sizeOf(Scalar scalar) {
     constexpr std::array<std::size_t, 15> sizes{1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 2, 2, 4, 8};
-    return sizes.at(static_cast<std::size_t>(scalar));
+    return isMinifloat(scalar) ? 1 : sizes.at(static_cast<std::size_t>(scalar));
 }
 
 bool isFloating(Scalar scalar) {
     return scalar >= Scalar::F16;
+}
+
+bool isMinifloat(Scalar scalar) {
+    return scalar >= Scalar::E4M3;
+}
+
+bool isKnownToNumPy(Scalar scalar) {
+    return scalar != Scalar::BF16 && !isMinifloat(scalar) && sizeOf(scalar) <= sizeof(double);
 }
 
 bool isSignedInteger(Scalar scalar) {
@@ -48,8 +99,11 @@ bool isSignedInteger(Scalar scalar) {
 }
 
 int precisionOf(Scalar floating) {
-    constexpr std::array<int, 4> precisions{11, 8, 24, 53};
-    return precisions.at(static_cast<std::size_t>(floating) - static_cast<std::size_t>(Scalar::F16));
+    return static_cast<int>(floatFormatOf(floating).fractionBits) + 1;
+}
+
+double smallestAboveZero(Scalar floating) {
+    return floating == Scalar::E8M0 ? loadMinifloat(floating, 0) : decodeFloat(floatFormatOf(floating), 1);
 }
 
 std::optional<Scalar> integerOfSize(std::size_t bytes, bool isSigned) {
@@ -71,6 +125,8 @@ IntegerRange rangeOf(Scalar integer, unsigned bitWidth) {
 }
 
 void requireRepresentable(Scalar scalar, const Number& value, unsigned bitWidth) {
+    if (isMinifloat(scalar))
+        return requireFitsMinifloat(scalar, value);
     if (isFloating(scalar)) {
         std::array<std::uint8_t, sizeof(double)> stored{};
         storeScalar(scalar, value, stored.data());
@@ -100,6 +156,8 @@ void storeScalar(Scalar scalar, const Number& value, std::uint8_t* target) {
     case Scalar::F64:
         return storeRaw(target, value.toDouble());
     default:
+        if (isMinifloat(scalar))
+            return storeMinifloat(scalar, value.toDouble(), *target);
         const Int128 whole = value.isInteger() ? value.toWhole().value_or(0)
                                                : Number::real(std::trunc(value.toDouble())).toWhole().value_or(0);
         std::memcpy(target, &whole, sizeOf(scalar));
@@ -110,12 +168,14 @@ Number loadScalar(Scalar scalar, const std::uint8_t* source) {
     switch (scalar) {
     case Scalar::F16:
     case Scalar::BF16:
-        return Number::real(decodeFloat(formatOfShort(scalar), loadRaw<std::uint16_t>(source)));
+        return Number::real(decodeFloat(floatFormatOf(scalar), loadRaw<std::uint16_t>(source)));
     case Scalar::F32:
         return Number::real(loadRaw<float>(source));
     case Scalar::F64:
         return Number::real(loadRaw<double>(source));
     default:
+        if (isMinifloat(scalar))
+            return Number::real(loadMinifloat(scalar, *source));
         const bool isNegative = isSignedInteger(scalar) && (source[sizeOf(scalar) - 1] & 0x80U) != 0;
         Int128 whole = isNegative ? -1 : 0;
         std::memcpy(&whole, source, sizeOf(scalar));

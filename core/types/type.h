@@ -50,6 +50,8 @@ struct Type {
     bool isNumeric() const { return kind == TypeKind::Scalar || kind == TypeKind::Enum; }
 
     static Type ofScalar(Scalar scalar, std::string name);
+    /// A floating type that CUDA or CUTLASS wraps in a struct, such as `__half` or `__nv_fp8x4_e4m3`.
+    static std::optional<Type> ofLibraryFloat(const std::string& name);
     static Type pointerTo(Type element);
     static Type arrayOf(Type element, std::uint64_t count);
 };

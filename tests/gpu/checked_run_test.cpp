@@ -106,6 +106,53 @@ private Q_SLOTS:
         KP_CONTAINS(run(with(launch, {"--symbol", "wieghts=1"}), 2)["error"], "weights");
     }
 
+    void aBadRunReplacesNoFile() {
+        setSource(squares);
+        box().write("y.csv", "good");
+        const std::vector<std::string> saves{"--expect", "y=x[i] * x[i]", "--save", "y=y.csv", "--save", "y=new.csv"};
+        KP_CONTAINS(run(squaring(2, saves), 1)["diagnostics"].dump(), "--save-anyway");
+        QVERIFY(box().read("y.csv") == "good" && fs::exists(box().folder() / "new.csv"));
+        run(squaring(0, {"--arg", "x=full(n, nan)", "--fail-on-nan", "--save", "y=y.csv"}), 1);
+        QCOMPARE(box().read("y.csv"), "good");
+        run(squaring(2, with(saves, {"--save-anyway"})), 1);
+        QCOMPARE(box().read("y.csv"), box().read("new.csv"));
+    }
+
+    void nothingMatchesByAccident() {
+        setSource(squares);
+        QVERIFY(run(squaring(0, {"--arg", "x=full(n, nan)", "--reference", "serial"}))["verdict"] == "unchecked");
+        run(squaring(300, {"--arg", "y=full(n, 1.5)", "--expect", "y=y[i] + 1e-5"}), 1);
+        setSource(R"(struct Cell { float value; unsigned kind : 3, age : 9; };
+            __global__ void young(Cell* cells) { cells[threadIdx.x] = {1, 2, 3}; }
+            __global__ void old(Cell* cells) { cells[threadIdx.x] = {1, 2, 300}; })");
+        const std::vector<std::string> launch{"--kernel", "old", "--grid", "1",
+                                              "--block",  "2",   "--arg",  "cells=zeros(2)"};
+        KP_CONTAINS(run(with(launch, {"--reference", "young"}), 1)["error"], "cells[0].age = 300, where 3 is");
+        run(with(launch, {"--expect", "cells=1"}));
+    }
+
+    void minifloatsAreWhatCudaTakesThemFor() {
+        setSource(R"(#include <cuda_fp4.h>
+            __global__ void f(const __nv_fp8_e4m3* a, __nv_fp8_e5m2 b, const __nv_fp8_e8m0* c, const __nv_fp8x2_e4m3* d,
+                              const __nv_fp6_e2m3* e, const __nv_fp4x4_e2m1* g, float* y, __nv_fp8_e4m3* back) {
+                const float4 four = float4(*g);
+                const float all[]{float(*a), float(b), float(*c), float2(*d).y, float(*e), four.x, four.y, four.w};
+                for (int i = 0; i < 8; ++i) { y[i] = all[i]; back[i] = __nv_fp8_e4m3(all[i]); }
+            })");
+        const std::vector<std::string> launch{"--grid",  "1",
+                                              "--block", "1",
+                                              "--arg",   "a=ones(1)",
+                                              "--arg",   "b=-2.5",
+                                              "--arg",   "c=full(1, 8)",
+                                              "--arg",   "d=array([1, 0.25])",
+                                              "--arg",   "e=full(1, 7.5)",
+                                              "--arg",   "g=array([0.5, -3, 1, 6])",
+                                              "--arg",   "y=zeros(8)",
+                                              "--arg",   "back=randn(8)"};
+        QCOMPARE(resultOf("y", launch), "1 -2.5 8 0.25 7.5 0.5 -3 6");
+        QCOMPARE(resultOf("back", launch), "1 -2.5 8 0.25 7.5 0.5 -3 6");
+    }
+
     void turnsAPictureIntoAnother() {
         setSource("__global__ void f(uchar4* image) { image[threadIdx.x].x = 255 - image[threadIdx.x].x; }");
         const std::vector<std::string> launch{"--grid", "1", "--block", "6"};

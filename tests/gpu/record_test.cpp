@@ -319,6 +319,46 @@ private Q_SLOTS:
         QCOMPARE(verdictOf(racy), "unchecked");
     }
 
+    void aSumThatNoOrderExplainsIsWrong() {
+        setProgram(R"(#include <cuda_fp16.h>
+            __global__ void add(const float* in, float* sum, float* mean, __half* coarse) {
+                __shared__ float part;
+                if (threadIdx.x == 0) part = 0;
+                __syncthreads();
+                const float x = sinf(in[blockIdx.x * 64 + threadIdx.x]);
+                atomicAdd(sum, x);
+                atomicAdd(&part, x * x);
+                if (threadIdx.x == 0) atomicAdd(coarse, __float2half(x + 2));
+                __syncthreads();
+                if (threadIdx.x == 0) mean[blockIdx.x] = part / 64;
+            }
+            int main() {
+                add<<<8, 64>>>(counting<float>(512), counting<float>(1), counting<float>(8), counting<__half>(1));
+                cudaDeviceSynchronize();
+            })");
+        const std::string project = record(1, "add");
+        edit("launch1/k.cu", "in[blockIdx.x * 64 + threadIdx.x]", "in[blockIdx.x * 64 + threadIdx.x * 5 % 64]");
+        QVERIFY(verdictOf(project) != "wrong");
+        edit("launch1/k.cu", "const float x = sinf", "const float x = 2 * sinf");
+        edit("launch1/k.cu", "x + 2", "x + 4");
+        const json checks = run({}, 1, project.c_str())["checks"];
+        QVERIFY2(std::ranges::count_if(checks, [](const json& check) { return check["ok"] == false; }) == 3,
+                 checks.dump().c_str());
+    }
+
+    void theResultsOfAnEarlierLaunchPassNoKernel() {
+        setProgram(R"(__global__ void twice(float* in, float* out) { out[threadIdx.x] = 2 * in[threadIdx.x]; }
+            int main() {
+                float *in = counting<float>(4), *out = counting<float>(4);
+                for (int round = 0; round < 2; ++round) twice<<<1, 4>>>(in, out);
+                cudaDeviceSynchronize();
+            })");
+        const std::string project = record(2, "twice");
+        QCOMPARE(verdictOf(project), "right");
+        edit("launch2/k.cu", "{ out[threadIdx.x] =", "{ if (threadIdx.x < 3) out[threadIdx.x] =");
+        QCOMPARE(verdictOf(project, 1), "wrong");
+    }
+
     void aKernelThatOnlyPrintsIsNotCalledRight() {
         setProgram(R"(__global__ void show(int* x) { printf("%d", x[2]); }
             int main() { show<<<1, 1>>>(counting<int>(4)); cudaDeviceSynchronize(); })");

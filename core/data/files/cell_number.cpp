@@ -15,6 +15,10 @@ std::optional<Number> readPlain(std::string_view text) {
     std::int64_t whole = 0;
     if (const auto [stop, error] = std::from_chars(text.data(), end, whole); stop == end && error == std::errc())
         return whole == 0 && text.starts_with('-') ? Number::real(-0.0) : Number::integer(whole);
+    if (std::uint64_t hex = 0; text.size() > 2 && (text.starts_with("0x") || text.starts_with("0X"))) {
+        const auto [stop, error] = std::from_chars(text.data() + 2, end, hex, 16);
+        return stop == end && error == std::errc() ? std::optional(Number::integer(hex)) : std::nullopt;
+    }
     if (const auto large = text.size() >= 19 ? parseUnsigned(text) : std::nullopt)
         return Number::integer(*large);
     double real = 0;
@@ -93,6 +97,27 @@ std::optional<Number> readCellNumber(std::string_view cell, DecimalMark mark) {
             return value;
     }
     return readFormatted(cell, mark);
+}
+
+bool isCellNumber(std::string_view cell) {
+    return readCellNumber(cell, DecimalMark::Point) || readCellNumber(cell, DecimalMark::Comma);
+}
+
+bool isMissingValue(std::string_view cell) {
+    const std::string word = toLower(cell);
+    const bool isError =
+        word.starts_with('#') && (word.ends_with('!') || word.ends_with('?') || word.starts_with("###"));
+    return isError || word.starts_with("err:") ||
+           isAmong(word, {"na", "n/a", "n.a.", "#n/a", "<na>", "null", "\\n", "none", "missing", "-", "--", "?", ".",
+                          "\u2013", "\u2014"});
+}
+
+bool resemblesNumber(std::string_view cell) {
+    constexpr std::ptrdiff_t longestUnit = 3;
+    const std::size_t start = cell.find_first_not_of("+-.<>~[({' ");
+    const auto isLetter = [](char each) { return isIdentifierCharacter(each) && !isDigit(each); };
+    const bool isIndex = cell.starts_with('[') && cell.ends_with(']'); // As an array's elements are named.
+    return start != npos && isDigit(cell[start]) && !isIndex && std::ranges::count_if(cell, isLetter) <= longestUnit;
 }
 
 } // namespace kp

@@ -17,4 +17,13 @@ constexpr auto enumNames(DecimalMark /*tag*/) {
 /// loss. TRUE and FALSE are 1 and 0. Nothing for any other text.
 std::optional<Number> readCellNumber(std::string_view cell, DecimalMark mark);
 
+/// With either mark.
+bool isCellNumber(std::string_view cell);
+
+/// What programs write for a value that they lack, such as NA or #DIV/0!.
+bool isMissingValue(std::string_view cell);
+
+/// No number, but more likely a value than a name: "1.5f", "12 kg", "[1".
+bool resemblesNumber(std::string_view cell);
+
 } // namespace kp

@@ -10,14 +10,61 @@
 namespace kp {
 namespace {
 
-/// The file's fields in the order of the element's lanes, where it has every name.
-std::optional<std::vector<Lane>> fieldsByName(const ElementType& record, const ElementType& element) {
+std::vector<std::string_view> namesOfFields(std::span<const Lane> fields) {
+    std::vector<std::string_view> names(fields.size());
+    std::ranges::transform(fields, names.begin(), &Lane::name);
+    return names;
+}
+
+std::vector<Lane> chosenFields(const ElementType& record, std::span<const std::string> chosen) {
+    const std::vector<std::string_view> names = namesOfFields(record.lanes);
     std::vector<Lane> fields;
-    for (const Lane& lane : element.lanes) {
-        const auto field = std::ranges::find(record.lanes, lane.name, &Lane::name);
-        if (lane.name.empty() || field == record.lanes.end())
-            return std::nullopt;
-        fields.push_back(*field);
+    for (const std::string& wanted : chosen) {
+        const std::optional<std::uint64_t> named = findField(names, wanted);
+        const auto index = named ? named : parseUnsigned(wanted);
+        if (names.size() == 1)
+            throw badInput("It has no fields that columns could choose from.");
+        if (!index || *index >= names.size())
+            throw badInput("It has no field {}. Its fields are {}.", quote(wanted), fmt::join(names, ", "));
+        fields.push_back(record.lanes[*index]);
+    }
+    return chosen.empty() ? record.lanes : fields;
+}
+
+/// In the order of the element's lanes, where there is one for each name. Otherwise they stay as they are.
+std::vector<Lane> matchFields(std::vector<Lane> fields, const ElementType& element, bool trustsOrder,
+                              std::vector<std::string>& notes) {
+    std::vector<std::string_view> unused = namesOfFields(fields);
+    std::vector<Lane> matched(element.lanes.size());
+    std::size_t found = 0;
+    std::string_view misplaced;
+    // Of two members x and X, each must get its own.
+    for (const bool isExact : {true, false}) {
+        for (std::size_t lane = 0; lane < matched.size(); ++lane) {
+            const std::string& name = element.lanes[lane].name;
+            const auto index = matched[lane].name.empty() ? findField(unused, name) : std::nullopt;
+            if (!index || (isExact && unused[*index] != name))
+                continue;
+            misplaced = *index % matched.size() != lane ? unused[*index] : misplaced;
+            matched[lane] = fields[*index];
+            unused[*index] = {};
+            ++found;
+        }
+    }
+    if (found == matched.size()) {
+        std::erase(unused, "");
+        if (fields.size() > found) {
+            notes.push_back(fmt::format("{} has no member for {} of its fields{}{}.", element.name,
+                                        fields.size() - found, unused.empty() ? "" : ": ", fmt::join(unused, ", ")));
+        }
+        return matched;
+    }
+    if (!misplaced.empty() && !trustsOrder) {
+        throw badInput(
+            "It has no field {}, so it cannot be read by name, and in order {} would go to another member of {}. "
+            "Rename the fields, or give their order with load(FILE, columns=(...)).",
+            quote(element.lanes[std::ranges::find(matched, "", &Lane::name) - matched.begin()].name), quote(misplaced),
+            element.name);
     }
     return fields;
 }
@@ -85,7 +132,7 @@ private:
             const std::uint8_t* source = &records[(scalar / fields - firstRecord) * m_record.size + field.offset];
             std::uint8_t* place = &target[(scalar / lanes - first) * element.size + lane.offset];
             try {
-                if (field.scalar == lane.scalar && !m_options.scale)
+                if (field.scalar == lane.scalar && !m_options.scale && !isMinifloat(lane.scalar))
                     std::memcpy(place, source, sizeOf(lane.scalar));
                 else
                     store(lane.scalar, loadScalar(field.scalar, source), place);
@@ -141,10 +188,11 @@ private:
 } // namespace
 
 void fillFromArray(BufferSpec& spec, const StoredArray& stored, const ConversionOptions& options) {
-    std::vector<Lane> fields = fieldsByName(stored.record, spec.element).value_or(stored.record.lanes);
+    spec.data.notes = stored.notes;
+    std::vector<Lane> fields =
+        matchFields(chosenFields(stored.record, options.fields), spec.element, options.trustsOrder, spec.data.notes);
     spec.fill = Fill::Data;
     spec.shape = shapeOfElements(stored, fields.size(), spec.element);
-    spec.data.notes = stored.notes;
     spec.data.read = Converter(spec, stored, std::move(fields), options);
 }
 

@@ -20,31 +20,47 @@ bool hasOutsideQuotes(std::string_view line, char sought) {
     });
 }
 
-bool isNumeric(std::string_view cell) {
-    return readCellNumber(cell, DecimalMark::Point) || readCellNumber(cell, DecimalMark::Comma);
+/// Whether two cells, with the comma between them, are one number.
+bool joinAsNumber(std::span<const std::string_view> row, DecimalMark mark) {
+    return row.size() == 2 && !row[0].empty() && !row[1].empty() &&
+           row[0].data() + row[0].size() + 1 == row[1].data() &&
+           readCellNumber({row[0].data(), row[0].size() + 1 + row[1].size()}, mark);
 }
 
-/// Whether two cells, with the comma between them, are one number with a decimal comma.
-bool joinsAsDecimal(std::span<const std::string_view> row) {
-    return row.size() == 2 && !row[0].empty() && row[0].data() + row[0].size() + 1 == row[1].data() &&
-           readCellNumber({row[0].data(), row[0].size() + 1 + row[1].size()}, DecimalMark::Comma);
+/// "1,5 2,5", where the commas are no separators.
+bool hasSpacedDecimals(std::string_view line) {
+    line = trim(line);
+    const std::size_t space = line.find(' ');
+    const auto isDecimal = [](std::string_view word) {
+        return !word.empty() && isDigit(word.back()) && readCellNumber(word, DecimalMark::Comma);
+    };
+    const std::string_view last = line.substr(line.rfind(' ') + 1);
+    return space != npos && contains(line.substr(0, space), ",") && contains(last, ",") &&
+           isDecimal(line.substr(0, space)) && isDecimal(last);
 }
 
 } // namespace
 
 CsvCells::CsvCells(std::string_view text, char separator) {
     for (std::size_t line = 1; !text.empty(); ++line) {
-        Row row{.first = m_cells.size(), .line = line};
-        if (text.starts_with("# "))
-            text.remove_prefix(std::min(text.find('\n'), text.size()));
+        const std::string_view whole = text.substr(0, text.find('\n'));
+        if (whole.starts_with("# ")) {
+            m_heading = m_cells.empty() ? whole.substr(2) : m_heading;
+            text.remove_prefix(std::min(whole.size() + 1, text.size()));
+            continue;
+        }
+        Row row{.first = static_cast<std::uint32_t>(m_cells.size()), .line = static_cast<std::uint32_t>(line)};
         while (!text.empty() && text.front() != '\n')
             m_cells.push_back(takeCell(text, separator, line));
         text.remove_prefix(text.empty() ? 0 : 1);
         while (m_cells.size() > row.first && m_cells.back().empty())
             m_cells.pop_back();
-        row.count = m_cells.size() - row.first;
-        if (row.count > 0)
-            m_rows.push_back(row);
+        row.count = static_cast<std::uint32_t>(m_cells.size() - row.first);
+        if (row.count == 0 && separator != ' ' && whole.find(separator) != npos)
+            row.spelling = EmptyLine::Separators;
+        else if (row.count == 0 && contains(whole, "\""))
+            row.spelling = EmptyLine::Quotes;
+        m_rows.push_back(row);
     }
 }
 
@@ -89,7 +105,7 @@ char findSeparator(std::string_view& text) {
     const auto inMost = [&](const auto& has) { return 2 * std::ranges::count_if(lines, has) >= std::ssize(lines); };
     for (const char candidate : {'\t', ';', '|', ','}) {
         if (inMost([&](std::string_view line) { return hasOutsideQuotes(line, candidate); }))
-            return candidate;
+            return candidate == ',' && inMost(hasSpacedDecimals) ? ' ' : candidate;
     }
     const auto isSpaced = [](std::string_view line) {
         line = trim(line);
@@ -99,32 +115,31 @@ char findSeparator(std::string_view& text) {
     return inMost(isSpaced) ? ' ' : ',';
 }
 
-CommaReading judgeCommas(const CsvCells& cells) {
-    bool hasPair = false;
-    bool tellsOfDecimals = false;
+CommaReadings judgeCommas(const CsvCells& cells) {
+    CommaReadings readings{npos, true, true, true};
+    bool isUnderNames = false;
     for (std::size_t index = 0; index < cells.rowCount(); ++index) {
         const auto row = cells.row(index);
-        if (std::none_of(row.begin(), row.end(), isNumeric)) {
-            const bool isHeader = index + 1 < cells.rowCount() && isNumeric(cells.row(index + 1).front());
-            if (isHeader && row.size() > 1)
-                return CommaReading::Columns;
-            tellsOfDecimals = tellsOfDecimals || isHeader;
+        if (std::ranges::none_of(row, isCellNumber)) {
+            isUnderNames = row.empty() ? isUnderNames : row.size() > 1;
+        } else if (isUnderNames || (row.size() > 1 && !joinAsNumber(row, DecimalMark::Comma) &&
+                                    !joinAsNumber(row, DecimalMark::Point))) {
+            return {};
         } else if (row.size() == 1) {
-            tellsOfDecimals = tellsOfDecimals || readCellNumber(row[0], DecimalMark::Comma);
-        } else if (joinsAsDecimal(row)) {
-            hasPair = true;
-            const bool hasLeadingZero = row[1].size() > 1 && row[1].starts_with('0') && isDigit(row[1][1]);
-            tellsOfDecimals = tellsOfDecimals || hasLeadingZero || row[0] == "-0";
+            readings.asColumns = false;
+            readings.asDecimals = readings.asDecimals && readCellNumber(row[0], DecimalMark::Comma);
         } else {
-            return CommaReading::Columns;
+            readings.firstPair = std::min(readings.firstPair, index);
+            readings.asDecimals = readings.asDecimals && joinAsNumber(row, DecimalMark::Comma);
+            readings.asThousands = readings.asThousands && joinAsNumber(row, DecimalMark::Point);
+            const bool hasLeadingZero = row[1].size() > 1 && row[1].starts_with('0') && isDigit(row[1][1]);
+            readings.asColumns = readings.asColumns && !hasLeadingZero && row[0] != "-0";
         }
     }
-    if (!hasPair)
-        return CommaReading::Columns;
-    return tellsOfDecimals ? CommaReading::Decimals : CommaReading::Either;
+    return readings.firstPair != npos && (readings.asDecimals || readings.asThousands) ? readings : CommaReadings();
 }
 
-DecimalMark findDecimalMark(const CsvCells& cells, char separator) {
+DecimalMark findDecimalMark(const CsvCells& cells, char separator, std::vector<std::string>& notes) {
     struct Witness {
         std::string_view cell;
         std::size_t line = 0;
@@ -140,7 +155,7 @@ DecimalMark findDecimalMark(const CsvCells& cells, char separator) {
             const bool fitsPoint = readCellNumber(cell, DecimalMark::Point).has_value();
             const bool fitsComma = readCellNumber(cell, DecimalMark::Comma).has_value();
             Witness& witness = fitsPoint == fitsComma ? open : (fitsPoint ? forPoint : forComma);
-            if ((fitsPoint || fitsComma) && witness.line == 0 && (&witness != &open || hasComma))
+            if ((fitsPoint || fitsComma) && witness.line == 0 && (&witness != &open || hasComma || separator == ';'))
                 witness = {cell, cells.lineOf(index)};
         }
     }
@@ -148,14 +163,18 @@ DecimalMark findDecimalMark(const CsvCells& cells, char separator) {
         throw badInput("It has a decimal point in {} on line {}, but a decimal comma in {} on line {}.",
                        quote(forPoint.cell), forPoint.line, quote(forComma.cell), forComma.line);
     }
-    if (forPoint.line != 0 || (forComma.line == 0 && open.line == 0))
-        return DecimalMark::Point;
-    // Spreadsheets write semicolons where the comma is taken for decimals.
-    if (forComma.line != 0 || separator == ';' || separator == 0)
-        return DecimalMark::Comma;
-    throw badInput("It is ambiguous: the comma in {} on line {} could mark decimals or thousands. Say which, with "
-                   "load(FILE, decimal=comma) or decimal=point.",
-                   quote(open.cell), open.line);
+    if (forPoint.line != 0 || forComma.line != 0 || open.line == 0)
+        return forComma.line != 0 ? DecimalMark::Comma : DecimalMark::Point;
+    const bool isComma = contains(open.cell, ",");
+    if (separator != ';') {
+        throw badInput("It is ambiguous: the comma in {} on line {} could mark decimals or thousands. Say which, with "
+                       "load(FILE, decimal=comma) or decimal=point.",
+                       quote(open.cell), open.line);
+    }
+    notes.push_back(fmt::format(
+        "The {} in {} on line {} is taken to mark decimals. If it marks thousands, write load(FILE, decimal={}).",
+        isComma ? "comma" : "point", quote(open.cell), open.line, isComma ? "point" : "comma"));
+    return isComma ? DecimalMark::Comma : DecimalMark::Point;
 }
 
 } // namespace kp

@@ -1,192 +1,138 @@
 #include "core/data/files/csv_reader.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/data/files/csv_cells.h"
+#include "core/data/files/csv_rows.h"
 
 #include <algorithm>
-#include <map>
 
 namespace kp {
 namespace {
 
-using Row = std::span<const std::string_view>;
-
-std::string_view cellAt(Row row, std::size_t column) {
+std::string_view cellAt(CsvRow row, std::size_t column) {
     return column < row.size() ? row[column] : std::string_view();
+}
+
+/// A number, even at the end of a list that Python printed.
+bool makesColumnNumeric(std::string_view cell) {
+    const bool opens = cell.starts_with('[') || cell.starts_with('(') || cell.starts_with('{');
+    const bool closes = cell.ends_with(']') || cell.ends_with(')') || cell.ends_with('}');
+    return isCellNumber(cell) || (opens != closes && resemblesNumber(cell));
 }
 
 class TableReader {
 public:
-    TableReader(const CsvCells& cells, DecimalMark mark, const CsvOptions& options)
-        : m_cells(cells), m_mark(mark), m_options(options), m_end(cells.rowCount()) {}
+    TableReader(const CsvCells& cells, DecimalMark mark, const CsvOptions& options, std::vector<std::string> notes)
+        : m_cells(cells), m_mark(mark), m_options(options), m_notes(std::move(notes)),
+          m_rows(findRows(cells, options, m_notes)) {}
 
-    StoredArray read() {
-        findNumericColumns();
-        findRows();
-        if (m_options.columns.empty())
-            takeAllColumns();
-        else
-            takeChosenColumns();
+    /// `heading` is a comment that may name the columns.
+    StoredArray read(CsvRow heading) {
+        const CsvRow header = m_rows.header.empty() && heading.size() == m_rows.width ? heading : m_rows.header;
+        m_names.assign(header.begin(), header.end());
+        if (header.size() > 1 && header.size() + 1 == m_rows.width && numbersRowsFromOne())
+            m_names.emplace(m_names.begin());
+        m_names.resize(std::max(m_names.size(), m_rows.width));
+        const std::vector<std::size_t> columns = m_options.columns.empty() ? numericColumns() : chosenColumns();
 
-        StoredArray table{.shape = {m_end - m_first}, .record = {.size = 0}, .notes = m_notes};
-        for (const std::size_t column : m_columns)
-            table.record.append(std::string(cellAt(m_header, column)), Scalar::I64);
+        StoredArray table{.shape = {m_rows.data.size()}, .record = {.size = 0}, .notes = m_notes};
+        for (const std::size_t column : columns)
+            table.record.append(std::string(m_names[column]), Scalar::I64);
         auto records = std::make_shared<Bytes>(table.recordCount() * table.record.size);
-        for (std::size_t lane = 0; lane < m_columns.size(); ++lane)
-            readColumn(m_columns[lane], table.record.lanes[lane], table.record.size, *records);
+        for (std::size_t lane = 0; lane < columns.size(); ++lane)
+            readColumn(columns[lane], table.record.lanes[lane], table.record.size, *records);
         table.read = lazyRecords(table.record.size, [records] { return std::move(*records); });
         return table;
     }
 
 private:
-    bool isNumber(std::string_view cell) const { return readCellNumber(cell, m_mark).has_value(); }
-
-    std::size_t numbersIn(std::size_t index) const {
-        const Row row = m_cells.row(index);
-        return std::ranges::count_if(m_columns, [&](std::size_t column) { return isNumber(cellAt(row, column)); });
+    template <typename Test>
+    bool anyCellIn(std::size_t column, const Test& test) const {
+        return std::ranges::any_of(m_rows.data,
+                                   [&](std::size_t row) { return test(cellAt(m_cells.row(row), column)); });
     }
 
-    /// Those with more numbers than words, among the last rows that have any number.
-    void findNumericColumns() {
-        constexpr std::size_t sampleRows = 200;
-        std::vector<int> balance;
-        std::vector<bool> hasNumber;
-        for (std::size_t index = m_end, seen = 0; index-- > 0 && seen < sampleRows;) {
-            const Row row = m_cells.row(index);
-            if (std::ranges::none_of(row, [&](std::string_view cell) { return isNumber(cell); })) {
-                if (seen > 0 && row.size() > 1)
-                    break; // The header: what stands above it is no data.
-                continue;
-            }
-            ++seen;
-            balance.resize(std::max(balance.size(), row.size()));
-            hasNumber.resize(balance.size());
-            for (std::size_t column = 0; column < row.size(); ++column) {
-                const bool isNumeric = isNumber(row[column]);
-                hasNumber[column] = hasNumber[column] || isNumeric;
-                balance[column] += isNumeric ? 1 : (row[column].empty() ? 0 : -1);
-            }
+    bool numbersRowsFromOne() const {
+        std::uint64_t count = 0;
+        return !anyCellIn(0, [&](std::string_view cell) { return parseUnsigned(cell) != ++count; });
+    }
+
+    /// pandas and R write their row labels first, under no name.
+    std::size_t countLabelColumns() const {
+        const auto named = std::ranges::find_if(
+            m_names, [](std::string_view name) { return !name.empty() && !name.starts_with("Unnamed: "); });
+        return named == m_names.end() ? 0 : static_cast<std::size_t>(named - m_names.begin());
+    }
+
+    /// A single number makes a column one of numbers, so that a word in it is an error and not a reason to drop it.
+    std::vector<std::size_t> numericColumns() {
+        std::vector<std::size_t> columns;
+        const std::size_t labels = countLabelColumns();
+        for (std::size_t column = 0; column < m_names.size(); ++column) {
+            const auto leaveOut = [&](std::string_view reason) {
+                m_notes.push_back(fmt::format("{} {}, and is left out.", describeColumn(column), reason));
+            };
+            const auto isText = [](std::string_view cell) { return !cell.empty() && !isMissingValue(cell); };
+            if (m_names[column].empty() && !anyCellIn(column, [](std::string_view cell) { return !cell.empty(); }))
+                leaveOut("is empty");
+            else if (!anyCellIn(column, makesColumnNumeric) && anyCellIn(column, isText))
+                leaveOut("holds text");
+            else if (column < labels)
+                leaveOut("has no name, so it is taken for the labels of the rows");
+            else
+                columns.push_back(column);
         }
-        for (std::size_t column = 0; column < balance.size(); ++column) {
-            if (hasNumber[column] && balance[column] >= 0)
-                m_columns.push_back(column);
-        }
-        m_width = balance.size();
-        if (m_columns.empty())
+        if (columns.empty())
             throw badInput("It has no column of numbers.");
+        if (columns.size() > limits::tableBytes / m_rows.data.size())
+            throw badInput("Its {} and {} have more than the limit of {}.", counted(m_rows.data.size(), "row"),
+                           counted(columns.size(), "column"), counted(limits::tableBytes, "cell"));
+        return columns;
     }
 
-    /// As pandas heads a table without names: ",0,1,2".
-    bool isNumberedHeader(std::size_t index) const {
-        const Row row = m_cells.row(index);
-        for (std::size_t column = 1; column < row.size(); ++column) {
-            if (row[column] != std::to_string(column - 1))
-                return false;
-        }
-        return row.size() > 1 && row.front().empty() && index + 1 < m_end && m_cells.row(index + 1).front() == "0";
-    }
-
-    void findRows() {
-        while (numbersIn(m_end - 1) == 0 && !isErrorValue(m_cells.row(m_end - 1)))
-            --m_end;
-        const std::string label = toLower(m_cells.row(m_end - 1).front());
-        if (m_end > 1 && (label.starts_with("total") || label == "sum" || label == "mean" || label == "average"))
-            --m_end;
-        if (m_end < m_cells.rowCount())
-            m_notes.push_back(fmt::format("Everything from line {} on is taken for a footer.", m_cells.lineOf(m_end)));
-
-        // A title may hold a number, such as a year, so the data starts after the last header before a full row.
-        for (std::size_t index = 0; index < m_end; ++index) {
-            const std::size_t numbers = numbersIn(index);
-            if (isNumberedHeader(index) || (numbers == 0 && !isErrorValue(m_cells.row(index))))
-                m_first = index + 1;
-            else if (numbers == m_columns.size())
-                break;
-        }
-        if (m_first >= m_end)
-            throw badInput("It has no row of numbers.");
-        for (std::size_t index = m_first; index-- > 0 && m_header.size() <= m_columns.back();) {
-            if (m_cells.row(index).size() > m_columns.back())
-                m_header = m_cells.row(index);
-        }
-    }
-
-    /// Such as #DIV/0!, which stands where a number should.
-    static bool isErrorValue(Row row) {
-        return std::ranges::any_of(row, [](std::string_view cell) {
-            return cell == "#N/A" || (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
-        });
-    }
-
-    /// Row numbers under an empty header, as pandas and R write them.
-    bool isRowNumbers(std::size_t column) const {
-        if (m_columns.size() < 2 || m_header.size() < 2 || !m_header[column].empty())
-            return false;
-        const auto start = parseUnsigned(m_cells.row(m_first).front());
-        for (std::size_t index = m_first; start && index < m_end; ++index) {
-            if (parseUnsigned(m_cells.row(index).front()) != *start + index - m_first)
-                return false;
-        }
-        return start && *start <= 1;
-    }
-
-    void takeAllColumns() {
-        if (m_columns.front() == 0 && isRowNumbers(0)) {
-            m_columns.erase(m_columns.begin());
-            m_notes.emplace_back("The first column only numbers the rows, and is left out.");
-        }
-        for (std::size_t index = m_first; index < m_end; ++index) {
-            if (m_cells.row(index).size() > m_width && isNumber(m_cells.row(index).back()))
-                throw badInput("Line {} has {}, but the last lines have {}.", m_cells.lineOf(index),
-                               counted(m_cells.row(index).size(), "cell"), m_width);
-        }
-        const Row first = m_cells.row(m_first);
-        for (std::size_t column = 0; column < first.size(); ++column) {
-            if (!isNumber(first[column]) && !first[column].empty() && !std::ranges::binary_search(m_columns, column))
-                m_notes.push_back(fmt::format("{} holds text, and is left out.", describeColumn(column)));
-        }
-    }
-
-    void takeChosenColumns() {
-        m_columns.clear();
+    std::vector<std::size_t> chosenColumns() const {
+        std::vector<std::size_t> columns;
         for (const std::string& wanted : m_options.columns) {
-            const auto named = std::find(m_header.begin(), m_header.end(), wanted);
-            const auto column = named != m_header.end() ? std::optional<std::uint64_t>(named - m_header.begin())
-                                                        : parseUnsigned(wanted);
-            if (!column || *column >= std::max(m_width, m_header.size())) {
+            const std::optional<std::uint64_t> named = findField(m_names, wanted);
+            const auto column = named ? named : parseUnsigned(wanted);
+            if (!column || *column >= m_names.size()) {
                 throw badInput("It has no column {}. Its columns are {}.", quote(wanted),
-                               m_header.empty() ? fmt::format("0 to {}", m_width - 1)
-                                                : fmt::format("{}", fmt::join(m_header, ", ")));
+                               m_rows.header.empty() ? fmt::format("0 to {}", m_names.size() - 1)
+                                                     : fmt::format("{}", fmt::join(m_names, ", ")));
             }
-            m_columns.push_back(*column);
+            columns.push_back(*column);
         }
+        return columns;
     }
 
     std::string describeColumn(std::size_t column) const {
-        const std::string_view name = cellAt(m_header, column);
-        return name.empty() ? fmt::format("Column {}", column + 1) : fmt::format("Column {}", quote(name));
+        return m_names[column].empty() ? fmt::format("Column {}", column + 1) : "Column " + quote(m_names[column]);
     }
 
-    Number numberAt(std::size_t index, std::size_t column) const {
-        const std::string_view cell = cellAt(m_cells.row(index), column);
-        if (const auto value = cell.empty() ? m_options.empty : readCellNumber(cell, m_mark))
+    Number numberAt(std::size_t row, std::size_t column) const {
+        const std::string_view cell = cellAt(m_cells.row(row), column);
+        if (const auto value = readCellNumber(cell, m_mark))
             return *value;
-        if (cell.empty()) {
-            throw badInput("{} is empty on line {}. Fill it in, or say what it stands for: load(FILE, empty=0).",
-                           describeColumn(column), m_cells.lineOf(index));
-        }
-        throw badInput("{} has {} on line {}, which is not a number.", describeColumn(column), quote(cell),
-                       m_cells.lineOf(index));
+        const bool isMissing = cell.empty() || isMissingValue(cell);
+        if (isMissing && m_options.empty)
+            return *m_options.empty;
+        const std::size_t line = m_cells.lineOf(row);
+        throw badInput(
+            "{} {} on line {}{}. {}, or choose the columns with columns=(...).{}", describeColumn(column),
+            cell.empty() ? "is empty" : "has " + quote(cell), line, cell.empty() ? "" : ", which is not a number",
+            isMissing ? "Say what it stands for with load(FILE, empty=0)" : "Correct it",
+            row == m_rows.data.front() ? fmt::format(" If that line is a title or the header, add skip={}.", line)
+                                       : "");
     }
 
     /// Integers stay exact, so the lane becomes a double only once a cell needs that.
     void readColumn(std::size_t column, Lane& lane, std::uint64_t stride, Bytes& records) const {
         std::vector<Number> values;
-        values.reserve(m_end - m_first);
+        values.reserve(m_rows.data.size());
         bool hasNegative = false;
-        for (std::size_t index = m_first; index < m_end; ++index) {
-            const Number& value = values.emplace_back(numberAt(index, column));
+        for (const std::size_t row : m_rows.data) {
+            const Number& value = values.emplace_back(numberAt(row, column));
             hasNegative = hasNegative || value.toDouble() < 0;
             if (!value.isInteger())
                 lane.scalar = Scalar::F64;
@@ -202,26 +148,28 @@ private:
     const CsvCells& m_cells;
     DecimalMark m_mark;
     const CsvOptions& m_options;
-    std::vector<std::size_t> m_columns;
-    std::size_t m_width = 0;
-    Row m_header;
-    std::size_t m_first = 0;
-    std::size_t m_end;
     std::vector<std::string> m_notes;
+    CsvRows m_rows;
+    std::vector<std::string_view> m_names; ///< One for each column.
 };
 
-bool areCommasDecimal(const CsvCells& cells, const CsvOptions& options) {
-    const CommaReading reading = judgeCommas(cells);
-    if (reading == CommaReading::Columns || options.decimal == DecimalMark::Point)
+bool areCommasInNumbers(const CsvCells& cells, const CsvOptions& options, std::vector<std::string>& notes) {
+    const CommaReadings can = judgeCommas(cells);
+    if (options.decimal)
+        return options.decimal == DecimalMark::Comma ? can.asDecimals : can.asThousands && !can.asColumns;
+    if (!can.asThousands && (!can.asDecimals || (can.asColumns && options.wantsIntegers)))
         return false;
-    if (reading == CommaReading::Decimals || options.decimal == DecimalMark::Comma)
-        return true;
-    if (options.wantsIntegers)
-        return false;
-    const std::size_t last = cells.rowCount() - 1;
-    throw badInput("It is ambiguous: '{}' on line {} could be two numbers, or one with a decimal comma. Say which, "
-                   "with load(FILE, decimal=point) or decimal=comma.",
-                   fmt::join(cells.row(last), ","), cells.lineOf(last));
+    const std::string example =
+        fmt::format("'{}' on line {}", fmt::join(cells.row(can.firstPair), ","), cells.lineOf(can.firstPair));
+    if (can.asColumns) {
+        throw badInput("It is ambiguous: {} could be two numbers, or one with {}. Say which, with load(FILE, "
+                       "decimal=point) for two{}{}.",
+                       example, can.asDecimals ? "a decimal comma" : "grouped thousands",
+                       can.asDecimals ? ", or decimal=comma for one" : "",
+                       can.asThousands ? ". For thousands, write separator=\";\", decimal=point" : "");
+    }
+    notes.push_back(fmt::format("{} is taken for one number. For two, write load(FILE, separator=\",\").", example));
+    return true;
 }
 
 } // namespace
@@ -230,11 +178,14 @@ StoredArray readCsv(std::string_view text, const CsvOptions& options) {
     char separator = findSeparator(text);
     separator = options.separator.value_or(separator);
     CsvCells cells(text, separator);
-    if (separator == ',' && !options.separator && areCommasDecimal(cells, options)) {
+    std::vector<std::string> notes;
+    if (separator == ',' && !options.separator && areCommasInNumbers(cells, options, notes)) {
         separator = 0;
         cells = CsvCells(text, separator);
     }
-    return TableReader(cells, options.decimal ? *options.decimal : findDecimalMark(cells, separator), options).read();
+    const DecimalMark mark = options.decimal ? *options.decimal : findDecimalMark(cells, separator, notes);
+    const CsvCells heading(contains(cells.heading(), "\"") ? "" : cells.heading(), separator);
+    return TableReader(cells, mark, options, std::move(notes)).read(heading.rowCount() > 0 ? heading.row(0) : CsvRow());
 }
 
 } // namespace kp

@@ -93,7 +93,8 @@ std::string identityOf(const OpenFile& file, const DataFile& request, const Elem
     hasher.add(fmt::format("{} {} {} {} {} {} {} {}", table.decimal ? nameOf(*table.decimal) : "",
                            table.separator.value_or('?'), table.empty ? table.empty->toString() : "", request.channels,
                            request.rawScalar ? nameOf(*request.rawScalar) : "", request.conversion.isLossy,
-                           request.conversion.scale.value_or(1), element.size));
+                           request.conversion.scale.value_or(0), element.size));
+    hasher.add(fmt::format("{} {}", table.skip.value_or(npos), table.skipsEmptyRows));
     for (const std::string& column : table.columns)
         hasher.add(column);
     for (const Lane& lane : element.lanes)
@@ -135,8 +136,8 @@ OpenedFile openThroughMemory(const DataFile& request, const ElementType& element
 }
 
 void readOption(DataFile& file, std::string_view operand, const NameLookup& lookup) {
-    const KeywordText option = splitKeyword(
-        operand, {"shape", "columns", "decimal", "separator", "empty", "channels", "dtype", "scale", "lossy"});
+    const KeywordText option = splitKeyword(operand, {"shape", "columns", "decimal", "separator", "empty", "empty_rows",
+                                                      "skip", "channels", "dtype", "scale", "lossy"});
     const auto valueOf = [&](std::string_view text) { return Expression(text).evaluate(lookup); };
     const auto require = [&](bool isRight, std::string_view choices) {
         if (!isRight)
@@ -159,6 +160,13 @@ void readOption(DataFile& file, std::string_view operand, const NameLookup& look
         file.table.separator = option.value == "tab" ? '\t' : option.value.front();
     } else if (option.name == "empty") {
         file.table.empty = valueOf(option.value);
+    } else if (option.name == "empty_rows") {
+        require(option.value == "skip", "skip");
+        file.table.skipsEmptyRows = true;
+    } else if (option.name == "skip") {
+        const Int128 lines = valueOf(option.value).toWhole().value_or(-1);
+        require(lines >= 0 && lines <= limits::tableBytes, "a number of lines");
+        file.table.skip = static_cast<std::size_t>(lines);
     } else if (option.name == "channels") {
         const Int128 channels = valueOf(option.value).toWhole().value_or(0);
         require(channels >= 1 && channels <= 4, "from 1 to 4");
@@ -207,6 +215,12 @@ std::optional<std::string> describeRounding(const ElementType& record, const Ele
     return fmt::format("Its {} values are rounded to {}.", nameOf(from), nameOf(to));
 }
 
+/// NumPy has no minifloats, so they travel as unsigned integers of their size.
+bool holdsBitsOf(const ElementType& record, const ElementType& element) {
+    return element.isMinifloats() && record.size == element.size && record.lanes.size() == 1 &&
+           record.lanes.front().scalar == integerOfSize(element.size, false);
+}
+
 } // namespace
 
 std::optional<fs::path> dataPathIn(std::string_view text, const fs::path& folder) {
@@ -245,6 +259,10 @@ bool hasDataEnding(std::string_view name) {
     return formatByEnding(trim(name)).has_value();
 }
 
+bool isTakenWhole(const DataFile& file) {
+    return formatByEnding(file.path) == Format::Raw && !file.rawScalar && !file.conversion.scale;
+}
+
 StoredArray openDataFile(const DataFile& file, const ElementType& element) {
     return openThroughMemory(file, element).array;
 }
@@ -252,7 +270,18 @@ StoredArray openDataFile(const DataFile& file, const ElementType& element) {
 void linkDataFile(BufferSpec& spec, const DataFile& file) {
     const OpenedFile opened = openThroughMemory(file, spec.element);
     concerning(file.path.native(), [&] {
-        fillFromArray(spec, opened.array, file.conversion);
+        ConversionOptions conversion = file.conversion;
+        conversion.fields = opened.format == Format::Npy ? file.table.columns : std::vector<std::string>();
+        conversion.trustsOrder =
+            !file.table.columns.empty() || opened.format == Format::Png || opened.format == Format::Jpeg;
+        StoredArray array = opened.array;
+        if (opened.format == Format::Npy && !conversion.scale && holdsBitsOf(array.record, spec.element)) {
+            array.notes.push_back(
+                fmt::format("Its integers are taken for the bits of {}. To convert them, write load(FILE, scale=1).",
+                            spec.element.name));
+            array.record = spec.element;
+        }
+        fillFromArray(spec, array, conversion);
         if (opened.format == Format::Table && spec.shape.size() == 2 && spec.shape.front() == 1)
             spec.shape = {spec.shape.back()};
         if (!file.shape.empty())
@@ -262,8 +291,7 @@ void linkDataFile(BufferSpec& spec, const DataFile& file) {
         if (spec.elementCount() > limits::bufferBytes / spec.element.size)
             throw badInput("The buffer would be larger than the limit of {}.", formatBytes(limits::bufferBytes));
     });
-    // Raw bytes are taken whole, with any bit-fields and padding.
-    if (opened.format == Format::Raw && !file.rawScalar && !file.conversion.scale)
+    if (isTakenWhole(file))
         spec.data.read = opened.array.read;
     if (auto note = opened.format == Format::Npy ? describeRounding(opened.array.record, spec.element) : std::nullopt)
         spec.data.notes.push_back(std::move(*note));

@@ -27,6 +27,9 @@ std::string withDataPath(std::string_view text, const std::function<std::string(
 /// Whether the name ends as a file of a known format does.
 bool hasDataEnding(std::string_view name);
 
+/// Whether its bytes are the buffer's, with any bit-fields and padding.
+bool isTakenWhole(const DataFile& file);
+
 /// Opens the file by what it holds, and by its ending where that does not tell. The last few stay in memory, so that
 /// a form can ask on each keystroke. Throws Error, naming the file.
 StoredArray openDataFile(const DataFile& file, const ElementType& element);

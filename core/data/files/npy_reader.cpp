@@ -261,7 +261,8 @@ StoredArray openNpy(const std::shared_ptr<const OpenFile>& file) {
     Layout layout;
     addType(layout, "", header.valueOf("descr"), 0);
     if (layout.record.lanes.empty())
-        throw badInput("It holds raw bytes of no numeric type. Save it with a type that NumPy itself has.");
+        throw badInput("It holds raw bytes of no numeric type. Save it with a type that NumPy itself has, as with "
+                       "astype(float32), or with tofile() as .bin.");
     StoredArray stored{.shape = readShape(header.valueOf("shape")), .record = layout.record};
     if (stored.shape.empty())
         stored.shape = {1};

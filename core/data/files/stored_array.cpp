@@ -1,7 +1,9 @@
 #include "core/data/files/stored_array.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
+#include <algorithm>
 #include <mutex>
 #include <numeric>
 
@@ -9,6 +11,17 @@ namespace kp {
 
 std::uint64_t StoredArray::recordCount() const {
     return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies());
+}
+
+std::optional<std::size_t> findField(std::span<const std::string_view> names, std::string_view wanted) {
+    if (wanted.empty())
+        return std::nullopt;
+    if (const auto exact = std::ranges::find(names, wanted); exact != names.end())
+        return exact - names.begin();
+    const std::string lower = toLower(wanted);
+    if (std::ranges::count(names, lower, toLower) != 1)
+        return std::nullopt;
+    return std::ranges::find(names, lower, toLower) - names.begin();
 }
 
 ElementSource lazyRecords(std::uint64_t recordBytes, std::function<Bytes()> make) {

@@ -17,6 +17,9 @@ struct StoredArray {
     std::uint64_t recordCount() const;
 };
 
+/// The place of the name that is spelled as `wanted`, or else of the only one that is so in another case.
+std::optional<std::size_t> findField(std::span<const std::string_view> names, std::string_view wanted);
+
 /// Records that are made when they are first read, and then kept.
 ElementSource lazyRecords(std::uint64_t recordBytes, std::function<Bytes()> make);
 

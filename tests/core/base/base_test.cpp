@@ -11,7 +11,10 @@
 
 #include <sys/stat.h>
 
+#include <csignal>
 #include <cstdio>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace kp::test {
 
@@ -93,6 +96,50 @@ private slots:
         QVERIFY(fs::status(file).permissions() == fs::perms::owner_all);
         KP_REFUSES(writeFileAtomically(sandbox.folder(), {}), "not a regular file");
         KP_REFUSES(writeFileAtomically(sandbox.folder() / "no/file", {}), "no/file");
+    }
+
+    void savingKeepsHardLinksAndLinksToNothing() {
+        const Sandbox sandbox;
+        const fs::path file = sandbox.write("work.cu", "the old text");
+        fs::create_hard_link(file, sandbox.folder() / "hard.cu");
+        writeFileAtomically(file, asBytes("new"));
+        QCOMPARE(sandbox.read("hard.cu"), "new");
+        fs::create_symlink("later.cu", sandbox.folder() / "soft.cu");
+        writeFileAtomically(sandbox.folder() / "soft.cu", asBytes("made"));
+        QCOMPARE(sandbox.read("later.cu"), "made");
+        QCOMPARE(listFolder(sandbox.folder()).size(), 4U);
+    }
+
+    void savingKeepsTheOwner() {
+        const Sandbox sandbox;
+        const fs::path file = sandbox.write("theirs.cu", "old");
+        if (::chown(file.c_str(), 1234, 5678) != 0)
+            QSKIP("Only root can give a file to another user.");
+        writeFileAtomically(file, asBytes("new"));
+        struct stat status {};
+        QVERIFY(::stat(file.c_str(), &status) == 0 && status.st_uid == 1234 && status.st_gid == 5678);
+        QCOMPARE(readFile(file, 9), "new");
+    }
+
+    void anInterruptedSaveLeavesNothing() {
+        const Sandbox sandbox;
+        const fs::path file = sandbox.write("out.npy", "old");
+        const pid_t child = ::fork();
+        if (child == 0) {
+            std::signal(SIGINT, SIG_DFL);
+            errorOf([&] {
+                AtomicFile output(file);
+                output.write(asBytes("one"));
+                std::raise(SIGINT);
+                output.write(asBytes("two"));
+                output.commit();
+            });
+            ::_exit(0);
+        }
+        int status = 0;
+        QVERIFY(::waitpid(child, &status, 0) == child && WIFSIGNALED(status));
+        QCOMPARE(readFile(file, 9), "old");
+        QCOMPARE(listFolder(sandbox.folder()).size(), 1U);
     }
 
     void keepsDotDotOnlyAfterALink() {

@@ -6,6 +6,7 @@
 #include "tests/support/test_registry.h"
 
 #include <cmath>
+#include <random>
 
 using namespace kp;
 using namespace kp::test;
@@ -24,7 +25,7 @@ class ComparisonTest : public QObject {
                                const Tolerance& tolerance = {}) {
         const BufferSpec spec = specOf(ElementType::packed(scalar), actual);
         return compareBuffer(spec, readerOf(contentsOf(spec)), readerOf(Bytes(spec.bytes())),
-                             contentsOf(specOf(spec.element, expected)), tolerance, {});
+                             contentsOf(specOf(spec.element, expected)), {tolerance}, {});
     }
 
     static ValueSource sourceOf(std::string_view text) {
@@ -49,6 +50,74 @@ private Q_SLOTS:
         QVERIFY(!compare(Scalar::F32, "array([1e30, 0.5, 0.6])", "array([1e30, 0.5, 0.5])").isRight());
         QVERIFY2(!compare(Scalar::F32, "arange(100001, 100011)", "arange(100000, 100010)").isRight(),
                  "An index that is off by one is wrong.");
+    }
+
+    void sentinelsAndOutliersSetNoTolerance() {
+        const auto mixed = [](std::string_view large, std::string_view small) {
+            return fmt::format("fromfunction(i % 4 ? {} : {}, 4096)", large, small);
+        };
+        for (const Scalar scalar : {Scalar::BF16, Scalar::F32, Scalar::F64}) {
+            for (const char* large :
+                 {"-1e9", "3e38", "-9999", "-100", "-1e4 + sin(i)", "1e12 + i * 1e9", "(i % 3 ? 1e20 : -1e30)"}) {
+                const std::string expected = mixed(large, "1 + i / 4096.0");
+                QVERIFY2(compare(scalar, mixed(large, "0"), expected).differing == 1024, large);
+                QVERIFY2(compare(scalar, mixed(large, "(1 + i / 4096.0) * (1 + 1e-11)"), expected).isRight(), large);
+            }
+        }
+        QVERIFY(!compare(Scalar::F32, mixed("-1e9", "0"), mixed("-1e9", "1e-6 + i * 1e-9")).isRight());
+        QVERIFY(!compare(Scalar::F32, mixed("-1e9", "1"), mixed("-1e9", "0")).isRight());
+        QVERIFY(!compare(Scalar::F32, mixed("-1e9", "100001 + i"), mixed("-1e9", "100000 + i")).isRight());
+        QVERIFY(!compare(Scalar::F32, "fromfunction(i == 5 ? 0 : -1e9, 1 << 16)",
+                         "fromfunction(i == 5 ? 1.5 : -1e9, 1 << 16)")
+                     .isRight());
+    }
+
+    void theStartOfAGrowingResultIsChecked() {
+        QVERIFY2(
+            !compare(Scalar::F32, "fromfunction(i * 0.3, 1 << 16)", "fromfunction((i + 1) * 0.3, 1 << 16)").isRight(),
+            "An exclusive scan is no inclusive one.");
+        QVERIFY(!compare(Scalar::F32, "fromfunction(i < 32 ? 0 : i * i * 0.7, 1 << 16)",
+                         "fromfunction(i * i * 0.7, 1 << 16)")
+                     .isRight());
+    }
+
+    void whatRemainsOfCancelledTermsIsNotAccused() {
+        QVERIFY(
+            compare(Scalar::F32, "fromfunction(i % 4 ? 1 : 3e-7, 64)", "fromfunction(i % 4 ? 1 : 1e-8 * sin(i), 64)")
+                .isRight());
+        QVERIFY(compare(Scalar::F32, "fromfunction(i % 9 ? 1e6 + i * 999 : 0.25, 81)",
+                        "fromfunction(i % 9 ? 1e6 + i * 999 : 0, 81)")
+                    .isRight());
+        QVERIFY(compare(Scalar::F32, "fromfunction(i % 2048 == 7 ? 2048 : 0.02, 4096)",
+                        "fromfunction(i % 2048 == 7 ? 2048 : 0, 4096)")
+                    .isRight());
+        std::mt19937 random(5);
+        for (int round = 0; round < 300; ++round) {
+            // Sums of terms with random signs: as they are, through a ReLU, or as magnitudes.
+            const double scale = std::pow(10.0, round % 13 - 6);
+            std::normal_distribution<double> normal(0, scale);
+            const BufferSpec spec =
+                specOf(ElementType::packed(Scalar::F32), fmt::format("zeros({})", 16 + random() % 500));
+            const auto shaped = [&](double sum) {
+                return static_cast<float>(round % 3 == 0 ? sum : (round % 3 == 1 ? std::max(sum, 0.0) : std::abs(sum)));
+            };
+            Bytes actual;
+            Bytes expected;
+            while (actual.size() < spec.bytes()) {
+                const double sum = normal(random);
+                appendRaw(expected, shaped(sum));
+                appendRaw(actual, shaped(sum + 2e-6 * normal(random)));
+            }
+            const BufferCheck check = compareBuffer(spec, readerOf(actual), readerOf(actual), expected, {}, {});
+            QVERIFY2(check.isRight(), check.describe().c_str());
+        }
+    }
+
+    void aFewMinifloatsMayTipOver() {
+        QVERIFY(compare(Scalar::E4M3, "fromfunction(i == 3 ? 1.125 : 1, 64)", "ones(64)").isRight());
+        QVERIFY(!compare(Scalar::E4M3, "fromfunction(i == 3 ? 1.25 : 1, 64)", "ones(64)").isRight());
+        QVERIFY(!compare(Scalar::E4M3, "full(64, 1.125)", "ones(64)").isRight());
+        QVERIFY(!compare(Scalar::E8M0, "array([1, 2])", "array([1, 1])").isRight());
     }
 
     void saysHowManyDifferAndWhere() {

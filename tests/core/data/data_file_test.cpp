@@ -47,6 +47,8 @@ private Q_SLOTS:
         const ElementType padded{"Point", 16, {{"x", 0, Scalar::I16}, {"y", 8, Scalar::F64}}};
         QCOMPARE(read(padded, "@record.npy"), "2: 7 0.5 8 1.5");
         QCOMPARE(read(ElementType::packed(Scalar::F32, {"a", "b", "c"}), "@i1.npy"), "2: 0 1 2 3 4 5");
+        QCOMPARE(read(ElementType::packed(Scalar::F32, {"X", "Y"}), "@record.npy"), "2: 7 0.5 8 1.5");
+        QCOMPARE(read(m_float, "load(record.npy, columns=x)"), "2: 7 8");
         KP_REFUSES(read(padded, "@i1.npy"), "It has 3 numbers in a row, but each Point takes 2.");
     }
 
@@ -61,6 +63,23 @@ private Q_SLOTS:
         const BufferSpec rounded = specOf(m_float, '@' + saved(Scalar::F64, "array([0.1])"));
         QCOMPARE(spelledOut(rounded), "1: 0.1");
         KP_CONTAINS(rounded.data.notes.at(0), "float64 values are rounded to float32");
+    }
+
+    void minifloatsAreNumbers() {
+        using enum Scalar;
+        for (const Scalar scalar : {E4M3, E5M2, E8M0, E2M3, E3M2, E2M1}) {
+            const ElementType element = ElementType::packed(scalar);
+            QCOMPARE(read(element, "array([0.5, 1, 4])"), "3: 0.5 1 4");
+            KP_REFUSES(read(element, "full(1, 1e39)"), "too large");
+            const BufferSpec spec = specOf(element, "randn(5, 3)");
+            for (const char* ending : {".npy", ".csv", ".bin"})
+                QCOMPARE(contentsOf(specOf(element, '@' + m_folder.save(spec, ending))), contentsOf(spec));
+        }
+        KP_REFUSES(read(ElementType::packed(E2M1), "full(1, nan)"), "cannot hold");
+        KP_REFUSES(read(ElementType::packed(E8M0), "full(1, -1)"), "cannot hold");
+        const std::string bits = saved(U8, "array([56, 64])");
+        QCOMPARE(read(ElementType::packed(E4M3), '@' + bits), "2: 1 2");
+        QCOMPARE(read(ElementType::packed(E4M3), "load(" + bits + ", scale=1)"), "2: 56 64");
     }
 
     void readsPictures() {

@@ -20,6 +20,41 @@ class ProjectFileTest : public QObject {
     }
 
 private Q_SLOTS:
+    void savingKeepsCommentsAndLineEnds() {
+        const std::string text = R"(# Mine.
+format = 1
+source = 'k#1.cu' # Not a copy.
+
+[build]
+defines = [
+  "A", # Fast.
+]
+
+# The launch.
+[launch."k"]
+grid = """
+4""" # Four.
+
+[[launch.k.steps]]
+kernel = "one" # First.
+
+[[launch.k.steps]]
+kernel = "two" # Second.
+# The end.
+)";
+        const fs::path file = m_sandbox.write("mine.kpad", replaceAll(text, "\n", "\r\n"));
+        Project project = openProject(file);
+        saveProject(project, file);
+        QCOMPARE(m_sandbox.read("mine.kpad"), replaceAll(text, "\n", "\r\n"));
+
+        project.launches["k"].grid = "8";
+        project.build.defines.clear();
+        saveProject(project, file);
+        QVERIFY(openProject(file) == project);
+        KP_CONTAINS(m_sandbox.read("mine.kpad"), "grid = \"8\" # Four.\r\n");
+        KP_CONTAINS(m_sandbox.read("mine.kpad"), "# Fast.");
+    }
+
     void formatOneOpensWhole() {
         const Project expected{.sourcePath = "/home/p/src/scale.cu",
                                .folder = "/home/p",

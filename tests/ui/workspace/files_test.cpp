@@ -48,6 +48,20 @@ private Q_SLOTS:
         QCOMPARE(user.settings().values().recentFiles, (std::vector{file, sandbox.folder() / "saxpy.cu"}));
     }
 
+    void savingAProjectKeepsItsCommentsAndLinks() {
+        const Sandbox sandbox;
+        WindowDriver user(sandbox);
+        sandbox.write("k.cu", saxpySource);
+        const fs::path file =
+            sandbox.write("k.kpad", "# Week 3.\nformat = 1\nsource = 'k.cu'\n[launch.saxpy.arguments]\nn = 1 # Odd.\n");
+        fs::create_hard_link(file, sandbox.folder() / "same.kpad");
+        user.open(file);
+        user.fill("n", "77");
+        user.keys("Ctrl+S");
+        KP_CONTAINS(sandbox.read("same.kpad"), "# Week 3.\nformat = 1\n");
+        KP_CONTAINS(sandbox.read("same.kpad"), "n = \"77\" # Odd.\n");
+    }
+
     void asksBeforeEditsAreLost() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);

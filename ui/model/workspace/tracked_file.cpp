@@ -6,13 +6,14 @@
 namespace kp::ui {
 
 std::string TrackedFile::read() {
-    std::string bytes = readFile(m_path, m_limitBytes);
-    m_hash = sha256Hex(bytes);
-    return bytes;
+    m_bytes = readFile(m_path, m_limitBytes);
+    m_hash = sha256Hex(m_bytes);
+    return m_bytes;
 }
 
 void TrackedFile::write(std::string_view bytes) {
     writeFileAtomically(m_path, asBytes(bytes));
+    m_bytes = bytes;
     m_hash = sha256Hex(bytes);
 }
 

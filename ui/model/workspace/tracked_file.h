@@ -21,6 +21,8 @@ public:
     bool exists() const { return !m_hash.empty(); }
     /// Of the bytes last seen; empty where there was no file.
     const std::string& hash() const { return m_hash; }
+    /// Those last seen, even if the file has gone since.
+    const std::string& bytes() const { return m_bytes; }
 
     /// These two throw Error.
     std::string read();
@@ -33,6 +35,7 @@ private:
     fs::path m_path;
     std::uint64_t m_limitBytes;
     std::string m_hash;
+    std::string m_bytes;
 };
 
 } // namespace kp::ui

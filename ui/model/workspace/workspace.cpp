@@ -6,6 +6,7 @@
 #include "core/base/user_folders.h"
 #include "core/machine/binary_build.h"
 #include "core/project/project_file.h"
+#include "core/project/toml_comments.h"
 #include "core/source/main_function.h"
 #include "ui/model/workspace/settings.h"
 
@@ -349,7 +350,7 @@ void Workspace::writeProject(TrackedFile file) {
     Project moved = m_project;
     moved.program.isChosen = moved.program.isChosen || runsProgram();
     relocate(moved, file.path().parent_path());
-    file.write(formatProject(moved, file.path()));
+    file.write(keepingComments(formatProject(moved, file.path()), m_projectFile ? m_projectFile->bytes() : ""));
     const bool haveLaunchesChanged = moved.launches != m_project.launches;
     m_project = std::move(moved);
     m_prefersProgram = false;
