@@ -31,7 +31,7 @@ public:
     StoredArray read(CsvRow heading) {
         const CsvRow header = m_rows.header.empty() && heading.size() == m_rows.width ? heading : m_rows.header;
         m_names.assign(header.begin(), header.end());
-        if (header.size() > 1 && header.size() + 1 == m_rows.width && numbersRowsFromOne())
+        if (header.size() > 1 && header.size() + 1 == m_rows.width && numbersItsRows())
             m_names.emplace(m_names.begin());
         m_names.resize(std::max(m_names.size(), m_rows.width));
         const std::vector<std::size_t> columns = m_options.columns.empty() ? numericColumns() : chosenColumns();
@@ -53,9 +53,9 @@ private:
                                    [&](std::size_t row) { return test(cellAt(m_cells.row(row), column)); });
     }
 
-    bool numbersRowsFromOne() const {
-        std::uint64_t count = 0;
-        return !anyCellIn(0, [&](std::string_view cell) { return parseUnsigned(cell) != ++count; });
+    bool numbersItsRows() const {
+        std::uint64_t next = cellAt(m_cells.row(m_rows.data.front()), 0) == "0" ? 0 : 1;
+        return !anyCellIn(0, [&](std::string_view cell) { return parseUnsigned(cell) != next++; });
     }
 
     /// pandas and R write their row labels first, under no name.

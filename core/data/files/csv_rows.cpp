@@ -107,10 +107,11 @@ private:
         std::optional<std::size_t> header;
         for (std::size_t index = 0; index <= full; ++index) {
             const CsvRow row = m_cells.row(index);
-            // R writes no cell above its row numbers.
-            const bool isOfR = row.size() > 1 && row.size() + 1 == numbers.size() && numbers.front() == "1" && !header;
+            // R writes no cell above its row numbers, and nor does pandas when it prints.
+            const bool lacksCorner =
+                row.size() > 1 && row.size() + 1 == numbers.size() && isAmong(numbers.front(), {"0", "1"}) && !header;
             if (couldBeData(row) ? !header && isNumberedHeader(index)
-                                 : (row.size() > last && !row[last].empty()) || isOfR)
+                                 : (row.size() > last && !row[last].empty()) || lacksCorner)
                 header = index;
         }
         m_rows.header = header ? m_cells.row(*header) : CsvRow();

@@ -120,6 +120,7 @@ private Q_SLOTS:
     void notesWhatItCannotKnow() {
         const auto notesOn = [&](std::string_view text) { return join(open(text).data.notes, " "); };
         QCOMPARE(read(",x,y\n0,0.5,1\n2,0.25,2\n5,0.75,3"), "3x2: 0.5 1 0.25 2 0.75 3");
+        QCOMPARE(read("    x  y\n0 0.5  1\n1 2.5  2\n"), "2x2: 0.5 1 2.5 2");
         KP_CONTAINS(notesOn("0,1,2\n7,8,9\n"), "could be a header");
         KP_CONTAINS(notesOn("0\n0.5\n1.0\n"), "could be a header");
         KP_CONTAINS(notesOn("x\noops\n1\n"), "down to line 1 is taken for a title, and line 2 for the header");
