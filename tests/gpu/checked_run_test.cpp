@@ -123,8 +123,8 @@ private Q_SLOTS:
         QVERIFY(run(squaring(0, {"--arg", "x=full(n, nan)", "--reference", "serial"}))["verdict"] == "unchecked");
         run(squaring(300, {"--arg", "y=full(n, 1.5)", "--expect", "y=y[i] + 1e-5"}), 1);
         setSource(R"(struct Cell { float value; unsigned kind : 3, age : 9; };
-            __global__ void young(Cell* cells) { cells[threadIdx.x] = {1, 2, 3}; }
-            __global__ void old(Cell* cells) { cells[threadIdx.x] = {1, 2, 300}; })");
+            __global__ void young(Cell* cells) { if (blockIdx.x == 0 && threadIdx.x < 2) cells[threadIdx.x] = {1, 2, 3}; }
+            __global__ void old(Cell* cells) { if (blockIdx.x == 0 && threadIdx.x < 2) cells[threadIdx.x] = {1, 2, 300}; })");
         const std::vector<std::string> launch{"--kernel", "old", "--grid", "1",
                                               "--block",  "2",   "--arg",  "cells=zeros(2)"};
         KP_CONTAINS(run(with(launch, {"--reference", "young"}), 1)["error"], "cells[0].age = 300, where 3 is");
