@@ -53,16 +53,21 @@ bool includesItself(const CompileRequest& request, const Toolkit& toolkit) {
 }
 
 /// Without the gate nothing tells which headers NVRTC read, so every one that it would get wrong counts. A stand-in
-/// has no other text on the disk, and so counts only where NVRTC missed it.
+/// has no other text on the disk, and so counts only where NVRTC missed it. A header of the toolkit is adapted only to
+/// agree with the stand-ins, and counts where NVRTC complained of it.
 void requireHeadersOnDisk(const CompileRequest& request, const std::string& log, const Toolkit& toolkit) {
     SourceFiles wanted(request.unsavedHeaders);
     SourceFiles onDisk;
     for (const UnsavedFile& header : request.unsavedHeaders) {
         const std::string name = header.path.filename();
-        const bool isNeeded = header.path.native().starts_with(adapt::standInFolder)
-                                  ? contains(log, "open source file") && contains(log, name + '"')
-                                  : !onDisk.isUnchanged(wanted.observe(header.path)) &&
-                                        (header.path != request.sourcePath || includesItself(request, toolkit));
+        bool isNeeded = false;
+        if (header.path.native().starts_with(adapt::standInFolder))
+            isNeeded = contains(log, "open source file") && contains(log, name + '"');
+        else if (toolkit.ownsHeader(header.path))
+            isNeeded = contains(log, name);
+        else
+            isNeeded = !onDisk.isUnchanged(wanted.observe(header.path)) &&
+                       (header.path != request.sourcePath || includesItself(request, toolkit));
         if (isNeeded) {
             throw missing("NVRTC {} reads headers only from the disk, and this build has an unsaved or adapted {}. "
                           "Save any edits to it, or compile with nvcc or another NVRTC.",

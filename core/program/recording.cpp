@@ -105,12 +105,12 @@ private:
             writeRecordedLaunch(m_launch, reach, m_texels, hasResults && m_code.writesMemory, m_folder);
         Project project = m_project;
         LaunchSetup& setup = project.launches[project.kernel] = recorded.setup;
-        markAsRecorded(setup);
         for (const RecordedOutput& output : recorded.outputs)
             setup.check.expected.push_back({output.buffer, output.values});
 
         for (RecordedOutput& output : recorded.outputs)
             output.isChanged = output.isChanged || clearFormerResults(project, output, result);
+        markAsRecorded(setup);
 
         Replay replay({m_builds, m_runs}, project, m_moment, result, m_stop);
         if (hasResults)
@@ -145,7 +145,7 @@ private:
         const auto check = std::ranges::find(run.checks, output.buffer, &BufferCheck::name);
         if (run.verdict() != RunVerdict::Right || check == run.checks.end() || !check->wasWritten)
             return false;
-        project = std::move(cleared);
+        project.launches[project.kernel].arguments = arguments;
         m_notes.push_back(
             fmt::format("{} held its results before the launch, so in the project it starts as zeros.", output.buffer));
         return true;

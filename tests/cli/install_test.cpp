@@ -54,7 +54,7 @@ private Q_SLOTS:
         };
         QCOMPARE(complete("gr"), "grade\n");
         QCOMPARE(complete("cache pur"), "purge\n");
-        QCOMPARE(complete("run k.cu --ht"), "--html\n");
+        QCOMPARE(complete("run k.cu --ht"), "--html --html-all\n");
         QCOMPARE(complete("run --device cp"), "cpu\n");
     }
 

@@ -33,7 +33,9 @@ private Q_SLOTS:
         KP_REFUSES(launchOn("sm_89", {.grid = "2", .cluster = "2"}), "has no clusters");
         QCOMPARE(launchOn("sm_90", {.grid = "16", .cluster = "16"}), "completed");
         KP_REFUSES(launchOn("sm_90", {.grid = "17", .cluster = "17"}), "It has 17 blocks");
-        KP_REFUSES(launchOn("sm_90", {.grid = "4", .cluster = "4"}, "__global__ void __launch_bounds__(256, 1, 2) k() {}"), "GPU is 2.");
+        KP_REFUSES(
+            launchOn("sm_90", {.grid = "4", .cluster = "4"}, "__global__ void __launch_bounds__(256, 1, 2) k() {}"),
+            "GPU is 2.");
     }
 
     void registers() {

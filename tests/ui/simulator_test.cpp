@@ -155,6 +155,7 @@ private Q_SLOTS:
         WindowDriver user(sandbox);
         user.open(
             sandbox.write("k.cu", "__global__ void k(int* out) {\n    if (blockIdx.z > 0)\n        *out = 1;\n}\n"));
+        user.fill("Grid", "1");
         user.keys("F6");
         KP_CONTAINS(visibleText(user.window()), "Check found nothing in k, but 1 line never ran");
         QCOMPARE(findingsBadge(user), "0");

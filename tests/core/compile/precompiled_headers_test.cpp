@@ -33,8 +33,11 @@ std::string describe(const CompileOutput& output) {
     std::vector<std::string> parts;
     for (const Diagnostic& each : output.diagnostics)
         parts.push_back(formatDiagnostic(each));
-    for (const Dependency& each : output.dependencies)
-        parts.push_back(each.path + ' ' + each.hash);
+    for (const Dependency& each : output.dependencies) {
+        // NVRTC looks at some folders only at the end of a compile that succeeds, as that of the headers did.
+        if (output.succeeded || each.hash != Dependency::folder)
+            parts.push_back(each.path + ' ' + each.hash);
+    }
     for (const Kernel& each : output.kernels)
         parts.push_back(fmt::format("{} {}", each.symbol, each.resources->registers));
     std::sort(parts.begin(), parts.end());
