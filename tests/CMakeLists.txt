@@ -33,6 +33,9 @@ function(kernelpad_test folder main)
     endif()
     add_dependencies(test_${folder} kpad)
     add_test(NAME ${folder} COMMAND test_${folder})
+    if(folder MATCHES "^(core|gpu|ui)$") # The long ones start first, so that no core is idle at the end.
+        set_tests_properties(${folder} PROPERTIES COST 300)
+    endif()
     if(KERNELPAD_SANITIZE STREQUAL "thread")
         set(options "TSAN_OPTIONS=string_append::suppressions='${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer.supp'")
         set_tests_properties(${folder} PROPERTIES TIMEOUT 7200 ENVIRONMENT QTEST_FUNCTION_TIMEOUT=3600000

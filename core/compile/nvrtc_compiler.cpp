@@ -63,7 +63,7 @@ void requireHeadersOnDisk(const CompileRequest& request, const std::string& log,
         bool isNeeded = false;
         if (header.path.native().starts_with(adapt::standInFolder))
             isNeeded = contains(log, "open source file") && contains(log, name + '"');
-        else if (toolkit.ownsHeader(header.path))
+        else if (toolkit.ownsHeader(header.path.native()))
             isNeeded = contains(log, name);
         else
             isNeeded = !onDisk.isUnchanged(wanted.observe(header.path)) &&

@@ -85,8 +85,9 @@ private Q_SLOTS:
         QTest::addColumn<QByteArray>("message");
         QTest::addColumn<QByteArray>("option");
         QTest::addColumn<QByteArray>("values");
-        const auto add = [](const char* name, QByteArray text, QByteArray message, QByteArray option,
-                            QByteArray values) { QTest::newRow(name) << text << message << option << values; };
+        const auto add = [](const char* name, const QByteArray& text, const QByteArray& message,
+                            const QByteArray& option,
+                            const QByteArray& values) { QTest::newRow(name) << text << message << option << values; };
         add("numbered header", "0,1,2\n0.5,0.25,0.125\n1.5,2.5,3.5", "skip=1", "skip=1",
             "2x3: 0.5 0.25 0.125 1.5 2.5 3.5");
         add("or data", "0,1,2\n0.5,0.25,0.125", "skip=0", "skip=0", "2x3: 0 1 2 0.5 0.25 0.125");

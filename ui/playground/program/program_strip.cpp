@@ -21,9 +21,9 @@ namespace {
 QString describeEnding(const ShownProgram& run) {
     if (!run.ending)
         return ProgramStrip::tr("Stopped.");
-    const QString ending = run.ending->signal.empty()
-                               ? ProgramStrip::tr("Exited with status %1.").arg(run.ending->status)
-                               : ProgramStrip::tr("Ended by a signal: %1.").arg(toQt(run.ending->signal));
+    QString ending = run.ending->signal.empty()
+                         ? ProgramStrip::tr("Exited with status %1.").arg(run.ending->status)
+                         : ProgramStrip::tr("Ended by a signal: %1.").arg(toQt(run.ending->signal));
     if (run.purpose != Purpose::Check || !run.findings.empty())
         return ending;
     if (run.lines && !run.lines->notRun.empty())
