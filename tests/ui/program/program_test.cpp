@@ -307,7 +307,7 @@ private Q_SLOTS:
         KP_CONTAINS(cellText(user.window(), "Program problems", 0, 0), "answer");
         QVERIFY(user.widget("Trust this folder").isHidden());
         answerDialogs({QString::fromStdString(sandbox.write("b.cu", "int answer() { return 42; }\n"))});
-        press(user.window(), "Add a source…");
+        press(user.window(), "Add a source");
         user.keys("F5");
         QCOMPARE(user.reading("Program verdict"), "Exited with status 42.");
     }

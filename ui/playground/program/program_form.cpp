@@ -21,6 +21,7 @@
 #include <QComboBox>
 #include <QPushButton>
 #include <QScopedValueRollback>
+#include <QToolButton>
 
 namespace kp::ui {
 namespace {
@@ -43,7 +44,7 @@ ProgramForm::ProgramForm(Workspace& workspace, const ProgramSession& program, co
       m_argumentsRow(new FormRow(tr("Arguments"), m_arguments)), m_model(makeChooser(tr("Simulated GPU"), 8)),
       m_modelRow(new FormRow(tr("Simulated GPU"), m_model)),
       m_sources(new LineListEdit(tr("Other sources"), tr("Such as kernels.cu, one a line"))),
-      m_addSource(makeButton(tr("Add a source…"))), m_trustIcon(new IconView),
+      m_addSource(makeIconButton(tr("Add a source"), "folder")), m_trustIcon(new IconView),
       m_trustTitle(new Label({}, TextRole::Strong)), m_trustText(new Label({}, TextRole::Caption, Tone::Muted)),
       m_trust(makeButton(tr("Trust this folder"))) {
     m_arguments->setBlankMeaning(tr("none"));
@@ -65,7 +66,7 @@ ProgramForm::ProgramForm(Workspace& workspace, const ProgramSession& program, co
                 project.program.otherSources.push_back(absolutePath(project.folder / each));
         });
     });
-    connect(m_addSource, &QPushButton::clicked, this, [this] {
+    connect(m_addSource, &QToolButton::clicked, this, [this] {
         const FileKind sources{tr("Sources"), {"cu", "cpp", "cc", "cxx", "c"}};
         if (const auto file = chooseFileToOpen(this, m_workspace.project().folder, sources))
             m_workspace.editProject([&](Project& project) { project.program.otherSources.push_back(*file); });
@@ -90,13 +91,16 @@ void ProgramForm::layOut() {
     QBoxLayout* title = makeRow(nullptr, space::small);
     title->addWidget(m_trustIcon);
     title->addWidget(m_trustTitle, 1);
+    auto* sources = new QWidget;
+    QBoxLayout* sourceRow = makeRow(sources, space::tiny);
+    sourceRow->addWidget(m_sources);
+    sourceRow->addWidget(m_addSource, 0, Qt::AlignTop);
 
     QBoxLayout* column = makeColumn(this, 6, {space::large, space::tiny, space::large, space::medium});
     for (QWidget* each : std::initializer_list<QWidget*>{makeSectionTitle(tr("Run")), m_argumentsRow, m_modelRow,
-                                                         makeSectionTitle(tr("Other sources")), m_sources})
+                                                         makeSectionTitle(tr("Other sources")), sources,
+                                                         makeSectionTitle(tr("Rights"))})
         column->addWidget(each);
-    column->addWidget(m_addSource, 0, Qt::AlignLeft);
-    column->addWidget(makeSectionTitle(tr("Rights")));
     column->addLayout(title);
     column->addWidget(m_trustText->wrapped());
     column->addSpacing(2);

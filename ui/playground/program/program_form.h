@@ -4,6 +4,7 @@
 
 class QComboBox;
 class QPushButton;
+class QToolButton;
 
 namespace kp::ui {
 
@@ -41,7 +42,7 @@ private:
     QComboBox* m_model;
     FormRow* m_modelRow;
     LineListEdit* m_sources;
-    QPushButton* m_addSource;
+    QToolButton* m_addSource;
     IconView* m_trustIcon;
     Label* m_trustTitle;
     Label* m_trustText;
