@@ -1,5 +1,6 @@
 #include "core/program/link_errors.h"
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/binary/demangle.h"
 #include "core/program/program_objects.h"
@@ -17,13 +18,12 @@ constexpr std::string_view undefinedOnDeviceMark = "Undefined reference to '";
 constexpr std::string_view repeatedMark = "multiple definition of `";
 
 /// The sources beside the first that are no part of the program, have no main() of their own, and mention `name`.
-std::vector<std::string> neighboursMentioning(std::string_view name, std::span<const CompileRequest> sources) {
+std::vector<std::string> neighboursMentioning(std::string_view name, std::span<const CompileRequest> sources,
+                                              SourceFiles& files) {
     name = name.substr(0, name.find_first_of("(<["));
     name.remove_prefix(name.find_last_of(": ") + 1);
-    SourceFiles files(sources.front().unsavedHeaders);
     std::vector<std::string> found;
-    std::error_code unreadable;
-    for (const fs::path& file : fs::directory_iterator(sources.front().sourcePath.parent_path(), unreadable)) {
+    for (const fs::path& file : listFolder(sources.front().sourcePath.parent_path())) {
         if (!isProgramSource(file) || std::ranges::count(sources, file, &CompileRequest::sourcePath) > 0)
             continue;
         try {
@@ -38,10 +38,10 @@ std::vector<std::string> neighboursMentioning(std::string_view name, std::span<c
     return found;
 }
 
-std::string describeUndefined(std::string_view name, std::span<const CompileRequest> sources) {
+std::string describeUndefined(std::string_view name, std::span<const CompileRequest> sources, SourceFiles& files) {
     if (name == "main")
         return "The program has no main(). A kernel by itself is run with 'kpad run'.";
-    const std::vector<std::string> neighbours = neighboursMentioning(name, sources);
+    const std::vector<std::string> neighbours = neighboursMentioning(name, sources, files);
     return fmt::format("{} is defined in none of the program's sources. Add the one that has it{}.", name,
                        neighbours.empty() ? "" : ", which may be " + join(neighbours, " or "));
 }
@@ -71,6 +71,7 @@ std::set<std::string> undefinedNamesIn(std::string_view log) {
 std::vector<Diagnostic> parseLinkErrors(std::string_view log, std::span<const CompileRequest> sources) {
     std::vector<Diagnostic> errors;
     std::set<std::string> seen;
+    SourceFiles files(sources.front().unsavedHeaders);
     for (const std::string_view line : splitLines(log)) {
         for (const std::string_view mark : {undefinedMark, undefinedOnDeviceMark, repeatedMark}) {
             const auto start = line.find(mark);
@@ -82,7 +83,7 @@ std::vector<Diagnostic> parseLinkErrors(std::string_view log, std::span<const Co
                 continue;
             Diagnostic& error = errors.emplace_back(
                 Diagnostic{.message = mark == repeatedMark ? fmt::format("{} is defined in more than one source.", name)
-                                                           : describeUndefined(name, sources)});
+                                                           : describeUndefined(name, sources, files)});
             placeLinkError(line.substr(0, start), error);
         }
     }
