@@ -29,6 +29,11 @@ std::string typeName(Dwarf_Die entry) {
     return demangle(textAttribute(entry, DW_AT_name));
 }
 
+/// NVRTC makes it explicit.
+bool isPadding(std::string_view member) {
+    return member.starts_with("__nv_no_debug_dummy");
+}
+
 Type opaque(std::string name, std::uint64_t size) {
     return {.name = std::move(name), .size = size};
 }
@@ -164,10 +169,14 @@ private:
         Type type{.kind = TypeKind::Struct, .name = std::move(name), .size = size};
         for (Dwarf_Die& child : childrenOf(entry)) {
             const bool isField = dwarf_tag(&child) == DW_TAG_member && dwarf_hasattr(&child, DW_AT_declaration) == 0;
+            if (isField && dwarf_tag(&entry) == DW_TAG_union_type && !type.members.empty()) {
+                if (isPadding(textAttribute(child, DW_AT_name)))
+                    continue;
+                type.unions = {{0, size}};
+                break;
+            }
             if (isField || dwarf_tag(&child) == DW_TAG_inheritance)
                 addMember(type, child);
-            if (isField && dwarf_tag(&entry) == DW_TAG_union_type)
-                break;
         }
         m_openStructs.pop_back();
         return type;
@@ -193,7 +202,9 @@ private:
                 inner.offset += member.offset;
                 owner.members.push_back(std::move(inner));
             }
-        } else if (!member.name.starts_with("__nv_no_debug_dummy")) { // Padding that NVRTC makes explicit.
+            for (const UnionBytes& inner : member.type.unions)
+                owner.unions.push_back({member.offset + inner.offset, inner.size});
+        } else if (!isPadding(member.name)) {
             owner.members.push_back(std::move(member));
         }
     }

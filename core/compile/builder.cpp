@@ -19,7 +19,7 @@ namespace kp {
 namespace {
 
 /// Raise this when Kernelpad would describe the same compile differently, so that older entries miss.
-constexpr std::string_view recipeVersion = "8";
+constexpr std::string_view recipeVersion = "9";
 
 constexpr int retriesAfterSave = 2;
 

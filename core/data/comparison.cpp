@@ -61,6 +61,16 @@ bool areAllNaN(const ElementType& element, ByteView values) {
     return !values.empty();
 }
 
+bool differInUnions(const ElementType& element, ByteView actual, ByteView expected) {
+    for (const UnionBytes& shared : element.unions) {
+        for (std::size_t at = shared.offset; at < actual.size(); at += element.size) {
+            if (std::memcmp(&actual[at], &expected[at], shared.size) != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 class Comparer {
 public:
     Comparer(const BufferSpec& spec, std::span<const BitField> bitFields, const ByteReader& before, BufferCheck& check)
@@ -212,6 +222,8 @@ BufferCheck compareBuffer(const BufferSpec& spec, const ByteReader& actual, cons
             return whole.subspan(index * run * size, std::min(run, count - index * run) * size);
         };
         const ByteView wanted = expected.subspan(first * size);
+        check.hasDifferentUnion =
+            check.hasDifferentUnion || (rules.hasBitFields && differInUnions(spec.element, part, wanted));
         std::vector<std::optional<double>> errors((count + run - 1) / run);
         constexpr std::uint64_t runsWorthAThread = 4;
         inParallel(errors.size(), runsWorthAThread, [&](std::uint64_t begin, std::uint64_t end) {

@@ -32,13 +32,16 @@ struct BufferCheck {
     std::string problem;               ///< Why it could not be compared.
     bool isAllNaN = false;             ///< What is expected, and so no proof of anything.
     bool isAdvisory = false;           ///< It differs from advisory values, and not beyond their limit.
+    /// A union differs in its bytes. Which of its members is in use is not known, so a match of the first proves
+    /// nothing.
+    bool hasDifferentUnion = false;
 
     bool isRight() const { return differing == 0 && problem.empty(); }
     /// One or two sentences.
     std::string describe() const;
 };
 KP_MEMBERS(BufferCheck, buffer, name, against, elements, differing, untouched, wasWritten, first, worst, largestError,
-           allowances, problem, isAllNaN, isAdvisory)
+           allowances, problem, isAllNaN, isAdvisory, hasDifferentUnion)
 
 struct ComparisonRules {
     Tolerance tolerance;

@@ -21,6 +21,10 @@ void addLanes(ElementType& element, const Type& type, const std::string& name, s
         for (std::uint64_t index = 0; index < type.count && (index == 0 || element.lanes.size() > lanesBefore); ++index)
             addLanes(element, type.element(), fmt::format("{}[{}]", name, index), offset + index * type.element().size);
     } else if (type.kind == TypeKind::Struct) {
+        for (const UnionBytes& shared : type.unions) {
+            if (element.unions.size() < limits::elementScalars)
+                element.unions.push_back({offset + shared.offset, shared.size});
+        }
         for (const Member& member : type.members) {
             std::string path = name.empty() ? member.name : name + '.' + member.name;
             if (member.bitWidth == 0)

@@ -31,6 +31,7 @@ struct ElementType {
     std::uint64_t size = 1;
     std::vector<Lane> lanes;
     std::vector<BitField> bitFields;
+    std::vector<UnionBytes> unions; ///< The lanes stand for the first member of each.
 
     /// The element of a buffer that a pointer to `type` points to. `void` gives bytes.
     /// Throws Error past the limit on lanes.
@@ -49,6 +50,6 @@ struct ElementType {
     bool isUniform() const;
     bool operator==(const ElementType&) const = default;
 };
-KP_MEMBERS(ElementType, name, size, lanes, bitFields)
+KP_MEMBERS(ElementType, name, size, lanes, bitFields, unions)
 
 } // namespace kp

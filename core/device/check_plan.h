@@ -26,13 +26,16 @@ struct CheckPlan {
     std::string referenceId;
     std::string referenceName;
     std::vector<std::size_t> unchecked;
+    /// The device variables that the kernel's code names. One of them that the reference writes is a result, even if
+    /// the kernel leaves it as it was. Any other may be the reference's own scratch space.
+    std::vector<std::string> usedVariables;
     Tolerance tolerance;
     bool seeksNotFinite = false;
 
     /// For a comparison with a reference, which gives a verdict where these cannot.
     void dropAdvisory() { std::erase_if(expectations, std::mem_fn(&Expectation::isAdvisory)); }
 };
-KP_MEMBERS(CheckPlan, expectations, referenceId, referenceName, unchecked, tolerance, seeksNotFinite)
+KP_MEMBERS(CheckPlan, expectations, referenceId, referenceName, unchecked, usedVariables, tolerance, seeksNotFinite)
 
 struct NotFiniteValues {
     std::size_t buffer = 0;
@@ -43,9 +46,10 @@ KP_MEMBERS(NotFiniteValues, buffer, summary)
 struct CheckOutcome {
     std::vector<BufferCheck> checks;
     std::vector<NotFiniteValues> notFinite; ///< The written buffers that have more of them than before the run.
+    std::vector<std::string> uncompared;    ///< What the kernel or its reference wrote, and the other has no match for.
 
     bool isRight() const { return std::ranges::all_of(checks, &BufferCheck::isRight); }
 };
-KP_MEMBERS(CheckOutcome, checks, notFinite)
+KP_MEMBERS(CheckOutcome, checks, notFinite, uncompared)
 
 } // namespace kp

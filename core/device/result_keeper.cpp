@@ -69,6 +69,9 @@ void ResultKeeper::compareWithReference(const CheckPlan& plan, CheckOutcome& out
     if (!holds(plan.referenceId))
         throw systemFailure("The results of {} are gone.", plan.referenceName);
     const Reference& reference = m_references.front();
+    const auto isUsed = [&](const BufferSpec& variable) {
+        return std::ranges::count(plan.usedVariables, variable.name) > 0;
+    };
     bool hasOutput = false;
     for (std::size_t buffer = 0; buffer < m_specs.size(); ++buffer) {
         const BufferSpec& own = m_specs[buffer];
@@ -77,15 +80,32 @@ void ResultKeeper::compareWithReference(const CheckPlan& plan, CheckOutcome& out
         hasOutput = hasOutput || m_isWritten[buffer];
         // A buffer that only one of the two has, or whose size follows the launch, is scratch space.
         const auto other = std::ranges::find(reference.specs, own.name, &BufferSpec::name);
-        if (other == reference.specs.end() || !other->isLaidOutLike(own))
+        if (other == reference.specs.end() || !other->isLaidOutLike(own)) {
+            if (m_isWritten[buffer])
+                outcome.uncompared.push_back(own.name);
             continue;
+        }
         const Contents& theirs = reference.contents[other - reference.specs.begin()];
-        if (own.symbol.empty() ? theirs || m_isWritten[buffer] : theirs && m_isWritten[buffer])
+        if (own.symbol.empty() ? theirs || m_isWritten[buffer] : theirs && (m_isWritten[buffer] || isUsed(own)))
             outcome.checks.push_back(compare(buffer, theirs ? theirs : copyOf(buffer, Moment::Before, stop),
                                              plan.referenceName, plan.tolerance, true, stop));
     }
-    hasOutput =
-        hasOutput || std::ranges::any_of(reference.contents, [](const Contents& each) { return each != nullptr; });
+    for (std::size_t buffer = 0; buffer < reference.specs.size(); ++buffer) {
+        const BufferSpec& theirs = reference.specs[buffer];
+        if (!reference.contents[buffer])
+            continue;
+        hasOutput = true;
+        if (std::ranges::any_of(
+                m_specs, [&](const BufferSpec& own) { return own.name == theirs.name && own.isLaidOutLike(theirs); }))
+            continue;
+        if (isUsed(theirs))
+            outcome.checks.push_back({.name = theirs.name,
+                                      .against = plan.referenceName,
+                                      .problem = fmt::format("There is no __device__ {} {} to compare with that of {}.",
+                                                             theirs.description(), theirs.name, plan.referenceName)});
+        else if (theirs.symbol.empty() && std::ranges::count(outcome.uncompared, theirs.name) == 0)
+            outcome.uncompared.push_back(theirs.name);
+    }
     if (outcome.checks.empty() && hasOutput) {
         outcome.checks.push_back(
             {.against = plan.referenceName,

@@ -12,8 +12,4 @@ std::vector<fs::path> dataFilesOf(const Project& project, const std::string& ker
 /// there.
 std::vector<fs::path> outsideFilesOf(const Run& run);
 
-/// Whether the run's values, output or messages may show what one of these files holds. That goes for any file but a
-/// header, and for a header of which a line is repeated.
-bool mayResultsShow(const Run& run, std::span<const fs::path> files);
-
 } // namespace kp

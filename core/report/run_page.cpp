@@ -181,16 +181,14 @@ Html leaveOut(std::span<const fs::path> files, Run& run) {
     std::string remark =
         fmt::format("This page leaves out {} from outside the project: {}{}.", counted(files.size(), "file"),
                     join(names, ", "), files.size() > mostNamed ? " and others" : "");
-    if (mayResultsShow(run, files)) {
-        remark += fmt::format(" It leaves out the values and messages too, which could show that. The verdict is: {}.",
-                              nameOf(run.verdict()));
-        run.hasBuffers = false;
-        run.checks.clear();
-        run.warnings.clear();
-        run.result.output.clear();
-        for (Finding& finding : run.result.findings)
-            finding.message = "left out";
-    }
+    remark += fmt::format(" It leaves out the values and messages too, which could show that. The verdict is: {}.",
+                          nameOf(run.verdict()));
+    run.hasBuffers = false;
+    run.checks.clear();
+    run.warnings.clear();
+    run.result.output.clear();
+    for (Finding& finding : run.result.findings)
+        finding.message = "left out";
     auto build = std::make_shared<Build>(*run.build);
     std::erase_if(build->headers, [&](const fs::path& header) { return std::ranges::count(files, header) > 0; });
     run.build = std::move(build);

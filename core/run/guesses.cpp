@@ -79,7 +79,7 @@ std::vector<FieldId> guessesBehind(const Reference& reference) {
 std::string describeReference(const Reference& reference) {
     const KernelLaunch& launch = reference.plan.first();
     const std::vector<FieldId> guesses = guessesBehind(reference);
-    return fmt::format("The reference ran as {}<<<({}), ({}), {}>>>{}.", reference.name, toString(launch.grid),
+    return fmt::format("The reference, {}, ran with <<<({}), ({}), {}>>>{}.", reference.name, toString(launch.grid),
                        toString(launch.block), launch.sharedBytes,
                        guesses.empty() ? "" : ", with a guess for " + listFields(guesses));
 }

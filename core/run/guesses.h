@@ -11,7 +11,7 @@ std::vector<FieldId> guessesBehind(const Run& run);
 /// Those of the reference's own fields that its results may rest on.
 std::vector<FieldId> guessesBehind(const Reference& reference);
 
-/// "The reference ran as simple<<<(4), (256), 0>>>, with a guess for the block."
+/// "The reference, simple, ran with <<<(4), (256), 0>>>, with a guess for the block."
 std::string describeReference(const Reference& reference);
 
 /// "This may rest on a guess: the grid and n." Empty for no fields.

@@ -134,7 +134,12 @@ void withholdVerdict(Run& run, const CheckPlan& plan) {
     std::erase_if(run.checks, [&](const BufferCheck& check) {
         const bool isVacuous = check.isAllNaN && check.isRight() &&
                                std::ranges::count(plan.expectations, check.buffer, &Expectation::buffer) == 0;
-        if (isVacuous) {
+        const bool isUnsure = check.hasDifferentUnion && check.isRight();
+        if (isUnsure) {
+            run.warnings.push_back(fmt::format("{} has a union whose first member matches {}, but whose bytes differ. "
+                                               "Which member is in use is not known, so that gives no verdict.",
+                                               check.name, check.against));
+        } else if (isVacuous) {
             run.warnings.push_back(
                 fmt::format("{} holds nothing but NaN, and so it does after {}. That gives no verdict.", check.name,
                             check.against));
@@ -142,7 +147,7 @@ void withholdVerdict(Run& run, const CheckPlan& plan) {
             run.warnings.push_back(fmt::format("{} Those values are only advisory, so there is no verdict on {}.",
                                                check.describe(), check.name));
         }
-        return isVacuous || check.isAdvisory;
+        return isUnsure || isVacuous || check.isAdvisory;
     });
     if (run.checks.size() < count && std::ranges::all_of(run.checks, &BufferCheck::isRight))
         run.checks.clear();
@@ -155,13 +160,19 @@ void checkResults(RunFlow& flow, Run& run, CheckPlan checks, const std::stop_tok
         checks.expectations.clear();
         checks.referenceId.clear();
     }
+    std::vector<std::string> uncompared;
     if (result.isCompleted && (!checks.expectations.empty() || !checks.referenceId.empty() || checks.seeksNotFinite)) {
         CheckOutcome outcome = flow.check(checks, stop);
         run.checks = std::move(outcome.checks);
+        uncompared = std::move(outcome.uncompared);
         for (const NotFiniteValues& values : outcome.notFinite)
             result.findings.push_back(findingOf(values, run.plan().buffers.at(values.buffer), result.simulation));
     }
     run.warnings = warningsOf(run, isWhole);
+    for (const std::string& name : uncompared)
+        run.warnings.push_back(
+            fmt::format("{} is not compared with {}, since only one of the two has it in that type and size.", name,
+                        checks.referenceName));
     withholdVerdict(run, checks);
 }
 

@@ -105,6 +105,13 @@ public:
         addVariableBuffers(kernel, setup, scope, plan.buffers);
         linkBuffers(setup, scope, plan.buffers);
         m_planned.checks = planChecks(setup.check, plan.buffers, scope.context());
+        for (const BufferSpec& buffer : plan.buffers) {
+            const auto usesIt = [&](const KernelCall& call) {
+                return std::ranges::count(call.launch.traits.variableSymbols, buffer.symbol) > 0;
+            };
+            if (std::ranges::any_of(plan.calls, usesIt))
+                m_planned.checks.usedVariables.push_back(buffer.name);
+        }
         m_planned.work = {amountOfWork(scope, SetupField::BytesMoved, setup.bytesMoved),
                           amountOfWork(scope, SetupField::Flops, setup.flops)};
         if (setup.isChain() && !m_planned.work.bytes)

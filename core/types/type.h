@@ -32,6 +32,15 @@ struct Enumerator {
 };
 KP_MEMBERS(Enumerator, name, value)
 
+/// Bytes that several members share.
+struct UnionBytes {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+
+    bool operator==(const UnionBytes&) const = default;
+};
+KP_MEMBERS(UnionBytes, offset, size)
+
 struct Member;
 
 /// A C++ type as the compiler laid it out.
@@ -44,7 +53,8 @@ struct Type {
     std::vector<Enumerator> enumerators; ///< Enum.
     /// Struct: its fields, with those of its bases; of a union, the first. Pointer, Array: one, the element.
     std::vector<Member> members;
-    std::uint64_t count = 0; ///< Array.
+    std::uint64_t count = 0;        ///< Array.
+    std::vector<UnionBytes> unions; ///< Struct: itself if it is a union, or else its anonymous ones.
 
     const Type& element() const;
     bool isNumeric() const { return kind == TypeKind::Scalar || kind == TypeKind::Enum; }
@@ -55,7 +65,7 @@ struct Type {
     static Type pointerTo(Type element);
     static Type arrayOf(Type element, std::uint64_t count);
 };
-KP_MEMBERS(Type, kind, name, size, isConst, scalar, enumerators, members, count)
+KP_MEMBERS(Type, kind, name, size, isConst, scalar, enumerators, members, count, unions)
 
 struct Member {
     std::string name;

@@ -66,7 +66,7 @@ private Q_SLOTS:
         const std::string page = pageOf(box, "p/k.cu");
         QVERIFY(!contains(page, secret));
         KP_CONTAINS(page, "leaves out 2 files");
-        KP_CONTAINS(page, "<h2>Results</h2>");
+        QVERIFY(!contains(page, "<h2>Results</h2>")); // A kernel can compute them from a header's macros.
         KP_CONTAINS(pageOf(box, "p/k.cu", {"--html-all"}), secret);
     }
 

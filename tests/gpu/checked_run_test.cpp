@@ -106,6 +106,32 @@ private Q_SLOTS:
         KP_CONTAINS(run(with(launch, {"--symbol", "wieghts=1"}), 2)["error"], "weights");
     }
 
+    void givesNoVerdictOnTheRestOfAUnion() {
+        setSource(R"(struct Cell { int kind; union { short small; long long large; }; };
+            __global__ void one(Cell* cells) { cells->large = 1LL << 40; }
+            __global__ void same(Cell* cells) { cells->large = 1LL << 40; }
+            __global__ void other(Cell* cells) { cells->large = 1LL << 41; })");
+        const std::vector<std::string> launch{"--kernel", "one", "--grid", "1",
+                                              "--block",  "1",   "--arg",  "cells=zeros(1)"};
+        QVERIFY(run(with(launch, {"--reference", "same"}))["verdict"] == "right");
+        const nlohmann::json unsure = run(with(launch, {"--reference", "other"}));
+        QVERIFY(unsure["verdict"] == "unchecked");
+        KP_CONTAINS(unsure["diagnostics"].dump(), "whose bytes differ");
+    }
+
+    void judgesAVariableThatTheKernelUsesAndLeaves() {
+        setSource(R"(__device__ int total, scratch;
+            __global__ void right(int* y, int k) { *y = 1; total = 5; }
+            __global__ void lazy(int* y, int k) { *y = 1; if (k > 100) total = 5; }
+            __global__ void reference(int* y, int k) { *y = 1; total = 5; scratch = 9; }
+            __global__ void more(int* y, int k, int* z) { *y = 1; total = 5; *z = 2; })");
+        const std::vector<std::string> launch{"--grid",     "1",     "--block", "1",           "--arg",
+                                              "y=zeros(1)", "--arg", "k=1",     "--reference", "reference"};
+        QVERIFY(run(with(launch, {"--kernel", "right"}))["verdict"] == "right");
+        KP_CONTAINS(run(with(launch, {"--kernel", "lazy"}), 1)["error"], "total was never written");
+        KP_CONTAINS(run(with(launch, {"--kernel", "more"}))["diagnostics"].dump(), "z is not compared with reference");
+    }
+
     void aBadRunReplacesNoFile() {
         setSource(squares);
         box().write("y.csv", "good");

@@ -85,6 +85,11 @@ private:
         }
         if (columns.empty())
             throw badInput("It has no column of numbers.");
+        if (columns.size() > 1 && columns.front() == 0 && !m_names[0].empty() && m_rows.data.size() > 1 &&
+            numbersItsRows())
+            m_notes.push_back(fmt::format(
+                "{} numbers the rows, and is read as data. To leave it out, choose the others with columns=(...).",
+                describeColumn(0)));
         if (columns.size() > limits::tableBytes / m_rows.data.size())
             throw badInput("Its {} and {} have more than the limit of {}.", counted(m_rows.data.size(), "row"),
                            counted(columns.size(), "column"), counted(limits::tableBytes, "cell"));

@@ -174,7 +174,7 @@ private:
         if (m_rows.data.size() < 2)
             return;
         CsvRow first = m_cells.row(m_rows.data[0]);
-        const CsvRow second = m_cells.row(m_rows.data[1]);
+
         first = first.size() > 2 && !isCellNumber(first.front()) ? first.subspan(1) : first;
         const auto start = startOfCount(first);
         if (!start || (*start > 0 && (first.size() == 1 || *start < earliestYear || *start > latestYear)))
@@ -190,10 +190,8 @@ private:
         if (first.size() > 1 && std::ranges::any_of(rest, hasFraction))
             throw badInput("It is ambiguous: line {} could be data, or a header that numbers the columns. {}", line,
                            choice);
-        if (startOfCount(second) != *start + first.size() &&
-            (first.size() > 1 || std::ranges::all_of(rest, hasFraction)))
-            m_notes.push_back(fmt::format(
-                "Line {} is taken for data, but could be a header that numbers the columns. {}", line, choice));
+        m_notes.push_back(
+            fmt::format("Line {} is taken for data, but could be a header that numbers the columns. {}", line, choice));
     }
 
     const CsvCells& m_cells;

@@ -123,11 +123,14 @@ private Q_SLOTS:
         QCOMPARE(read(",x,y\n0,0.5,1\n2,0.25,2\n5,0.75,3"), "3x2: 0.5 1 0.25 2 0.75 3");
         QCOMPARE(read("    x  y\n0 0.5  1\n1 2.5  2\n"), "2x2: 0.5 1 2.5 2");
         KP_CONTAINS(notesOn("0,1,2\n7,8,9\n"), "could be a header");
+        KP_CONTAINS(notesOn("0\n5\n7\n"), "could be a header");
+        KP_CONTAINS(notesOn("0\n1\n2\n"), "could be a header");
+        KP_CONTAINS(notesOn("id,x\n0,1.5\n1,2.5\n"), "Column 'id' numbers the rows");
         KP_CONTAINS(notesOn("0\n0.5\n1.0\n"), "could be a header");
         KP_CONTAINS(notesOn("x\noops\n1\n"), "down to line 1 is taken for a title, and line 2 for the header");
         KP_CONTAINS(notesOn("x,y\n1,2\n,\n"), "1 empty row, on line 3");
         KP_CONTAINS(notesOn("1.234;5\n"), "decimal=comma");
-        QCOMPARE(notesOn("0,1,2\n3,4,5\n\n") + notesOn("x,y\n1,2\n\n3,4\n"), "");
+        QCOMPARE(notesOn("1,2,3\n4,5,6\n\n") + notesOn("x,y\n1,2\n\n3,4\n"), "");
     }
 
     void fillsAStructByNameInAnyCase() {

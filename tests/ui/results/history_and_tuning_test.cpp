@@ -72,7 +72,7 @@ private Q_SLOTS:
         user.edit("STEP 1", "STEP 8");
         user.keys("F5");
         QCOMPARE(user.reading("Verdict"),
-                 "y equals run 1 in all 4,096 elements. The reference ran as run 1<<<(1), (8), 0>>>.");
+                 "y equals run 1 in all 4,096 elements. The reference, run 1, ran with <<<(1), (8), 0>>>.");
         QCOMPARE(contains(user.reading("Speed-up"), "× faster"), isOnGpu());
         user.edit("STEP 8", "STEP 16");
         user.keys("F5");
