@@ -12,10 +12,10 @@ set(standardHeaders <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <f
 
 set(layers "")
 foreach(folder IN ITEMS base types expr toolkit source ptx binary cache compile data device gpu sim worker setup project
-                        remote machine analysis run program report tune lessons api)
+                        remote machine analysis run program debug report tune lessons api)
     kernelpad_layer(${folder} ${libraries})
     # These go through every byte of a source, a buffer or a cache. The others mostly pass values along.
-    if(folder MATCHES "^(base|expr|source|ptx|cache|data)$")
+    if(folder MATCHES "^(base|expr|source|ptx|cache|data|debug)$")
         kernelpad_share_headers(core_${folder} core_base ${standardHeaders})
     elseif(NOT folder STREQUAL sim)
         kernelpad_share_headers(core_${folder} core_types ${standardHeaders})

@@ -112,6 +112,29 @@ open_window transpose.kpad
 press F7
 save images/profile.png
 
+cat >sum.cu <<'END_OF_SOURCE'
+// Each block adds up its 64 elements, but the loop ends a round too soon.
+__global__ void sum(const int* in, int* out) {
+    __shared__ int part[64];
+    int t = threadIdx.x;
+    part[t] = in[blockIdx.x * 64 + t];
+    __syncthreads();
+    for (int reach = 32; reach > 1; reach /= 2) {
+        if (t < reach)
+            part[t] += part[t + reach];
+        __syncthreads();
+    }
+    if (t == 0)
+        out[blockIdx.x] = part[0];
+}
+END_OF_SOURCE
+printf '%s\n' 'format = 1' 'source = "sum.cu"' '[launch.sum]' 'grid = "4"' 'block = "64"' >sum.kpad
+open_window sum.kpad
+press ctrl+F5 alt+Return alt+Up
+xdotool mousemove 295 527 click 1 mousemove 30 600
+wait_until_idle
+save guide/images/debugger.png
+
 open_window examples/08_program/program.kpad
 press ctrl+p
 save guide/images/assembly.png 517

@@ -8,7 +8,7 @@ add_library(test_support STATIC ${supportSources})
 kernelpad_group_sources(test_support)
 target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC kernelpad_core Qt6::Test)
-target_compile_definitions(test_support PRIVATE KERNELPAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_support PUBLIC QT_NO_KEYWORDS PRIVATE KERNELPAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # One executable for each folder, because linking and start-up cost more than a test does.
 function(kernelpad_test folder main)
@@ -80,6 +80,13 @@ if(KERNELPAD_WINDOW)
     target_compile_options(bench_window PRIVATE ${leastOptimisation})
     add_dependencies(bench_window kernelpad)
 endif()
+
+foreach(name IN ITEMS debugger)
+    add_executable(bench_${name} bench/${name}/main.cpp)
+    target_compile_options(bench_${name} PRIVATE -O0)
+    target_link_libraries(bench_${name} PRIVATE test_support CudaHeaders)
+    add_dependencies(bench_${name} kpad)
+endforeach()
 
 # Nothing else needs OpenCL, so this is built only on request.
 find_package(OpenCL QUIET)

@@ -60,7 +60,7 @@ void addCompilerOptions(CLI::App& app, BuildArguments& build) {
 
 void addSimulatorOptions(CLI::App& app, SimulatorArguments& simulator) {
     app.option_defaults()->group("Simulator");
-    app.add_flag("--check", simulator.checks, "Look for races, uninitialised reads and wrong barriers and warp masks");
+    app.add_flag("--check", simulator.checks, "Look for races, undefined values, and wrong barriers and warp masks");
     app.add_flag("--profile", simulator.profiles, "Count instructions, sectors and wavefronts for each line");
     addOptional(app, "--threads", simulator.threads, "N", "Host threads; one for each core by default");
 }
@@ -157,6 +157,19 @@ const CLI::App& addRun(CLI::App& parent, RunCommand& run) {
     app.add_flag("--pin", run.pins, "Pin it, for --reference pinned and --baseline pinned")->excludes(forgets);
     app.add_option("--html", run.page, "Write the run as one self-contained page")->type_name("FILE");
     app.add_flag("--html-all", run.pageHoldsAll, "Let the page hold files from outside the project")->needs("--html");
+    return app;
+}
+
+const CLI::App& addTrace(CLI::App& parent, TraceCommand& trace) {
+    CLI::App& app = addCommand(parent, "trace", "Print the lines that one thread runs, and the values that they set");
+    CLI::Option* element = addOptional(app, "--element", trace.element, "NAME[INDEX]",
+                                       "The thread that wrote this element last: 'out[57]'");
+    addOptional(app, "--thread", trace.thread, "X[,Y[,Z]]", "Or this thread; the first by default")->excludes(element);
+    addOptional(app, "--in-block", trace.block, "X[,Y[,Z]]", "Its block; the first by default")->excludes(element);
+    addOptional(app, "--launch", trace.launchNumber, "N", "Its launch, from 1, where there are several")
+        ->excludes(element);
+    addBuildOptions(app, trace.build);
+    addLaunchOptions(app, trace);
     return app;
 }
 
@@ -416,6 +429,7 @@ Command parseArguments(int argc, const char* const* argv) {
     };
     add(app, addCompile);
     add(app, addRun);
+    add(app, addTrace);
     ExecCommand& exec = add(app, addExec);
     add(app, addTune);
     add(app, addHistory);
@@ -448,9 +462,9 @@ Command parseArguments(int argc, const char* const* argv) {
             return command;
     }
     if (!cacheApp.parsed())
-        throw badInput(
-            "Name a command: compile, run, exec, tune, history, occupancy, inspect, cache, lesson, grade, device "
-            "or doctor. See 'kpad --help'.");
+        throw badInput("Name a command: compile, run, trace, exec, tune, history, occupancy, inspect, cache, lesson, "
+                       "grade, device "
+                       "or doctor. See 'kpad --help'.");
     if (cacheApp.get_subcommands().empty())
         throw badInput("Name what to do: list, show, stats, verify, purge, pin, unpin, budget, export or precompile. "
                        "See 'kpad cache --help'.");

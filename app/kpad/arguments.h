@@ -79,6 +79,13 @@ struct RunCommand : LaunchCommand {
     bool pageHoldsAll = false;
 };
 
+struct TraceCommand : LaunchCommand {
+    std::optional<std::string> element;
+    std::optional<std::string> thread;
+    std::optional<std::string> block;
+    std::optional<std::string> launchNumber;
+};
+
 struct ExecCommand {
     Words files;
     BuildArguments build; ///< Without a file.
@@ -215,9 +222,9 @@ struct ShowText {
     std::string text;
 };
 
-using Command = std::variant<ShowText, CompileCommand, RunCommand, ExecCommand, TuneCommand, HistoryCommand,
-                             CacheCommand, PrecompileCommand, InspectCommand, OccupancyCommand, LessonCommand,
-                             GradeCommand, DeviceCommand, DoctorCommand, WorkerCommand>;
+using Command = std::variant<ShowText, CompileCommand, RunCommand, TraceCommand, ExecCommand, TuneCommand,
+                             HistoryCommand, CacheCommand, PrecompileCommand, InspectCommand, OccupancyCommand,
+                             LessonCommand, GradeCommand, DeviceCommand, DoctorCommand, WorkerCommand>;
 
 /// How many of the words are kpad's. Those after the `--` of `exec` are the program's.
 int countOwnWords(int argc, const char* const* argv);

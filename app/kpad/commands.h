@@ -9,6 +9,7 @@ namespace kp::cli {
 // Each fills the report, and throws Error for bad input or something missing.
 void execute(const CompileCommand& command, Report& report);
 void execute(const RunCommand& command, Report& report);
+void execute(const TraceCommand& command, Report& report);
 void execute(const ExecCommand& command, Report& report);
 void execute(const TuneCommand& command, Report& report);
 void execute(const HistoryCommand& command, Report& report);

@@ -129,6 +129,7 @@ void reportEnding(const ProgramRun& run, const ProcessEnding& ending, Report& re
         report["project"] = run.recordedProject->string();
         narrate(report, fmt::format("The launch is recorded as {}.", run.recordedProject->string()));
     }
+    reportHints(run.hints, report);
     if (!run.findings.empty())
         reportFindings(run.findings, "", report);
     else if (!ending.signal.empty())
@@ -140,7 +141,7 @@ void reportEnding(const ProgramRun& run, const ProcessEnding& ending, Report& re
 } // namespace
 
 void execute(const ExecCommand& command, Report& report) {
-    for (const char* list : {"diagnostics", "findings", "launches", "copies", "files"})
+    for (const char* list : {"diagnostics", "findings", "hints", "launches", "copies", "files"})
         report[list] = Json::array();
     for (const char* field : {"device", "host", "exit_code", "cached", "launch_count", "profile", "lines_not_run",
                               "project", "scratch_folder"})

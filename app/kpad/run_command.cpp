@@ -123,6 +123,7 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
             reportReference(*run.comparedWith, report);
         reportGuesses(run, report);
         reportSimulation(run, report);
+        reportHints(run.result.hints, report);
         reportChecks(run, report);
     };
     return kp::execute({step.builds, step.runs}, std::move(request), events);

@@ -44,9 +44,23 @@ Json originsJson(std::span<const Provenance> origins) {
     return object;
 }
 
+Json findingJson(const Finding& finding) {
+    Json json{{"kind", nameOf(finding.kind)},
+              {"file", finding.file},
+              {"line", finding.line},
+              {"message", finding.message},
+              {"other_file", finding.otherFile},
+              {"other_line", finding.otherLine},
+              {"count", finding.count}};
+    json["block"] = finding.culprit ? dimensionsJson(finding.culprit->thread.block) : Json();
+    json["thread"] = finding.culprit ? dimensionsJson(finding.culprit->thread.thread) : Json();
+    return json;
+}
+
 std::string describeFinding(const Finding& finding) {
-    std::string text = placePrefix(finding.file, finding.line) + finding.message;
-    if (finding.count > 1)
+    std::string text =
+        placePrefix(finding.file, finding.line) + (isHint(finding.kind) ? "hint: " : "") + finding.message;
+    if (finding.count > 1 && !isHint(finding.kind))
         text += fmt::format(" ({} times)", groupDigits(finding.count));
     if (!finding.otherFile.empty() && (finding.otherFile != finding.file || finding.otherLine != finding.line)) {
         text += fmt::format("\n{}note: {}", placePrefix(finding.otherFile, finding.otherLine),
@@ -80,6 +94,7 @@ void startRunReport(Report& report) {
     report["output"] = "";
     report["output_truncated"] = false;
     report["findings"] = Json::array();
+    report["hints"] = Json::array();
     report["timing"] = nullptr;
     report["simulation_ms"] = nullptr;
     report["simulation"] = nullptr;
@@ -243,20 +258,21 @@ void reportTiming(const Timing& timing, const PlannedLaunch& planned, Report& re
     narrate(report, "  " + describeMethod(timing));
 }
 
+void reportHints(std::span<const Finding> hints, Report& report) {
+    for (const Finding& hint : hints) {
+        report["hints"].push_back(findingJson(hint));
+        narrate(report, describeFinding(hint));
+    }
+}
+
 void reportFindings(std::span<const Finding> findings, std::string_view hint, Report& report, const Run* run) {
     std::vector<std::string> lines;
     if (run != nullptr && report.isJson() && !guessesBehind(*run).empty())
         lines.push_back(describeGuesses(guessesBehind(*run)));
     for (const Finding& finding : findings) {
-        report["findings"].push_back(
-            {{"kind", nameOf(finding.kind)},
-             {"file", finding.file},
-             {"line", finding.line},
-             {"message", finding.message},
-             {"other_file", finding.otherFile},
-             {"other_line", finding.otherLine},
-             {"count", finding.count},
-             {"guessed", fieldsJson(run != nullptr ? guessesBehind(*run, finding) : std::vector<FieldId>())}});
+        Json json = findingJson(finding);
+        json["guessed"] = fieldsJson(run != nullptr ? guessesBehind(*run, finding) : std::vector<FieldId>());
+        report["findings"].push_back(std::move(json));
         lines.push_back(describeFinding(finding));
     }
     if (!hint.empty())

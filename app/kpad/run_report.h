@@ -20,6 +20,7 @@ void reportLaunch(const RunResult& result, Report& report);
 /// The first few elements of a buffer.
 void reportPreview(const BufferSpec& buffer, ByteView elements, Report& report);
 void reportTiming(const Timing& timing, const PlannedLaunch& planned, Report& report);
+void reportHints(std::span<const Finding> hints, Report& report);
 /// Fails the report. `hint`, which may be empty, says what to try next. A whole program has no `run`.
 void reportFindings(std::span<const Finding> findings, std::string_view hint, Report& report, const Run* run = nullptr);
 

@@ -92,8 +92,8 @@ Json linesNotRunJson(const std::optional<LineCoverage>& lines) {
 }
 
 void tellCleanCheck(std::string_view extent, bool sawUnoptimisedCode, const std::optional<LineCoverage>& lines) {
-    Report::tell(fmt::format("No findings{}. Checked: bounds, alignment, races in shared and global memory, reads of "
-                             "uninitialised shared and local memory, barriers, warp masks and deadlock.",
+    Report::tell(fmt::format("No findings{}. Checked: bounds, alignment, races, undefined values, division by zero, "
+                             "barriers, warp masks and deadlock.",
                              extent));
     if (!sawUnoptimisedCode)
         Report::tell(
@@ -117,10 +117,8 @@ void reportSimulation(const ProgramRun& run, const ProgramRequest& request, Repo
     };
     if (run.profile && !run.profile->lines.empty())
         tellProfile(*run.profile, profileTable(*run.profile, request.sources.files.front(), linesOf), whatIsCounted);
-    if (request.simulation.checks && run.findings.empty()) {
+    if (request.simulation.checks && run.findings.empty())
         tellCleanCheck(" in " + counted(run.launchCount, "launch", "launches"), run.sawUnoptimisedCode, run.lines);
-        Report::tell("Not checked: races between streams, and reads of global memory that was never written.");
-    }
 }
 
 void reportSimulation(const Run& run, Report& report) {

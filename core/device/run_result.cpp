@@ -12,7 +12,13 @@ namespace kp {
 std::string_view describeOtherPlace(FindingKind kind) {
     switch (kind) {
     case FindingKind::Race:
+    case FindingKind::MissingFence:
         return "The other access is here.";
+    case FindingKind::Uninitialized:
+    case FindingKind::WarpMask:
+        return "The value matters here.";
+    case FindingKind::Overlap:
+        return "It was overwritten here.";
     case FindingKind::HostPointer:
         return "The kernel uses the pointer here.";
     case FindingKind::UseAfterFree:
@@ -23,6 +29,13 @@ std::string_view describeOtherPlace(FindingKind kind) {
     default:
         return "Other threads wait here.";
     }
+}
+
+void Finding::setLaunch(std::uint64_t launch) {
+    if (culprit)
+        culprit->thread.launch = launch;
+    if (culprit && culprit->other)
+        culprit->other->launch = launch;
 }
 
 void mergeFindings(std::vector<Finding>& findings, std::vector<Finding> later) {
@@ -50,6 +63,7 @@ void appendResult(RunResult& whole, RunResult next, const std::string& when) {
     for (Finding& finding : next.findings)
         finding.message += when.empty() ? "" : fmt::format(" That was {}.", when);
     mergeFindings(whole.findings, std::move(next.findings));
+    mergeFindings(whole.hints, std::move(next.hints));
     whole.isOutputCut = whole.isOutputCut || whole.output.size() + next.output.size() > limits::printfBytes;
     whole.output += whole.isOutputCut ? "" : next.output;
     whole.isOutputCut = whole.isOutputCut || next.isOutputCut;
@@ -67,6 +81,10 @@ void appendResult(RunResult& whole, RunResult next, const std::string& when) {
     sum.usedIllegalAddress = sum.usedIllegalAddress || part.usedIllegalAddress;
     sum.spunInVain = part.spunInVain;
     sum.hostWrites.insert(sum.hostWrites.end(), part.hostWrites.begin(), part.hostWrites.end());
+    for (const Dim3& block : part.suspects) {
+        if (std::ranges::count(sum.suspects, block) == 0)
+            sum.suspects.push_back(block);
+    }
     sum.isSampled = sum.isSampled || part.isSampled;
     if (part.profile)
         (sum.profile ? *sum.profile : sum.profile.emplace()).add(*part.profile);

@@ -21,6 +21,12 @@ enum class FindingKind {
     NotFinite,
     Unsupported, ///< No fault of the kernel's: the simulator met an instruction that it lacks.
     HostPointer, ///< A kernel used one.
+    DivisionByZero,
+    Overlap, ///< Of two `extern __shared__` arrays.
+    // These three are hints, which fail no run.
+    UnwrittenOutput,
+    DoubleArithmetic,
+    MissingFence,
     // The rest are a whole program's, on the host.
     DevicePointer,
     BadCopy,
@@ -31,7 +37,7 @@ enum class FindingKind {
 
 constexpr auto enumNames(FindingKind /*tag*/) {
     using enum FindingKind;
-    return EnumNames<FindingKind, 18>{{{OutOfBounds, "out-of-bounds"},
+    return EnumNames<FindingKind, 23>{{{OutOfBounds, "out-of-bounds"},
                                        {Misaligned, "misaligned"},
                                        {Assert, "assert"},
                                        {Fault, "fault"},
@@ -44,12 +50,31 @@ constexpr auto enumNames(FindingKind /*tag*/) {
                                        {NotFinite, "not-finite"},
                                        {Unsupported, "unsupported"},
                                        {HostPointer, "host-pointer"},
+                                       {DivisionByZero, "division-by-zero"},
+                                       {Overlap, "overlap"},
+                                       {UnwrittenOutput, "unwritten-output"},
+                                       {DoubleArithmetic, "double-arithmetic"},
+                                       {MissingFence, "missing-fence"},
                                        {DevicePointer, "device-pointer"},
                                        {BadCopy, "bad-copy"},
                                        {UseAfterFree, "use-after-free"},
                                        {IgnoredError, "ignored-error"},
                                        {Crash, "crash"}}};
 }
+
+constexpr bool isHint(FindingKind kind) {
+    return kind >= FindingKind::UnwrittenOutput && kind <= FindingKind::MissingFence;
+}
+
+/// Where the simulator first saw a finding, for the debugger to go to.
+struct Culprit {
+    ThreadId thread;
+    std::optional<ThreadId> other; ///< On the other line.
+    std::string array;             ///< What the two of a race touched, at `offset`.
+    std::uint64_t offset = 0;
+    std::uint64_t stepsTaken = 0; ///< By its block. It holds only for the same build.
+};
+KP_MEMBERS(Culprit, thread, other, array, offset, stepsTaken)
 
 /// Something that a kernel, or the program round it, did wrong.
 struct Finding {
@@ -61,8 +86,12 @@ struct Finding {
     std::string otherFile;
     int otherLine = 0;
     std::uint64_t count = 1; ///< How often the simulator saw this on the line; the message tells of the first time.
+    std::optional<Culprit> culprit;
+
+    /// For one of the launch with this number, from 0.
+    void setLaunch(std::uint64_t launch);
 };
-KP_MEMBERS(Finding, kind, message, file, line, otherFile, otherLine, count)
+KP_MEMBERS(Finding, kind, message, file, line, otherFile, otherLine, count, culprit)
 
 /// What a finding of this kind has at its other place: "The other access is here."
 std::string_view describeOtherPlace(FindingKind kind);
@@ -77,13 +106,23 @@ struct ModuleLoad {
 };
 KP_MEMBERS(ModuleLoad, wasReused, milliseconds, jitLog)
 
+/// The elements of a buffer that no thread wrote, although some were written.
+struct UnwrittenPart {
+    std::size_t buffer = 0;
+    std::uint64_t first = 0;
+    std::uint64_t count = 0;
+};
+KP_MEMBERS(UnwrittenPart, buffer, first, count)
+
 /// The outcome of exactly one launch on fresh inputs.
 struct RunResult {
     /// False after a fault or a time-out, which a finding then describes. Only a completed launch has buffers to
     /// read. It can still have findings: a write into a guard zone, or anything that the simulator went on from.
     bool isCompleted = false;
     std::vector<Finding> findings;
-    std::string output; ///< From printf.
+    std::vector<Finding> hints;           ///< From a check.
+    std::vector<UnwrittenPart> unwritten; ///< Likewise.
+    std::string output;                   ///< From printf.
     bool isOutputCut = false;
     std::string assertOutput; ///< The driver's line for each thread that failed an assert.
     ModuleLoad moduleLoad;
@@ -91,8 +130,8 @@ struct RunResult {
     std::vector<bool> isBufferWritten;          ///< For each of the plan's buffers: whether the launch changed it.
     std::optional<SimulationResult> simulation; ///< From the simulator, which reports no load time or resources.
 };
-KP_MEMBERS(RunResult, isCompleted, findings, output, isOutputCut, assertOutput, moduleLoad, resources, isBufferWritten,
-           simulation)
+KP_MEMBERS(RunResult, isCompleted, findings, hints, unwritten, output, isOutputCut, assertOutput, moduleLoad, resources,
+           isBufferWritten, simulation)
 
 /// Empty unless a check has found some.
 std::span<const SourceLine> linesNotRunOf(const RunResult& result);

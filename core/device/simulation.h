@@ -19,8 +19,12 @@ struct SimulationOptions {
     std::uint64_t sampleBlocks = 0;
     bool tracesNotFinite = false; ///< Notes where the first NaN and the first infinity are made.
     bool recordsLines = false;    ///< Notes which lines of a -G build run, as the checks also do.
+    /// Blocks that run besides a sample, and in which a -G twin follows every value.
+    std::vector<Dim3> suspects;
+    std::optional<Dim3> onlyBlock; ///< It runs with its cluster, and no other does.
 };
-KP_MEMBERS(SimulationOptions, checks, profiles, threads, sampleBlocks, tracesNotFinite, recordsLines)
+KP_MEMBERS(SimulationOptions, checks, profiles, threads, sampleBlocks, tracesNotFinite, recordsLines, suspects,
+           onlyBlock)
 
 /// The same kernel built with -G, in which the faulty reads that the optimiser deletes are still there.
 struct DebugTwin {
@@ -36,9 +40,11 @@ struct SimulationPlan {
     std::vector<std::string> userFiles;
     std::optional<DebugTwin> debugTwin;
     bool isDebug = false; ///< Of the plan's own build.
+    bool isTwin = false;  ///< It repeats a launch of an optimised build, and so follows values in only some blocks.
     /// The lines of the source, the first of `userFiles`, on which a thread may return early. In a -G build the checks
     /// can then tell a thread that returned before a barrier from one that skipped it.
     std::optional<std::vector<int>> returnLines;
+    std::vector<int> castLines; ///< Those of the source with a cast to a pointer, which may lead through all rows.
     /// The simulator keeps its own time-out, so that it can say how far it came and where it was.
     double timeoutSeconds = 10;
     /// The time-out starts again whenever a block ends, so that it stops only a kernel that makes no progress.
@@ -49,16 +55,27 @@ struct SimulationPlan {
     std::map<std::string, KernelResources> resources;
     std::uint64_t heapBytes = 8U << 20U; ///< For malloc and new in kernels.
 };
-KP_MEMBERS(SimulationPlan, options, userFiles, debugTwin, isDebug, returnLines, timeoutSeconds, progressRenewsTimeout,
-           capability, multiprocessors, resources, heapBytes)
+KP_MEMBERS(SimulationPlan, options, userFiles, debugTwin, isDebug, isTwin, returnLines, castLines, timeoutSeconds,
+           progressRenewsTimeout, capability, multiprocessors, resources, heapBytes)
+
+/// One thread of a run.
+struct ThreadId {
+    std::uint64_t launch = 0; ///< From 0.
+    Dim3 block{0, 0, 0};
+    Dim3 thread{0, 0, 0};
+
+    bool operator==(const ThreadId&) const = default;
+};
+KP_MEMBERS(ThreadId, launch, block, thread)
 
 /// Where a value was made.
 struct Origin {
     std::string file;
     int line = 0;
     std::string event; ///< "thread (5,0,0) of block (3,0,0) computed 0 / 0".
+    ThreadId thread;
 };
-KP_MEMBERS(Origin, file, line, event)
+KP_MEMBERS(Origin, file, line, event, thread)
 
 struct SimulationResult {
     double milliseconds = 0; ///< Of executing alone. It says nothing about the time on a GPU.
@@ -76,8 +93,10 @@ struct SimulationResult {
     /// From the first to the last byte that it wrote of each piece of attached memory. Empty for a kernel that could
     /// be signalling to the host.
     std::vector<DeviceRange> hostWrites;
+    /// Blocks that got an undefined value. Only a -G build shows whether that matters.
+    std::vector<Dim3> suspects;
 };
 KP_MEMBERS(SimulationResult, milliseconds, wasChecked, blocksRun, blocksInGrid, stepsRun, isSampled, profile, lines,
-           firstNaN, firstInfinity, usedIllegalAddress, spunInVain, hostWrites)
+           firstNaN, firstInfinity, usedIllegalAddress, spunInVain, hostWrites, suspects)
 
 } // namespace kp

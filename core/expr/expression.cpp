@@ -160,10 +160,14 @@ private:
         if (m_rest.empty() || !isIdentifierCharacter(m_rest[0]))
             throw unexpected("a number or a name");
         std::size_t end = 0;
+        const auto isInSubscript = [&] {
+            return std::ranges::count(m_rest.substr(0, end), '[') > std::ranges::count(m_rest.substr(0, end), ']');
+        };
         while (end < m_rest.size()) {
             if (m_rest.substr(end).starts_with("::"))
                 end += 2;
-            else if (isIdentifierCharacter(m_rest[end]) || contains(m_isFormula ? "." : ".[]", m_rest.substr(end, 1)))
+            else if (isIdentifierCharacter(m_rest[end]) || contains(m_isFormula ? "." : ".[]", m_rest.substr(end, 1)) ||
+                     isInSubscript())
                 ++end;
             else
                 break;
@@ -309,6 +313,10 @@ Expression::Expression(std::string_view text, Dialect dialect) {
     // Text pasted from slides brings no-break spaces and typographic signs.
     const std::string plain = replaceAll(replaceAll(replaceAll(text, "\u00A0", " "), "\u2212", "-"), "\u00D7", "*");
     m_root = Parser(plain, dialect).parseWhole();
+}
+
+Number Expression::evaluate(const Node& node, const NameLookup& lookup) {
+    return valueOf(node, lookup);
 }
 
 Number Expression::evaluate(const NameLookup& lookup) const {

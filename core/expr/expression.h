@@ -34,6 +34,8 @@ public:
     };
 
     const Node& root() const { return m_root; }
+    /// Of a part of an expression.
+    static Number evaluate(const Node& node, const NameLookup& lookup);
 
 private:
     Node m_root;

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/device/launch_limits.h"
 #include "core/machine/binary_build.h"
+#include "core/source/shared_declarations.h"
 #include "core/source/text_file.h"
 #include "core/worker/compiler_client.h"
 
@@ -34,6 +35,27 @@ CompileRequest requestFor(const BuildInput& input, const Target& target) {
                                       [&](const UnsavedFile& file) { return file.path == project.sourcePath; });
     request.source = unsaved != input.unsavedFiles.end() ? unsaved->text : readSource(project.sourcePath);
     return request;
+}
+
+/// Nothing where the compiler's debug information has them all anyway.
+std::optional<BuildInput> withSharedTypes(const BuildInput& input, const Build& original) {
+    if (!original.compiler.starts_with("NVRTC"))
+        return std::nullopt;
+    std::vector<UnsavedFile> texts;
+    if (std::optional<std::string> text = withSharedDescribed(original.source))
+        texts.push_back({original.sourcePath, std::move(*text)});
+    SourceFiles files(input.unsavedFiles);
+    for (const fs::path& header : original.headers) {
+        const std::string* own = files.text(header.string());
+        if (std::optional<std::string> text = own != nullptr ? withSharedDescribed(*own) : std::nullopt)
+            texts.push_back({header, std::move(*text)});
+    }
+    if (texts.empty())
+        return std::nullopt;
+    BuildInput described = input;
+    described.unsavedFiles.insert(described.unsavedFiles.begin(), texts.begin(),
+                                  texts.end()); // The first of a path counts.
+    return described;
 }
 
 } // namespace
@@ -112,10 +134,14 @@ BuildResult BuildFlow::build(const BuildInput& input, const Target& target, cons
 
 std::shared_ptr<const Build> BuildFlow::buildDebugTwin(BuildInput input, const Build& original,
                                                        const std::stop_token& stop) {
-    if (original.options.isDebug || isBinaryBuild(original))
+    if (isBinaryBuild(original))
         return nullptr;
     input.project.build.isDebug = true;
-    return build(input, original.target, stop).build;
+    if (const std::optional<BuildInput> described = withSharedTypes(input, original)) {
+        if (std::shared_ptr<const Build> twin = build(*described, original.target, stop).build)
+            return twin;
+    }
+    return original.options.isDebug ? nullptr : build(input, original.target, stop).build;
 }
 
 std::vector<Target> BuildFlow::supportedTargets() {

@@ -49,8 +49,8 @@ public:
     /// A source that is a binary is read instead of compiled (binary_build.h).
     BuildResult build(const BuildInput& input, const Target& target, const std::stop_token& stop = {});
 
-    /// The same input with -G, for the simulator's checks. Null where `original` has -G already, or where the source
-    /// does not compile so; the checks then do without.
+    /// The same input with -G, for the simulator's checks. Null where `original` has all of that already, or where the
+    /// source does not compile so; the checks then do without.
     std::shared_ptr<const Build> buildDebugTwin(BuildInput input, const Build& original,
                                                 const std::stop_token& stop = {});
 

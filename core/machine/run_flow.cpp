@@ -70,8 +70,10 @@ void prepareSimulation(LaunchPlan& plan, const SimulationOptions& options, const
         if (kernel != build.kernels.end() && kernel->resources)
             plan.simulation.resources[kernel->symbol] = *kernel->resources;
     }
-    if (options.checks && !build.source.empty())
+    if (options.checks && !build.source.empty()) {
         plan.simulation.returnLines = linesThatMayReturn(build.source);
+        plan.simulation.castLines = linesWithPointerCasts(build.source);
+    }
     if (!options.checks || debugTwin == nullptr)
         return;
     // By name, because a symbol in an anonymous namespace can differ from one build to another.

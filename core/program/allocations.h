@@ -17,6 +17,8 @@ struct ProgramAllocation {
     std::optional<SourceLine> freedAt;
     std::string symbol; ///< Of a variable, which cannot be freed.
     ModuleId module = 0;
+    std::string lastWriter; ///< "the copy on line 12 of main.cu"; empty where that is not known.
+    SourceLine lastWriterPlace;
 
     /// For a message: the name, or else where it was allocated.
     std::string description() const;

@@ -14,17 +14,6 @@ constexpr unsigned launchesWithTwin = 4;
 /// Finding the lines that never ran may take this many times as long as the check itself.
 constexpr double spareTimeFactor = 2;
 
-/// By name, because a symbol in an anonymous namespace differs from one build to another.
-std::map<std::string, std::string> variablesIn(const ptx::Module& module) {
-    std::map<std::string, std::string> symbols;
-    for (const ptx::Variable& variable : module.variables) {
-        const bool isCompilers = variable.name.starts_with('$') || variable.name.starts_with("__unnamed");
-        if (!isCompilers && (variable.space == ptx::Space::Global || variable.space == ptx::Space::Constant))
-            symbols.emplace(demangle(variable.name), variable.name);
-    }
-    return symbols;
-}
-
 } // namespace
 
 DebugTwins::DebugTwins(Simulator& simulator, const Build& debugBuild, const ProgramSources& sources)
@@ -61,21 +50,24 @@ std::optional<DebugTwins::Snapshot> DebugTwins::snapshot() {
         return std::nullopt;
     Snapshot contents;
     for (const sim::Region& region : regions)
-        contents[region.index].assign(region.data, region.data + region.bytes);
+        contents[region.index] = {Bytes(region.data, region.data + region.bytes),
+                                  region.writtenBytes ? region.writtenBytes->clone() : nullptr};
     return contents;
 }
 
 void DebugTwins::restore(const Snapshot& snapshot) {
-    for (const auto& [index, bytes] : snapshot) {
+    for (const auto& [index, contents] : snapshot) {
         // Another thread of the host's may be using what no kernel writes.
-        if (const sim::Region& region = m_simulator.memory().regions()[index]; region.isWritten)
-            std::ranges::copy(bytes, region.data);
+        if (const sim::Region& region = m_simulator.memory().regions()[index]; region.isWritten) {
+            std::ranges::copy(contents.bytes, region.data);
+            region.writtenBytes = contents.written ? contents.written->clone() : nullptr;
+        }
     }
 }
 
 void DebugTwins::copyVariables(ModuleId module, const DeviceCode& code, TwinModule& twin) {
     if (!m_variables.contains(module))
-        m_variables[module] = variablesIn(ptx::parseAndLink(code.image.ptx));
+        m_variables[module] = sim::variableSymbolsOf(ptx::parseAndLink(code.image.ptx));
     for (const auto& [name, symbol] : m_variables.at(module)) {
         const auto twinSymbol = twin.variables.find(name);
         if (twinSymbol == twin.variables.end())
@@ -88,11 +80,13 @@ void DebugTwins::copyVariables(ModuleId module, const DeviceCode& code, TwinModu
 }
 
 SimulationPlan DebugTwins::planOfTwin(SimulationPlan simulation, const fs::path& source) {
-    simulation.isDebug = true;
+    simulation.isDebug = simulation.isTwin = true;
     simulation.progressRenewsTimeout = false;
     simulation.userFiles.insert(simulation.userFiles.begin(), source);
-    if (const std::string* text = m_files.text(source))
+    if (const std::string* text = m_files.text(source)) {
         simulation.returnLines = linesThatMayReturn(*text);
+        simulation.castLines = linesWithPointerCasts(*text);
+    }
     return simulation;
 }
 
@@ -134,7 +128,7 @@ RunResult DebugTwins::launch(ModuleId module, const DeviceCode& code, const Kern
     if (!twin.module->id) {
         const auto parsed = std::make_shared<const ptx::Module>(ptx::parseAndLink(twin.module->code.image.ptx));
         twin.module->id = m_simulator.load(parsed);
-        twin.module->variables = variablesIn(*parsed);
+        twin.module->variables = sim::variableSymbolsOf(*parsed);
     }
     SimulationPlan plan = planOfTwin(simulation, code.sources.at(launch.symbol));
     KernelLaunch call = launch;

@@ -35,7 +35,11 @@ private:
         std::optional<LineCoverage> lines;             ///< Over all of its launches.
     };
 
-    using Snapshot = std::map<std::uint32_t, Bytes>; ///< By region.
+    struct Contents {
+        Bytes bytes;
+        std::shared_ptr<const sim::WrittenBytes> written;
+    };
+    using Snapshot = std::map<std::uint32_t, Contents>; ///< By region.
 
     Twin& twinOf(ModuleId module, const DeviceCode& code, const std::string& symbol);
     static void reconcile(RunResult& result, Twin& twin, bool needsAllBlocks, const sim::TwinRun& runTwin);

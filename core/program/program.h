@@ -53,8 +53,9 @@ struct ProgramLaunch {
     std::uint32_t sharedBytes = 0;
     std::optional<double> microseconds; ///< As a GPU measured it. Never the simulator's time.
     bool hasFindings = false;
+    std::string printed; ///< The start of its output, on the simulator, by which a line is traced to its launch.
 };
-KP_MEMBERS(ProgramLaunch, number, kernel, place, grid, block, sharedBytes, microseconds, hasFindings)
+KP_MEMBERS(ProgramLaunch, number, kernel, place, grid, block, sharedBytes, microseconds, hasFindings, printed)
 
 enum class ProgramCopyKind { HostToDevice, DeviceToHost, DeviceToDevice, Fill };
 
@@ -84,11 +85,12 @@ struct ProgramRun {
     std::vector<ProgramStep> steps;  ///< The first limits::programSteps of them.
     std::uint64_t launchCount = 0;
     std::vector<Finding> findings;
+    std::vector<Finding> hints;
     std::optional<Profile> profile;    ///< Of all launches together.
     std::optional<LineCoverage> lines; ///< Likewise, after a check, where they are known of each.
     std::optional<fs::path> recordedProject;
 };
-KP_MEMBERS(ProgramRun, ending, wasBuildCached, sawUnoptimisedCode, steps, launchCount, findings, profile, lines,
+KP_MEMBERS(ProgramRun, ending, wasBuildCached, sawUnoptimisedCode, steps, launchCount, findings, hints, profile, lines,
            recordedProject)
 
 /// Each is called on the thread that runs the program, but for onProgress, which any thread may call.

@@ -1,6 +1,7 @@
 // The copies and fills of ProgramMemory.
 
 #include "core/base/text.h"
+#include "core/program/memory_watch.h"
 #include "core/program/program_memory.h"
 #include "core/sim/exec/address_map.h"
 
@@ -114,7 +115,24 @@ runtime::CopyEnds ProgramMemory::checkCopy(const runtime::CheckCopy& copy, const
                         : (isFromDevice ? ProgramCopyKind::DeviceToDevice : ProgramCopyKind::HostToDevice);
         m_watch.addStep(ProgramCopy{kind, (isToDevice ? target : source)->name, place, copy.bytes});
     }
+    if (m_memoryWatch != nullptr && copy.role != runtime::CopyRole::Trial)
+        watchCopy(copy, isToDevice, isFromDevice, place);
     return {kindOf(target), kindOf(source)};
+}
+
+void ProgramMemory::watchCopy(const runtime::CheckCopy& copy, bool isToDevice, bool isFromDevice,
+                              const SourceLine& place) {
+    const bool isListed = copy.role == runtime::CopyRole::Listed;
+    const auto wholeRange = [&](runtime::Range range, bool isOnDevice) {
+        return DeviceRange{range.address, isOnDevice && range.bytes == copy.bytes ? range.bytes : 0};
+    };
+    const DeviceRange source = wholeRange(copy.source, isFromDevice);
+    if (isToDevice)
+        m_memoryWatch->noteWriter(copy.target.address, isListed ? "the copy" : "the library's call", place);
+    else if (isListed && source.bytes > 0)
+        m_memoryWatch->noteResult(source, place);
+    if (isListed)
+        m_memoryWatch->noteTransfer("copy", wholeRange(copy.target, isToDevice), source, place);
 }
 
 std::uint8_t* ProgramMemory::bytesInThisProcess(DeviceRange range) {
@@ -186,6 +204,10 @@ runtime::MemoryKind ProgramMemory::fill(const runtime::Fill& fill, const SourceL
     }
     if (fill.role == runtime::CopyRole::Listed)
         m_watch.addStep(ProgramCopy{ProgramCopyKind::Fill, memory->name, place, fill.width * fill.height});
+    if (m_memoryWatch != nullptr) {
+        m_memoryWatch->noteWriter(fill.target.address, "the fill", place);
+        m_memoryWatch->noteTransfer("fill", {fill.target.address, isWhole ? span : 0}, {}, place);
+    }
     return memory->kind;
 }
 

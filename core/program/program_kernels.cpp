@@ -5,6 +5,7 @@
 #include "core/device/launch_limits.h"
 #include "core/device/occupancy.h"
 #include "core/program/debug_twins.h"
+#include "core/program/memory_watch.h"
 #include "core/program/program_run.h"
 
 namespace kp {
@@ -201,8 +202,8 @@ std::optional<LaunchRecorder> ProgramKernels::startRecording(const ProgramLaunch
     for (const ProgramAllocation* memory : m_watch.allocations().live()) {
         const bool isReachable = memory->kind == runtime::MemoryKind::Device || m_device.hostMemory() != nullptr;
         if (isReachable)
-            moment.memory.push_back(
-                {memory->name, memory->range, memory->module == found.module.id ? memory->symbol : ""});
+            moment.memory.push_back({memory->name, memory->range,
+                                     memory->module == found.module.id ? memory->symbol : "", memory->lastWriter});
     }
     return std::optional<LaunchRecorder>(std::in_place, m_context.environment, moment, m_device, record->folder,
                                          m_context.stop);
@@ -223,6 +224,7 @@ RunResult ProgramKernels::runOnDevice(const ProgramLaunch& launch, const Module&
 }
 
 void ProgramKernels::placeFinding(Finding& finding, const ProgramLaunch& launch, ByteView parameters, bool spunInVain) {
+    finding.setLaunch(launch.number - 1);
     const bool isAtLaunch = finding.line == 0 || (finding.kind == FindingKind::HostPointer && launch.place.line > 0);
     if (isAtLaunch && finding.kind == FindingKind::HostPointer)
         std::tie(finding.otherFile, finding.otherLine) = std::tie(finding.file, finding.line);
@@ -268,7 +270,11 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
         call.sharedBytes};
     m_simulation.heapBytes = request.heapBytes;
     std::optional<LaunchRecorder> recorder = startRecording(launch, chosen, call);
+    if (m_context.memoryWatch != nullptr)
+        m_context.memoryWatch->beforeLaunch();
     RunResult result = runOnDevice(launch, chosen.module, call);
+    if (m_context.memoryWatch != nullptr)
+        m_context.memoryWatch->afterLaunch(launch);
     if (recorder) {
         Recording recording = recorder->finish(result);
         run.recordedProject = recording.project;
@@ -288,9 +294,12 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
                          hasFinding(result, FindingKind::TimedOut) ||
                          (recorder && m_context.request.record->endsProgram);
     launch.hasFindings = !result.findings.empty();
+    constexpr std::size_t mostPrinted = 256U << 10U;
+    launch.printed = result.output.substr(0, mostPrinted / launch.number);
     for (Finding& finding : result.findings)
         placeFinding(finding, launch, parameters, result.simulation && result.simulation->spunInVain);
     mergeFindings(run.findings, std::move(result.findings));
+    mergeFindings(run.hints, std::move(result.hints));
     m_watch.addStep(launch);
     if (endsRun)
         throw RunEnded{};

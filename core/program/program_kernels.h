@@ -7,6 +7,7 @@
 namespace kp {
 
 class DebugTwins;
+class MemoryWatch;
 
 /// What all of a program's launches have in common. Everything that it refers to must outlast them.
 struct ProgramContext {
@@ -16,6 +17,7 @@ struct ProgramContext {
     const DeviceInfo& gpu;
     DebugTwins* twins = nullptr; ///< Null without checks.
     std::stop_token stop;
+    MemoryWatch* memoryWatch = nullptr; ///< Null unless the local simulator checks or records.
 };
 
 /// The modules and the launches of a program on the stand-in runtime. A call that is to fail throws CallFailure.

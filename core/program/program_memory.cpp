@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/binary/demangle.h"
+#include "core/program/memory_watch.h"
 #include "core/sim/exec/memory.h"
 
 namespace kp {
@@ -81,6 +82,12 @@ DeviceAddress ProgramMemory::placeInSharedFile(const ProgramAllocation& allocati
     throw CallFailure{cudaErrorMemoryAllocation};
 }
 
+DeviceAddress ProgramMemory::keep(ProgramAllocation allocation) {
+    if (m_memoryWatch != nullptr)
+        m_memoryWatch->noteAllocation(allocation);
+    return m_watch.allocations().add(std::move(allocation)).range.address;
+}
+
 DeviceAddress ProgramMemory::allocate(const runtime::Allocate& request, std::string_view name,
                                       const SourceLine& place) {
     ProgramAllocation allocation{request.kind,
@@ -92,7 +99,7 @@ DeviceAddress ProgramMemory::allocate(const runtime::Allocate& request, std::str
     HostMemoryAccess* const host = m_device.hostMemory();
     if (request.kind == MemoryKind::Device) {
         range.address = allocateOnDevice(allocation);
-        return m_watch.allocations().add(std::move(allocation)).range.address;
+        return keep(std::move(allocation));
     }
     if (request.kind == MemoryKind::Managed && host == nullptr)
         m_watch.refuse("managed memory on a device in another process", place);
@@ -109,10 +116,12 @@ DeviceAddress ProgramMemory::allocate(const runtime::Allocate& request, std::str
     if (host != nullptr)
         host->attach(allocation.description(), range.address, bytes);
     m_hostBytes += range.bytes;
-    return m_watch.allocations().add(std::move(allocation)).range.address;
+    return keep(std::move(allocation));
 }
 
 void ProgramMemory::release(const ProgramAllocation& allocation, const SourceLine& place) {
+    if (m_memoryWatch != nullptr)
+        m_memoryWatch->noteLastUse(allocation);
     const DeviceRange range = allocation.range;
     const bool isOnDevice = allocation.kind == MemoryKind::Device;
     if (isOnDevice ? !m_isDeviceLost : m_device.hostMemory() != nullptr)

@@ -5,11 +5,14 @@
 
 namespace kp {
 
+class MemoryWatch;
+
 /// The memory of a program on the stand-in runtime. A call that is to fail throws CallFailure.
 class ProgramMemory {
 public:
-    ProgramMemory(Device& device, const DeviceInfo& gpu, ProgramWatch& watch, DeviceAddress sharedStart)
-        : m_device(device), m_gpu(gpu), m_watch(watch), m_shared(sharedStart) {}
+    ProgramMemory(Device& device, const DeviceInfo& gpu, ProgramWatch& watch, MemoryWatch* memoryWatch,
+                  DeviceAddress sharedStart)
+        : m_device(device), m_gpu(gpu), m_watch(watch), m_memoryWatch(memoryWatch), m_shared(sharedStart) {}
 
     const FileDescriptor& sharedFile() const { return m_shared.descriptor(); }
 
@@ -35,6 +38,7 @@ private:
     DeviceAddress allocateOnDevice(const ProgramAllocation& allocation);
     DeviceAddress placeInSharedFile(const ProgramAllocation& allocation);
     void requireRoom(std::uint64_t bytes, const SourceLine& place);
+    DeviceAddress keep(ProgramAllocation allocation);
     void release(const ProgramAllocation& allocation, const SourceLine& place);
 
     // In program_copies.cpp.
@@ -44,10 +48,12 @@ private:
     /// Null for the device's memory.
     std::uint8_t* bytesInThisProcess(DeviceRange range);
     void moveRow(DeviceAddress target, DeviceAddress source, std::uint64_t bytes);
+    void watchCopy(const runtime::CheckCopy& copy, bool isToDevice, bool isFromDevice, const SourceLine& place);
 
     Device& m_device;
     const DeviceInfo& m_gpu;
     ProgramWatch& m_watch;
+    MemoryWatch* m_memoryWatch; ///< May be null.
     SharedFile m_shared;
     std::uint64_t m_nextSharedOffset = 0;
     std::uint64_t m_deviceBytes = 0;

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/user_folders.h"
 #include "core/program/debug_twins.h"
+#include "core/program/memory_watch.h"
 #include "core/program/program_build.h"
 #include "core/program/program_process.h"
 #include "core/program/runtime_server.h"
@@ -107,10 +108,15 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
 
     HostSource source(start.executable, *built.build, request.sources);
     ProgramWatch watch(source, events);
+    std::optional<MemoryWatch> memoryWatch;
+    if (device == &simulator && (request.simulation.checks || request.record))
+        memoryWatch.emplace(simulator, watch, request.simulation.checks);
     events.onStarted();
     ProgramProcess process(environment, request, start, streams, stop);
-    RuntimeServer server(
-        device, gpu, {environment, request, *built.build, gpu.info, twins ? &*twins : nullptr, process.token()}, watch);
+    RuntimeServer server(device, gpu,
+                         {environment, request, *built.build, gpu.info, twins ? &*twins : nullptr, process.token(),
+                          memoryWatch ? &*memoryWatch : nullptr},
+                         watch);
     try {
         server.serve(process.connection());
     } catch (const Error& error) {
@@ -124,6 +130,10 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
     if (const std::optional<Finding>& breach = process.breach())
         watch.report(breach->kind, breach->message, server.place());
 
+    for (const ProgramAllocation* allocation : watch.allocations().live()) {
+        if (memoryWatch)
+            memoryWatch->noteLastUse(*allocation);
+    }
     ProgramRun run = watch.finish(ending);
     run.wasBuildCached = built.wasCached;
     run.sawUnoptimisedCode = twins || request.sources.options.isDebug;

@@ -10,6 +10,7 @@ struct LiveMemory {
     std::string name; ///< The host's name for the pointer, such as "d_a"; empty where that is not known.
     DeviceRange range;
     std::string symbol; ///< Set where it is a __device__, __constant__ or __managed__ variable of the launch's module.
+    std::string lastWriter; ///< As in ProgramAllocation.
 };
 
 /// A program just before one of its launches.

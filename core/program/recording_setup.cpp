@@ -65,6 +65,9 @@ public:
                 holders.push_back(buffer.name);
             if (buffer.isPointedTo)
                 setup.addresses.push_back({buffer.name, fmt::format("{:#x}", RecordedBuffers::storedAddressOf(index))});
+            if (const std::string& writer = m_launch.moment.memory.at(buffer.parts.front().allocation).lastWriter;
+                !writer.empty())
+                setup.writers.push_back({buffer.name, writer});
             declare(buffer);
         }
         setup.pointers = join(holders, ", ");

@@ -48,6 +48,7 @@ enum class Call : std::uint32_t {
     NoteWatching,
     NoteAllocation,
     NoteStep,
+    NoteOrder,
     Refuse,
 };
 
@@ -81,6 +82,7 @@ struct DeviceFacts {
     int sharedBytesPerMultiprocessor, mostSharedBytesPerBlock, reservedSharedBytes;
     int l2Bytes, clockKHz, memoryClockKHz, busBits;
     int reachesHostMemory;
+    int wantsOrder; ///< NoteOrder.
 };
 
 /// The tail is a fatbin, followed by those that were linked to make it. Gives the module.
@@ -273,6 +275,19 @@ struct NoteStep {
     std::uint64_t bytes; ///< Of a launch, its dynamic shared memory.
     Shape grid, block;
     StepKind kind;
+};
+
+/// A piece of a stream's work.
+struct StreamPosition {
+    std::uint64_t stream;
+    std::uint64_t position; ///< From 1. 0 for work that the host waits for at once.
+};
+
+/// Of the launch, the copy or the fill that comes next. The tail is the last StreamPosition of each stream that is sure
+/// to have ended before it starts.
+struct NoteOrder {
+    static constexpr Call call = Call::NoteOrder;
+    StreamPosition own;
 };
 
 /// Ends the run. The tail says what the program needs and cannot have.

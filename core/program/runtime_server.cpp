@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/device/occupancy.h"
+#include "core/program/memory_watch.h"
 
 #include <sys/socket.h>
 
@@ -140,6 +141,10 @@ RuntimeServer::Answer RuntimeServer::answer(Call call, ByteView payload) {
         m_watch.noteGpuStep(step, asText(payload), m_place);
         break;
     }
+    case Call::NoteOrder:
+        if (const StreamPosition own = takeArguments<NoteOrder>(payload).own; m_context.memoryWatch != nullptr)
+            m_context.memoryWatch->noteOrder(own, payload);
+        break;
     case Call::Refuse:
         takeArguments<Refuse>(payload);
         m_watch.refuse(asText(payload), m_place);
@@ -154,9 +159,11 @@ RuntimeServer::Answer RuntimeServer::answer(Call call, ByteView payload) {
 RuntimeServer::Answer RuntimeServer::start(const runtime::Start& request) {
     if (m_device == nullptr || m_memory)
         throw garbledRequest();
-    m_memory.emplace(*m_device, m_gpu.info, m_watch, request.sharedAddress);
+    m_memory.emplace(*m_device, m_gpu.info, m_watch, m_context.memoryWatch, request.sharedAddress);
     m_kernels.emplace(*m_device, m_context, m_watch, *m_memory);
-    return {0, rawBytesOf(factsOf(m_gpu, m_device->hostMemory() != nullptr)), &m_memory->sharedFile()};
+    runtime::DeviceFacts facts = factsOf(m_gpu, m_device->hostMemory() != nullptr);
+    facts.wantsOrder = m_context.memoryWatch != nullptr && m_context.memoryWatch->checks() ? 1 : 0;
+    return {0, rawBytesOf(facts), &m_memory->sharedFile()};
 }
 
 RuntimeServer::Answer RuntimeServer::carryOut(Call call, ByteView payload) {

@@ -18,12 +18,17 @@ LaunchSetup launchSetupFor(const Project& project, const Kernel& kernel) {
     return completedSetupFor(project, kernel).setup;
 }
 
-CompletedSetup completedSetupFor(const Project& project, const Kernel& kernel) {
+CompletedSetup completedSetupFor(const Project& project, const Kernel& kernel, std::span<const Kernel> siblings) {
     const auto stored = project.launches.find(kernel.name);
     LaunchSetup setup = stored != project.launches.end() ? stored->second : LaunchSetup();
     const Kernel typed = kernelToLaunch(project, kernel);
     setup.arguments = withoutStaleArguments(typed, std::move(setup.arguments));
-    return completeSetup(typed, namesAround(project.build.defines), std::move(setup));
+    // An earlier run was of a kernel like this one.
+    const std::string named = withoutSpaces(setup.check.reference);
+    const auto sibling =
+        std::ranges::find_if(siblings, [&](const Kernel& each) { return withoutSpaces(each.name) == named; });
+    const Kernel* reference = sibling != siblings.end() ? &*sibling : (named.empty() ? nullptr : &typed);
+    return completeSetup(typed, namesAround(project.build.defines), std::move(setup), reference);
 }
 
 std::string describeSite(const LaunchSite& site, const Build& build) {
@@ -40,7 +45,7 @@ PlannedLaunch planLaunch(const Project& project, const Build& build, const Kerne
     if (jit.optimizationLevel > 4)
         throw badInput("The JIT's optimisation level is {}, but must be from 0 to 4.", jit.optimizationLevel);
     context.folder = project.folder;
-    CompletedSetup completed = completedSetupFor(project, kernel);
+    CompletedSetup completed = completedSetupFor(project, kernel, build.kernels);
     PlannedLaunch planned = planLaunch(build, kernelToLaunch(project, kernel), completed.setup, context);
     planned.steps.front().origins = std::move(completed.origins);
     planned.checks.seeksNotFinite = project.failsOnNotFinite;

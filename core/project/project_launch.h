@@ -14,7 +14,7 @@ Kernel kernelToLaunch(const Project& project, const Kernel& kernel);
 /// Stored arguments that the kernel no longer has are passed over. Throws SetupError.
 LaunchSetup launchSetupFor(const Project& project, const Kernel& kernel);
 /// The same, and where each field comes from.
-CompletedSetup completedSetupFor(const Project& project, const Kernel& kernel);
+CompletedSetup completedSetupFor(const Project& project, const Kernel& kernel, std::span<const Kernel> siblings = {});
 
 /// "the launch on line 84", with the file's name where that is not the source.
 std::string describeSite(const LaunchSite& site, const Build& build);

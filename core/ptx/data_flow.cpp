@@ -39,6 +39,8 @@ public:
         for (std::size_t parameter = 0; parameter < parameterBits; ++parameter) {
             if ((bounds >> (firstParameterBit + parameter) & 1U) != 0)
                 flow.loopParameters.push_back(parameter);
+            if ((m_loadAddresses.sources >> (firstParameterBit + parameter) & 1U) != 0)
+                flow.loadedParameters.push_back(parameter);
         }
         std::vector<std::string_view> indices;
         for (std::size_t bit = 0; bit < indexRegisters.size(); ++bit) {
@@ -96,6 +98,9 @@ private:
             } else if (isAddress) {
                 own |= sourceAt(word);
                 nodeOf(word).users.push_back(&m_addresses);
+
+                if (opcode.starts_with("ld."))
+                    nodeOf(word).users.push_back(&m_loadAddresses);
             } else {
                 std::ranges::copy(results, std::back_inserter(nodeOf(word).users));
             }
@@ -132,6 +137,8 @@ private:
     std::unordered_map<std::string_view, Node> m_registers;
     std::unordered_set<std::string_view> m_labels;
     Node m_addresses;
+
+    Node m_loadAddresses;
     Node m_branches;
     std::vector<const Node*> m_loopConditions;
     bool m_hasCalls = false;

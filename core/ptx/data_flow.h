@@ -10,6 +10,8 @@ namespace kp {
 struct DataFlow {
     bool ignoresData = false; ///< As in KernelTraits.
     std::vector<std::size_t> loopParameters;
+
+    std::vector<std::size_t> loadedParameters;
     /// The special registers, such as %ctaid.y, that addresses are made from. Nothing where calls hide some.
     std::optional<std::vector<std::string_view>> addressIndices;
 };

@@ -26,6 +26,7 @@ public:
         }
         for (Function& function : part.functions) {
             rename(function.name);
+            function.debugUnit = m_parts;
             for (Statement& statement : function.body) {
                 if (auto* instruction = std::get_if<Instruction>(&statement)) {
                     instruction->location += instruction->location != 0 ? firstLocation : 0;
@@ -35,6 +36,7 @@ public:
             merge(std::move(function), m_whole.functions, [](const Function& each) { return each.hasBody; });
         }
         m_whole.capability = part.capability;
+        m_whole.debugUnits.push_back(std::move(part.debugUnits.at(0)));
         ++m_parts;
     }
 

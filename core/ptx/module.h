@@ -119,17 +119,22 @@ struct Function {
     std::vector<Variable> results;
     std::vector<Variable> parameters;
     std::vector<Statement> body;
+    std::uint32_t debugUnit = 0; ///< In Module::debugUnits, if there are any.
 };
+
+/// The DWARF of one compilation, as the text between the braces of each section, by its name.
+using DebugSections = std::map<std::string, std::string>;
 
 struct Module {
     int capability = 0; ///< From .target: 90 for sm_90a.
     std::vector<Variable> variables;
     std::vector<Function> functions; ///< Each once: a definition takes the place of its declaration.
     std::map<std::uint32_t, std::string> files;
-    std::vector<Location> locations{1}; ///< The first is the unknown place.
+    std::vector<Location> locations{1};    ///< The first is the unknown place.
+    std::vector<DebugSections> debugUnits; ///< One for each module that was linked.
 };
 
-/// Skips debug sections and tuning directives. Throws Error, with the PTX line, for text that is not PTX.
+/// Skips tuning directives. Throws Error, with the PTX line, for text that is not PTX.
 Module parse(std::string_view text);
 
 /// The same for modules that follow each other in one text, as separate compilation gives them. Of several visible

@@ -190,6 +190,8 @@ private:
         traits.dimensions = usesAxis("z") ? 3 : (usesAxis("y") ? 2 : 1);
         traits.ignoresData = flow.ignoresData;
         traits.loopParameters = flow.loopParameters;
+
+        traits.loadedParameters = flow.loadedParameters;
         for (const auto* variables : {&m_outline.constantVariables, &m_outline.globalVariables})
             std::ranges::copy_if(*variables, std::back_inserter(traits.variableSymbols),
                                  [&](const std::string& symbol) { return !symbol.starts_with('$') && uses(symbol); });

@@ -29,6 +29,7 @@ public:
         if (!m_aliases.empty())
             removeAliases();
         m_module.files = std::move(m_lines.files);
+        m_module.debugUnits.push_back(std::move(m_debugSections));
         m_module.locations = std::move(m_lines.locations);
         return std::move(m_module);
     }
@@ -46,8 +47,7 @@ private:
             if (!m_reader.accept("64"))
                 throw m_reader.unexpected("an address size of 64");
         } else if (m_reader.accept(".section")) {
-            m_reader.skipThrough("{");
-            m_reader.skipThrough("}");
+            takeSection();
         } else if (m_reader.accept(".alias")) {
             const std::string alias(m_reader.takeName());
             m_reader.expect(",");
@@ -65,6 +65,17 @@ private:
             return m_lines.take(m_reader) || m_reader.accept(";");
         m_reader.skipThrough(";");
         return true;
+    }
+
+    void takeSection() {
+        const std::string name(m_reader.peek());
+        m_reader.skipThrough("{");
+        const char* const start = m_reader.peek().data();
+        while (!m_reader.peek().empty() && m_reader.peek() != "}")
+            m_reader.take();
+        const char* const end = m_reader.peek().data();
+        m_reader.expect("}");
+        m_debugSections[name].append(start, end).push_back('\n');
     }
 
     void takeTarget() {
@@ -241,6 +252,7 @@ private:
     Indices m_variableIndices;
     std::map<std::string, std::string> m_aliases;
     LineInfo m_lines;
+    DebugSections m_debugSections;
 };
 
 } // namespace

@@ -37,6 +37,9 @@ std::vector<fs::path> outsideFilesOf(const Run& run) {
     const Project& project = run.input.project;
     std::vector<fs::path> files = dataFilesOf(project, run.kernel.name);
     files.insert(files.end(), run.build->headers.begin(), run.build->headers.end());
+
+    if (run.comparedWith)
+        std::ranges::copy(run.comparedWith->headers, std::back_inserter(files));
     std::erase_if(files, [&](const fs::path& file) {
         return isPlainlyIn(project.folder, file) || isPlainlyIn(project.sourcePath.parent_path(), file);
     });

@@ -86,14 +86,17 @@ bool isCleanCheck(const RunResult& result) {
 
 Html findingsOf(const Run& run) {
     Html html;
-    for (const Finding& finding : run.result.findings) {
+    std::vector<Finding> all = run.result.findings;
+    std::ranges::copy(run.result.hints, std::back_inserter(all));
+    for (const Finding& finding : all) {
         const fs::path file = finding.file;
         Html place;
         if (finding.line != 0 && file == run.build->sourcePath)
             place = Html::of(R"( at <a href="#line{0}">line {0}</a>)", finding.line);
         else if (finding.line != 0)
             place = Html::of(" at {}:{}", file.filename().string(), finding.line);
-        html.add(R"(<p class="bad"><b>{}</b>{}: {}</p>)", nameOf(finding.kind), place, finding.message);
+        html.add(R"(<p class="{}"><b>{}</b>{}: {}</p>)", isHint(finding.kind) ? "warning" : "bad", nameOf(finding.kind),
+                 place, finding.message);
     }
     if (isCleanCheck(run.result)) {
         html.add(R"(<p class="good">The check found nothing in this launch, on these inputs.</p>)");
@@ -114,7 +117,7 @@ Html factsOf(const RunRequest& run) {
                      formatBytes(used.sharedBytes + plan.first().sharedBytes), formatBytes(used.localBytes))},
         {"Grid", shapeOf(plan.first().grid)},
         {"Block", shapeOf(plan.first().block)}};
-    std::ranges::copy(launchSetupFor(run.input.project, run.kernel).arguments, std::back_inserter(facts));
+    std::ranges::copy(run.planned->steps.front().setup.arguments, std::back_inserter(facts));
     Html rows;
     for (const NamedText& fact : facts)
         rows.add("<tr><th>{}</th><td>{}</td></tr>", fact.name, fact.text);
@@ -187,6 +190,7 @@ Html leaveOut(std::span<const fs::path> files, Run& run) {
     run.checks.clear();
     run.warnings.clear();
     run.result.output.clear();
+    run.result.hints.clear();
     for (Finding& finding : run.result.findings)
         finding.message = "left out";
     auto build = std::make_shared<Build>(*run.build);

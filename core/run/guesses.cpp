@@ -50,7 +50,8 @@ std::vector<FieldId> guessesOfPlan(const Run& run, bool doValuesCount) {
 /// The others come from addresses and branches alone.
 bool mayComeFromValues(const Finding& finding) {
     using enum FindingKind;
-    return finding.kind == NotFinite || finding.kind == Fault || finding.kind == WarpMask || finding.kind == Assert;
+    return finding.kind == NotFinite || finding.kind == Fault || finding.kind == WarpMask || finding.kind == Assert ||
+           finding.kind == DivisionByZero;
 }
 
 } // namespace

@@ -74,13 +74,10 @@ public:
           m_slots(argumentSlots(to)), m_to(to) {}
 
     void apply(LaunchSetup& setup) {
-        // Where the two name their parameters differently but take the same types, the order says which is which.
-        const bool goesByPlace = !std::ranges::all_of(m_slots, [&](const ArgumentSlot& slot) {
-            return argumentNamed(slot.path) != nullptr;
-        }) && std::ranges::equal(m_slots, m_ownSlots, areAlike, &ArgumentSlot::type, &ArgumentSlot::type);
+        const std::vector<std::string> partners = partnersOfSlots();
         setup.arguments = spreadOverSlots(m_to, withoutStaleArguments(m_to, std::move(setup.arguments)));
         for (std::size_t index = 0; index < m_slots.size(); ++index)
-            giveArgument(m_slots[index], goesByPlace ? m_ownSlots[index].path : m_slots[index].path, setup);
+            giveArgument(m_slots[index], partners[index], setup);
         for (const NamedText& symbol : m_own.symbols) {
             if (std::ranges::count(m_to.variables, symbol.name, &DeviceVariable::name) > 0)
                 setText(setup.symbols, symbol.name, noted(symbol.text));
@@ -113,6 +110,35 @@ public:
     }
 
 private:
+    /// For each of the counterpart's slots, the name of the run's own. Equal names go together. The rest go in their
+    /// order, inputs with inputs where that is possible, provided that each finds one of its type.
+    std::vector<std::string> partnersOfSlots() const {
+        std::vector<std::string> byName;
+        for (const ArgumentSlot& slot : m_slots)
+            byName.push_back(slot.path);
+        std::vector<ArgumentSlot> open = m_ownSlots;
+        std::erase_if(open, [&](const ArgumentSlot& own) { return std::ranges::count(byName, own.path) > 0; });
+        const auto isInput = [](const ArgumentSlot& slot) {
+            return slot.type.kind == TypeKind::Pointer && slot.type.element().isConst;
+        };
+        const bool bothMarkInputs =
+            std::ranges::count_if(m_slots, isInput) == std::ranges::count_if(m_ownSlots, isInput);
+        std::vector<std::string> partners = byName;
+        for (std::size_t index = 0; index < m_slots.size(); ++index) {
+            const ArgumentSlot& slot = m_slots[index];
+            if (argumentNamed(slot.path) != nullptr)
+                continue;
+            const auto partner = std::ranges::find_if(open, [&](const ArgumentSlot& own) {
+                return areAlike(own.type, slot.type) && (!bothMarkInputs || isInput(own) == isInput(slot));
+            });
+            if (partner == open.end())
+                return byName;
+            partners[index] = partner->path;
+            open.erase(partner);
+        }
+        return open.empty() ? partners : byName;
+    }
+
     const std::string* argumentNamed(const std::string& name) const {
         for (const PlannedStep& step : m_from.steps) {
             if (const std::string* text = findText(step.setup.arguments, name))

@@ -29,6 +29,7 @@ Finding findingOf(const NotFiniteValues& values, const BufferSpec& buffer,
             fmt::format(" The first {} was made here, when {}.", isNaN ? "NaN" : "infinity", origin->event);
         finding.file = origin->file;
         finding.line = origin->line;
+        finding.culprit = {origin->thread};
     }
     return finding;
 }
@@ -59,6 +60,24 @@ std::vector<std::string> warningsOf(const Run& run, bool isWhole) {
     return warnings;
 }
 
+/// A buffer or a grid of a guessed size may well be larger than what the kernel is meant to write.
+void hintAtUnwrittenParts(Run& run) {
+    const std::vector<Provenance>& origins = run.planned->steps.front().origins;
+    for (const UnwrittenPart& part : run.result.unwritten) {
+        const BufferSpec& buffer = run.plan().buffers.at(part.buffer);
+        const auto isInDoubt = [&](const Provenance& each) {
+            return each.origin == FieldOrigin::Guess && !each.isOnlyData &&
+                   (each.id.field == SetupField::Grid || each.id.name == buffer.name);
+        };
+        if (std::ranges::none_of(origins, isInDoubt) && std::ranges::count(run.planned->outputs, part.buffer) > 0)
+            run.result.hints.push_back({FindingKind::UnwrittenOutput,
+                                        fmt::format("No thread wrote {} of the {} of {}. The first is {}. If all are "
+                                                    "meant to be written, check the grid and the index.",
+                                                    groupDigits(part.count), counted(buffer.elementCount(), "element"),
+                                                    buffer.name, buffer.placeOf(part.first))});
+    }
+}
+
 SetupError failureOf(SetupField field, const Reference& reference, const Finding& finding) {
     const std::string guesses = describeGuesses(guessesBehind(reference));
     return {
@@ -74,25 +93,6 @@ LaunchPlan planForDevice(const RunRequest& request, SimulationOptions options) {
         prepareSimulation(plan, options, *request.build, request.debugTwin.get());
     }
     return plan;
-}
-
-void buildAndPlan(BuildFlow& builds, Run& run, const RunEvents& events, const std::stop_token& stop) {
-    Project& project = run.input.project;
-    if (!run.build) {
-        const BuildResult built = builds.build(run.input, targetToRun(project, run.device), stop);
-        events.onBuilt(built);
-        if (!built.build)
-            throw BuildFailed(built);
-        run.build = built.build;
-    }
-    if (!run.planned) {
-        const Kernel& kernel = findKernel(run.build->kernels, project.kernel);
-        events.onKernel(*run.build, kernel, project);
-        planRun(run, kernel);
-    }
-    events.onPlanned(run);
-    if (run.simulation.checks && !run.debugTwin)
-        run.debugTwin = builds.buildDebugTwin(run.input, *run.build, stop);
 }
 
 void launchOnce(RunFlow& flow, Run& run, const ProgressSink& onProgress, const std::stop_token& stop) {
@@ -169,6 +169,7 @@ void checkResults(RunFlow& flow, Run& run, CheckPlan checks, const std::stop_tok
             result.findings.push_back(findingOf(values, run.plan().buffers.at(values.buffer), result.simulation));
     }
     run.warnings = warningsOf(run, isWhole);
+    hintAtUnwrittenParts(run);
     for (const std::string& name : uncompared)
         run.warnings.push_back(
             fmt::format("{} is not compared with {}, since only one of the two has it in that type and size.", name,
@@ -233,6 +234,9 @@ bool Run::isTimingDue() const {
 Run execute(Workers workers, RunRequest request, const RunEvents& events, const std::stop_token& stop) {
     Run run{std::move(request)};
     buildAndPlan(workers.builds, run, events, stop);
+    events.onPlanned(run);
+    if (run.simulation.checks && !run.debugTwin)
+        run.debugTwin = workers.builds.buildDebugTwin(run.input, *run.build, stop);
     CheckPlan checks = prepareChecks(workers, run, stop);
     launchOnce(workers.runs, run, events.onProgress, stop);
     checkResults(workers.runs, run, std::move(checks), stop);
@@ -245,6 +249,22 @@ Run execute(Workers workers, RunRequest request, const RunEvents& events, const 
         run.historyProblem = problem;
     }
     return run;
+}
+
+void buildAndPlan(BuildFlow& builds, RunRequest& run, const RunEvents& events, const std::stop_token& stop) {
+    Project& project = run.input.project;
+    if (!run.build) {
+        const BuildResult built = builds.build(run.input, targetToRun(project, run.device), stop);
+        events.onBuilt(built);
+        if (!built.build)
+            throw BuildFailed(built);
+        run.build = built.build;
+    }
+    if (!run.planned) {
+        const Kernel& kernel = findKernel(run.build->kernels, project.kernel);
+        events.onKernel(*run.build, kernel, project);
+        planRun(run, kernel);
+    }
 }
 
 void planRun(RunRequest& request, const Kernel& kernel) {
@@ -275,6 +295,8 @@ void timeRun(Workers workers, Run& run, const std::stop_token& stop) {
 Reference asReference(std::string name, const RunRequest& planned) {
     Reference reference{std::move(name), planForDevice(planned, {.threads = planned.simulation.threads})};
     reference.id = identityOf(reference.plan);
+
+    reference.headers = planned.build->headers;
     reference.origins = planned.planned->steps.front().origins;
     return reference;
 }

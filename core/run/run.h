@@ -11,7 +11,9 @@ namespace kp {
 struct Reference {
     std::string name; ///< "naive", "run 12".
     LaunchPlan plan;
-    std::string id;                  ///< References with one id give the same results.
+    std::string id; ///< References with one id give the same results.
+    std::vector<fs::path> headers;
+
     std::vector<Provenance> origins; ///< What it takes over from the run counts as given.
 };
 
@@ -113,6 +115,8 @@ Run execute(Workers workers, RunRequest request, const RunEvents& events = {}, c
 
 // Single steps of execute(), for callers that need one sooner or later than it would come.
 
+/// Makes the build and the plan, where the request lacks them.
+void buildAndPlan(BuildFlow& builds, RunRequest& run, const RunEvents& events, const std::stop_token& stop = {});
 /// Plans the project's launch of this kernel of the request's build. It needs no worker. Throws SetupError.
 void planRun(RunRequest& request, const Kernel& kernel);
 /// Times a run that is the last on its device, as its `timed` says.

@@ -79,6 +79,7 @@ constexpr auto settings = std::to_array<LaunchSetting>({
     {.field = SetupField::Symbol, .label = "Device variable", .key = "symbols", .list = member<&LaunchSetup::symbols>,
      .option = {OptionGroup::Launch, "--symbol", "NAME=VALUE", "A __constant__ or __device__ variable"}},
     {.field = SetupField::Recorded, .label = "Recorded", .key = "recorded", .list = member<&LaunchSetup::recorded>},
+    {.field = SetupField::Writer, .label = "Writer of", .key = "writers", .list = member<&LaunchSetup::writers>},
     {.field = SetupField::Expected, .label = "Expected", .key = "expected", .list = checkMember<&CheckSetup::expected>,
      .option = {OptionGroup::Checking, "--expect", "NAME=FILE", "A file, or a formula: 'y=a*x[i]+y[i]'"}},
 });

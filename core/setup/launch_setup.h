@@ -73,6 +73,8 @@ struct LaunchSetup {
     std::vector<NamedText> padding;
     /// What a recording gave each field, by keyOf(). A field that still has that text counts as recorded.
     std::vector<NamedText> recorded;
+    /// By buffer: the launch or the copy that had written it last in the program that was recorded.
+    std::vector<NamedText> writers;
     /// Sizes that were guessed for another candidate of a sweep, and so stand in for a new guess. They are never
     /// stored.
     std::vector<NamedText> heldGuesses;
@@ -107,7 +109,8 @@ enum class SetupField {
     Pointers,
     Address,
     Padding,
-    Recorded
+    Recorded,
+    Writer
 };
 
 /// One field of a LaunchSetup.

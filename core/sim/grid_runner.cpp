@@ -192,7 +192,7 @@ private:
     std::vector<Look> m_first;
 };
 
-enum class Ending { Natural, Stopped, TimedOut, Deadlocked };
+enum class GridEnding { Natural, Stopped, TimedOut, Deadlocked };
 
 std::uint64_t blocksEnded(const std::deque<Runner>& runners) {
     std::uint64_t sum = 0;
@@ -201,8 +201,8 @@ std::uint64_t blocksEnded(const std::deque<Runner>& runners) {
     return sum;
 }
 
-Ending supervise(const Schedule& schedule, const std::deque<Runner>& runners, std::span<std::future<void>> threads,
-                 const RunControl& control) {
+GridEnding supervise(const Schedule& schedule, const std::deque<Runner>& runners, std::span<std::future<void>> threads,
+                     const RunControl& control) {
     Clock::time_point start = Clock::now();
     std::uint64_t endedAtStart = 0;
     Clock::time_point nextReport = start + progressInterval;
@@ -211,15 +211,15 @@ Ending supervise(const Schedule& schedule, const std::deque<Runner>& runners, st
         while (thread.wait_for(supervisionInterval) != std::future_status::ready) {
             const Clock::time_point now = Clock::now();
             if (control.stop.stop_requested())
-                return Ending::Stopped;
+                return GridEnding::Stopped;
             if (const std::uint64_t ended = blocksEnded(runners);
                 schedule.options.progressRenewsTimeout && std::exchange(endedAtStart, ended) != ended)
                 start = now;
             if (std::chrono::duration<double>(now - start).count() + schedule.options.secondsSpent >
                 schedule.options.timeoutSeconds)
-                return Ending::TimedOut;
+                return GridEnding::TimedOut;
             if (watch.seesDeadlock(runners))
-                return Ending::Deadlocked;
+                return GridEnding::Deadlocked;
             if (now >= nextReport) {
                 control.onProgress(static_cast<double>(blocksEnded(runners)) /
                                    static_cast<double>(schedule.launch.blockCount));
@@ -227,10 +227,10 @@ Ending supervise(const Schedule& schedule, const std::deque<Runner>& runners, st
             }
         }
     }
-    return Ending::Natural;
+    return GridEnding::Natural;
 }
 
-Ending runThreads(Schedule& schedule, std::deque<Runner>& runners, const RunControl& control) {
+GridEnding runThreads(Schedule& schedule, std::deque<Runner>& runners, const RunControl& control) {
     std::vector<std::future<void>> threads;
     const auto endingAllOnFailure = [&](const auto& work) {
         try {
@@ -240,7 +240,7 @@ Ending runThreads(Schedule& schedule, std::deque<Runner>& runners, const RunCont
             throw;
         }
     };
-    Ending ending = Ending::Natural;
+    GridEnding ending = GridEnding::Natural;
     endingAllOnFailure([&] {
         for (Runner& runner : runners)
             threads.push_back(std::async(std::launch::async, endingAllOnFailure, [&runner] { runner.run(); }));
@@ -269,8 +269,8 @@ GridOutcome runGrid(Launch& launch, const GridOptions& options, const RunControl
     if (runners.size() == 1 || options.expectedSteps < briefSteps)
         runners.front().run(briefSteps);
     launch.hasOneThread = runners.size() == 1;
-    const Ending ending = runners.front().isDone() ? Ending::Natural : runThreads(schedule, runners, control);
-    if (ending == Ending::Stopped)
+    const GridEnding ending = runners.front().isDone() ? GridEnding::Natural : runThreads(schedule, runners, control);
+    if (ending == GridEnding::Stopped)
         throw cancelled();
 
     GridOutcome outcome{.blocksEnded = blocksEnded(runners)};
@@ -279,9 +279,9 @@ GridOutcome runGrid(Launch& launch, const GridOptions& options, const RunControl
         const Block* const block = runner.firstUnfinished();
         first = block != nullptr && (first == nullptr || block->number() < first->number()) ? block : first;
     }
-    if (first != nullptr && ending == Ending::Deadlocked)
+    if (first != nullptr && ending == GridEnding::Deadlocked)
         reportDeadlock(*first, schedule.next < launch.blockCount);
-    else if (ending == Ending::TimedOut && outcome.blocksEnded < launch.blockCount)
+    else if (ending == GridEnding::TimedOut && outcome.blocksEnded < launch.blockCount)
         reportTimeOut(launch, first, options.timeoutSeconds, outcome.blocksEnded, outcome.findings);
     for (const Runner& runner : runners) {
         outcome.findings.merge(runner.findings());

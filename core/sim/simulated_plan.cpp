@@ -86,6 +86,16 @@ void SimulatedPlan::continueWith(const LaunchPlan& plan, const std::stop_token& 
     }
 }
 
+void SimulatedPlan::rewind(const std::stop_token& stop) {
+    m_holders = BufferHolders(m_plan.buffers.size());
+    for (std::size_t buffer = 0; buffer < m_addresses.size(); ++buffer) {
+        if (Region& region = m_device.memory().regionAt(m_addresses[buffer]); region.isWritten) {
+            fill(buffer, stop);
+            region.isWritten = false;
+        }
+    }
+}
+
 KernelLaunch SimulatedPlan::withBuffers(const KernelCall& call) {
     GlobalMemory& memory = m_device.memory();
     for (std::size_t buffer = 0; buffer < m_plan.buffers.size(); ++buffer) // A swap moves the names.
@@ -117,6 +127,13 @@ RunResult SimulatedPlan::run(const RunControl& control) {
         control.onProgress((static_cast<double>(done) + fraction) / static_cast<double>(launches));
     };
 
+    const SimulationOptions& options = m_plan.simulation.options;
+    const bool seeksUnwritten =
+        options.checks && !m_plan.simulation.isTwin && options.sampleBlocks == 0 && !m_plan.continues;
+    for (std::size_t buffer = 0; seeksUnwritten && buffer < m_addresses.size(); ++buffer) {
+        if (m_plan.buffers[buffer].fill == Fill::Constant)
+            m_device.memory().followWrites(m_addresses[buffer], false);
+    }
     control.onKernel(true);
     forEachLaunch(m_plan, m_holders, [&](std::size_t index) {
         throwIfStopped(control.stop);
@@ -128,6 +145,12 @@ RunResult SimulatedPlan::run(const RunControl& control) {
         const KernelCall& call = m_plan.calls[index];
         RunResult next = m_device.run(m_module, *m_kernels[index], withBuffers(call), m_plan.simulation,
                                       {.stop = control.stop, .onProgress = report}, secondsSpent);
+        for (Finding& finding : next.findings)
+            finding.setLaunch(done);
+        for (std::optional<Origin>* origin : {&next.simulation->firstNaN, &next.simulation->firstInfinity}) {
+            if (*origin)
+                (*origin)->thread.launch = done;
+        }
         ++done;
         appendResult(whole, std::move(next),
                      launches > 1 ? fmt::format("launch {} of {}, in step {}", groupDigits(done), groupDigits(launches),
@@ -145,7 +168,31 @@ RunResult SimulatedPlan::run(const RunControl& control) {
     for (std::size_t buffer = 0; buffer < m_addresses.size(); ++buffer)
         whole.isBufferWritten.push_back(m_holders[buffer] != buffer ||
                                         m_device.memory().regionAt(m_addresses[buffer]).isWritten);
+    if (seeksUnwritten && whole.isCompleted)
+        whole.unwritten = unwrittenParts();
     return whole;
+}
+
+std::vector<UnwrittenPart> SimulatedPlan::unwrittenParts() {
+    std::vector<UnwrittenPart> parts;
+    for (std::size_t buffer = 0; buffer < m_addresses.size(); ++buffer) {
+        const Region& region = m_device.memory().regionAt(addressOf(buffer));
+        const WrittenBytes* written = region.writtenBytes.get();
+        if (written == nullptr || !region.isWritten || written->hasAtomics || m_holders[buffer] != buffer)
+            continue;
+        const std::uint64_t size = m_plan.buffers[buffer].element.size;
+        UnwrittenPart part{buffer};
+        for (std::uint64_t start = 0; (start = written->firstUnwritten(start, region.bytes)) < region.bytes;) {
+            const std::uint64_t end = written->firstWritten(start, region.bytes);
+            const std::uint64_t first = (start + size - 1) / size;
+            part.first = part.count == 0 ? first : part.first;
+            part.count += std::max(first, end / size) - first;
+            start = end;
+        }
+        if (part.count > 0)
+            parts.push_back(part);
+    }
+    return parts;
 }
 
 void SimulatedPlan::read(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) {

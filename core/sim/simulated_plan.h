@@ -20,12 +20,26 @@ public:
     RunResult run(const RunControl& control);
     void read(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target);
 
+    // For a client that makes the launches itself.
+
+    Simulator& device() { return m_device; }
+    ModuleId module() const { return m_module; }
+    /// With the buffers where the swaps so far have put them.
+    KernelLaunch withBuffers(const KernelCall& call);
+    void swapAfter(const KernelCall& call) { m_holders.swapAfter(call); }
+    DeviceAddress addressOf(std::size_t buffer) const { return addressOf(buffer, m_holders); }
+    DeviceAddress addressOf(std::size_t buffer, const BufferHolders& holders) const {
+        return m_addresses[holders[buffer]];
+    }
+    /// Gives the buffers their first places and contents again.
+    void rewind(const std::stop_token& stop);
+
 private:
     void prepareKernels();
     void makeBuffers(const std::stop_token& stop);
     void fill(std::size_t buffer, const std::stop_token& stop);
-    KernelLaunch withBuffers(const KernelCall& call);
-    DeviceAddress addressOf(std::size_t buffer) const { return m_addresses[m_holders[buffer]]; }
+
+    std::vector<UnwrittenPart> unwrittenParts();
 
     Simulator m_device;
     ModuleId m_module;

@@ -82,7 +82,7 @@ std::optional<DeviceAddress> Simulator::allocate(const Allocation& allocation) {
 }
 
 void Simulator::write(DeviceAddress target, ByteView bytes) {
-    std::ranges::copy(bytes, m_memory.bytesAt(target, bytes.size()).begin());
+    std::ranges::copy(bytes, m_memory.bytesToWrite(target, bytes.size()).begin());
 }
 
 void Simulator::read(DeviceAddress source, std::span<std::uint8_t> target) {
@@ -96,6 +96,12 @@ ModuleId Simulator::load(const ModuleImage& image) {
 ModuleId Simulator::load(std::shared_ptr<const ptx::Module> parsed) {
     m_modules.push_back({{std::move(parsed), m_memory}});
     return static_cast<ModuleId>(m_modules.size() - 1);
+}
+
+ModuleId Simulator::loadTwin(std::shared_ptr<const ptx::Module> parsed, ModuleId original) {
+    const ModuleId twin = load(std::move(parsed));
+    moduleOf(twin).linked.shareVariablesOf(moduleOf(original).linked);
+    return twin;
 }
 
 Simulator::Module& Simulator::moduleOf(ModuleId module) {
@@ -128,7 +134,7 @@ void Simulator::destroyTexture(TextureHandle texture) {
 
 const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation) {
     Module& loaded = moduleOf(module);
-    const bool isStreamlined = !m_makeObserver;
+    const bool isStreamlined = !m_keepsRegisters && !(simulation.isDebug && simulation.options.checks);
     if (!decodesAlike(loaded.decodedFor, simulation) || loaded.isStreamlined != isStreamlined) {
         loaded.isStreamlined = isStreamlined;
         loaded.kernels.clear();
@@ -138,9 +144,10 @@ const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& laun
     if (known == loaded.kernels.end()) {
         sim::DecodeOptions options{.userFiles = simulation.userFiles,
                                    .level = m_level,
-                                   .findsAccessUses = simulation.options.checks,
+                                   .isChecked = simulation.options.checks,
                                    .tracesNotFinite = simulation.options.tracesNotFinite,
-                                   .isStreamlined = isStreamlined};
+                                   .isStreamlined = isStreamlined,
+                                   .describesSource = simulation.isDebug && !isStreamlined};
         if (simulation.isDebug && simulation.returnLines)
             options.returnLines = *simulation.returnLines;
         known = loaded.kernels.emplace(launch.symbol, decodeProgram(loaded.linked, launch.symbol, options)).first;
@@ -190,11 +197,11 @@ RunResult Simulator::run(ModuleId module, const sim::Program& program, const Ker
         appendResult(whole, std::move(next), "");
     };
     const auto copy = [&](sim::ChildCopy& work) {
-        std::memmove(m_memory.bytesAt(work.target.address, work.target.bytes).data(),
+        std::memmove(m_memory.bytesToWrite(work.target.address, work.target.bytes).data(),
                      m_memory.bytesAt(work.source, work.target.bytes).data(), work.target.bytes);
     };
     const auto fill = [&](sim::ChildFill& work) {
-        std::ranges::fill(m_memory.bytesAt(work.target.address, work.target.bytes), work.value);
+        std::ranges::fill(m_memory.bytesToWrite(work.target.address, work.target.bytes), work.value);
     };
     while (whole.isCompleted && !pending.empty()) {
         throwIfStopped(control.stop);
@@ -221,7 +228,7 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
     m_memory.bind(program, launch.parameters);
     sim::Geometry geometry = sim::Geometry::of(launch);
     geometry.multiprocessors = std::max(simulation.multiprocessors, 1U);
-    sim::Launch grid(program, geometry, m_memory, options.sampleBlocks);
+    sim::Launch grid(program, geometry, m_memory, options);
     grid.runtime.heapBytes = simulation.heapBytes;
     if (simulation.isDebug && (options.checks || options.recordsLines))
         grid.stepsReached.resize(program.code.size());
@@ -233,19 +240,27 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
         block.addObserver(makeBoundsCheck(block));
         if (options.checks) {
             block.addObserver(races->makeObserver(block));
-            block.addObserver(makeInitialisationCheck(block));
+            const auto reads = simulation.isDebug ? std::make_shared<sim::UnwrittenReads>() : nullptr;
+            block.addObserver(makeInitialisationCheck(block, reads));
             block.addObserver(makeSyncCheck(block));
+            if (simulation.isDebug) {
+                block.addObserver(makeUndefinedValueCheck(block, simulation, reads));
+                block.addObserver(makeObjectCheck(block, simulation));
+            }
+            block.addObserver(makeWriteMarker(block));
         }
         if (options.profiles)
             block.addObserver(profiler.makeObserver(block));
-        if (m_makeObserver)
-            block.addObserver(m_makeObserver(block));
+        if (m_equip)
+            m_equip(block);
     };
     const unsigned threads = program.usesRuntime ? 1 : (options.threads > 0 ? options.threads : usableCores());
     m_memory.allowReuse(!options.checks);
     const UInt128 warps = UInt128{grid.blockCount} * geometry.warps();
     std::uint64_t& stepsPerWarp = m_stepsPerWarp.try_emplace(launch.symbol, UINT32_MAX).first->second;
-    const auto expectedSteps = static_cast<std::uint64_t>(std::min<UInt128>(warps * stepsPerWarp, UINT64_MAX));
+    // A check starts on one thread, so that a small grid takes its locks in the same order every time.
+    const auto expectedSteps =
+        options.checks ? 0 : static_cast<std::uint64_t>(std::min<UInt128>(warps * stepsPerWarp, UINT64_MAX));
     const sim::GridOutcome outcome = sim::runGrid(
         grid,
         {threads, simulation.timeoutSeconds, equip, secondsSpent, simulation.progressRenewsTimeout, expectedSteps},
@@ -255,8 +270,18 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
     for (std::vector<sim::ChildWork>* queue : {&grid.runtime.queuedAtTail, &grid.runtime.queued})
         pending.insert(pending.begin(), std::move_iterator(queue->begin()), std::move_iterator(queue->end()));
     const bool isCompleted = outcome.blocksEnded == grid.blockCount;
+    std::vector<Finding> findings = outcome.findings.findings(grid);
+    std::vector<Finding> hints =
+        options.checks && !simulation.isTwin ? findDoubleArithmetic(program) : std::vector<Finding>();
+    std::ranges::copy_if(findings, std::back_inserter(hints), isHint, &Finding::kind);
+    std::erase_if(findings, [](const Finding& finding) { return isHint(finding.kind); });
+    for (const sim::Region& region : options.checks ? m_memory.regions() : std::span<const sim::Region>()) {
+        if (region.writtenBytes && region.isWritten)
+            region.writtenBytes->settle();
+    }
     return {.isCompleted = isCompleted,
-            .findings = outcome.findings.findings(program),
+            .findings = std::move(findings),
+            .hints = std::move(hints),
             .output = grid.output.text(),
             .isOutputCut = grid.output.isCut(),
             .assertOutput = grid.assertOutput.text(),
@@ -273,7 +298,8 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
                 .firstInfinity = grid.firstInfinity.origin(),
                 .usedIllegalAddress = grid.usedIllegalAddress,
                 .spunInVain = grid.spunInVain,
-                .hostWrites = unannouncedHostWrites(grid)}};
+                .hostWrites = unannouncedHostWrites(grid),
+                .suspects = grid.suspects()}};
 }
 
 } // namespace kp

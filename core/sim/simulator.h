@@ -35,12 +35,18 @@ public:
     void moveVariable(ModuleId module, const std::string& symbol, DeviceAddress address) override;
 
     // For a client in this process, which need not copy or parse anything twice.
-    using ObserverMaker = std::function<std::unique_ptr<sim::Observer>(const sim::Block&)>;
-    /// Gives the blocks of later launches one more observer; null for none. Any thread may call `make`.
-    /// Their kernels are not streamlined, so that each register keeps its name and its last value.
-    void watchWith(ObserverMaker make) { m_makeObserver = std::move(make); }
+    using Equipper = std::function<void(sim::Block&)>;
+    /// Has `equip` add observers to the blocks of later launches; null for none. Any thread may call it.
+    /// With `keepsRegisters` their kernels are not streamlined, so that each register keeps its name and its last
+    /// value.
+    void watchWith(Equipper equip, bool keepsRegisters = false) {
+        m_equip = std::move(equip);
+        m_keepsRegisters = keepsRegisters;
+    }
     sim::GlobalMemory& memory() { return m_memory; }
     ModuleId load(std::shared_ptr<const ptx::Module> parsed);
+    /// Another build of a module's source, which works on those of its variables that a kernel has named so far.
+    ModuleId loadTwin(std::shared_ptr<const ptx::Module> parsed, ModuleId original);
     /// The decoded kernel, which lasts until the module is used with other options. Throws as launch() does for a
     /// launch that cannot start.
     const sim::Program& prepare(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation);
@@ -65,7 +71,8 @@ private:
                                                               const SimulationPlan& simulation);
 
     sim::VectorLevel m_level;
-    ObserverMaker m_makeObserver;
+    Equipper m_equip;
+    bool m_keepsRegisters = false;
     sim::GlobalMemory m_memory;
     std::deque<Module> m_modules;
     std::map<std::string, std::uint64_t> m_stepsPerWarp; ///< In the last launch of each kernel.

@@ -27,26 +27,6 @@ Error noTimes() {
     return badInput("The simulator gives no times: its speed says nothing about a GPU's.");
 }
 
-LaunchPlan planOfTwin(LaunchPlan plan) {
-    const DebugTwin twin = std::exchange(plan.simulation.debugTwin, std::nullopt).value();
-    const auto translate = [&](std::string& symbol) {
-        if (const auto known = twin.symbols.find(symbol); known != twin.symbols.end())
-            symbol = known->second;
-    };
-    // The real build has fitted, and what unoptimised code would use besides is no reason to refuse it.
-    std::map<std::string, KernelResources> resources;
-    for (KernelCall& call : plan.calls) {
-        translate(call.launch.symbol);
-        resources[call.launch.symbol] = {};
-    }
-    for (BufferSpec& buffer : plan.buffers)
-        translate(buffer.symbol);
-    plan.module.ptx = twin.ptx;
-    plan.simulation.isDebug = true;
-    plan.simulation.resources = std::move(resources);
-    return plan;
-}
-
 class SimulatorRunner : public PlanRunner {
 public:
     explicit SimulatorRunner(sim::VectorLevel level) : m_level(level) {}
@@ -108,6 +88,26 @@ private:
 };
 
 } // namespace
+
+LaunchPlan planOfTwin(LaunchPlan plan) {
+    const DebugTwin twin = std::exchange(plan.simulation.debugTwin, std::nullopt).value();
+    const auto translate = [&](std::string& symbol) {
+        if (const auto known = twin.symbols.find(symbol); known != twin.symbols.end())
+            symbol = known->second;
+    };
+    // The real build has fitted, and what unoptimised code would use besides is no reason to refuse it.
+    std::map<std::string, KernelResources> resources;
+    for (KernelCall& call : plan.calls) {
+        translate(call.launch.symbol);
+        resources[call.launch.symbol] = {};
+    }
+    for (BufferSpec& buffer : plan.buffers)
+        translate(buffer.symbol);
+    plan.module.ptx = twin.ptx;
+    plan.simulation.isDebug = plan.simulation.isTwin = true;
+    plan.simulation.resources = std::move(resources);
+    return plan;
+}
 
 std::unique_ptr<PlanRunner> makeSimulatorRunner(sim::VectorLevel level) {
     return std::make_unique<SimulatorRunner>(level);

@@ -30,4 +30,16 @@ std::optional<std::vector<int>> linesThatMayReturn(std::string_view source) {
     return lines;
 }
 
+std::vector<int> linesWithPointerCasts(std::string_view source) {
+    std::vector<int> lines;
+    int line = 0;
+    for (const std::string_view text : splitLines(source)) {
+        ++line;
+        const std::string code = withoutSpaces(text.substr(0, text.find("//")));
+        if (contains(code, "*)") || contains(code, "*>") || contains(code, "(&"))
+            lines.push_back(line);
+    }
+    return lines;
+}
+
 } // namespace kp

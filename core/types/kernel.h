@@ -91,13 +91,15 @@ struct KernelTraits {
     IndexPattern indexing;
     TexelUse textures;
     TexelUse surfaces;
-    bool ignoresData = false;                 ///< No address and no branch depends on a loaded or a floating value.
-    std::vector<std::size_t> loopParameters;  ///< Those that bound a loop which is not spread over the grid.
+    bool ignoresData = false;                  ///< No address and no branch depends on a loaded or a floating value.
+    std::vector<std::size_t> loopParameters;   ///< Those that bound a loop which is not spread over the grid.
+    std::vector<std::size_t> loadedParameters; ///< Those that the address of a plain load is made from.
+
     std::vector<std::string> variableSymbols; ///< Of the module's variables that it uses.
 };
 KP_MEMBERS(KernelTraits, dimensions, usesDynamicShared, prints, syncsGrid, maxBlock, requiredBlock, requiredCluster,
            maxClusterBlocks, smallestSharedArray, indexing, textures, surfaces, ignoresData, loopParameters,
-           variableSymbols)
+           loadedParameters, variableSymbols)
 
 /// A value in host code, as a launch expression over the kernel's parameters, its template parameters, blockDim and
 /// gridDim.

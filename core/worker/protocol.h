@@ -21,7 +21,7 @@
 namespace kp::protocol {
 
 /// Raise it with any change to the messages.
-inline constexpr int version = 7;
+inline constexpr int version = 8;
 inline constexpr std::string_view greetingStart = "kernelpad worker protocol ";
 
 struct Cancel {};

@@ -99,6 +99,36 @@ private Q_SLOTS:
         KP_CONTAINS(text, "kpad exec k.cu --record N");
     }
 
+    void aLaunchInABranchIsAGuess() {
+        const std::string kernel = "template <bool Guard> __global__ void fill(float* y, int n) {\n"
+                                   "  int i = blockIdx.x * 256 + threadIdx.x; if (!Guard || i < n) y[i] = 1; }\n"
+                                   "void f(bool c) { float* y; cudaMalloc(&y, 4000); ";
+        for (const char* launches : {"if (c) fill<false><<<4, 256>>>(y, 1000); else fill<true><<<4, 256>>>(y, 1000); }",
+                                     "switch (c) { case 0: fill<false><<<4, 256>>>(y, 1000); break;\n"
+                                     "default: { fill<true><<<4, 256>>>(y, 1000); } } }"}) {
+            m_box.write("k.cu", kernel + launches);
+            QCOMPARE(kpadReport(m_box, {"run", "k.cu", "--device", "cpu"}, 1)["guessed"].dump(), R"(["grid","block"])");
+        }
+        m_box.write("k.cu", kernel + "if (c) fill<false><<<4, 256>>>(y, 1000); }");
+        QCOMPARE(kpadReport(m_box, {"run", "k.cu", "--device", "cpu"}, 1)["guessed"].dump(), "[]");
+    }
+
+    void guessedZerosDoNotPassAKernelThatIgnoresThem() {
+        m_box.write("k.cu", "#define I blockIdx.x * blockDim.x + threadIdx.x\n"
+                            "__global__ void adds(const float* x, float* y) { y[I] += x[I]; }\n"
+                            "__global__ void sets(const float* x, float* y) { y[I] = x[I]; }\n"
+                            "__global__ void copies(float* to, const float* from) { to[I] = from[I]; }");
+        const auto verdictOf = [&](const char* kernel, const char* option, const char* value, int status) {
+            return kpadReport(m_box, {"run", "k.cu", "--device", "cpu", "--kernel", kernel, option, value},
+                              status)["verdict"]
+                .get<std::string>();
+        };
+        QCOMPARE(verdictOf("sets", "--reference", "adds", 1), "wrong");
+        QCOMPARE(verdictOf("sets", "--expect", "y=x[i] + y[i]", 1), "wrong");
+        QCOMPARE(verdictOf("adds", "--expect", "y=x[i] + y[i]", 0), "right");
+        QCOMPARE(verdictOf("sets", "--reference", "copies", 0), "right"); // Inputs go with inputs.
+    }
+
     void saysWhatTheHostSets() {
         KP_CONTAINS(reportOf("symbol_not_copied")["diagnostics"].dump(), "The host sets gain, and this run did not");
         const json given = reportOf("symbol_not_copied --symbol gain=2.5");

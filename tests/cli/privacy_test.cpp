@@ -70,6 +70,17 @@ private Q_SLOTS:
         KP_CONTAINS(pageOf(box, "p/k.cu", {"--html-all"}), secret);
     }
 
+    void norWhatItsReferenceTookFromOne() {
+        const Sandbox box;
+        box.write("private.h", "#define VALUE 424242\n");
+        box.write("p/k.cu", "#include \"../private.h\"\n" + kernelThat("*y = VALUE;"));
+        pageOf(box, "p/k.cu");
+        box.write("p/k.cu", kernelThat("*y = 1;"));
+        box.kpad({"run", "p/k.cu", "--device", "cpu", "--reference", "run:1", "--html", "later.html"});
+        KP_CONTAINS(box.read("later.html"), "leaves out 1 file");
+        QVERIFY(!contains(box.read("later.html"), "424242"));
+    }
+
     void norDoItsResults() {
         const Sandbox box;
         box.write("private.h", secret);

@@ -145,7 +145,7 @@ float tensorSum(const std::vector<std::pair<float, float>>& factors, float adden
 class NumericsTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void dividesLikeWideIntegers() {
         Bits random;
         for (int sample = 0; sample < samples && !QTest::currentTestFailed(); ++sample) {

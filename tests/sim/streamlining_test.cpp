@@ -173,7 +173,7 @@ std::string traceOfCarelessKernel(unsigned seed, bool isWatched) {
     const bool usesHostMemory = seed % 3 == 0;
     Simulator device(seed % 17 == 0 ? sim::VectorLevel::Portable : sim::bestVectorLevel());
     if (isWatched)
-        device.watchWith([](const sim::Block& /*block*/) { return std::make_unique<sim::Observer>(); });
+        device.watchWith(nullptr, true);
     KernelLaunch launch{.symbol = "k", .grid = {5}, .block = block, .parameters = {Bytes{7, 0, 0, 0}}};
     std::array<Bytes, 2> buffers{Bytes(bufferBytes), Bytes(bufferBytes)};
     DeviceAddress address = 0x10000;

@@ -97,6 +97,40 @@ private Q_SLOTS:
         KP_CONTAINS(race.message, fmt::format("wrote it on line {}", race.otherLine));
     }
 
+    void adviceFitsTheCause() {
+        KP_CONTAINS(outcomeOf(launch("raceBetweenBlocks", true)), "the same index");
+        QVERIFY(!contains(outcomeOf(launch("raceBetweenBlocks", true)), "fence"));
+        KP_CONTAINS(outcomeOf(launch("twoLocksRoundOnePlace", true)), "one lock");
+        KP_CONTAINS(outcomeOf(launch("lockWithoutAcquireFence", true)), "after taking the lock");
+        KP_CONTAINS(outcomeOf(launch("atomicOfTooNarrowAScope", true)), "scope");
+    }
+
+    void twoDynamicArraysAreOne() {
+        const std::string source = R"(__global__ void k(int* out) {
+            extern __shared__ int keys[];
+            extern __shared__ int values[];
+            keys[threadIdx.x] = 1;
+            values[threadIdx.x + OFFSET] = 2;
+            out[threadIdx.x] = keys[threadIdx.x] + values[threadIdx.x + OFFSET];
+        })";
+        const LaunchSetup setup{.grid = "1", .block = "8", .sharedBytes = "64", .arguments = {{"out", "zeros(8)"}}};
+        m_rig.project.kernel = "k";
+        KP_CONTAINS(outcomeOf(m_rig.launch("#define OFFSET 0\n" + source, setup)), "overlap: ");
+        QCOMPARE(outcomeOf(m_rig.launch("#define OFFSET 8\n" + source, setup)), "completed");
+    }
+
+    void aDoubleLiteralIsAHintAndNoFinding() {
+        m_rig.project.kernel = "k";
+        for (const std::string_view literal : {"0.3", "0.3f"}) {
+            const RunResult result =
+                m_rig.launch(fmt::format("__global__ void k(float* x) {{ x[0] = x[0] * {}; }}", literal),
+                             {.grid = "1", .block = "1", .arguments = {{"x", "ones(1)"}}});
+            QCOMPARE(outcomeOf(result), "completed");
+            QCOMPARE(std::ranges::count(result.hints, FindingKind::DoubleArithmetic, &Finding::kind),
+                     literal == "0.3" ? 1 : 0);
+        }
+    }
+
     void boundsAndDeadlockNeedNoCheck() {
         m_rig.simulation.checks = false;
         for (const char* kernel : {"readPastEnd", "misalignedVector", "waitForLaterBlock", "shuffleAgainstBarrier"})

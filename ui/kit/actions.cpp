@@ -57,6 +57,8 @@ Actions::Actions(QMenuBar& bar) {
     addViewMenu(*bar.addMenu(tr("&View")));
     addGoMenu(*bar.addMenu(tr("&Go")));
     addRunMenu(*bar.addMenu(tr("&Run")));
+
+    addDebugMenu(*bar.addMenu(tr("&Debug")));
     addLessonMenu(*bar.addMenu(tr("&Lesson")));
     addHelpMenu(*bar.addMenu(tr("&Help")));
 }
@@ -66,8 +68,9 @@ QList<QAction*> Actions::playgroundActions() const {
                         replace,      findNext,    findPrevious,  toggleComment, toggleFolds, focusEditor, nextFile,
                         previousFile, focusLaunch, focusBuild,    showPtx,       zoomIn,      zoomOut,     resetZoom,
                         run,          check,       profile,       compile};
-    all.append({complete, showCallTip, goToSymbol, goToLine, goToDefinition, goBack, goForward, nextChange,
-                previousChange, focusPtx, focusSass, focusResources, focusSteps, focusVerify, play, tune, exportRun});
+    all.append({complete,   showCallTip,    goToSymbol, goToLine,  goToDefinition,   goBack,       goForward,
+                nextChange, previousChange, focusPtx,   focusSass, focusResources,   focusSteps,   focusVerify,
+                play,       tune,           exportRun,  debug,     toggleBreakpoint, editCondition});
     all.append(QList(resultTabs.begin(), resultTabs.end()));
     return all;
 }
@@ -180,6 +183,26 @@ void Actions::addRunMenu(QMenu& menu) {
     sampleBlocks->setCheckable(true);
     manageRemotes = add(menu, tr("Remote &Devices…"));
     manageRemotes->setIconText(tr("Remote devices"));
+}
+
+void Actions::addDebugMenu(QMenu& menu) {
+    debug = add(menu, tr("&Debug"), "Ctrl+F5", "bug");
+    endDebugging = add(menu, tr("&End Debugging"), "Ctrl+F6");
+    menu.addSeparator();
+    forward.over = add(menu, tr("Step &Over"), "F10", "step-over");
+    forward.into = add(menu, tr("Step &Into"), "Alt+Down", "step-into");
+    forward.out = add(menu, tr("Step O&ut"), "Alt+PgDown", "step-out");
+    forward.barrier = add(menu, tr("To the &Next Barrier"), "Alt+.", "step-barrier");
+    forward.run = add(menu, tr("&Continue"), "Alt+Return", "continue");
+    menu.addSeparator();
+    backward.over = add(menu, tr("Step &Back Over"), "Shift+F10", "step-over-back");
+    backward.into = add(menu, tr("Step B&ack Into"), "Alt+Up", "step-into-back");
+    backward.out = add(menu, tr("Step Bac&k Out"), "Alt+PgUp", "step-out-back");
+    backward.barrier = add(menu, tr("To the &Previous Barrier"), "Alt+,", "step-barrier-back");
+    backward.run = add(menu, tr("Continue Back&wards"), "Alt+Shift+Return", "continue-back");
+    menu.addSeparator();
+    toggleBreakpoint = add(menu, tr("&Toggle Breakpoint"), "Shift+F9");
+    editCondition = add(menu, tr("B&reakpoint Condition…"), "Ctrl+Shift+F9");
 }
 
 void Actions::addLessonMenu(QMenu& menu) {

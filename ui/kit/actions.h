@@ -79,6 +79,23 @@ struct Actions {
     std::array<QAction*, 3> liveChoices; ///< In the order of LiveChoice.
     QAction* manageRemotes;
 
+    /// The debugger's moves in one direction.
+    struct Steps {
+        QAction* into;
+        QAction* over;
+        QAction* out;
+        QAction* barrier;
+        QAction* run;
+
+        std::array<QAction*, 5> all() const { return {over, into, out, barrier, run}; }
+    };
+    QAction* debug;
+    QAction* endDebugging;
+    Steps forward;
+    Steps backward;
+    QAction* toggleBreakpoint;
+    QAction* editCondition;
+
     QAction* checkGoals;
     QAction* showHint;
     QAction* showSolution;
@@ -101,6 +118,8 @@ private:
     void addViewMenu(QMenu& menu);
     void addGoMenu(QMenu& menu);
     void addRunMenu(QMenu& menu);
+
+    void addDebugMenu(QMenu& menu);
     void addLessonMenu(QMenu& menu);
     void addHelpMenu(QMenu& menu);
 };

@@ -36,6 +36,16 @@ QString titleOf(FindingKind kind) {
         return QObject::tr("Not simulated");
     case FindingKind::HostPointer:
         return QObject::tr("Host pointer in a kernel");
+    case FindingKind::DivisionByZero:
+        return QObject::tr("Division by zero");
+    case FindingKind::Overlap:
+        return QObject::tr("Overlapping arrays");
+    case FindingKind::UnwrittenOutput:
+        return QObject::tr("Hint: unwritten output");
+    case FindingKind::DoubleArithmetic:
+        return QObject::tr("Hint: double arithmetic");
+    case FindingKind::MissingFence:
+        return QObject::tr("Hint: missing fence");
     case FindingKind::DevicePointer:
         return QObject::tr("Device pointer on the host");
     case FindingKind::BadCopy:
@@ -54,7 +64,7 @@ Problem sequelOf(const Problem& first, const Finding& finding, const SourceLines
     const SourcePlace place = placeOf(finding.otherFile, finding.otherLine);
     const std::string_view meaning = describeOtherPlace(finding.kind);
     const QString message = QString::fromUtf8(meaning.data(), std::ssize(meaning)) + QObject::tr(" See %1.");
-    return {first.severity, message.arg(placeText(first.place)), lines.at(place), place, {}, {}, true};
+    return {first.severity, message.arg(placeText(first.place)), lines.at(place), place, {}, {}, true, first.finding};
 }
 
 } // namespace
@@ -83,12 +93,14 @@ std::vector<Problem> problemsOf(std::span<const Finding> findings, const SourceL
     std::vector<Problem> problems;
     for (const Finding& each : findings) {
         const SourcePlace place = placeOf(each.file, each.line);
-        problems.push_back({.severity = blamesKernel(each) ? Severity::Error : Severity::Warning,
+        problems.push_back({.severity = isHint(each.kind) ? Severity::Note
+                                                          : (blamesKernel(each) ? Severity::Error : Severity::Warning),
                             .message = cutShort(toQt(each.message), longestMessage),
                             .details = lines.at(place),
                             .place = place,
                             .kind = titleOf(each.kind),
-                            .frequency = each.count > 1 ? toQt(counted(each.count, "time")) : QString()});
+                            .frequency = each.count > 1 ? toQt(counted(each.count, "time")) : QString(),
+                            .finding = each.culprit ? std::make_shared<const Finding>(each) : nullptr});
         if (each.otherLine > 0 && placeOf(each.otherFile, each.otherLine) != place)
             problems.push_back(sequelOf(problems.back(), each, lines));
     }

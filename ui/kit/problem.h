@@ -17,6 +17,8 @@ struct Problem {
     QString frequency;     ///< "1,024 times"; empty for once.
     bool isSequel = false; ///< The second place of the problem before it.
 
+    std::shared_ptr<const Finding> finding; ///< Only one that names a thread, which the debugger can go to.
+
     Tone tone() const;
 };
 

@@ -7,11 +7,15 @@
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/banner.h"
 #include "ui/model/program/program_session.h"
+#include "ui/model/session/debug_session.h"
 #include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/workspace.h"
 #include "ui/playground/assembly/assembly_pane.h"
 #include "ui/playground/binary_listing.h"
+#include "ui/playground/debug/debug_commands.h"
+#include "ui/playground/debug/debug_pane.h"
+#include "ui/playground/debug/origins_pane.h"
 #include "ui/playground/forms_pane.h"
 #include "ui/playground/host_code_hint.h"
 #include "ui/playground/profile/profile_panel.h"
@@ -30,15 +34,17 @@
 namespace kp::ui {
 
 PlaygroundPage::PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, ProgramSession& program,
-                               Machine& machine, SettingsStore& settings, const Actions& actions)
-    : m_workspace(workspace), m_session(session), m_program(program), m_banners(makeColumn(nullptr)),
-      m_failure(new Banner(tr("Run message"))), m_editor(new EditorPane(workspace)),
+                               DebugSession& debugging, Machine& machine, SettingsStore& settings,
+                               const Actions& actions)
+    : m_workspace(workspace), m_session(session), m_program(program), m_debugging(debugging),
+      m_banners(makeColumn(nullptr)), m_failure(new Banner(tr("Run message"))), m_editor(new EditorPane(workspace)),
       m_assembly(new AssemblyPane(workspace, session, *m_editor, machine.environment())),
       m_resources(new ResourcesPane(workspace, session, machine)),
       m_results(new ResultsPane(workspace, session, machine, settings)),
       m_programResults(new ProgramResults(workspace, program, machine, actions)),
       m_forms(new FormsPane(workspace, session, live, machine, actions,
-                            new ProgramForm(workspace, program, machine, settings, actions.run))) {
+                            new ProgramForm(workspace, program, machine, settings, actions.run))),
+      m_debugPane(new DebugPane(debugging, actions)), m_origins(new OriginsPane(debugging)) {
     m_assembly->addPage(m_resources, tr("Resources"));
     m_editor->addBesideTabs(new HostCodeHint(workspace, session, *m_editor));
     if (const std::optional<Toolkit>& toolkit = machine.environment().toolkit.found)
@@ -47,8 +53,12 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, Session& session, LiveMode&
     auto* results = new QWidget;
     makeColumn(results)->addWidget(m_results);
     results->layout()->addWidget(m_programResults);
-    m_programResults->hide();
-    m_area = new WorkArea(m_editor, m_assembly, results, m_forms);
+    results->layout()->addWidget(m_debugPane);
+    auto* forms = new QWidget;
+    makeColumn(forms)->addWidget(m_forms);
+    forms->layout()->addWidget(m_origins);
+    showPanes();
+    m_area = new WorkArea(m_editor, m_assembly, results, forms);
     m_assembly->hide();
 
     QBoxLayout* column = makeColumn(this);
@@ -61,6 +71,7 @@ PlaygroundPage::PlaygroundPage(Workspace& workspace, Session& session, LiveMode&
     new BinaryListing(workspace, session, machine.environment(), this);
     followSession();
     followProgram();
+    followDebugger(actions);
     connectProfile();
     connectPanelActions(actions);
     connectAssemblyActions(actions);
@@ -96,6 +107,7 @@ void PlaygroundPage::addSidePane(QWidget* pane) {
 }
 
 void PlaygroundPage::returnToUsualLayout() {
+    m_debugging.end();
     profile().shrinkPicture();
     m_area->setResultsWide(false);
     m_area->restoreResultsHeight();
@@ -149,6 +161,44 @@ void PlaygroundPage::followProgram() {
     connect(m_programResults, &ProgramResults::lineSelected, m_editor, &EditorPane::reveal);
 }
 
+void PlaygroundPage::followDebugger(const Actions& actions) {
+    new DebugCommands(actions, m_workspace, m_debugging, *m_editor);
+    connect(m_results, &ResultsPane::symptomChosen, &m_debugging, &DebugSession::debug);
+    connect(m_programResults, &ProgramResults::symptomChosen, &m_debugging, &DebugSession::debug);
+    connect(m_programResults, &ProgramResults::launchChosen, this,
+            [this](std::size_t step) { m_debugging.debugLaunch(step); });
+    connect(&m_debugging, &DebugSession::failed, this, &PlaygroundPage::showFailure);
+    connect(&m_debugging, &DebugSession::activeChanged, this, [this] {
+        showPanes();
+        m_area->restoreResultsHeight();
+        makeRoomForResults();
+        markProblems();
+        if (m_debugging.isActive()) {
+            m_failure->hide();
+            m_editor->focusEditor();
+        }
+    });
+    QList<QAction*> needPanes{actions.focusLaunch, actions.focusSteps, actions.focusVerify, actions.focusBuild};
+    for (const QAction* action : needPanes + QList(actions.resultTabs.begin(), actions.resultTabs.end()))
+        connect(action, &QAction::triggered, &m_debugging, &DebugSession::end);
+}
+
+void PlaygroundPage::showPanes() {
+    const bool isDebugging = m_debugging.isActive();
+    const std::array<std::pair<QWidget*, bool>, 5> panes{{{m_results, !isDebugging && !m_showsProgram},
+                                                          {m_programResults, !isDebugging && m_showsProgram},
+                                                          {m_forms, !isDebugging},
+                                                          {m_debugPane, isDebugging},
+                                                          {m_origins, isDebugging}}};
+    // Two panes at once would widen their place for good.
+    for (const bool isShown : {false, true}) {
+        for (const auto& [pane, isWanted] : panes) {
+            if (isWanted == isShown)
+                pane->setVisible(isShown);
+        }
+    }
+}
+
 void PlaygroundPage::askConsent() {
     std::vector<Choice> choices{{tr("Run once"), [this] { m_program.proceedUnconfined(); }}};
     if (!m_workspace.source().isUntitled()) {
@@ -166,12 +216,11 @@ void PlaygroundPage::askConsent() {
 
 void PlaygroundPage::showSubject() {
     const bool isProgram = m_workspace.runsProgram();
-    if (m_results->isHidden() == isProgram)
+    if (std::exchange(m_showsProgram, isProgram) == isProgram)
         return;
     m_results->profile().shrinkPicture();
     m_programResults->profile().shrinkPicture();
-    m_results->setHidden(isProgram);
-    m_programResults->setVisible(isProgram);
+    showPanes();
     m_failure->hide();
     markProblems();
     m_hasHeat = false;
@@ -265,6 +314,8 @@ void PlaygroundPage::showFailure(const Error& failure) {
 }
 
 void PlaygroundPage::markProblems() {
+    if (m_debugging.isActive()) // Their messages would come between the lines that are stepped through.
+        return m_editor->mark({});
     // Only nvcc judges a program, because NVRTC refuses some kernels that are right.
     if (m_workspace.runsProgram())
         return m_editor->mark(problemsOf(m_program, !m_program.isOutdated()));
@@ -280,6 +331,11 @@ void PlaygroundPage::markProblems() {
 }
 
 void PlaygroundPage::makeRoomForResults() {
+    if (m_debugging.isActive()) {
+        profile().shrinkPicture();
+        m_area->setResultsWide(true);
+        return m_area->growResults(48);
+    }
     const bool isProgram = m_workspace.runsProgram();
     const bool isInView =
         isProgram ? m_programResults->showsProfile() : m_results->currentPage() == &profile() && profile().hasProfile();

@@ -12,6 +12,8 @@ namespace kp::ui {
 struct Actions;
 class AssemblyPane;
 class Banner;
+class DebugSession;
+
 class EditorPane;
 class FormsPane;
 class LiveMode;
@@ -31,8 +33,8 @@ class PlaygroundPage : public QWidget {
     Q_OBJECT
 
 public:
-    PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, ProgramSession& program, Machine& machine,
-                   SettingsStore& settings, const Actions& actions);
+    PlaygroundPage(Workspace& workspace, Session& session, LiveMode& live, ProgramSession& program,
+                   DebugSession& debugging, Machine& machine, SettingsStore& settings, const Actions& actions);
 
     EditorPane& editor() const { return *m_editor; }
     void addBanner(QWidget* banner);
@@ -44,8 +46,12 @@ public:
 private:
     void followSession();
     void followProgram();
+
+    void followDebugger(const Actions& actions);
     void askConsent();
     void showSubject();
+
+    void showPanes();
     ProfileView& profile() const;
     void connectProfile();
     void connectProfileView(ProfileView* view);
@@ -65,6 +71,8 @@ private:
     Workspace& m_workspace;
     Session& m_session;
     ProgramSession& m_program;
+
+    DebugSession& m_debugging;
     QBoxLayout* m_banners;
     Banner* m_failure;
     EditorPane* m_editor;
@@ -73,9 +81,13 @@ private:
     ResultsPane* m_results;
     ProgramResults* m_programResults; ///< One of these two is shown.
     FormsPane* m_forms;
+    QWidget* m_debugPane; ///< While debugging, these two take the places of the results and the forms.
+    QWidget* m_origins;
     WorkArea* m_area;
     bool m_hasEditedMeanwhile = false; ///< Since the last request.
     bool m_hasHeat = false;
+
+    bool m_showsProgram = false;
     bool m_isFailureInSettings = false;
 };
 

@@ -62,9 +62,14 @@ RunBar::RunBar(Workspace& workspace, const Session& session, Machine& machine, c
     QToolButton* compile = makeActionButton(actions.compile);
     row->addWidget(compile);
     connect(&workspace, &Workspace::opened, compile, [this, compile] { compile->setHidden(m_workspace.isBinary()); });
-    row->addWidget(makeActionButton(actions.stop));
-    for (QAction* action : {actions.check, actions.profile})
+    QToolButton* stop = makeActionButton(actions.stop);
+    row->addWidget(stop);
+    for (QToolButton* button : {compile, stop})
+        button->setToolButtonStyle(Qt::ToolButtonIconOnly);
+    for (QAction* action : {actions.debug, actions.check, actions.profile})
         row->addWidget(makeActionButton(action));
+    actions.debug->setToolTip(actions.debug->toolTip() + tr(": step through the threads on the CPU simulator"));
+
     actions.check->setToolTip(actions.check->toolTip() + tr(": find races and other bugs on the CPU simulator"));
     actions.profile->setToolTip(actions.profile->toolTip() + tr(": count each line's work on the CPU simulator"));
     row->addWidget(run);

@@ -3,15 +3,17 @@
 #include "ui/kit/actions.h"
 #include "ui/model/program/live_program.h"
 #include "ui/model/program/program_session.h"
+#include "ui/model/session/debug_session.h"
 #include "ui/model/session/live_mode.h"
 #include "ui/model/workspace/workspace.h"
 
 namespace kp::ui {
 
 RunCommands::RunCommands(const Actions& actions, Workspace& workspace, Session& session, LiveMode& live,
-                         ProgramSession& program, LiveProgram& liveProgram, SettingsStore& settings)
+                         ProgramSession& program, LiveProgram& liveProgram, DebugSession& debugging,
+                         SettingsStore& settings)
     : m_actions(actions), m_workspace(workspace), m_session(session), m_live(live), m_program(program),
-      m_liveProgram(liveProgram) {
+      m_liveProgram(liveProgram), m_debugging(debugging) {
     connect(actions.run, &QAction::triggered, this, [this] { run(Purpose::Run); });
     connect(actions.check, &QAction::triggered, this, [this] { run(Purpose::Check); });
     connect(actions.profile, &QAction::triggered, this, [this] { run(Purpose::Profile); });
@@ -30,6 +32,8 @@ RunCommands::RunCommands(const Actions& actions, Workspace& workspace, Session& 
     connect(&session, &Session::activityChanged, this, &RunCommands::offerStop);
     connect(&live, &LiveMode::stateChanged, this, &RunCommands::offerStop);
     connect(&program, &ProgramSession::activityChanged, this, &RunCommands::offerStop);
+    connect(&debugging, &DebugSession::activeChanged, this, &RunCommands::offerStop);
+
     connectLiveChoices(settings);
     offerStop();
 }
@@ -46,6 +50,7 @@ void RunCommands::stop() {
     m_liveProgram.stop();
     m_session.stop();
     m_program.stop();
+    m_debugging.stop();
 }
 
 void RunCommands::run(Purpose purpose) {
@@ -92,7 +97,7 @@ void RunCommands::followSubject() {
 
 void RunCommands::offerStop() {
     m_actions.stop->setEnabled(m_session.activity() != Activity::Idle || m_live.slowActivity() != Activity::Idle ||
-                               m_program.activity() != ProgramActivity::Idle);
+                               m_program.activity() != ProgramActivity::Idle || m_debugging.isActive());
 }
 
 } // namespace kp::ui

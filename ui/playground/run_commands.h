@@ -5,6 +5,8 @@
 namespace kp::ui {
 
 struct Actions;
+class DebugSession;
+
 class LiveMode;
 class LiveProgram;
 class ProgramSession;
@@ -17,7 +19,7 @@ enum class Purpose;
 class RunCommands : public QObject {
 public:
     RunCommands(const Actions& actions, Workspace& workspace, Session& session, LiveMode& live, ProgramSession& program,
-                LiveProgram& liveProgram, SettingsStore& settings);
+                LiveProgram& liveProgram, DebugSession& debugging, SettingsStore& settings);
 
     void compile();
     void stop();
@@ -35,6 +37,8 @@ private:
     LiveMode& m_live;
     ProgramSession& m_program;
     LiveProgram& m_liveProgram;
+
+    DebugSession& m_debugging;
 };
 
 } // namespace kp::ui

@@ -38,9 +38,9 @@ void WorkArea::setResultsWide(bool isWide) {
         focused->setFocus();
 }
 
-void WorkArea::growResults() {
+void WorkArea::growResults(int percent) {
     constexpr int tallest = 560;
-    const int wanted = std::min(tallest, height() * 62 / 100);
+    const int wanted = std::min(tallest, height() * percent / 100);
     if (m_usualHeight || m_results->height() >= wanted)
         return;
     m_usualHeight = m_results->height();

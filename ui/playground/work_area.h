@@ -13,7 +13,7 @@ public:
     /// Keeps their height, so that their tabs stay under the pointer.
     void setResultsWide(bool isWide);
     /// Only ever makes them taller; the second undoes that.
-    void growResults();
+    void growResults(int percent = 62);
     void restoreResultsHeight();
     void setResultsAlone(bool isAlone);
 

@@ -64,13 +64,15 @@ MainWindow::MainWindow(Environment environment, SettingsStore& settings, const f
     : m_settings(settings), m_machine(std::move(environment), settings.values().device), m_workspace(settings),
       m_session(m_workspace, m_machine), m_live(m_workspace, m_machine, m_session),
       m_program(m_workspace, m_machine, settings), m_liveProgram(m_workspace, m_machine, m_live, m_program),
-      m_tutor(m_workspace, m_session, m_machine), m_diskWatch(m_workspace), m_recovery(m_workspace, recoveryFolder),
-      m_actions(*menuBar()), m_messages(new Banner(tr("File message"))), m_lostWork(new Banner(tr("Recovery"))),
+      m_debugging(m_workspace, m_session, m_program, m_machine), m_tutor(m_workspace, m_session, m_machine),
+      m_diskWatch(m_workspace), m_recovery(m_workspace, recoveryFolder), m_actions(*menuBar()),
+      m_messages(new Banner(tr("File message"))), m_lostWork(new Banner(tr("Recovery"))),
       m_linkState(new Banner(tr("Remote link"))), m_files(m_workspace, *m_messages, this), m_pages(new QStackedWidget),
       m_start(new StartPage(settings, m_machine)),
-      m_playground(new PlaygroundPage(m_workspace, m_session, m_live, m_program, m_machine, settings, m_actions)),
+      m_playground(
+          new PlaygroundPage(m_workspace, m_session, m_live, m_program, m_debugging, m_machine, settings, m_actions)),
       m_status(new StatusBar(m_workspace, m_session, m_live, m_program, m_machine)),
-      m_runCommands(m_actions, m_workspace, m_session, m_live, m_program, m_liveProgram, settings),
+      m_runCommands(m_actions, m_workspace, m_session, m_live, m_program, m_liveProgram, m_debugging, settings),
       m_lessonCommands(m_actions, m_tutor, m_workspace, m_files, m_playground->editor(), *m_messages),
       m_remotes(m_machine, *m_linkState) {
     setWindowIcon(themedIcon("logo", Tone::Accent));
@@ -260,6 +262,9 @@ void MainWindow::connectHelp() {
         const QWidget* page = m_pages->currentWidget();
         if (page == m_course || (page == m_playground && m_tutor.lesson()))
             showManual("guide/teaching.md");
+        else if (page == m_playground && m_debugging.isActive())
+            showManual("guide/debugging.md");
+
         else if (page == m_playground && m_workspace.runsProgram())
             showManual("guide/programs.md");
         else
@@ -296,7 +301,7 @@ void MainWindow::openLaunch(const fs::path& project, const ProgramLaunch& launch
                           .arg(QString::number(launch.number), m_workspace.source().name());
     if (!isSame)
         message += tr(" It differs from the one that you picked, because the program ran differently this time.");
-    m_files.openLaunch(project, isSame ? Tone::Info : Tone::Warning, message);
+    m_debugging.followRecording(m_files.openLaunch(project, isSame ? Tone::Info : Tone::Warning, message));
 }
 
 void MainWindow::connectRecovery() {

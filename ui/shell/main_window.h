@@ -6,6 +6,7 @@
 #include "ui/model/file_commands.h"
 #include "ui/model/program/live_program.h"
 #include "ui/model/program/program_session.h"
+#include "ui/model/session/debug_session.h"
 #include "ui/model/session/live_mode.h"
 #include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
@@ -49,6 +50,8 @@ public:
     LiveMode& live() { return m_live; }
     ProgramSession& program() { return m_program; }
     LiveProgram& liveProgram() { return m_liveProgram; }
+
+    DebugSession& debugging() { return m_debugging; }
     Machine& machine() { return m_machine; }
     Tutor& tutor() { return m_tutor; }
     /// Whether it was closed so as to be started again.
@@ -84,6 +87,8 @@ private:
     LiveMode m_live;
     ProgramSession m_program;
     LiveProgram m_liveProgram;
+
+    DebugSession m_debugging;
     Tutor m_tutor;
     DiskWatch m_diskWatch;
     Recovery m_recovery;

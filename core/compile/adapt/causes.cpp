@@ -36,6 +36,15 @@ public:
             return cause;
         if (m_source.request.options.compiler != CompilerKind::Nvrtc)
             return findMissingHeader();
+        if (contains(m_source.request.sourcePath.native(), "\"") && contains(m_output.log, "Parsing error")) {
+            m_output.report.needsNvcc = true;
+            return Diagnostic{
+                .severity = Severity::Error,
+                .file = m_source.request.sourcePath.string(),
+                .line = 1,
+                .message = fmt::format("NVRTC cannot compile a file whose path has a double quote.{}", adviceOfNvcc)};
+        }
+
         const std::vector<Diagnostic>& all = m_output.diagnostics;
         if (const auto known =
                 std::ranges::find_if(all, [](const Diagnostic& each) { return each.message.ends_with(adviceOfNvcc); });

@@ -193,7 +193,7 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
     std::optional<SetupError> mistake;
     LaunchForm form;
     try {
-        CompletedSetup guessed = completedSetupFor(bare, kernel);
+        CompletedSetup guessed = completedSetupFor(bare, kernel, build.kernels);
         completed = std::move(guessed.setup);
         form.origins = std::move(guessed.origins);
         planned = planLaunch(bare, build, kernel);
@@ -262,6 +262,9 @@ LaunchForm describeTyped(const Project& project, const Build& build, const Kerne
         assignProblem(form, *mistake);
     for (std::vector<FormField>* fields : {&form.arguments, &form.variables, &form.shape, &form.symbols})
         assignOrigins(*fields, form.origins);
+    if (FormField& shared = fieldAmong(form.shape, SetupField::SharedBytes);
+        !kernel.traits.usesDynamicShared && shared.origin == FieldOrigin::Guess)
+        shared.origin.reset(); // Nothing is in doubt.
     for (std::size_t step = 0; planned && step < form.steps.size(); ++step)
         assignOrigins(form.steps[step].fields, planned->steps.at(step + 1).origins);
     for (FormField& symbol : form.symbols) {

@@ -31,8 +31,8 @@ std::vector<Lane> lanesOf(const ArgumentSlot& slot) {
 
 class Guesser {
 public:
-    Guesser(const Kernel& kernel, std::span<const Define> defines, LaunchSetup& setup)
-        : m_kernel(kernel), m_traits(kernel.traits), m_slots(argumentSlots(kernel)),
+    Guesser(const Kernel& kernel, std::span<const Define> defines, LaunchSetup& setup, const Kernel* reference)
+        : m_kernel(kernel), m_reference(reference), m_traits(kernel.traits), m_slots(argumentSlots(kernel)),
           m_defines(withTemplateArguments(defines, kernel)), m_setup(setup),
           m_source(readSourceLaunch(kernel, m_slots, m_defines, guessBlock(kernel, findBlockDefine()))),
           m_shape(m_source.shape),
@@ -155,6 +155,24 @@ private:
         return pointer.type.element().isConst || (!m_marksInputs && !namesAnOutput(pointer.path));
     }
 
+    /// Zeros there would let a kernel pass that ignores the buffer's first values.
+    bool shapesExpectedValues(const ArgumentSlot& pointer) const {
+        const auto isLoaded = [&](std::size_t index) {
+            const std::vector<Parameter>& theirs = m_reference->parameters;
+            const bool hasName = std::ranges::count(theirs, pointer.path, &Parameter::name) > 0;
+            return index < theirs.size() && theirs[index].type.kind == TypeKind::Pointer &&
+                   !theirs[index].type.element().isConst &&
+                   (hasName ? theirs[index].name == pointer.path : index == pointer.parameter);
+        };
+        return (m_reference != nullptr && std::ranges::any_of(m_reference->traits.loadedParameters, isLoaded)) ||
+               std::ranges::any_of(m_setup.check.expected, [&](const NamedText& each) {
+                   const std::vector<Token> tokens = tokenize(each.text);
+                   return std::ranges::adjacent_find(tokens, [&](const Token& name, const Token& next) {
+                              return name.text == pointer.path && next.text == "[";
+                          }) != tokens.end();
+               });
+    }
+
     /// Whether the text might need the size's value, so that the size must not be taken from it.
     bool mayUseSize(std::string_view text) const {
         const std::vector<Token> tokens = tokenize(text);
@@ -265,7 +283,7 @@ private:
         }
         const bool isAlsoAnother =
             std::ranges::count(m_source.site.arguments, slot.parameter, &SiteArgument::sameAs) > 0;
-        const bool isRead = isInput(slot) || isAlsoAnother;
+        const bool isRead = isInput(slot) || isAlsoAnother || (stated.isFilled && shapesExpectedValues(slot));
         const bool isZero = !stated.isFilled && (stated.isCleared || !isRead);
         const std::string contents =
             isZero || !isRead ? fmt::format("zeros({})", shape.text) : guessInput(slot, shape.text);
@@ -298,6 +316,8 @@ private:
     }
 
     const Kernel& m_kernel;
+
+    const Kernel* m_reference;
     const KernelTraits& m_traits;
     std::vector<ArgumentSlot> m_slots;
     std::vector<Define> m_defines;
@@ -310,10 +330,11 @@ private:
 
 } // namespace
 
-CompletedSetup completeSetup(const Kernel& kernel, std::span<const Define> defines, LaunchSetup setup) {
+CompletedSetup completeSetup(const Kernel& kernel, std::span<const Define> defines, LaunchSetup setup,
+                             const Kernel* reference) {
     setup.arguments = spreadOverSlots(kernel, setup.arguments);
     std::erase_if(setup.variables, [](const NamedText& variable) { return trim(variable.text).empty(); });
-    std::vector<Provenance> origins = Guesser(kernel, defines, setup).complete();
+    std::vector<Provenance> origins = Guesser(kernel, defines, setup, reference).complete();
     return {std::move(setup), std::move(origins)};
 }
 

@@ -16,7 +16,9 @@ struct CompletedSetup {
 /// Fills what `setup` leaves open from the source's own launch, or else with a guess that should run. Every
 /// ArgumentSlot gets a text, in order, except that no tensor map is made up. The texts refer to one another by name, so
 /// changing `n` resizes the buffers and the grid. Throws SetupError.
-CompletedSetup completeSetup(const Kernel& kernel, std::span<const Define> defines, LaunchSetup setup);
+/// `reference` is the kernel that the results are compared with, where there is one.
+CompletedSetup completeSetup(const Kernel& kernel, std::span<const Define> defines, LaunchSetup setup,
+                             const Kernel* reference = nullptr);
 
 /// The names, followed by the template parameters that are numbers in this instance.
 std::vector<Define> withTemplateArguments(std::span<const Define> names, const Kernel& kernel);

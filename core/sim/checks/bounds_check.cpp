@@ -53,7 +53,7 @@ public:
     explicit BoundsCheck(const Block& block) : m_block(block) {}
 
     void onBadAccess(const Warp& warp, const Instruction& step, const BadAccess& access) override {
-        m_block.report({kindOf(access), m_block.siteOf(warp, step, access.lane)}, [&] {
+        m_block.report(m_block.keyOf(kindOf(access), warp, step, access.lane), [&] {
             return fmt::format("{} {} {}", m_block.describeThread(warp, access.lane), pastTenseOf(access.kind),
                                describe(step, access));
         });

@@ -1,43 +1,21 @@
 #pragma once
 
-#include "core/sim/checks/shadow_memory.h"
-#include "core/sim/exec/observer.h"
-
-#include <shared_mutex>
-#include <unordered_map>
+#include "core/sim/checks/signals.h"
 
 namespace kp::sim {
 
-/// Which of one block's accesses it had released, by a fence and then a signal, at each point of the run.
-class ReleaseLog {
-public:
-    /// Accesses before these clocks are released from `signal` on.
-    void add(unsigned warp, const Lanes<std::uint32_t>& clocks, std::uint64_t signal);
-    void addForWholeBlock(std::uint32_t clock, std::uint64_t signal);
-    bool covers(const Touch& touch, std::uint64_t signalsHeard) const;
-
-private:
-    template <typename Clocks>
-    struct Release {
-        Clocks clocks;
-        std::uint64_t signal = 0;
-    };
-
-    std::vector<Release<std::uint32_t>> m_wholeBlock;
-    std::unordered_map<unsigned, std::vector<Release<Lanes<std::uint32_t>>>> m_byWarp;
+/// Whether an earlier access is ordered before a later one, and if not, what is lacking.
+enum class Order {
+    Before,
+    BarrierForFence, ///< The block heard the signal, and passed a barrier where the memory model asks for a fence.
+    NotAcquired,     ///< The thread heard the signal, and no fence of enough scope followed.
+    UnfencedLock,    ///< Likewise for the earlier thread, when it took the lock that both hold.
+    OtherFlag,       ///< It was released, but not through a flag that the thread has read.
+    NotReleased,     ///< The thread synchronises, but the earlier one gave no fence of enough scope and then a signal.
+    None,
 };
 
-/// What blocks release to each other.
-struct GridSignals {
-    std::atomic<std::uint64_t> count = 0;
-    std::shared_mutex mutex;
-    std::unordered_map<std::uint32_t, ReleaseLog> byBlock;
-};
-
-/// Decides whether an earlier access is ordered before what a thread of this block does now.
-///
-/// Barriers and warp meetings are followed exactly. Fences and atomics are followed in the kernel's favour, and in
-/// time that does not grow with the grid: a thread that reads any flag has heard every signal given so far.
+/// Follows what orders the threads of one block, and what they have heard of other blocks.
 class HappensBefore {
 public:
     HappensBefore(unsigned warps, GridSignals& signals);
@@ -50,27 +28,56 @@ public:
     bool isPlainlyBefore(const Touch& touch, unsigned thread) const {
         return touch.block == m_block ? touch.clock < m_barrierClock || touch.thread() == thread : touch.clock == 0;
     }
-    bool isBefore(const Touch& touch, unsigned thread) const;
+    /// For what the thread does now. An access that `bypassesCaches` needs no fence after a flag.
+    Order orderOf(const Touch& touch, unsigned thread, bool bypassesCaches) const;
 
-    bool hasHeardSignal(unsigned thread) const {
-        return m_heardByAll > 0 || m_warps[thread / warpLanes].signalsHeard[thread % warpLanes] > 0;
+    /// Whether the thread takes part in any protocol of fences and flags.
+    bool synchronises(unsigned thread) const { return m_hasFenced[0] || !heardBy(thread).isEmpty(); }
+    Knowledge heardBy(unsigned thread) const;
+    /// The lanes that hold a lock, and have had no fence of this scope since they took it.
+    LaneMask unfenced(unsigned warp, Scope scope) const {
+        return m_warps[warp].unfenced.at(static_cast<std::size_t>(scope));
     }
 
     void passBarrier();
     void meet(unsigned warp, LaneMask lanes, bool isWholeWarp);
-    void fence(unsigned warp, LaneMask lanes, Scope scope);
-    void signal();
-    void listen(unsigned warp, LaneMask lanes);
+    void release(unsigned warp, LaneMask lanes, Scope scope);
+    void acquire(unsigned warp, LaneMask lanes, Scope scope);
+
+    struct FlagUse {
+        Flag flag = 0;
+        bool isGlobal = false;
+        Scope scope = Scope::Block;
+    };
+    /// Whether signal() and listen() would do nothing for the warp, as in most kernels.
+    bool isSilent(unsigned warp) const { return !m_hasFenced[0] && m_signals.count == 0 && m_warps[warp].holders == 0; }
+    /// For lanes that write one flag.
+    void signal(unsigned warp, LaneMask lanes, const FlagUse& use);
+    /// For lanes that have read one flag. `swapped` are those that have changed it by compare-and-swap, as for a lock.
+    void listen(unsigned warp, LaneMask lanes, const FlagUse& use, LaneMask swapped);
 
 private:
     using Clocks = Lanes<std::uint32_t>;
+
+    struct Heard {
+        Knowledge all;
+        std::array<Knowledge, 2> acquired; ///< What a fence has followed, for each Scope.
+
+        void join(const Heard& other);
+    };
 
     struct WarpState {
         std::uint32_t meetingClock = 0; ///< Of the whole warp's last.
         /// For each lane, the clocks before which it has met the others. Empty until a part of the warp meets.
         std::vector<Clocks> met;
-        Lanes<std::uint64_t> signalsHeard{};
+        std::vector<Heard> heard; ///< For each lane. Empty until one hears a signal.
+        bool isHeardByAllLanes = true;
         std::array<Clocks, 2> fenced{}; ///< For each Scope.
+        LaneMask holders = 0;
+        std::array<LaneMask, 2> unfenced{}; ///< Likewise.
+        std::vector<Flag> locks;            ///< Of the holders.
+
+        void dropLocks(LaneMask lanes);
     };
 
     struct Unsignalled {
@@ -78,17 +85,20 @@ private:
         std::uint32_t barrierClock = 0;
     };
 
+    Order orderBy(const ReleaseLog* log, const Touch& touch, unsigned thread, bool bypassesCaches) const;
     void publish(Scope scope, ReleaseLog& log, std::uint64_t signal);
 
     GridSignals& m_signals;
     std::vector<WarpState> m_warps;
     std::array<Unsignalled, 2> m_unsignalled; ///< For each Scope.
+    std::array<bool, 2> m_hasFenced{};        ///< Likewise.
     ReleaseLog m_released;                    ///< To this block's own threads.
+    FlagTable m_ownFlags;                     ///< Those in shared memory, and the barriers.
+    Heard m_heardByAny;
+    Heard m_heardByAll; ///< As of the last barrier.
     std::uint32_t m_block = 0;
     std::uint32_t m_clock = 1;
     std::uint32_t m_barrierClock = 1;
-    std::uint64_t m_mostHeard = 0;
-    std::uint64_t m_heardByAll = 0;
 };
 
 } // namespace kp::sim

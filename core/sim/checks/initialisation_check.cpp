@@ -25,7 +25,8 @@ bool isAnyMarked(Marks marks, std::int64_t start, std::int64_t end) {
 
 class InitialisationCheck final : public Observer {
 public:
-    explicit InitialisationCheck(const Block& block) : m_block(block), m_markedBytes(block.sharedArrays().size()) {
+    InitialisationCheck(const Block& block, std::shared_ptr<UnwrittenReads> handedOn)
+        : m_block(block), m_handedOn(std::move(handedOn)), m_markedBytes(block.sharedArrays().size()) {
         for (const Region& array : block.sharedArrays())
             m_shared.emplace_back(array.bytes);
         for (unsigned warp = 0; warp < block.warpCount(); ++warp)
@@ -44,10 +45,15 @@ public:
             m_markedBytes[array] = 0;
         }
         for (unsigned warp = 0; warp < m_block.warpCount() && m_block.program().stackBytes > 0; ++warp)
-            onFrame(m_block.warp(warp), allLanes, 0);
+            clearFrames(m_block.warp(warp), allLanes, 0);
     }
 
-    void onFrame(const Warp& warp, LaneMask lanes, std::uint32_t depth) override {
+    void onCall(const Warp& warp, const Call& call) override {
+        if (call.callee.frameBytes > 0)
+            clearFrames(warp, call.lanes, call.depth);
+    }
+
+    void clearFrames(const Warp& warp, LaneMask lanes, std::uint32_t depth) {
         const CallStack& calls = m_block.calls(warp);
         forEachLane(lanes, [&](unsigned lane) {
             const std::uint32_t start = depth == 0 ? 0 : calls.framesAt(depth - 1)[lane].stackEnd;
@@ -122,7 +128,15 @@ private:
                 continue;
             if (hasLane(step.use.copiedElements, element) && isHarmlessCopy(step, access, offset, marks))
                 continue;
-            m_block.report({FindingKind::Uninitialized, m_block.siteOf(warp, step, lane)}, [&] {
+            if (m_handedOn && step.effect == Effect::Loads && marks[start] != awaited) {
+                m_handedOn->push_back({lane, element});
+                continue;
+            }
+            // The optimiser loads a callee's result whether or not the callee has set it.
+            if (!m_handedOn && access.region.space == ptx::Space::Local && m_block.program().functions.size() > 1)
+                return;
+
+            m_block.report(m_block.keyOf(FindingKind::Uninitialized, warp, step, lane), [&] {
                 const std::string action =
                     fmt::format("{} {}", m_block.describeThread(warp, lane), pastTenseOf(access.kind));
                 if (marks[start] == awaited)
@@ -139,6 +153,8 @@ private:
     }
 
     const Block& m_block;
+
+    std::shared_ptr<UnwrittenReads> m_handedOn;
     std::vector<std::size_t> m_markedBytes; ///< At the start of each shared array, at least.
     std::vector<ZeroedMemory> m_shared;
     std::vector<ZeroedMemory> m_local;
@@ -146,8 +162,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Observer> makeInitialisationCheck(const Block& block) {
-    return std::make_unique<InitialisationCheck>(block);
+std::unique_ptr<Observer> makeInitialisationCheck(const Block& block, std::shared_ptr<UnwrittenReads> handedOn) {
+    return std::make_unique<InitialisationCheck>(block, std::move(handedOn));
 }
 
 } // namespace kp::sim

@@ -1,5 +1,7 @@
 #include "core/sim/checks/race_check.h"
 
+#include "core/base/text.h"
+#include "core/sim/checks/race_rules.h"
 #include "core/sim/checks/settled_reads.h"
 #include "core/sim/checks/wording.h"
 #include "core/sim/exec/address_map.h"
@@ -10,29 +12,26 @@
 namespace kp::sim {
 namespace {
 
-enum class Distance { SameWarp, SameBlock, OtherBlock };
-
-Distance distanceBetween(const Touch& one, const Touch& other) {
-    if (one.block != other.block)
-        return Distance::OtherBlock;
-    return one.thread() / warpLanes == other.thread() / warpLanes ? Distance::SameWarp : Distance::SameBlock;
+Scope scopeOf(Ordering ordering) {
+    return includes(ordering, Ordering::BlockScope) ? Scope::Block : Scope::Device;
 }
 
-std::string_view adviceFor(const Touch& one, const Touch& other) {
-    const Distance distance = distanceBetween(one, other);
-    if (distance == Distance::OtherBlock)
-        return "Blocks run in any order: use an atomic, a fence and a flag, or a second kernel.";
-    if (distance == Distance::SameWarp && other.isStrong() && !one.writes() && other.kind() == AccessKind::Store)
-        return "Volatile does not keep lanes in step: put __syncwarp() between the read and the write, or use an "
-               "atomic.";
-    if (one.site() == other.site() && one.writes() && other.writes())
-        return "Give each thread a place of its own, or use an atomic.";
-    if (one.site() == other.site())
-        return "Put __syncthreads() between the turns of a loop, or between this line's read and its write. If several "
-               "threads update one place, use an atomic.";
-    return distance == Distance::SameWarp
-               ? "Put __syncthreads() between them, or __syncwarp() if only lanes of one warp ever share the place."
-               : "Put __syncthreads() between them.";
+Flag flagAt(const Region& region, std::uint64_t offset) {
+    return (std::uint64_t{region.index} * 2 + (region.space == ptx::Space::Global ? 1 : 2)) << addresses::slotShift |
+           offset / 4;
+}
+
+/// Calls `visit(lanes, use)` for each run of lanes that have one flag.
+template <typename Visit>
+void forEachFlag(const Access& access, const Visit& visit) {
+    for (LaneMask remaining = access.lanes; remaining != 0;) {
+        const std::uint64_t offset = access.offsets[firstLane(remaining)];
+        LaneMask lanes = 0;
+        for (; remaining != 0 && access.offsets[firstLane(remaining)] == offset; remaining &= remaining - 1)
+            lanes |= laneBit(firstLane(remaining));
+        visit(lanes, HappensBefore::FlagUse{flagAt(access.region, offset), access.region.space == ptx::Space::Global,
+                                            scopeOf(access.ordering)});
+    }
 }
 
 /// That of the first of the lanes.
@@ -72,12 +71,38 @@ public:
 
     void onBlockStart() override {
         ++m_blocksWatched;
+        m_hasPassedBarrier = false;
         forgetQuietReads();
         m_order.start(static_cast<std::uint32_t>(m_block.number()));
     }
-    void onFence(const Warp& warp, LaneMask lanes, Scope scope) override { m_order.fence(warp.index, lanes, scope); }
-    void onSignal(const Warp& /*warp*/, LaneMask /*lanes*/) override { m_order.signal(); }
-    void onListen(const Warp& warp, LaneMask lanes) override { m_order.listen(warp.index, lanes); }
+    void onFence(const Warp& warp, LaneMask lanes, Ordering ordering) override {
+        if (includes(ordering, Ordering::Acquires))
+            m_order.acquire(warp.index, lanes, scopeOf(ordering));
+        if (includes(ordering, Ordering::Releases))
+            m_order.release(warp.index, lanes, scopeOf(ordering));
+    }
+
+    void onSignal(const Warp& warp, const Access& access) override {
+        if (includes(access.ordering, Ordering::Releases))
+            m_order.release(warp.index, access.lanes, scopeOf(access.ordering));
+        if (!m_order.isSilent(warp.index) && caresAbout(access.region, access.kind))
+            forEachFlag(access, [&](LaneMask lanes, const HappensBefore::FlagUse& use) {
+                m_order.signal(warp.index, lanes, use);
+            });
+    }
+
+    void onListen(const Warp& warp, const Instruction& step, const Access& access, LaneMask swapped) override {
+        if (m_order.isSilent(warp.index) && swapped == 0)
+            return;
+        forEachFlag(access, [&](LaneMask lanes, const HappensBefore::FlagUse& use) {
+            m_order.listen(warp.index, lanes, use, swapped & lanes);
+        });
+        // A library knows what the hardware needs, and leaves out the fences that it can.
+        if (step.isSpeculative || !m_block.program().isUsersSite[m_block.siteOf(warp, step, firstLane(access.lanes))])
+            m_order.acquire(warp.index, access.lanes, Scope::Device);
+        else if (includes(access.ordering, Ordering::Acquires))
+            m_order.acquire(warp.index, access.lanes, scopeOf(access.ordering));
+    }
 
     void onWarpMeeting(const Warp& warp, const Instruction& /*step*/, LaneMask lanes, LaneMask /*absent*/) override {
         m_order.meet(warp.index, lanes, (warp.flow->live() & ~lanes) == 0);
@@ -85,14 +110,18 @@ public:
 
     void onBarrier(const BarrierRelease& release) override {
         if (release.isForWholeBlock) {
+            m_hasPassedBarrier = true;
             forgetQuietReads();
             return m_order.passBarrier();
         }
         for (const Arrival& arrival : release.arrivals)
-            m_order.fence(arrival.warp->index, arrival.lanes, Scope::Block);
-        m_order.signal();
+            m_order.release(arrival.warp->index, arrival.lanes, Scope::Block);
         for (const Arrival& arrival : release.arrivals)
-            m_order.listen(arrival.warp->index, arrival.lanes);
+            m_order.signal(arrival.warp->index, arrival.lanes, {arrival.request.barrier + 1});
+        for (const Arrival& arrival : release.arrivals) {
+            m_order.listen(arrival.warp->index, arrival.lanes, {arrival.request.barrier + 1}, 0);
+            m_order.acquire(arrival.warp->index, arrival.lanes, Scope::Block);
+        }
     }
 
     void onAccess(const Warp& warp, const Instruction& step, const Access& access) override {
@@ -104,7 +133,10 @@ public:
                           access,
                           bytesThatCount(step, access),
                           {m_order.block(), m_order.clock(), touchBitsOf(warp, step, access, lane) - lane},
-                          step.borrowsSite || step.use.isVolatileData ? &warp : nullptr};
+                          step.borrowsSite || includes(access.ordering, Ordering::Volatile) ||
+                                  m_order.unfenced(warp.index, Scope::Device) != 0
+                              ? &warp
+                              : nullptr};
         if (access.region.space == ptx::Space::Global)
             recordGlobal(event);
         else if (!putOff(event))
@@ -171,12 +203,16 @@ private:
         return false;
     }
 
-    /// Volatile is no barrier: threads that pass data through it, with no fence anywhere, still race.
     std::uint32_t touchBitsOf(const Warp& warp, const Instruction& step, const Access& access, unsigned lane) const {
         const unsigned thread = warp.threadOf(lane);
-        const bool isData = step.use.isVolatileData && !step.isSpeculative && !m_order.hasHeardSignal(thread);
-        const bool isStrong = step.use.seedsSwap || (access.ordering != Ordering::Weak && !isData);
-        return Touch::bitsOf(thread, access.kind, isStrong, m_block.siteOf(warp, step, lane));
+        const bool synchronises = includes(access.ordering, Ordering::Volatile) && m_order.synchronises(thread);
+        const Strength strength = access.ordering == Ordering::Weak && !step.use.seedsSwap
+                                      ? Strength::Plain
+                                      : strengthOf(step, access, synchronises);
+        std::uint32_t bits = Touch::bitsOf(thread, access.kind, strength, m_block.siteOf(warp, step, lane));
+        for (const Scope scope : {Scope::Block, Scope::Device})
+            bits |= hasLane(m_order.unfenced(warp.index, scope), lane) ? Touch::unfencedBit(scope) : 0;
+        return bits;
     }
 
     /// Calls `after(cell, offset)` for each cell that the lane's access has gone through.
@@ -192,6 +228,8 @@ private:
         for (unsigned byte = 0; byte < access.bytes; byte += cellBytes, ++cell) {
             if (access.kind == AccessKind::Store && access.ordering == Ordering::Weak)
                 write<IsShared>(*cell, touch, storedValue(access, lane, byte, cellBytes), event, offset + byte);
+            else if (access.kind == AccessKind::Store && access.stored != nullptr)
+                share<IsShared>(*cell, touch, event, offset + byte, storedValue(access, lane, byte, cellBytes));
             else if (((event.bytesThatCount >> byte) & ((1U << cellBytes) - 1)) != 0)
                 share<IsShared>(*cell, touch, event, offset + byte);
             after(*cell, offset + byte);
@@ -303,13 +341,18 @@ private:
     }
 
     template <bool IsShared>
-    void share(Cell& cell, const Touch& touch, const Event& event, std::uint64_t offset) {
+    void share(Cell& cell, const Touch& touch, const Event& event, std::uint64_t offset,
+               std::optional<std::uint32_t> stored = std::nullopt) {
         compare<IsShared>(cell.write, touch, event, offset);
         auto& [first, second] = cell.others;
         for (const Touch& other : cell.others) {
-            if ((other.writes() || touch.writes()) && !(other.isStrong() && touch.isStrong()))
-                compare<IsShared>(other, touch, event, offset);
+            if ((other.writes() || touch.writes()) && !isPast<IsShared>(other, touch.thread()) &&
+                (other.strength() == Strength::Plain || touch.strength() == Strength::Plain ||
+                 (strongAccessesConflict(other, touch) &&
+                  !isHarmlessVolatile(cell, other, touch, flagAt(event.access.region, offset), stored))))
+                investigate(other, touch.bits, event, offset);
         }
+        cell.value = stored.value_or(cell.value);
         // A thread's read must not hide its own atomic, nor its atomic its read.
         const bool hidesOwn = first.kind() != touch.kind() && first.thread() == touch.thread() &&
                               first.block == touch.block && first.clock != 0;
@@ -320,24 +363,72 @@ private:
             second = touch;
     }
 
+    /// Volatile accesses may meet at a flag, which is a place that threads wait on, and stores may meet with one value.
+    [[gnu::noinline]] bool isHarmlessVolatile(const Cell& cell, const Touch& earlier, const Touch& touch, Flag flag,
+                                              std::optional<std::uint32_t> stored) const {
+        if (!earlier.isVolatile() || !touch.isVolatile())
+            return false;
+        const bool areStores = earlier.writes() && touch.writes();
+        if (!areStores && earlier.strength() == Strength::LoneVolatile && touch.strength() == Strength::LoneVolatile)
+            return false;
+        const auto polls = [](const Touch& each) { return each.strength() == Strength::Polling; };
+        return (areStores && stored == cell.value) || std::ranges::any_of(cell.others, polls) ||
+               m_order.heardBy(touch.thread()).hasHeard(flag);
+    }
+
+    /// For a write that stands above the read which it follows, as where a tile is filled again too early.
+    bool isOfNextTurn(const Touch& earlier, const Touch& touch) const {
+        const std::vector<SourceLine>& sites = m_block.program().sites;
+        return !earlier.writes() && earlier.block == touch.block && m_hasPassedBarrier &&
+               sites[touch.site()] < sites[earlier.site()];
+    }
+
     [[gnu::noinline]] void investigate(const Touch& earlier, std::uint32_t bits, const Event& event,
                                        std::uint64_t offset) {
         const Touch touch{event.touch.block, event.touch.clock, bits};
-        if (m_order.isBefore(earlier, touch.thread()))
+        const bool bypassesCaches =
+            touch.strength() != Strength::Plain || contains(m_block.program().opcodes[event.step.opcode], ".cg");
+        const Order order = m_order.orderOf(earlier, touch.thread(), bypassesCaches);
+        // The atomics on one word have one order, so the thread that took the last ticket may reset the counter.
+        if (order == Order::Before || (earlier.kind() == AccessKind::Atomic && touch.strength() == Strength::Plain &&
+                                       m_order.heardBy(touch.thread()).hasHeard(flagAt(event.access.region, offset))))
+            return;
+        // Thrust and CUB order their blocks by what the hardware does, as where they compact an array in place.
+        const auto isLibrarys = [&](Site site) {
+            const std::string& file = m_block.program().sites[site].file;
+            return !m_block.program().isUsersSite[site] && (contains(file, "/cub/") || contains(file, "/thrust/"));
+        };
+        if (earlier.block != touch.block && isLibrarys(earlier.site()) && isLibrarys(touch.site()))
+            return;
+        const bool isHint = order == Order::BarrierForFence;
+        if (isHint && (event.step.isSpeculative || !m_block.program().isUsersSite[touch.site()]))
             return;
         // The finding stands at the read, which is where the wrong value comes in.
         const Touch& main = earlier.writes() ? touch : earlier;
         const Touch& other = earlier.writes() ? earlier : touch;
-        m_block.report({FindingKind::Race, main.site(), other.site()}, [&] {
+        const Region& region = event.access.region;
+        const FindingKey key{isHint ? FindingKind::MissingFence : FindingKind::Race,
+                             main.site(),
+                             other.site(),
+                             ThreadNumber{main.block, main.thread()},
+                             ThreadNumber{other.block, other.thread()},
+                             region.name,
+                             offset};
+        m_block.report(key, [&] {
             const Launch& launch = m_block.launch();
-            const Region& region = event.access.region;
-            return fmt::format("Race in {} memory: {} {} {} on {}, and {} {} it on {}, in no fixed order. {}",
-                               region.space == ptx::Space::Shared ? "shared" : "global",
-                               launch.describeThread(main.block, main.thread()), pastTenseOf(main.kind()),
-                               describeElement(region, event.step, static_cast<std::int64_t>(offset)),
-                               launch.describeSite(main.site(), main.site()),
-                               launch.describeThread(other.block, other.thread()), pastTenseOf(other.kind()),
-                               launch.describeSite(other.site(), main.site()), adviceFor(main, other));
+            return fmt::format(
+                "{}{} {} {} on {}, and {} {} it on {}{}. {}",
+                isHint ? ""
+                       : (region.space == ptx::Space::Shared ? "Race in shared memory: " : "Race in global memory: "),
+                launch.describeThread(main.block, main.thread()), pastTenseOf(main.kind()),
+                describeElement(region, event.step, static_cast<std::int64_t>(offset)),
+                launch.describeSite(main.site(), main.site()), launch.describeThread(other.block, other.thread()),
+                pastTenseOf(other.kind()), launch.describeSite(other.site(), main.site()),
+                isHint ? "" : ", in no fixed order",
+                order == Order::None && isOfNextTurn(earlier, touch)
+                    ? "If that write is of a loop's next turn, put __syncthreads() after the read too. Otherwise put "
+                      "it between them."
+                    : adviceOnRace(main, other, order));
         });
     }
 
@@ -348,6 +439,8 @@ private:
     std::vector<SettledReads> m_settled;
     std::vector<QuietReads> m_quiet;
     std::uint32_t m_blocksWatched = 0;
+
+    bool m_hasPassedBarrier = false;
 };
 
 RaceCheck::RaceCheck(const Program& program, const GlobalMemory& memory) {

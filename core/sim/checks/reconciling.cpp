@@ -12,7 +12,8 @@ bool isOfAddress(const Finding& finding) {
 }
 
 bool isOfCheck(const Finding& finding) {
-    return finding.kind == Race || finding.kind == Uninitialized || finding.kind == Barrier || finding.kind == WarpMask;
+    return finding.kind == Race || finding.kind == Uninitialized || finding.kind == Barrier ||
+           finding.kind == WarpMask || finding.kind == DivisionByZero || finding.kind == Overlap;
 }
 
 bool hasSamePlaceAsAny(std::span<const Finding> findings, const Finding& sought) {
@@ -39,6 +40,9 @@ void dropUnconfirmed(std::vector<Finding>& findings, std::span<const Finding> of
 
 /// Anything else that goes wrong in the twin may be due to the blocks that it leaves out.
 void addFindingsOfTwin(std::vector<Finding>& findings, std::vector<Finding> ofTwin) {
+    // Only the twin knows where an undefined value matters.
+    std::erase_if(findings,
+                  [&](const Finding& each) { return each.kind == Uninitialized && hasSamePlaceAsAny(ofTwin, each); });
     std::erase_if(ofTwin, [&](const Finding& finding) {
         return !(isOfAddress(finding) || isOfCheck(finding)) || hasSamePlaceAsAny(findings, finding);
     });
@@ -60,8 +64,14 @@ RunResult runTwinFor(SimulationResult& optimised, const TwinRun& runTwin, const 
 void reconcileWithTwin(RunResult& optimised, bool needsAllBlocks, const TwinRun& runTwin, LineCoverage known) {
     constexpr std::uint64_t affordableSteps = 50'000; // Of the optimised build.
     SimulationResult& simulation = optimised.simulation.value();
+    for (const Finding& finding : optimised.findings) {
+        if (finding.kind == Uninitialized && finding.culprit)
+            simulation.suspects.push_back(finding.culprit->thread.block);
+    }
+
     const auto runOn = [&](std::uint64_t blocks) {
-        return runTwinFor(simulation, runTwin, {.checks = true, .sampleBlocks = blocks});
+        return runTwinFor(simulation, runTwin,
+                          {.checks = true, .sampleBlocks = blocks, .suspects = simulation.suspects});
     };
     const std::uint64_t all = simulation.blocksRun;
     const std::uint64_t affordable = std::max<std::uint64_t>(2, affordableSteps / (1 + simulation.stepsRun / all));
@@ -71,7 +81,7 @@ void reconcileWithTwin(RunResult& optimised, bool needsAllBlocks, const TwinRun&
         result = runOn(all);
     const SimulationResult& ofTwin = result.simulation.value();
     known.add(ofTwin.lines.value_or(LineCoverage()));
-    if (ofTwin.blocksRun == all) {
+    if (ofTwin.blocksRun == all && result.isCompleted) {
         dropUnconfirmed(optimised.findings, result.findings);
         simulation.lines = std::move(known);
     } else if (first < all) {

@@ -9,21 +9,41 @@
 
 namespace kp::sim {
 
+enum class Scope { Block, Device };
+
+/// What an access can meet without a race.
+enum class Strength {
+    Plain,
+    /// A volatile store, or a volatile load that decides nothing, in a block that has no fence and has heard no signal.
+    LoneVolatile,
+    Volatile, ///< The same in one that has.
+    Polling, ///< It may be part of a wait: any other strong load or store, and an atomic that may leave the value as it
+             ///< is.
+    Update,  ///< Any other atomic.
+    BlockPolling, ///< These two are for the scope of one block.
+    BlockUpdate,
+};
+
 /// One thread's access to a word or a byte.
 struct Touch {
     std::uint32_t block = 0;
     std::uint32_t clock = 0; ///< The block's, which starts at 1. 0 where there has been no access.
-    /// From the lowest: 10 for the thread, 2 for the kind, 1 for strength, and the site. They are no bit-fields, which
-    /// a compiler would put together in memory for each lane.
+    /// From the lowest: 10 for the thread, 2 for the kind, 3 for the strength, 1 for each Scope that a lock lacked a
+    /// fence of, and the site. They are no bit-fields, which a compiler would put together in memory for each lane.
     std::uint32_t bits = 0;
 
-    static std::uint32_t bitsOf(unsigned thread, AccessKind kind, bool isStrong, Site site) {
-        return thread | static_cast<unsigned>(kind) << 10U | (isStrong ? 1U << 12U : 0) | site << 13U;
+    static std::uint32_t bitsOf(unsigned thread, AccessKind kind, Strength strength, Site site) {
+        return thread | static_cast<unsigned>(kind) << 10U | static_cast<unsigned>(strength) << 12U |
+               (site < 1U << 15U ? site << 17U : 0);
     }
+    static std::uint32_t unfencedBit(Scope scope) { return 1U << (15 + static_cast<unsigned>(scope)); }
     unsigned thread() const { return bits % 1024; }
     AccessKind kind() const { return static_cast<AccessKind>((bits >> 10U) % 4); }
-    bool isStrong() const { return (bits >> 12U) % 2 != 0; }
-    Site site() const { return bits >> 13U; }
+    Strength strength() const { return static_cast<Strength>((bits >> 12U) % 8); }
+    bool isVolatile() const { return strength() == Strength::LoneVolatile || strength() == Strength::Volatile; }
+    bool isBlockScoped() const { return strength() >= Strength::BlockPolling; }
+    bool isUnfenced(Scope scope) const { return (bits & unfencedBit(scope)) != 0; }
+    Site site() const { return bits >> 17U; }
     bool writes() const { return kind() != AccessKind::Load; }
 };
 

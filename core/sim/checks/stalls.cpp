@@ -60,7 +60,7 @@ void reportDeadlock(const Block& block, bool areBlocksHeldBack) {
     if (first.wait == Wait::Nothing)
         block.launch().spunInVain = true;
     const Site otherSite = parties.size() > 1 ? parties[1].site : 0;
-    block.report({FindingKind::Deadlock, first.site, otherSite}, [&] {
+    block.report({FindingKind::Deadlock, first.site, otherSite, ThreadNumber{block.number(), first.firstThread}}, [&] {
         std::string text = "Deadlock: " + describe(block, first, first.site);
         if (parties.size() > 1)
             text += ", while " + describe(block, parties[1], first.site);
@@ -82,13 +82,13 @@ void reportTimeOut(const Launch& launch, const Block* first, double seconds, std
     const bool isStuck = first != nullptr && (blocksEnded == 0 || first->number() < blocksEnded / 2 ||
                                               blocksEnded + 1 == launch.blockCount);
     if (!isStuck) {
-        return log.add({FindingKind::TimedOut}, 0, [&] {
+        return log.add({FindingKind::TimedOut}, 0, 0, [&] {
             return start + ". The simulator is far slower than a GPU: use a smaller problem, sample the blocks, or "
                            "raise the time-out.";
         });
     }
     const Party party = partiesOf(*first).at(0);
-    log.add({FindingKind::TimedOut, party.site}, 0, [&] {
+    log.add({FindingKind::TimedOut, party.site, 0, ThreadNumber{first->number(), party.firstThread}}, 0, 0, [&] {
         return fmt::format("{}, with {} on {}. Look for a loop that never ends, or raise the time-out.", start,
                            launch.describeThread(first->number(), party.firstThread),
                            launch.describeSite(party.site, party.site));

@@ -66,14 +66,14 @@ public:
         }
         for (unsigned warp = 0; warp < m_block.warpCount(); ++warp) {
             if (waiters.at(warp) != allLanes)
-                suspect({{FindingKind::Barrier, first.site}, waiters}, warp, ~waiters.at(warp));
+                suspect({{FindingKind::Barrier, first.site, 0, threadOf(first)}, waiters}, warp, ~waiters.at(warp));
         }
     }
 
     void onWarpMeeting(const Warp& warp, const Instruction& step, LaneMask lanes, LaneMask absent) override {
         if (absent == 0 || step.isSpeculative)
             return;
-        Suspicion suspicion{{FindingKind::WarpMask, m_block.siteOf(warp, step, firstLane(lanes & warp.active))}};
+        Suspicion suspicion{m_block.keyOf(FindingKind::WarpMask, warp, step, firstLane(lanes & warp.active))};
         suspicion.waiters.at(warp.index) = lanes;
         suspicion.mask = lanes | absent;
         suspect(suspicion, warp.index, absent);
@@ -83,7 +83,7 @@ public:
                        unsigned otherLane, LaneMask mask) override {
         if (step.isSpeculative && mistake == MaskMistake::ReadsAbsentLane)
             return;
-        m_block.report({FindingKind::WarpMask, m_block.siteOf(warp, step, lane)}, [&] {
+        m_block.report(m_block.keyOf(FindingKind::WarpMask, warp, step, lane), [&] {
             const std::string start =
                 fmt::format("{} gave the mask {:#010x}", m_block.describeThread(warp, lane), mask);
             if (mistake == MaskMistake::IncompleteWarp)
@@ -111,6 +111,10 @@ private:
         Threads writers{};
         std::vector<Suspicion> suspicions;
     };
+
+    ThreadNumber threadOf(const Arrival& arrival) const {
+        return {m_block.number(), arrival.warp->threadOf(firstLane(arrival.lanes))};
+    }
 
     void suspect(Suspicion suspicion, unsigned warp, LaneMask exited) {
         if (const LaneMask skippers = exited & m_bound.at(warp); wantsSteps() && skippers != 0) {
@@ -152,7 +156,7 @@ private:
     }
 
     void reportTwoBarriers(const Arrival& one, const Arrival& other) {
-        m_block.report({FindingKind::Barrier, one.site, other.site}, [&] {
+        m_block.report({FindingKind::Barrier, one.site, other.site, threadOf(one), threadOf(other)}, [&] {
             return fmt::format(
                 "{} waited at the barrier on {}, but {} at another, on {}. Every thread must reach the same barrier.",
                 m_block.describeThread(*one.warp, firstLane(one.lanes)),

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/sim/decode/source_description.h"
 #include "core/sim/exec/address_map.h"
 #include "core/sim/exec/memory.h"
 #include "core/sim/instructions/control.h"
@@ -21,7 +22,7 @@ FunctionBuilder::FunctionBuilder(ProgramBuilder& program, const ptx::Function& t
     : m_program(program), m_text(text), m_index(index), m_function{.name = text.name, .isDefined = true},
       m_tags(text, program.module()) {
     m_function.framePointer = newRegister(b64Type);
-    if (program.options().findsAccessUses)
+    if (program.options().isChecked)
         m_accessUses = findAccessUses(text);
 }
 
@@ -29,9 +30,16 @@ Function FunctionBuilder::build() {
     declareLabels();
     m_open = {0};
     isKernel() ? declareKernelParameters() : declareParameters();
+    std::optional<DebugFunction> described = m_lastSite ? m_program.debugInfoOf(m_text) : std::nullopt;
+    std::vector<SourceStatement>& statements = m_program.program().source.statements;
+    const auto firstStatement = static_cast<std::uint32_t>(statements.size());
     std::size_t scopesOpened = 1;
     for (const ptx::Statement& statement : m_text.body) {
         if (const auto* text = std::get_if<ptx::Instruction>(&statement)) {
+            if (described) {
+                m_statement = static_cast<std::uint32_t>(statements.size());
+                statements.emplace_back();
+            }
             updateTags(*text);
             decode(*text, true);
         } else if (const auto* variable = std::get_if<ptx::Variable>(&statement)) {
@@ -45,6 +53,8 @@ Function FunctionBuilder::build() {
         }
     }
     decode({.opcode = "ret"}, false);
+    if (described)
+        describeFunction(*this, m_text, std::move(*described), firstStatement);
     m_function.entry = m_layout.appendTo(m_program.program(), m_program.handlerOf(jumpRoutine()));
     return std::move(m_function);
 }
@@ -193,6 +203,14 @@ std::optional<Symbol> FunctionBuilder::lookUp(const std::string& name) {
     return std::nullopt;
 }
 
+std::optional<Symbol> FunctionBuilder::lookUpKnown(const std::string& name) const {
+    for (const Scope& scope : m_scopes) {
+        if (const auto known = scope.symbols.find(name); known != scope.symbols.end())
+            return known->second;
+    }
+    return m_program.placeOf(name);
+}
+
 /// A literal, or the name of a register that no PTX can spell.
 ptx::Operand FunctionBuilder::tagOperandOf(const std::string& name) {
     const SharedTags::Tag tag = m_tags.of(name);
@@ -290,8 +308,10 @@ void FunctionBuilder::decode(const ptx::Instruction& text, bool isCounted) {
         steps = {refusalStep(*this, text, refusal)};
     }
     attribute(text, steps);
-    if (!steps.empty())
+    if (!steps.empty()) {
         steps.front().isCounted = isCounted;
+        steps.back().endsStatement = isCounted;
+    }
     m_layout.append(std::move(steps), std::exchange(m_ending, std::nullopt));
 }
 
@@ -305,6 +325,7 @@ void FunctionBuilder::attribute(const ptx::Instruction& text, std::span<Instruct
     const std::uint32_t opcode = m_program.opcodeOf(text);
     for (Instruction& step : steps) {
         step.opcode = opcode;
+        step.statement = m_statement;
         step.hasOwnLine = site.value_or(0) != 0;
         step.borrowsSite = !m_lastSite && !isKernel();
         step.site = m_lastSite || step.borrowsSite ? m_lastSite.value_or(0) : sites.anySite(text.location);

@@ -35,6 +35,8 @@ public:
     Operand framePointer() const { return m_function.framePointer; }
 
     std::optional<Symbol> lookUp(const std::string& name);
+    /// Likewise, for a variable in memory, but gives no memory to one that the code has not named.
+    std::optional<Symbol> lookUpKnown(const std::string& name) const;
     /// What holds the tag of a register or a variable, which is 0 for any that is no address in a known shared array.
     Operand sharedTagOf(const std::string& name);
     /// The same register for the same number and width in every instruction.
@@ -86,6 +88,7 @@ private:
     std::map<std::pair<unsigned, unsigned>, Operand> m_temporaries;
     std::optional<Ending> m_ending;
     std::optional<Site> m_lastSite;
+    std::uint32_t m_statement = 0; ///< That is being decoded, if the source is to be described.
 };
 
 } // namespace kp::sim

@@ -15,6 +15,16 @@ std::string sourceNameOf(const std::string& symbol) {
     return scope == std::string::npos ? name : name.substr(scope + 2);
 }
 
+std::map<std::string, std::string> variableSymbolsOf(const ptx::Module& module) {
+    std::map<std::string, std::string> symbols;
+    for (const ptx::Variable& variable : module.variables) {
+        const bool isCompilers = variable.name.starts_with('$') || variable.name.starts_with("__unnamed");
+        if (!isCompilers && (variable.space == ptx::Space::Global || variable.space == ptx::Space::Constant))
+            symbols.emplace(demangle(variable.name), variable.name);
+    }
+    return symbols;
+}
+
 LinkedModule::LinkedModule(std::shared_ptr<const ptx::Module> text, GlobalMemory& memory)
     : m_text(std::move(text)), m_memory(memory) {
     for (const ptx::Variable& variable : m_text->variables)
@@ -59,6 +69,23 @@ void LinkedModule::placeAt(const ptx::Variable& variable, DeviceAddress address)
     std::vector<const ptx::Variable*> pending{&variable};
     for (std::size_t next = 0; next < pending.size(); ++next)
         initialise(*pending[next], pending);
+}
+
+void LinkedModule::shareVariablesOf(LinkedModule& other) {
+    const std::map<std::string, std::string> symbols = variableSymbolsOf(*m_text);
+    for (const auto& [theirs, address] : other.m_addresses) {
+        const auto symbol = symbols.find(demangle(theirs->name));
+        const ptx::Variable* own = symbol != symbols.end() ? variableNamed(symbol->second) : nullptr;
+        if (own != nullptr && own->bytes == theirs->bytes)
+            m_addresses[own] = address;
+    }
+}
+
+const PtxDebugInfo& LinkedModule::debugInfo(std::size_t unit) {
+    std::unique_ptr<PtxDebugInfo>& info = m_debugInfos[unit];
+    if (!info)
+        info = std::make_unique<PtxDebugInfo>(m_text->debugUnits.at(unit));
+    return *info;
 }
 
 std::vector<std::string> LinkedModule::functionsWithAddressTaken() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/binary/ptx_debug_info.h"
 #include "core/ptx/module.h"
 #include "core/sim/exec/memory.h"
 
@@ -27,6 +28,10 @@ public:
     const ptx::Function* functionAt(DeviceAddress address) const;
     /// As HostMemoryAccess::moveVariable().
     void placeAt(const ptx::Variable& variable, DeviceAddress address);
+    /// Makes its variables those of another build of the same source, values included. Call it before any is named.
+    void shareVariablesOf(LinkedModule& other);
+    /// It is read when first asked for.
+    const PtxDebugInfo& debugInfo(std::size_t unit);
     /// Those that a pointer can lead to, even one that another kernel has made.
     std::vector<std::string> functionsWithAddressTaken() const;
 
@@ -39,9 +44,14 @@ private:
     std::unordered_map<std::string_view, const ptx::Variable*> m_variables;
     std::unordered_map<std::string_view, const ptx::Function*> m_functions;
     std::unordered_map<const ptx::Variable*, DeviceAddress> m_addresses;
+    std::map<std::size_t, std::unique_ptr<PtxDebugInfo>> m_debugInfos;
 };
 
 /// "tile" from the symbol of `transpose(float*)::tile`.
 std::string sourceNameOf(const std::string& symbol);
+
+/// The source's own variables in global and constant memory, by name: the symbol of one in an anonymous namespace
+/// differs from one build to another.
+std::map<std::string, std::string> variableSymbolsOf(const ptx::Module& module);
 
 } // namespace kp::sim

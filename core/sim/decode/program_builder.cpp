@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/sim/decode/function_builder.h"
+#include "core/sim/decode/source_description.h"
 #include "core/sim/decode/streamlining.h"
 #include "core/sim/exec/address_map.h"
 #include "core/sim/instructions/control.h"
@@ -75,7 +76,9 @@ Program ProgramBuilder::build(const std::string& symbol) {
         m_betterDynamicOffset = due;
     markRecursion();
     sizeStack();
-    m_program.sites = m_sites.takeSites();
+    for (const ptx::Variable* variable : m_variableTexts)
+        describeVariable(variable->name);
+    m_sites.giveSitesTo(m_program);
     if (m_options.returnLines && !m_options.userFiles.empty())
         markReturns();
     m_program.constants = ZeroedMemory(m_constants.size());
@@ -186,6 +189,30 @@ Placed ProgramBuilder::place(const ptx::Variable& variable) {
     }
     m_variableTexts.push_back(&variable);
     return m_placed[&variable] = {variable.space, m_module.addressOf(variable)};
+}
+
+std::optional<Placed> ProgramBuilder::placeOf(const std::string& name) const {
+    const auto known = m_placed.find(m_module.variableNamed(name));
+    return known != m_placed.end() ? std::optional(known->second) : std::nullopt;
+}
+
+std::optional<DebugFunction> ProgramBuilder::debugInfoOf(const ptx::Function& function) {
+    if (!m_options.describesSource)
+        return std::nullopt;
+    // The linker gives a second function of one name a suffix.
+    return m_module.debugInfo(function.debugUnit).function(function.name.substr(0, function.name.find('.')));
+}
+
+std::optional<std::uint32_t> ProgramBuilder::describeVariable(const std::string& name) {
+    const std::optional<Placed> placed = m_options.describesSource ? placeOf(name) : std::nullopt;
+    if (!placed)
+        return std::nullopt;
+    const auto [known, isNew] = m_describedVariables.try_emplace(name);
+    for (std::size_t unit = 0; isNew && !known->second && unit < m_module.text().debugUnits.size(); ++unit) {
+        if (auto variable = m_module.debugInfo(unit).variable(name))
+            known->second = addPlacedVariable(m_program.source, std::move(*variable), *placed);
+    }
+    return known->second;
 }
 
 std::optional<std::uint32_t> ProgramBuilder::functionNamed(const std::string& name) {

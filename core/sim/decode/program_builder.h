@@ -13,12 +13,13 @@ namespace kp::sim {
 struct DecodeOptions {
     std::span<const std::string> userFiles;
     VectorLevel level = VectorLevel::Portable;
-    bool findsAccessUses = false; ///< Only the checks need them.
+    bool isChecked = false; ///< It then finds what becomes of loaded values, and watches divisors.
     /// Those of the first user file, for a -G build. With them, the program knows its returns.
     std::optional<std::span<const int>> returnLines;
     bool tracesNotFinite = false;
     /// Makes it faster, with the same steps and results, but its registers cannot be looked at (streamlining.h).
     bool isStreamlined = false;
+    bool describesSource = false; ///< For a -G build that is not streamlined.
 };
 
 /// Throws Error for a kernel that is not there, or that is past a limit. An unsupported instruction becomes a step
@@ -58,6 +59,12 @@ public:
     /// A variable of the module, or a function whose address is being taken.
     std::optional<Placed> placeNamed(const std::string& name);
     Placed place(const ptx::Variable& variable);
+    /// Of a variable of the module that has been placed.
+    std::optional<Placed> placeOf(const std::string& name) const;
+    /// Nothing unless the source is to be described, and the debug information has the function.
+    std::optional<DebugFunction> debugInfoOf(const ptx::Function& function);
+    /// The number in the SourceInfo of a variable outside all functions that has been placed.
+    std::optional<std::uint32_t> describeVariable(const std::string& name);
     /// Nothing for a name that is no function of the module.
     std::optional<std::uint32_t> functionNamed(const std::string& name);
     bool isCallable(std::uint32_t function) const {
@@ -93,6 +100,7 @@ private:
     std::vector<std::pair<std::uint32_t, std::optional<std::uint32_t>>> m_calls;
     std::vector<std::uint32_t> m_pointedTo;
     bool m_callsThroughPointers = false;
+    std::unordered_map<std::string, std::optional<std::uint32_t>> m_describedVariables;
 };
 
 } // namespace kp::sim

@@ -39,8 +39,10 @@ Site SiteTable::siteOf(const ptx::Location& location) {
     if (path.empty() || location.line == 0)
         return 0;
     const auto [known, isNew] = m_known.try_emplace({path, location.line}, static_cast<Site>(m_sites.size()));
-    if (isNew)
+    if (isNew) {
         m_sites.push_back({path, static_cast<int>(location.line)});
+        m_isUsers.push_back(fileOf(location).isUsers);
+    }
     return known->second;
 }
 
@@ -56,6 +58,11 @@ Site SiteTable::anySite(std::uint32_t location) {
     while (m_locations[location].inlinedAt)
         location = *m_locations[location].inlinedAt;
     return siteOf(m_locations[location]);
+}
+
+void SiteTable::giveSitesTo(Program& program) {
+    program.sites = std::move(m_sites);
+    program.isUsersSite = std::move(m_isUsers);
 }
 
 bool SiteTable::isSpeculative(std::uint32_t location) const {

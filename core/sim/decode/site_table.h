@@ -2,6 +2,7 @@
 
 #include "core/ptx/outline.h"
 #include "core/sim/exec/instruction.h"
+#include "core/sim/exec/program.h"
 
 namespace kp::sim {
 
@@ -17,7 +18,7 @@ public:
     Site anySite(std::uint32_t location);
     bool isSpeculative(std::uint32_t location) const;
 
-    std::vector<SourceLine> takeSites() { return std::move(m_sites); }
+    void giveSitesTo(Program& program);
 
 private:
     struct File {
@@ -33,6 +34,7 @@ private:
     std::map<std::uint32_t, File> m_files;
     std::map<std::pair<std::string, std::uint32_t>, Site> m_known;
     std::vector<SourceLine> m_sites{1};
+    std::vector<bool> m_isUsers{false};
 };
 
 } // namespace kp::sim

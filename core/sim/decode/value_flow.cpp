@@ -76,7 +76,7 @@ void ValueFlow::note(const ptx::Instruction& text, std::span<const Name> first, 
     else if (!isStore)
         m_calculations.addUses(rest);
 
-    if (text.opcode == "setp" || (isStore && has(text, "param")))
+    if (text.opcode == "setp" || (isStore && text.operands[0].name.starts_with("func_retval")))
         m_tests.addUses(rest);
     else if (!isStore && text.opcode != "ld")
         m_tests.addStep(first, rest);
@@ -102,6 +102,13 @@ void ValueFlow::noteSwaps(const ptx::Instruction& text, std::span<const Name> fi
         const auto isSwap = [](Name callee) { return contains(callee, "tomicCAS"); };
         if (m_arguments.size() == 3 && std::any_of(rest.begin(), rest.end(), isSwap))
             m_swaps.addUses(std::span(m_arguments).subspan(1, 1));
+        // The toolkit's atomics, shuffles and maths decide nothing. Any other function may.
+        const auto isToolkits = [](Name callee) {
+            return contains(callee, "_INTERNAL_") && (contains(callee, "tomic") || contains(callee, "__shfl"));
+        };
+        if (std::ranges::none_of(rest, isToolkits) &&
+            std::ranges::none_of(rest, [](Name callee) { return callee.starts_with("__nv_"); }))
+            m_tests.addUses(m_arguments);
         m_lastArguments = std::exchange(m_arguments, {});
     } else if (text.opcode == "ld" && has(text, "param")) {
         m_swaps.addStep(first, m_lastArguments);

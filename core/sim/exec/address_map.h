@@ -53,6 +53,10 @@ constexpr std::uint64_t tagOfSharedArray(std::size_t array) {
     return (array + FirstSharedArraySlot - SharedSlot) << slotShift;
 }
 
+constexpr std::size_t sharedArrayOfTag(std::uint64_t tag) {
+    return slotOf(tag) + SharedSlot - FirstSharedArraySlot;
+}
+
 /// Extends an offset's sign in a way that vectorises.
 inline constexpr std::uint64_t sharedSignBias = 1U << 31U;
 

@@ -115,6 +115,7 @@ void Block::start(std::uint64_t number) {
     m_number = number;
     m_stepsRun = m_clockSkew = m_badAccesses = m_roundsOfBarrierPolls = 0;
     m_hasFailed = m_hasPolled = false;
+    m_lastSuspicion.reset();
     for (const Region& array : m_sharedArrays) {
         const bool isReserved = program().sharedArrays[array.index].kind == SharedArray::Kind::Reserved;
         std::memset(array.data, isReserved ? 0 : rubbish, array.bytes);

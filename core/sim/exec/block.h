@@ -80,10 +80,18 @@ public:
         return m_launch.describeThread(m_number, warp.threadOf(lane));
     }
 
+    FindingKey keyOf(FindingKind kind, const Warp& warp, const Instruction& step, unsigned lane) const {
+        return {kind, siteOf(warp, step, lane), 0, ThreadNumber{m_number, warp.threadOf(lane)}};
+    }
+    /// A thread got an undefined value there.
+    void noteSuspicion(Site site) const {
+        if (std::exchange(m_lastSuspicion, site) != site)
+            m_launch.noteSuspicion(site, m_number);
+    }
     /// `word()` gives the message, which may start in lower case.
     template <typename Word>
     void report(const FindingKey& key, const Word& word) const {
-        m_findings.add(key, m_number, [&] { return capitalised(word()); });
+        m_findings.add(key, m_number, m_stepsRun, [&] { return capitalised(word()); });
     }
     /// Ends the run, as a fault does on a GPU.
     void fail(Warp& warp, const FindingKey& key, const std::string& message);
@@ -116,6 +124,10 @@ public:
     bool isWatched() const { return !m_accessObservers.empty(); }
     bool isWatched(const Region& region, AccessKind kind) const;
     void announceAccess(const Warp& warp, const Instruction& step, const Access& access);
+    void announceShuffle(const Warp& warp, const Instruction& step, const Shuffled& shuffle) {
+        for (Observer* observer : m_stepObservers)
+            observer->onShuffle(warp, step, shuffle);
+    }
 
 private:
     struct WarpParts {
@@ -157,6 +169,7 @@ private:
     std::uint64_t m_badAccesses = 0;
     std::uint64_t m_barrierPolls = 0;
     std::uint32_t m_roundsOfBarrierPolls = 0;
+    mutable std::optional<Site> m_lastSuspicion;
     bool m_hasFailed = false;
     bool m_hasPolled = false;
 };

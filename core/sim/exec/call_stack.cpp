@@ -8,15 +8,6 @@ namespace {
 
 constexpr std::size_t mostSavedRegisters = 1U << 18U;
 
-/// Calls `visit(from, to)` for each word that both lists have.
-template <typename Visit>
-void forEachWord(std::span<const ParameterSlots> from, std::span<const ParameterSlots> to, const Visit& visit) {
-    for (std::size_t index = 0; index < std::min(from.size(), to.size()); ++index) {
-        for (std::uint32_t word = 0; word < std::min(from[index].words, to[index].words); ++word)
-            visit(from[index].word(word), to[index].word(word));
-    }
-}
-
 } // namespace
 
 CallStack::CallStack(const Program& program)

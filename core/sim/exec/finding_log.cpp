@@ -1,6 +1,7 @@
 #include "core/sim/exec/finding_log.h"
 
 #include "core/base/limits.h"
+#include "core/sim/exec/launch.h"
 
 #include <algorithm>
 
@@ -20,12 +21,20 @@ void FindingLog::merge(const FindingLog& other) {
     }
 }
 
-std::vector<Finding> FindingLog::findings(const Program& program) const {
+std::vector<Finding> FindingLog::findings(const Launch& launch) const {
+    const Program& program = launch.program;
+    const auto idOf = [&](const ThreadNumber& number) {
+        return ThreadId{0, launch.indexOf(number.block), coordinatesOf(number.thread, launch.geometry.block)};
+    };
     std::vector<Finding> findings;
     for (const auto& [place, entry] : m_entries) {
         const SourceLine& site = program.sites[entry.key.site];
         const SourceLine& other = program.sites[entry.key.otherSite];
         findings.push_back({entry.key.kind, entry.message, site.file, site.line, other.file, other.line, entry.count});
+        if (const FindingKey& key = entry.key; key.thread)
+            findings.back().culprit = {idOf(*key.thread),
+                                       key.otherThread ? std::optional(idOf(*key.otherThread)) : std::nullopt,
+                                       entry.array, key.offset, entry.stepsTaken};
     }
     std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {
         return std::tie(left.file, left.line) < std::tie(right.file, right.line);

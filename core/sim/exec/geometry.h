@@ -11,6 +11,10 @@ inline Dim3 coordinatesOf(std::uint64_t linear, const Dim3& size) {
             static_cast<std::uint32_t>(linear / size.x / size.y)};
 }
 
+inline std::uint64_t linearOf(const Dim3& place, const Dim3& size) {
+    return (std::uint64_t{place.z} * size.y + place.y) * size.x + place.x;
+}
+
 /// The shape of a launch.
 struct Geometry {
     Dim3 grid;

@@ -92,9 +92,11 @@ struct Instruction {
     std::uint32_t target = 0; ///< Of a branch; or an index in one of the program's tables.
 
     Site site = 0;
-    std::uint32_t opcode = 0; ///< That of its PTX instruction, among the program's.
-    bool isCounted = false;   ///< For one step of each PTX instruction.
-    bool hasOwnLine = false;  ///< The PTX itself gives it `site`, and that is a line of the user's.
+    std::uint32_t opcode = 0;    ///< That of its PTX instruction, among the program's.
+    std::uint32_t statement = 0; ///< Likewise, in the program's SourceInfo.
+    bool endsStatement = false;  ///< It is the last step of its PTX instruction.
+    bool isCounted = false;      ///< For one step of each PTX instruction.
+    bool hasOwnLine = false;     ///< The PTX itself gives it `site`, and that is a line of the user's.
     /// Set where no user's line is known, as in a library function that was not inlined: the caller's line stands in.
     bool borrowsSite = false;
     /// Set in CUB and cooperative groups, which read values that they then discard.

@@ -11,6 +11,39 @@ namespace {
 
 constexpr std::size_t assertOutputBytes = 16U << 10U;
 
+Dim3 clustersOf(const Geometry& geometry) {
+    const Dim3 size = geometry.cluster.value_or(Dim3());
+    return {geometry.grid.x / size.x, geometry.grid.y / size.y, geometry.grid.z / size.z};
+}
+
+/// Its number in the whole grid.
+std::uint64_t sampledCluster(const Launch& launch, std::uint64_t ordinal) {
+    return ordinal == 0 ? 0
+                        : static_cast<std::uint64_t>(UInt128{ordinal} * (clustersOf(launch.geometry).volume() - 1) /
+                                                     (launch.sampledClusters - 1));
+}
+
+/// Unless it runs anyway, or lies outside the grid.
+void addCluster(Launch& launch, const Dim3& block) {
+    const Dim3 size = launch.geometry.cluster.value_or(Dim3());
+    const Dim3 clusters = clustersOf(launch.geometry);
+    const Dim3 place{block.x / size.x, block.y / size.y, block.z / size.z};
+    if (place.x >= clusters.x || place.y >= clusters.y || place.z >= clusters.z ||
+        std::ranges::count(launch.furtherClusters, place) > 0)
+        return;
+    const std::uint64_t number = linearOf(place, clusters);
+    if (launch.sampledClusters > 0 && number == 0)
+        return;
+    if (launch.sampledClusters > 1) {
+        const UInt128 last = clusters.volume() - 1;
+        const auto ordinal =
+            static_cast<std::uint64_t>((UInt128{number} * (launch.sampledClusters - 1) + last - 1) / last);
+        if (sampledCluster(launch, ordinal) == number)
+            return;
+    }
+    launch.furtherClusters.push_back(place);
+}
+
 } // namespace
 
 void PrintedText::append(std::uint64_t block, std::string_view text) {
@@ -47,12 +80,16 @@ void FirstOrigin::offer(std::uint64_t block, Origin origin) {
     }
 }
 
-Launch::Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, std::uint64_t sampleBlocks)
+Launch::Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, const SimulationOptions& options)
     : program(decoded), geometry(shape), memory(globals),
-      blockCount(std::min(shape.grid.volume(), sampleBlocks > 0 && sampleBlocks < shape.grid.volume()
-                                                   ? alignedUp(sampleBlocks, shape.blocksInCluster())
-                                                   : UINT64_MAX)),
-      threadIndices(shape.warps()), output(limits::printfBytes), assertOutput(assertOutputBytes) {
+      sampledClusters(options.onlyBlock ? 0 : clustersOf(shape).volume()), threadIndices(shape.warps()),
+      output(limits::printfBytes), assertOutput(assertOutputBytes) {
+    const std::uint64_t size = shape.blocksInCluster();
+    if (options.sampleBlocks > 0)
+        sampledClusters = std::min(sampledClusters, (options.sampleBlocks - 1) / size + 1);
+    for (const Dim3& block : options.onlyBlock ? std::vector{*options.onlyBlock} : options.suspects)
+        addCluster(*this, block);
+    blockCount = (sampledClusters + furtherClusters.size()) * size;
     Dim3 next{0, 0, 0};
     for (Lanes<Dim3>& warp : threadIndices) {
         for (Dim3& thread : warp) {
@@ -64,16 +101,26 @@ Launch::Launch(const Program& decoded, const Geometry& shape, GlobalMemory& glob
     }
 }
 
+void Launch::noteSuspicion(Site site, std::uint64_t block) {
+    const std::scoped_lock lock(endingMutex);
+    std::uint64_t& first = firstSuspects.try_emplace(site, block).first->second;
+    first = std::min(first, block);
+}
+
+std::vector<Dim3> Launch::suspects() const {
+    std::vector<Dim3> blocks;
+    for (const auto& [site, block] : firstSuspects)
+        blocks.push_back(indexOf(block));
+    return blocks;
+}
+
 Dim3 Launch::indexOf(std::uint64_t block) const {
-    if (!geometry.cluster && !isSampled())
+    if (!geometry.cluster && furtherClusters.empty() && !isSampled())
         return coordinatesOf(block, geometry.grid);
     const Dim3 size = geometry.cluster.value_or(Dim3());
-    const Dim3 clusters{geometry.grid.x / size.x, geometry.grid.y / size.y, geometry.grid.z / size.z};
-    std::uint64_t cluster = block / size.volume();
-    if (isSampled() && cluster > 0)
-        cluster =
-            static_cast<std::uint64_t>(UInt128{cluster} * (clusters.volume() - 1) / (blockCount / size.volume() - 1));
-    const Dim3 place = coordinatesOf(cluster, clusters);
+    const std::uint64_t cluster = block / size.volume();
+    const Dim3 place = cluster < sampledClusters ? coordinatesOf(sampledCluster(*this, cluster), clustersOf(geometry))
+                                                 : furtherClusters[cluster - sampledClusters];
     const Dim3 rank = coordinatesOf(block % size.volume(), size);
     return {place.x * size.x + rank.x, place.y * size.y + rank.y, place.z * size.z + rank.z};
 }

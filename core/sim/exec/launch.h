@@ -53,11 +53,14 @@ using HostWrites = std::map<DeviceAddress, WrittenSpan>;
 
 /// What all blocks of one launch share.
 struct Launch {
-    Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, std::uint64_t sampleBlocks);
+    Launch(const Program& decoded, const Geometry& shape, GlobalMemory& globals, const SimulationOptions& options);
 
     /// Blocks are numbered in the order in which they start, one cluster after another. A sample has whole clusters.
     Dim3 indexOf(std::uint64_t block) const;
     bool isSampled() const { return blockCount < geometry.grid.volume(); }
+    void noteSuspicion(Site site, std::uint64_t block);
+    /// For each site at which threads got an undefined value, the earliest such block. Call it once no block runs.
+    std::vector<Dim3> suspects() const;
     /// "thread (5,0,0) of block (3,0,0)".
     std::string describeThread(std::uint64_t block, unsigned thread) const;
     /// "line 12", or "line 12 of common.cuh" where `site` is in another file than `from`.
@@ -66,7 +69,9 @@ struct Launch {
     const Program& program;
     Geometry geometry;
     GlobalMemory& memory;
-    std::uint64_t blockCount;
+    std::uint64_t sampledClusters;     ///< Spread over the grid; all of them, unless this is a sample.
+    std::vector<Dim3> furtherClusters; ///< They run after those.
+    std::uint64_t blockCount = 0;
     bool hasOneThread = false;              ///< Of the host's, for the time being.
     std::vector<Lanes<Dim3>> threadIndices; ///< For each warp.
     PrintedText output;
@@ -75,7 +80,8 @@ struct Launch {
     FirstOrigin firstInfinity;
     std::atomic<bool> usedIllegalAddress = false;
     std::atomic<bool> spunInVain = false;
-    std::mutex endingMutex; ///< For the next two, to which each Block adds at its end.
+    std::mutex endingMutex; ///< For the next three, to which each Block adds.
+    std::map<Site, std::uint64_t> firstSuspects;
     HostWrites hostWrites;
     /// Not 0 for each step, or first step of a straight run, that a warp came to. Empty where that is not asked.
     Bytes stepsReached;

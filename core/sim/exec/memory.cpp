@@ -21,6 +21,10 @@ constexpr std::uint64_t heapGranule = 16;
 
 } // namespace
 
+DeviceAddress Region::address() const {
+    return hostAddress != 0 ? hostAddress : addresses::ofRegion(index);
+}
+
 GlobalMemory::GlobalMemory() {
     allocate({"the kernel's parameters"}, ptx::Space::Constant);
     allocate({"the grid's barrier", gridWorkspaceBytes});
@@ -116,6 +120,7 @@ void GlobalMemory::free(DeviceAddress allocation) {
         region.bytes = 0; // It never counted.
     setStorage(region.index, 0);
     region.isFreed = true;
+    region.writtenBytes.reset();
     for (std::optional<TexelView>& view : m_texels) {
         if (view && view->region == region.index)
             view->data = nullptr;
@@ -144,6 +149,27 @@ std::span<std::uint8_t> GlobalMemory::bytesAt(DeviceAddress address, std::uint64
     if (address - start > region->bytes || count > region->bytes - (address - start))
         throw badInput("That is past the end of {}.", region->name);
     return {region->data + (address - start), count};
+}
+
+std::span<std::uint8_t> GlobalMemory::bytesToWrite(DeviceAddress address, std::uint64_t count) {
+    const std::span<std::uint8_t> bytes = bytesAt(address, count);
+    if (const auto [region, start] = regionAround(address); region->writtenBytes)
+        region->writtenBytes->markFromHost(address - start, count);
+    return bytes;
+}
+
+void GlobalMemory::followWrites(DeviceAddress allocation, bool startsUndefined) {
+    Region& region = regionAt(allocation);
+    region.writtenBytes = std::make_shared<WrittenBytes>(region.bytes, startsUndefined);
+}
+
+std::vector<DeviceAddress> GlobalMemory::takeWritten() {
+    std::vector<DeviceAddress> written;
+    for (const Region& region : m_regions) {
+        if (std::exchange(region.isWritten, false))
+            written.push_back(region.address());
+    }
+    return written;
 }
 
 void GlobalMemory::bind(const Program& program, std::span<const Bytes> parameters) {

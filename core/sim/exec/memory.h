@@ -2,6 +2,7 @@
 
 #include "core/device/device.h"
 #include "core/sim/exec/program.h"
+#include "core/sim/exec/written_bytes.h"
 
 #include <atomic>
 #include <deque>
@@ -19,9 +20,13 @@ struct Region {
     std::uint32_t elementBytes = 0; ///< 0 where only the accesses tell.
     std::uint32_t sharedOffset = 0; ///< Of a shared array, in its block.
     bool isFreed = false;
-    bool isOnHeap = false;          ///< A kernel allocated it.
-    DeviceAddress hostAddress = 0;  ///< Of attached memory.
-    mutable bool isWritten = false; ///< By a kernel, through noteWrite().
+    bool isOnHeap = false;                              ///< A kernel allocated it.
+    DeviceAddress hostAddress = 0;                      ///< Of attached memory.
+    mutable bool isWritten = false;                     ///< By a kernel, through noteWrite().
+    mutable std::shared_ptr<WrittenBytes> writtenBytes; ///< Null unless a check is to follow them.
+
+    /// Of its first byte, as a kernel sees it. It is for global and constant memory.
+    DeviceAddress address() const;
 };
 
 /// Memory as a texture or a surface object shows it.
@@ -58,6 +63,15 @@ public:
     void free(DeviceAddress allocation);
     Region& regionAt(DeviceAddress allocation);
     std::span<std::uint8_t> bytesAt(DeviceAddress address, std::uint64_t count);
+    /// The same, for a copy or a fill that is about to set them all.
+    std::span<std::uint8_t> bytesToWrite(DeviceAddress address, std::uint64_t count);
+    /// With the address of its first byte. Throws Error where there is none.
+    std::pair<Region*, DeviceAddress> regionAround(DeviceAddress address);
+
+    /// Has checks note which bytes of the allocation are written from now on.
+    void followWrites(DeviceAddress allocation, bool startsUndefined);
+    /// The allocations that kernels have written since the last call.
+    std::vector<DeviceAddress> takeWritten();
 
     /// Sets the parameters for a launch. Throws Error where they do not fit the program.
     void bind(const Program& program, std::span<const Bytes> parameters);
@@ -80,8 +94,6 @@ private:
     void setStorage(std::size_t region, std::uint64_t bytes);
 
     Region& newRegion();
-    /// With the address of its first byte. Throws Error where there is none.
-    std::pair<Region*, DeviceAddress> regionAround(DeviceAddress address);
 
     std::vector<std::optional<TexelView>> m_texels;
     std::map<DeviceAddress, std::uint32_t>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/sim/exec/memory.h"
+#include "core/sim/exec/program.h"
 #include "core/sim/exec/transfer.h"
 
 namespace kp::sim {
@@ -18,6 +19,7 @@ struct Access {
     enum class Phase { Whole, Started, Finished } phase = Phase::Whole;
     bool continuesRequest = false; ///< Other lanes of this instruction went to another region.
     bool isTexel = false;          ///< A GPU lays texels out in tiles, so their offsets say nothing of its traffic.
+    bool isUpdate = false; ///< An atomic that changes the value whatever it was, unlike a compare-and-swap or adding 0.
 };
 
 /// An access that was not carried out.
@@ -34,8 +36,6 @@ struct BadAccess {
     std::int64_t offset = 0;
     std::uint64_t regionBytes = 0; ///< For local memory, the thread's own part that is in use.
 };
-
-enum class Scope { Block, Device };
 
 enum class BarrierAction : std::uint8_t { Sync, Arrive, CountTrue, AllTrue, AnyTrue };
 
@@ -62,6 +62,21 @@ struct BarrierRelease {
     bool mustBeOneInstruction = false;
 };
 
+struct Call {
+    LaneMask lanes = 0;
+    std::uint32_t depth = 0; ///< Of the callee.
+    const Function& callee;
+    const CallSite& site;
+};
+
+struct Shuffled {
+    LaneMask lanes = 0;
+    LaneMask undefined = 0; ///< Those whose source has exited, or is not in their mask.
+    const Lanes<std::uint32_t>& sources;
+    const Operand& value;
+    const Operand& result;
+};
+
 enum class MaskMistake {
     LeavesOutItself,
     DiffersFromPartner, ///< A lane that it names passed another mask.
@@ -84,14 +99,18 @@ public:
     virtual void onStep(const Warp& /*warp*/, const Instruction& /*step*/) {}
     virtual void onAccess(const Warp& /*warp*/, const Instruction& /*step*/, const Access& /*access*/) {}
     virtual void onBadAccess(const Warp& /*warp*/, const Instruction& /*step*/, const BadAccess& /*access*/) {}
-    /// The lanes have entered a function that has local variables.
-    virtual void onFrame(const Warp& /*warp*/, LaneMask /*lanes*/, std::uint32_t /*depth*/) {}
-
-    virtual void onFence(const Warp& /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
-    /// Before a write, and after a read, through which threads can signal to each other.
-    virtual void onSignal(const Warp& /*warp*/, LaneMask /*lanes*/) {}
-    virtual void onListen(const Warp& /*warp*/, LaneMask /*lanes*/) {}
-
+    /// The lanes have entered a function and have its arguments, or have left it and have its results.
+    virtual void onCall(const Warp& /*warp*/, const Call& /*call*/) {}
+    virtual void onReturn(const Warp& /*warp*/, const Call& /*call*/) {}
+    /// Only for those that want steps. It comes before the lanes get their values.
+    virtual void onShuffle(const Warp& /*warp*/, const Instruction& /*step*/, const Shuffled& /*shuffle*/) {}
+    virtual void onPrint(const Warp& /*warp*/, unsigned /*lane*/, std::string_view /*text*/) {}
+    virtual void onFence(const Warp& /*warp*/, LaneMask /*lanes*/, Ordering /*ordering*/) {}
+    /// Before a write, and after a read, through which threads can signal to each other. `swapped` are the lanes whose
+    /// compare-and-swap has changed the value.
+    virtual void onSignal(const Warp& /*warp*/, const Access& /*access*/) {}
+    virtual void onListen(const Warp& /*warp*/, const Instruction& /*step*/, const Access& /*access*/,
+                          LaneMask /*swapped*/) {}
     virtual void onBarrier(const BarrierRelease& /*release*/) {}
     /// `absent` are the lanes that the mask names but that have exited.
     virtual void onWarpMeeting(const Warp& /*warp*/, const Instruction& /*step*/, LaneMask /*lanes*/,

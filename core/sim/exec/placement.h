@@ -140,8 +140,9 @@ void forEachRegion(Warp& warp, const Instruction& step, AccessKind kind, const T
 }
 
 /// What a strong write or read does besides: it tells the observers, orders the host's memory, and notes a poll.
-void beforeStrongWrite(Warp& warp, const Transfer& transfer);
-void afterStrongRead(Warp& warp, const Transfer& transfer, std::uint64_t whatWasSeen);
+void beforeStrongWrite(Warp& warp, const Access& access);
+void afterStrongRead(Warp& warp, const Instruction& step, const Access& access, std::uint64_t whatWasSeen,
+                     LaneMask swapped = 0);
 
 template <unsigned Bytes>
 void gather(const Access& access, std::uint8_t* __restrict data) {
@@ -169,25 +170,25 @@ void loadLanesOf(Warp& warp, const Instruction& step, const Transfer& transfer, 
         missing &= ~access.lanes;
         if (warp.block->isWatched())
             warp.block->announceAccess(warp, step, access);
+        if (transfer.ordering != Ordering::Weak) {
+            const unsigned lane = firstLane(access.lanes);
+            afterStrongRead(warp, step, access,
+                            addresses[lane] ^ std::hash<std::string_view>()(asText({&data[lane * Bytes], Bytes})));
+        }
     });
     forEachLane(missing, [&](unsigned lane) { std::memset(&data[lane * Bytes], 0, Bytes); });
-    if (transfer.ordering != Ordering::Weak && transfer.lanes != 0) {
-        const unsigned lane = firstLane(transfer.lanes);
-        afterStrongRead(warp, transfer,
-                        addresses[lane] ^ std::hash<std::string_view>()(asText({&data[lane * Bytes], Bytes})));
-    }
 }
 
 template <unsigned Bytes>
 void storeLanesOf(Warp& warp, const Instruction& step, const Transfer& transfer, const Lanes<std::uint64_t>& addresses,
                   const LaneData& data) {
-    bool mustSignal = transfer.ordering != Ordering::Weak;
+
     forEachRegion(warp, step, AccessKind::Store, transfer, addresses, [&](Access& access) {
         access.stored = &data;
         if (warp.block->isWatched())
             warp.block->announceAccess(warp, step, access);
-        if (std::exchange(mustSignal, false))
-            beforeStrongWrite(warp, transfer);
+        if (transfer.ordering != Ordering::Weak)
+            beforeStrongWrite(warp, access);
         scatter<Bytes>(access, data.data());
     });
 }

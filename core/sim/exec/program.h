@@ -2,10 +2,12 @@
 
 #include "core/ptx/outline.h"
 #include "core/sim/exec/instruction.h"
+#include "core/sim/exec/source_info.h"
 #include "core/sim/exec/special_registers.h"
 #include "core/sim/exec/zeroed_memory.h"
 
 #include <map>
+#include <span>
 
 namespace kp::sim {
 
@@ -18,6 +20,15 @@ struct ParameterSlots {
         return {offset + index * static_cast<std::uint32_t>(sizeof(Lanes<std::uint32_t>)), Bank::Registers};
     }
 };
+
+/// Calls `visit(from, to)` for each word that both lists have.
+template <typename Visit>
+void forEachWord(std::span<const ParameterSlots> from, std::span<const ParameterSlots> to, const Visit& visit) {
+    for (std::size_t index = 0; index < std::min(from.size(), to.size()); ++index) {
+        for (std::uint32_t word = 0; word < std::min(from[index].words, to[index].words); ++word)
+            visit(from[index].word(word), to[index].word(word));
+    }
+}
 
 /// Every function has registers of its own, which a call saves only where it may re-enter the function.
 struct Function {
@@ -80,9 +91,12 @@ struct Program {
     std::vector<std::string> opcodes;  ///< With their modifiers: "ld.global.f32".
     std::vector<std::string> refusals; ///< What each unsupported step is called.
     std::vector<SourceLine> sites;     ///< The first is the unknown place.
+    std::vector<bool> isUsersSite;
+    SourceInfo source; ///< Empty unless the program was decoded with it.
 
-    bool usesRuntime = false;  ///< It calls malloc, or the device's runtime, and so must run on one thread.
-    bool knowsReturns = false; ///< Whether `Instruction::mayBeReturn` has been set.
+    bool usesRuntime = false;     ///< It calls malloc, or the device's runtime, and so must run on one thread.
+    bool knowsReturns = false;    ///< Whether `Instruction::mayBeReturn` has been set.
+    bool listensToBlocks = false; ///< It reads global memory in a way that is meant to show other blocks' writes.
 
     ZeroedMemory constants;
     std::uint32_t registerBytes = 0; ///< For each warp.

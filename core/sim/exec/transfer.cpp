@@ -44,18 +44,15 @@ void rejectAccess(Warp& warp, const Instruction& step, AccessKind kind, const Tr
     warp.block->noteBadAccess(warp, step, bad);
 }
 
-void beforeStrongWrite(Warp& warp, const Transfer& transfer) {
-    if (transfer.ordering == Ordering::BlockRelease || transfer.ordering == Ordering::DeviceRelease) {
-        const Scope scope = transfer.ordering == Ordering::BlockRelease ? Scope::Block : Scope::Device;
-        warp.block->announce(&Observer::onFence, warp, transfer.lanes, scope);
-    }
-    warp.block->announce(&Observer::onSignal, warp, transfer.lanes);
+void beforeStrongWrite(Warp& warp, const Access& access) {
+    warp.block->announce(&Observer::onSignal, warp, access);
     std::atomic_thread_fence(std::memory_order_release);
 }
 
-void afterStrongRead(Warp& warp, const Transfer& transfer, std::uint64_t whatWasSeen) {
+void afterStrongRead(Warp& warp, const Instruction& step, const Access& access, std::uint64_t whatWasSeen,
+                     LaneMask swapped) {
     std::atomic_thread_fence(std::memory_order_acquire);
-    warp.block->announce(&Observer::onListen, warp, transfer.lanes);
+    warp.block->announce(&Observer::onListen, warp, step, access, swapped);
     warp.block->noteStrongRead();
     warp.flow->poll(whatWasSeen);
 }

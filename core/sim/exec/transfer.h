@@ -11,13 +11,23 @@ inline constexpr unsigned widestAccess = 32;
 /// Lane i's bytes start at i * (the access's width).
 using LaneData = std::array<std::uint8_t, warpLanes * widestAccess>;
 
-/// How an access takes part in the memory model.
+/// How an access or a fence takes part in the memory model, as a set of bits.
 enum class Ordering : std::uint8_t {
-    Weak,
-    Strong,       ///< Volatile, relaxed, acquire or atomic.
-    BlockRelease, ///< Strong, and with a fence before it.
-    DeviceRelease,
+    Weak = 0,
+    Strong = 1, ///< Volatile, relaxed or atomic. Each of the others comes with it.
+    Volatile = 2,
+    Releases = 4, ///< As if a fence came before it.
+    Acquires = 8, ///< As if a fence came after it.
+    BlockScope = 16,
 };
+
+constexpr Ordering operator|(Ordering one, Ordering other) {
+    return static_cast<Ordering>(static_cast<unsigned>(one) | static_cast<unsigned>(other));
+}
+
+constexpr bool includes(Ordering ordering, Ordering part) {
+    return (ordering | part) == ordering;
+}
 
 struct Transfer {
     ptx::Space space = ptx::Space::Generic;

@@ -55,7 +55,9 @@ T addHalves(Inputs<T> in) {
     return static_cast<T>(sums);
 }
 
-/// Operands: the result, b, c. The step's `mode` is its Ordering, and its `target` says whether the result is read.
+enum Traits : U32 { ResultIsRead = 1, Compares = 2, ZeroChangesNothing = 4 };
+
+/// Operands: the result, b, c. The step's `mode` is its Ordering, and its `target` has the Traits.
 template <typename T, T (*Operation)(Inputs<T>)>
 void update(Warp& warp, const Instruction& step) {
     const Transfer transfer{step.address.space, warp.active, sizeof(T), static_cast<Ordering>(step.mode)};
@@ -63,9 +65,12 @@ void update(Warp& warp, const Instruction& step) {
     const Lanes<Slot<T>>& b = warp.registers.read<T>(step.operands[1]);
     const Lanes<Slot<T>>& c = warp.registers.read<T>(step.operands[2]);
     Lanes<Slot<T>> results{};
-    forEachRegion(warp, step, AccessKind::Atomic, transfer, addresses, [&](const Access& access) {
+    forEachRegion(warp, step, AccessKind::Atomic, transfer, addresses, [&](Access& access) {
+        const unsigned first = firstLane(access.lanes);
+        access.isUpdate = (step.target & Compares) == 0 && ((step.target & ZeroChangesNothing) == 0 || b[first] != 0);
         warp.block->announceAccess(warp, step, access);
-        beforeStrongWrite(warp, transfer);
+        beforeStrongWrite(warp, access);
+        LaneMask swapped = 0;
         const bool isShared = access.region.space == ptx::Space::Shared;
         // The host's own threads may be at work on attached memory.
         const bool isExclusive = isShared || (warp.block->launch().hasOneThread && access.region.hostAddress == 0);
@@ -80,12 +85,12 @@ void update(Warp& warp, const Instruction& step) {
                 }
             }
             results[lane] = in.old;
+            swapped |= (step.target & Compares) != 0 && in.old == in.b && in.b != in.c ? laneBit(lane) : 0;
         });
+        if ((step.target & ResultIsRead) != 0)
+            afterStrongRead(warp, step, access, addresses[first] ^ std::rotl(static_cast<U64>(results[first]), 29),
+                            swapped);
     });
-    if (step.target != 0) {
-        const unsigned lane = firstLane(warp.active);
-        afterStrongRead(warp, transfer, addresses[lane] ^ std::rotl(static_cast<U64>(results[lane]), 29));
-    }
     warp.registers.write(step.operands[0], warp.active, results);
 }
 
@@ -146,6 +151,8 @@ void decodeAtomic(Decoder& decoder) {
         Decoder::refuse();
 
     const bool isRead = hasResult && decoder.function().isAtomicResultRead(decoder.operand(0).name);
+    if (isRead && address.space != ptx::Space::Shared)
+        decoder.function().program().program().listensToBlocks = true;
     for (std::size_t index = 0; index < values.size(); ++index) {
         const Operand b = decoder.source(values[index], type);
         const Operand c = name == Name::CompareAndSwap ? decoder.source(decoder.operand(addressAt + 2), type) : b;
@@ -153,7 +160,8 @@ void decodeAtomic(Decoder& decoder) {
             hasResult ? decoder.destination(decoder.elements(0)[index], type) : decoder.temporary(type);
         Instruction& step = decoder.emit(plain(handler), {result, b, c}, static_cast<U32>(ordering));
         step.address = address;
-        step.target = isRead ? 1 : 0;
+        step.target = (isRead ? U32{ResultIsRead} : 0) | (name == Name::CompareAndSwap ? U32{Compares} : 0) |
+                      (name == Name::Add || name == Name::Or ? U32{ZeroChangesNothing} : 0);
         step.elementBytes = static_cast<std::uint8_t>(type.bytes());
         step.use.usedElements = name != Name::Exchange || isRead ? 1 : 0;
         address.displacement = static_cast<std::int64_t>(static_cast<U64>(address.displacement) + type.bytes());

@@ -18,10 +18,10 @@ void arriveAtBarrier(Warp& warp, const Instruction& step) {
     warp.block->barriers().arrive(warp, step, request);
 }
 
-/// The step's `mode` is the Scope.
+/// The step's `mode` is its Ordering.
 void fence(Warp& warp, const Instruction& step) {
     std::atomic_thread_fence(std::memory_order_seq_cst);
-    warp.block->announce(&Observer::onFence, warp, warp.active, static_cast<Scope>(step.mode));
+    warp.block->announce(&Observer::onFence, warp, warp.active, static_cast<Ordering>(step.mode));
 }
 
 void decodeBarrier(Decoder& decoder) {
@@ -52,14 +52,13 @@ void decodeBarrier(Decoder& decoder) {
 }
 
 void decodeFence(Decoder& decoder) {
-    const Scope scope = takeScope(decoder);
+    const Ordering ordering = takeOrdering(decoder, Ordering::Strong | Ordering::Releases | Ordering::Acquires);
     if (decoder.acceptOneOf({"proxy", "mbarrier_init"})) { // The simulator reaches memory in one way only.
         for (const std::string& modifier : decoder.text().modifiers)
             decoder.accept(modifier);
         return;
     }
-    if (decoder.acceptOneOf({"acquire", "sc", "acq_rel", "release"}) != 0U)
-        decoder.emit(plain(fence), {}, static_cast<std::uint32_t>(scope));
+    decoder.emit(plain(fence), {}, static_cast<std::uint32_t>(ordering));
 }
 
 } // namespace

@@ -17,7 +17,7 @@ namespace {
 void fault(Warp& warp, const Instruction& step, LaneMask lanes, std::string_view what) {
     Block& block = *warp.block;
     const unsigned lane = firstLane(lanes);
-    block.fail(warp, {FindingKind::Fault, block.siteOf(warp, step, lane)},
+    block.fail(warp, block.keyOf(FindingKind::Fault, warp, step, lane),
                fmt::format("{} {}", block.describeThread(warp, lane), what));
 }
 
@@ -60,8 +60,7 @@ void enter(Warp& warp, const Instruction& step, LaneMask lanes, const Function& 
                                  counted(caller.depth + 1, "call"), counted(limits::simulatorCallDepth, "call"),
                                  formatBytes(limits::simulatorStackBytes)));
     }
-    if (callee.frameBytes > 0)
-        block.announce(&Observer::onFrame, warp, lanes, caller.depth + 1);
+    block.announce(&Observer::onCall, warp, Call{lanes, caller.depth + 1, callee, call});
     warp.flow->countCall();
     warp.flow->move({lanes, callee.entry, caller.depth + 1});
 }
@@ -97,8 +96,9 @@ void returnToCaller(Warp& warp, const Instruction& step) {
     forEachValue(
         warp, [&](unsigned lane) { return frames[lane].returnPc; },
         [&](LaneMask lanes, std::uint32_t pc) {
-            calls.leave(warp.registers, lanes, program.functions[step.target],
-                        program.calls[program.code[pc - 1].target]);
+            const Call call{lanes, depth, program.functions[step.target], program.calls[program.code[pc - 1].target]};
+            calls.leave(warp.registers, lanes, call.callee, call.site);
+            warp.block->announce(&Observer::onReturn, warp, call);
             warp.flow->move({lanes, pc, depth - 1});
         });
 }
@@ -115,7 +115,7 @@ void trap(Warp& warp, const Instruction& step) {
 
 void refuse(Warp& warp, const Instruction& step) {
     Block& block = *warp.block;
-    block.fail(warp, {FindingKind::Unsupported, block.siteOf(warp, step, firstLane(warp.active))},
+    block.fail(warp, block.keyOf(FindingKind::Unsupported, warp, step, firstLane(warp.active)),
                fmt::format("The simulator does not support {}, so this kernel needs a GPU.",
                            block.program().refusals[step.target]));
 }

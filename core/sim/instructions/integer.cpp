@@ -1,3 +1,5 @@
+#include "core/sim/decode/function_builder.h"
+#include "core/sim/exec/block.h"
 #include "core/sim/instructions/families.h"
 
 namespace kp::sim {
@@ -218,6 +220,23 @@ void decodeSumOfDistance(Decoder& decoder) {
                           {type, type, type, type});
 }
 
+/// The operand is the divisor, and the step's `mode` its bits.
+void watchDivisor(Warp& warp, const Instruction& step) {
+    const Operand& divisor = step.operands[0];
+    const LaneMask zeros = warp.active & lanesWhere([&](unsigned lane) {
+                               return divisor.isWide
+                                          ? warp.registers.read<uint64_t>(divisor)[lane] == 0
+                                          : warp.registers.read<uint32_t>(divisor)[lane] << (32 - step.mode) == 0;
+                           });
+    const Block& block = *warp.block;
+    forEachLane(step.isSpeculative ? 0 : zeros, [&](unsigned lane) {
+        block.report(block.keyOf(FindingKind::DivisionByZero, warp, step, lane), [&] {
+            return block.describeThread(warp, lane) +
+                   " divided an integer by zero. A GPU does not stop there, and gives an unspecified value.";
+        });
+    });
+}
+
 template <bool GivesRemainder>
 void decodeDivision(Decoder& decoder) {
     const ptx::Type type = decoder.takeType();
@@ -228,6 +247,10 @@ void decodeDivision(Decoder& decoder) {
         else
             return lanewiseScalar<function>;
     });
+    const ptx::Operand& divisor = decoder.operand(2);
+    if (decoder.function().program().options().isChecked &&
+        (divisor.kind == ptx::Operand::Kind::Name || divisor.bits == 0))
+        decoder.emit(plain(watchDivisor), {decoder.source(divisor, type)}, type.bits);
     decoder.emitOperation(routine, {type, type, type});
 }
 

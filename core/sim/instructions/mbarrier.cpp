@@ -21,26 +21,35 @@ struct State {
 /// The step's `mode`.
 enum Flags : U32 { Drops = 1, Completes = 2 };
 
-/// Calls `change(lane, state)` for each active lane's barrier.
+/// Calls `change(lane, state)` for each active lane's barrier. For a wait, that says whether it has succeeded.
 template <typename Change>
-void forEachBarrier(Warp& warp, const Instruction& step, AccessKind kind, bool isAnnounced, const Change& change) {
-    const Transfer transfer{step.address.space, warp.active, sizeof(State), Ordering::Strong};
-    forEachRegion(warp, step, kind, transfer, addressesOf(warp, step), [&](const Access& access) {
-        if (isAnnounced)
+void forEachBarrier(Warp& warp, const Instruction& step, AccessKind kind, const Change& change) {
+    const Ordering direction = kind == AccessKind::Load ? Ordering::Acquires : Ordering::Releases;
+    const Transfer transfer{step.address.space, warp.active, sizeof(State),
+                            Ordering::Strong | Ordering::BlockScope | direction};
+    forEachRegion(warp, step, kind, transfer, addressesOf(warp, step), [&](Access& access) {
+        if (kind == AccessKind::Store)
             warp.block->announceAccess(warp, step, access);
+        else if (kind == AccessKind::Atomic)
+            beforeStrongWrite(warp, access);
         forEachLane(access.lanes, [&](unsigned lane) {
             std::uint8_t* const place = access.region.data + access.offsets[lane];
             auto state = loadRaw<State>(place);
-            change(lane, state);
-            if (kind != AccessKind::Load)
+            if constexpr (std::is_void_v<decltype(change(lane, state))>) {
+                change(lane, state);
                 storeRaw(place, state);
+            } else if (!change(lane, state)) {
+                access.lanes &= ~laneBit(lane);
+            }
         });
+        if (kind == AccessKind::Load && access.lanes != 0)
+            warp.block->announce(&Observer::onListen, warp, step, access, LaneMask{0});
     });
 }
 
 void initialise(Warp& warp, const Instruction& step) {
     const Lanes<U32>& counts = warp.registers.read<U32>(step.operands[0]);
-    forEachBarrier(warp, step, AccessKind::Store, true, [&](unsigned lane, State& state) {
+    forEachBarrier(warp, step, AccessKind::Store, [&](unsigned lane, State& state) {
         state = {0, counts[lane], counts[lane], 0};
     });
 }
@@ -50,8 +59,8 @@ void arrive(Warp& warp, const Instruction& step) {
     const Lanes<U32>& arrivals = warp.registers.read<U32>(step.operands[1]);
     const Lanes<U32>& transactions = warp.registers.read<U32>(step.operands[2]);
     Lanes<U64> tokens{};
-    beforeStrongWrite(warp, {.lanes = warp.active, .ordering = Ordering::BlockRelease});
-    forEachBarrier(warp, step, AccessKind::Atomic, false, [&](unsigned lane, State& state) {
+
+    forEachBarrier(warp, step, AccessKind::Atomic, [&](unsigned lane, State& state) {
         tokens[lane] = std::bit_cast<U64>(state);
         state.transactions += (step.mode & Completes) != 0 ? 0 - transactions[lane] : transactions[lane];
         state.expected -= (step.mode & Drops) != 0 ? arrivals[lane] : 0;
@@ -67,10 +76,10 @@ void arrive(Warp& warp, const Instruction& step) {
 void testPhase(Warp& warp, const Instruction& step) {
     const Lanes<U32>& awaited = warp.registers.read<U32>(step.operands[1]);
     LaneMask complete = 0;
-    forEachBarrier(warp, step, AccessKind::Load, false, [&](unsigned lane, const State& state) {
+    forEachBarrier(warp, step, AccessKind::Load, [&](unsigned lane, const State& state) {
         complete |= state.phase != (awaited[lane] & 1U) ? laneBit(lane) : 0;
+        return hasLane(complete, lane);
     });
-    warp.block->announce(&Observer::onListen, warp, complete);
     if (complete != warp.active) {
         warp.flow->poll(complete);
         warp.block->noteBarrierPoll();

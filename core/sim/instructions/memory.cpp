@@ -156,6 +156,9 @@ Instruction& emitAccess(Decoder& decoder, const Form& form, Effect effect, std::
     step.address = address;
     step.elementBytes = static_cast<std::uint8_t>(form.type.bytes());
     step.use = decoder.function().useOf(decoder.text());
+    if (effect == Effect::Loads && form.ordering != Ordering::Weak &&
+        (address.space == ptx::Space::Global || address.space == ptx::Space::Generic))
+        builder.program().listensToBlocks = true;
     const Handler shortcut = builder.handlerOf(address.base.isWide ? routines.forWideBase : routines.forNarrowBase);
     if (shortcut != nullptr && builder.options().isStreamlined && form.ordering == Ordering::Weak &&
         allowsShortcut(address)) {

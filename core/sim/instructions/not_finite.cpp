@@ -81,7 +81,11 @@ void judge(Warp& warp, const Instruction& step, unsigned lane, unsigned half) {
     const std::string event = isFromLiteral ? "got it from a constant or a function"
                                             : "computed " + fmt::format(fmt::runtime(wordings[trace.wording].second),
                                                                         shown[0], shown[1], shown[2]);
-    first.offer(warp.block->number(), {place.file, place.line, warp.block->describeThread(warp, lane) + ' ' + event});
+    first.offer(warp.block->number(),
+                {place.file,
+                 place.line,
+                 warp.block->describeThread(warp, lane) + ' ' + event,
+                 {0, launch.indexOf(warp.block->number()), coordinatesOf(warp.threadOf(lane), launch.geometry.block)}});
 }
 
 void watch(Warp& warp, const Instruction& step) {

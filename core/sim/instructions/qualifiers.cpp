@@ -12,19 +12,16 @@ ptx::Space takeSpace(Decoder& decoder) {
                          .value_or(spaces.size() - 1));
 }
 
-Scope takeScope(Decoder& decoder) {
-    return decoder.acceptOneOf({"cta", "cluster", "gpu", "gl", "sys"}) == 0U ? Scope::Block : Scope::Device;
-}
-
 Ordering takeOrdering(Decoder& decoder, Ordering plainOrdering) {
-    const Scope scope = takeScope(decoder);
+    using enum Ordering;
+    constexpr std::array orderings{Releases, Releases | Acquires, Releases | Acquires, Acquires, Volatile, Strong,
+                                   Strong};
+    const Ordering scope = decoder.acceptOneOf({"cta", "cluster", "gpu", "gl", "sys"}) == 0U ? BlockScope : Weak;
     decoder.accept("mmio");
-    if (decoder.acceptOneOf({"release", "acq_rel"}))
-        return scope == Scope::Block ? Ordering::BlockRelease : Ordering::DeviceRelease;
-    if (decoder.acceptOneOf({"volatile", "relaxed", "acquire", "cv"}))
-        return Ordering::Strong;
+    if (const auto stated = decoder.acceptOneOf({"release", "acq_rel", "sc", "acquire", "volatile", "relaxed", "cv"}))
+        return orderings.at(*stated) | Strong | scope;
     decoder.accept("weak");
-    return plainOrdering;
+    return plainOrdering == Weak ? Weak : plainOrdering | scope;
 }
 
 unsigned takeVectorLength(Decoder& decoder) {

@@ -8,8 +8,7 @@ namespace kp::sim {
 
 /// Generic where there is none.
 ptx::Space takeSpace(Decoder& decoder);
-/// Device where there is none.
-Scope takeScope(Decoder& decoder);
+
 /// `plainOrdering` where the instruction says nothing.
 Ordering takeOrdering(Decoder& decoder, Ordering plainOrdering);
 /// 1 without .v2, .v4 or .v8.

@@ -41,7 +41,8 @@ public:
 
     void report(FindingKind kind, std::string_view what) const {
         const Block& block = *m_warp.block;
-        block.report({kind, site()}, [&] { return fmt::format("{} {}", block.describeThread(m_warp, m_lane), what); });
+        block.report(block.keyOf(kind, m_warp, m_step, m_lane),
+                     [&] { return fmt::format("{} {}", block.describeThread(m_warp, m_lane), what); });
     }
 
 private:

@@ -68,7 +68,9 @@ void print(Warp& warp, const Instruction& step) {
         LaneReader reader(warp, step, lane);
         reader.startArguments(reader.pointerAt(3));
         const std::uint64_t format = reader.pointerAt(1);
+        const std::size_t start = text.size();
         results[lane] = format == 0 ? -1 : formatPrintf(reader.textAt(format, limits::printfBytes), reader, text);
+        warp.block->announce(&Observer::onPrint, warp, lane, std::string_view(text).substr(start));
     });
     output.append(warp.block->number(), text);
     warp.registers.write(step.operands[0], warp.active, results);
@@ -89,7 +91,7 @@ void failAssert(Warp& warp, const Instruction& step) {
                                         reader.textAt(reader.pointerAt(2), longestText), reader.wordAt(4),
                                         reader.textAt(reader.pointerAt(5), longestText), place.x, place.y, place.z,
                                         thread.x, thread.y, thread.z, claim));
-        block.fail(warp, {FindingKind::Assert, block.siteOf(warp, step, lane)},
+        block.fail(warp, block.keyOf(FindingKind::Assert, warp, step, lane),
                    fmt::format("Assertion `{}` failed in {}.", claim, block.describeThread(warp, lane)));
     });
 }

@@ -55,7 +55,7 @@ const TexelView* viewFor(Warp& warp, const Instruction& step, const Form& form, 
                               memory.regions()[view->region].name);
     else
         return view;
-    block.fail(warp, {FindingKind::Fault, block.siteOf(warp, step, lane)},
+    block.fail(warp, block.keyOf(FindingKind::Fault, warp, step, lane),
                block.describeThread(warp, lane) + ' ' + problem);
     return nullptr;
 }
@@ -112,7 +112,7 @@ std::optional<std::uint64_t> placeOnSurface(Warp& warp, const Instruction& step,
         last[axes - 1] = lastOf(view.layers);
     }
     const auto fail = [&](FindingKind kind, const std::string& problem) {
-        block.fail(warp, {kind, block.siteOf(warp, step, lane)},
+        block.fail(warp, block.keyOf(kind, warp, step, lane),
                    fmt::format("{} {} the surface {} at ({}), {} On a surface, x counts bytes.",
                                block.describeThread(warp, lane), form.action == TexelAction::Load ? "read" : "wrote",
                                block.launch().memory.regions()[view.region].name,

@@ -57,16 +57,23 @@ template <Shuffle Kind>
     const Lanes<U32> values = meeting.read(A);
     const SourceLanes<Kind> sources(meeting.read(B), meeting.read(C));
     Lanes<U32> results{};
+    LaneMask undefined = 0;
     forEachLane(meeting.lanes(), [&](unsigned lane) {
         const unsigned from = sources.lanes[lane];
         results[lane] = hasLane(meeting.lanes(), from) ? values[from] : 0;
+        if (from == lane || hasLane(meeting.lanes() & meeting.masks()[lane], from))
+            return;
         // A shift up or down a partial warp always has lanes at its end whose results go unused.
-        const bool isChosen = Kind == Shuffle::Butterfly || Kind == Shuffle::Index;
-        if (isChosen && from != lane && !hasLane(meeting.lanes() & meeting.masks()[lane], from) &&
-            hasLane(warp.active, lane))
+        if (Kind == Shuffle::Up || Kind == Shuffle::Down)
+            undefined |= laneBit(lane);
+        else if (hasLane(warp.active, lane))
             warp.block->announce(&Observer::onMaskMistake, warp, step, MaskMistake::ReadsAbsentLane, lane, from,
                                  meeting.masks()[lane]);
     });
+    if (undefined != 0 && !step.isSpeculative)
+        warp.block->noteSuspicion(step.site);
+    warp.block->announceShuffle(warp, step,
+                                {meeting.lanes(), undefined, sources.lanes, step.operands[A], step.operands[Result]});
     meeting.write(Result, results);
     meeting.writePredicate(ResultPredicate, sources.inRange);
 }
@@ -78,6 +85,7 @@ void shuffle(Warp& warp, const Instruction& step) {
     Registers& registers = warp.registers;
     const Lanes<U32> values = registers.read<U32>(step.operands[A]);
     const SourceLanes<Kind> sources(registers.read<U32>(step.operands[B]), registers.read<U32>(step.operands[C]));
+    warp.block->announceShuffle(warp, step, {allLanes, 0, sources.lanes, step.operands[A], step.operands[Result]});
     Lanes<U32>& results = registers.slots<U32>(step.operands[Result]);
     forEachLaneUnrolled(allLanes, [&](unsigned lane) { results[lane] = values[sources.lanes[lane]]; });
     registers.setPredicate(step.operands[ResultPredicate], allLanes, sources.inRange);

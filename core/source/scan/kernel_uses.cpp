@@ -133,7 +133,19 @@ private:
             const FramePointer& launch = mainLaunchAmong(m_scope, launches);
             use.site = readLaunchSite(m_scope, launch);
             use.usedAt = launch->call->nameAt;
+            if (hasRival(index, *launch) && isInBranch(m_scope, launch))
+                distrust(*use.site);
         }
+    }
+
+    /// Whether another line launches the same kernel, or another instance of its template.
+    bool hasRival(std::size_t use, const Frame& launch) const {
+        return std::ranges::any_of(m_launches, [&](const auto& each) {
+            return m_result.uses[each.first].declaration == m_result.uses[use].declaration &&
+                   std::ranges::any_of(each.second, [&](const FramePointer& other) {
+                       return other->call->nameAt != launch.call->nameAt;
+                   });
+        });
     }
 
     void findLaunchesOfNonKernels() {

@@ -217,6 +217,28 @@ const FramePointer& mainLaunchAmong(const HostScope& scope, std::span<const Fram
     return launches[std::ranges::max_element(weights) - weights.begin()];
 }
 
+bool isInBranch(const HostScope& scope, const FramePointer& launch) {
+    const Code& code = scope.code();
+    for (Index at = launch->call->nameAt; scope.spend(); at = scope.enclosing(at)) {
+        Index start = at;
+        while (start > 0 && !isAmong(code.text(start - 1), {";", "{", "}", "("}) && scope.spend()) {
+            start = code.before(start);
+            if (isAmong(code.text(start), {"if", "else", "switch"}))
+                return true;
+        }
+        if (scope.enclosing(at) == at)
+            break;
+    }
+    return false;
+}
+
+void distrust(LaunchSite& site) {
+    for (std::array<SiteFormula, 3>* sides : {&site.gridSides, &site.blockSides}) {
+        for (SiteFormula& side : *sides)
+            side.isCertain = false;
+    }
+}
+
 LaunchSite readLaunchSite(const HostScope& scope, const FramePointer& launch) {
     return SiteReader(scope, launch).read();
 }

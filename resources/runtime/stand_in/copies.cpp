@@ -160,6 +160,7 @@ Work fillWork(const cudaMemsetParams& fill) {
 
 void copyAndWait(const Copy& copy) {
     waitFor(streamOf(nullptr));
+    tellOrder(streamOf(nullptr), 0);
     copyNow(copy, CopyRole::Listed);
 }
 

@@ -140,6 +140,11 @@ void releaseAll() {
     releaseIf([](const PendingUse& /*use*/) { return true; });
 }
 
+Clock awaitedSoFar() {
+    const std::lock_guard lock(only<PendingWork>().mutex);
+    return only<PendingWork>().awaited;
+}
+
 bool wasAwaited(const Clock& clock) {
     const std::lock_guard lock(only<PendingWork>().mutex);
     return std::all_of(clock.begin(), clock.end(),

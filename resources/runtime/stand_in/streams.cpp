@@ -137,12 +137,27 @@ std::vector<Stream*> allStreams() {
     return streams;
 }
 
+void tellOrder(const Stream& stream, std::uint64_t position) {
+    if (only<Streams>().lastId == 0 || deviceFacts().wantsOrder == 0)
+        return;
+    Clock before = awaitedSoFar();
+    join(before, stream.clock);
+    std::string tail;
+    for (const auto& [id, reached] : before) {
+        const StreamPosition last{id, reached};
+        tail.append(reinterpret_cast<const char*>(&last), sizeof last);
+    }
+    tell(NoteOrder{{stream.id, position}}, tail);
+}
+
 void perform(const Work& work, Stream& stream) {
     if (hasFaulted())
         return;
     orderWithLegacy(stream);
     only<Streams>().queued[stream.id] = ++stream.clock[stream.id];
     const Attribution attribution(work.callers);
+    if (work.kernel || work.type == cudaGraphNodeTypeMemcpy || work.type == cudaGraphNodeTypeMemset)
+        tellOrder(stream, stream.clock[stream.id]);
     work.run(work, stream);
 }
 

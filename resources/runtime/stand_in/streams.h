@@ -54,6 +54,8 @@ std::vector<Stream*> allStreams();
 void enqueue(Stream& stream, Work work);
 /// Now, whether or not the stream is capturing.
 void perform(const Work& work, Stream& stream);
+/// Tells a check what the next launch or copy waits for. `position` is as in StreamPosition.
+void tellOrder(const Stream& stream, std::uint64_t position);
 
 /// The host waits. Each throws a kernel's fault, and fails during a capture.
 void waitFor(Stream& stream);
@@ -79,6 +81,7 @@ void holdBack(Range range, Use use, const Stream& stream);
 void releaseUpTo(const Clock& clock);
 void releaseAll();
 bool wasAwaited(const Clock& clock);
+Clock awaitedSoFar();
 
 // In launches.cpp.
 

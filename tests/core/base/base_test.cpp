@@ -21,7 +21,7 @@ namespace kp::test {
 class BaseTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void splitsAndJoinsText() {
         QCOMPARE(trim(" \t a b\r\n"), "a b");
         QCOMPARE(replaceAll("aaa", "a", "aa"), "aaaaaa");

@@ -30,7 +30,7 @@ EntryHead fromTree(const nlohmann::json& tree) {
 class CodecTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void agreesWithAnotherImplementation() {
         EntryHead head = fullHead();
         QCOMPARE(asTree(head)["summary"]["createdAt"].get<int>(), -5);

@@ -56,7 +56,7 @@ class CacheBudgetTest : public QObject {
         return file;
     }
 
-private slots:
+private Q_SLOTS:
     void init() {
         m_root = m_sandbox.emplace().cacheRoot();
         m_clock = fs::file_time_type::clock::now() - std::chrono::hours(5);

@@ -27,7 +27,7 @@ class InvalidationTest : public QObject {
         return outcomeOf(result) + (isWrongLevel ? " from the wrong level" : "");
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase_data() {
         QTest::addColumn<bool>("isFromMemory");
         QTest::newRow("memory") << true;

@@ -96,7 +96,7 @@ std::string withAnotherBuildId(const fs::path& library) {
 class CacheProcessesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void sixteenShareACacheWhileSomeAreKilled() {
 #ifdef __SANITIZE_THREAD__
         QSKIP("ThreadSanitizer removes a file as it starts, which is the sign for the kill.");

@@ -52,7 +52,7 @@ private:
 class CacheStoreTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void rejectsEveryFlippedBitAndEveryOtherLength() {
         const Bytes intact = encodeEntry(entryNamed("a"));
         QVERIFY(decodeEntry(intact).payload == entryNamed("a").payload);

@@ -20,7 +20,7 @@ std::string placesOf(const BuildResult& result, const fs::path& folder) {
 class CompileTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void appliesEachSetting() {
         Workbench bench(markedSource("#define VALUE __CUDA_ARCH__ / 10"));
         BuildOptions& options = bench.request.options;

@@ -22,7 +22,7 @@ std::string firstLineOf(const BuildResult& result) {
 class LikeNvccTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void takesTheBranchesThatNvccTakes() {
         std::string source =
             "#include <cfloat>\n#include <cstdint>\n#include <cuda/std/type_traits>\n#define VALUE 1\n";

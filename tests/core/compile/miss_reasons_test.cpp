@@ -36,7 +36,7 @@ class MissReasonsTest : public QObject {
         return join(explainMiss(m_bench->cacheRoot, request, files), "; ");
     }
 
-private slots:
+private Q_SLOTS:
     void init() {
         m_bench.emplace(markedSource("#include \"common.cuh\"\ntemplate <int N> __global__ void sized() {}"));
         m_bench->sandbox.write("main.cu", m_bench->request.source);

@@ -26,7 +26,7 @@ struct NvccBench : Workbench {
 class NvccTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void buildsWhatNvrtcCannot() {
         SKIP_WITHOUT_NVCC();
         Workbench bench("#include <thrust/sort.h>\n#include <thrust/execution_policy.h>\n"

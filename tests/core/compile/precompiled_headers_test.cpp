@@ -49,7 +49,7 @@ std::string describe(const CompileOutput& output) {
 class PrecompiledHeadersTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void givesWhatAPlainCompileGives_data() {
         QTest::addColumn<QByteArray>("head");
         QTest::newRow("in the source") << QByteArray("#include <cuda_fp16.h>\n");

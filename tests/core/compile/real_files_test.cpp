@@ -24,7 +24,7 @@ std::string hostLinesOf(const BuildResult& result) {
 class RealFilesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void compilesEachKindOfProgram_data() {
         QTest::addColumn<QByteArray>("source");
         for (const fs::directory_entry& file : listFolder(repositoryFile("tests/samples/programs")))

@@ -45,7 +45,7 @@ std::string layoutsOf(const Kernel& kernel) {
 class SignaturesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void findsEveryKindOfKernel_data() {
         QTest::addColumn<QString>("target");
         QTest::addColumn<bool>("isDebug");

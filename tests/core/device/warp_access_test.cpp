@@ -101,7 +101,7 @@ WarpAccess randomAccess(std::mt19937& random) {
 class WarpAccessTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void countsSectors() {
         QCOMPARE(costText(strided(Global, 1)), "4/4");
         QCOMPARE(costText(strided(Global, 1, 16)), "16/16");

@@ -84,7 +84,7 @@ RandomTerm randomTerm(std::mt19937& random, int levels) {
 class ExpressionTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void evaluates() {
         const auto cases = std::to_array<std::pair<const char*, const char*>>({
             {"cdiv(n, 256)", "4"},

@@ -10,7 +10,7 @@ namespace kp::test {
 class PrecompileBinaryTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void passesOverAProjectWhoseSourceIsABinary() {
         const Sandbox sandbox;
         const std::string cubin = sandbox.read(repositoryFile("tests/samples/binaries/12.8-sm_90a.cubin"));

@@ -32,7 +32,7 @@ std::string describe(std::span<const PrecompileOutcome> outcomes) {
 class PrecompileTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void buildsASourceThroughItsProjectAndEachFileOnce() {
         const Sandbox sandbox;
         const fs::path work = sandbox.folder() / "work";

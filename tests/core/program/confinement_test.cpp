@@ -81,7 +81,7 @@ class ConfinementTest : public QObject {
     ProgramRequest m_request;
     ConfinementLimits m_limits;
 
-private slots:
+private Q_SLOTS:
     void init() {
         if (const auto reason = whyNoSandbox())
             QSKIP(reason->c_str());

@@ -37,7 +37,7 @@ class ProgramProcessTest : public QObject {
     std::optional<ProgramProcess> m_process;
     bool m_wasRunning = false;
 
-private slots:
+private Q_SLOTS:
     void init() {
         m_process.reset();
         m_box.emplace();

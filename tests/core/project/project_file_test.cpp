@@ -124,7 +124,8 @@ kernel = "two" # Second.
                                      .pointers = "head, nodes",
                                      .addresses = {{"nodes", "0x7ff1010000000000"}},
                                      .padding = {{"choice", "00010203"}},
-                                     .recorded = {{"grid", "1"}, {"head", "@data/head.npy"}}};
+                                     .recorded = {{"grid", "1"}, {"head", "@data/head.npy"}},
+                                     .writers = {{"in", "launch 1, of fill on line 9"}}};
         QVERIFY(parseProject(sample, "/p/recorded.kpad") == expected);
         QCOMPARE(formatProject(expected, "/p/recorded.kpad"), sample);
 

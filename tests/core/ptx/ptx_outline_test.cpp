@@ -38,7 +38,7 @@ constexpr std::string_view outlinedPtx = R"ptx(.version 8.7
 class PtxOutlineTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void readsEntriesAndWhatTheyReach() {
         const PtxOutline outline = outlinePtx(outlinedPtx);
         QCOMPARE(join(outline.globalVariables, " "), "counter");

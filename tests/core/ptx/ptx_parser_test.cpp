@@ -186,7 +186,7 @@ constexpr const char* directivesPtx = R"(.version 8.7
 class PtxParserTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void namesTypes() {
         QVERIFY((ptx::typeNamed("f16x2") == ptx::Type{ptx::TypeKind::Float, 32, 2}));
         QVERIFY((ptx::typeNamed("s8") == ptx::Type{ptx::TypeKind::Signed, 8}));

@@ -27,7 +27,7 @@ std::string candidatesAfter(const std::string& text) {
 class LanguageTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void knowsWhatIsInScope() {
         QCOMPARE(localsAfter("template <class T, int N> __global__ void k(const T* __restrict__ in, Ball* b) { "),
                  "Ball* b; const T* __restrict__ in; void k(const T* __restrict__ in, Ball* b); int N; class T");

@@ -117,7 +117,7 @@ std::string mutatedSource(std::string text, std::mt19937& random) {
 class SourceScanTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void expandsMacrosAsACompilerDoes() {
         QCOMPARE(expanded("#define A B + A\n#define B (A)\nA"), "( A ) + A");
         QCOMPARE(expanded("#define S(x) #x\n#define Q(x) S(x)\n#define N 4\nS(N) Q(N) S(\"a\")"),

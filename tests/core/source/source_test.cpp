@@ -26,7 +26,7 @@ std::string tokensJoined(std::string_view source) {
 class SourceTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void recognisesEncodings() {
         using namespace std::string_literals;
         const auto cases = std::to_array<std::pair<std::string, Encoding>>({

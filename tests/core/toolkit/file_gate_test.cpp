@@ -30,7 +30,7 @@ Environment withUngatedNvrtc(const Sandbox& sandbox) {
 class FileGateTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void withoutItOnlyTheTextOnDiskIsCompiled() {
         const Sandbox sandbox;
         BuildFlow flow(withUngatedNvrtc(sandbox));

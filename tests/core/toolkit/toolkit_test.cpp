@@ -67,7 +67,7 @@ std::string ownDataHome() {
 class ToolkitTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void takesTheFirstThatIsRecentEnough() {
         const Sandbox sandbox;
         const fs::path recent = fakeToolkit(sandbox, "recent", {12, 10});

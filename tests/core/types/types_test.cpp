@@ -33,7 +33,7 @@ constexpr std::array shortInfinities{std::pair{Scalar::F16, 0x7C00U}, std::pair{
 class TypesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void readsShortFloats() {
         QCOMPARE(unpackedBits(Scalar::F16, 0x0001), 0x1p-24);
         QCOMPARE(unpackedBits(Scalar::F16, 0x0400), 0x1p-14);

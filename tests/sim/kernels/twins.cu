@@ -165,7 +165,7 @@ __device__ int lock;
 
 KERNEL(lockWithTooNarrowFence) {
     while (atomicCAS(&lock, 0, 1) != 0) {}
-    __threadfence_block();
+    __threadfence();
     out[0] += 1; // finds race
     FAULTY ? __threadfence_block() : __threadfence();
     atomicExch(&lock, 0);
@@ -227,7 +227,7 @@ KERNEL(copyOfPaddedStruct) {
     __syncthreads();
     copies[T] = items[63 - T]; // finds uninitialized
     __syncthreads();
-    out[I] = copies[T ^ 1].tag + int(copies[T ^ 1].value) + copies[T ^ 1].tail;
+    out[I] = copies[T ^ 1].tag + int(copies[T ^ 1].value) + copies[T ^ 1].tail; // finds uninitialized
 }
 
 KERNEL(copyOfLargePaddedStruct) {
@@ -237,7 +237,7 @@ KERNEL(copyOfLargePaddedStruct) {
     __syncthreads();
     if (T == 0) copy = one; // finds uninitialized
     __syncthreads();
-    if (!FAULTY || in[I] < 0) out[I] = int(copy.values[T % 40]) + copy.tag;
+    out[I] = int(copy.values[T % 40]) + copy.tag; // finds uninitialized
 }
 
 KERNEL(asyncCopyNotAwaited) {
@@ -288,7 +288,7 @@ KERNEL(barrierInRaggedLoop) {
 KERNEL(maskNamesLanesThatSkip) {
     int value = in[I];
     if (T % 32 < 16)
-        value += __shfl_down_sync(FAULTY ? everyLane : 0x0000ffff, value, 1); // finds warp-mask
+        value += __shfl_xor_sync(FAULTY ? everyLane : 0x0000ffff, value, 1); // finds warp-mask
     out[I] = value;
 }
 
@@ -344,7 +344,7 @@ KERNEL(loadThatTheOptimiserHoists) {
 #pragma unroll
     for (int index = 0; index < 64; ++index)
         if (index < count + FAULTY) sum += tile[index]; // finds uninitialized
-    out[I] = sum;
+    out[I] = sum; // finds uninitialized
 }
 
 KERNEL(compareAndSwapLoop) {
@@ -418,4 +418,119 @@ KERNEL(volatileCounter) {
 
 KERNEL(forgottenBlockIndex) {
     out[FAULTY ? T : I] = in[T] * 2; // finds race
+}
+
+// Values that are undefined matter only where they are used.
+
+KERNEL(sumNeverSet) {
+    int total;
+    if (!FAULTY)
+        total = 0;
+    for (int index = 0; index < in[3]; ++index)
+        total += in[index]; // finds uninitialized
+    out[I] = total; // finds uninitialized
+}
+
+KERNEL(setOnOnePathOnly) {
+    int bonus;
+    if (T < 10)
+        bonus = in[I];
+    int copy = bonus;
+    if (T < 10 + FAULTY)
+        out[I] = copy * 2; // finds uninitialized
+}
+
+KERNEL(shuffleFromLaneThatLeft) {
+    if (T % 32 >= 20)
+        return;
+    const int next = __shfl_down_sync(0x000fffff, in[I], 1); // finds warp-mask
+    if (T % 32 < 19 + FAULTY)
+        out[I] = next; // finds warp-mask
+}
+
+KERNEL(divisionByZero) {
+    out[I] = 1000 / (in[I] + 1 - FAULTY); // finds division-by-zero
+}
+
+KERNEL(remainderOfZero) {
+    out[I] = 1000ULL % (in[I] + 1 - FAULTY); // finds division-by-zero
+}
+
+// Overruns that stay inside an object.
+
+KERNEL(overrunIntoNextRow) {
+    __shared__ int tile[9][8];
+    tile[T / 8][T % 8] = in[I];
+    tile[8][T % 8] = 0;
+    __syncthreads();
+    out[I] = tile[T / 8][T % 7 + 1 + FAULTY]; // finds out-of-bounds
+}
+
+KERNEL(overrunIntoNextMember) {
+    struct {
+        int first[4], second[4];
+    } both = {};
+    both.first[in[I] % (4 + FAULTY)] = 1; // finds out-of-bounds
+    out[I] = both.first[in[I] % 3] + both.second[in[I] % 4];
+}
+
+KERNEL(overrunIntoNextLocalArray) {
+    int first[4] = {}, second[4] = {};
+    first[in[I] % (4 + FAULTY)] = 1; // finds out-of-bounds
+    second[in[I] % 4] = 2;
+    out[I] = first[in[I] % 3] + second[in[I] % 3];
+}
+
+// Locks, flags and scopes.
+
+__device__ int locks[2];
+
+KERNEL(twoLocksRoundOnePlace) {
+    if (T > 0)
+        return;
+    int* mine = &locks[FAULTY ? blockIdx.x : 0];
+    while (atomicCAS(mine, 0, 1) != 0) {}
+    __threadfence();
+    out[0] += 1; // finds race
+    __threadfence();
+    atomicExch(mine, 0);
+}
+
+KERNEL(lockWithoutAcquireFence) {
+    if (T > 0)
+        return;
+    while (atomicCAS(&lock, 0, 1) != 0) {}
+    if (!FAULTY)
+        __threadfence();
+    out[0] += 1; // finds race
+    __threadfence();
+    atomicExch(&lock, 0);
+}
+
+KERNEL(atomicOfTooNarrowAScope) {
+    atomicAdd_block(&out[FAULTY ? 0 : blockIdx.x], 1); // finds race
+}
+
+KERNEL(volatileDataWithoutOrder) {
+    volatile int* data = out;
+    if (T == 0)
+        data[FAULTY ? 0 : blockIdx.x] = blockIdx.x + 1; // finds race
+}
+
+KERNEL(lastBlockResetsTheCounter) {
+    if (T > 0)
+        return;
+    out[I] = in[I];
+    __threadfence();
+    if (atomicInc(&arrivals, 2) == 1 - FAULTY) // finds race
+        arrivals = 0; // finds race
+}
+
+KERNEL(unwrittenValueThatIsDiscarded) {
+    __shared__ int tile[64];
+    if (T < 40)
+        tile[T] = in[I];
+    __syncthreads();
+    const int value = tile[T]; // finds uninitialized
+    out[I] = T < 40 + FAULTY ? value : 0; // finds uninitialized
 }

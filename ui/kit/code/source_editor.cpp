@@ -1,6 +1,7 @@
 #include "ui/kit/code/source_editor.h"
 
 #include "core/base/text.h"
+#include "ui/kit/code/debug_layer.h"
 #include "ui/kit/code/heat_margin.h"
 #include "ui/kit/code/tint_layer.h"
 #include "ui/kit/qt_text.h"
@@ -64,7 +65,7 @@ SourceEditor::SourceEditor(Syntax syntax)
     send(SCI_MARKERDEFINE, SC_MARKNUM_FOLDEROPEN, SC_MARK_ARROWDOWN);
     send(SCI_MARKERDEFINE, SC_MARKNUM_FOLDER, SC_MARK_ARROW);
     setMarginWidth(foldMargin, space::medium);
-    setMarginWidth(symbolMargin, 10);
+    setMarginWidth(symbolMargin, space::medium);
     setMarginMarkerMask(symbolMargin, (1 << warningMark.symbol) | (1 << errorMark.symbol));
     setAnnotationDisplay(AnnotationIndented);
     for (const MarkStyle& each : {warningMark, errorMark}) {
@@ -75,6 +76,8 @@ SourceEditor::SourceEditor(Syntax syntax)
     indicatorDefine(TextColorIndicator, dimIndicator);
     indicatorDefine(PlainIndicator, linkIndicator);
     markerDefine(Invisible, jumpMarker);
+
+    m_debugLayer = new DebugLayer(*this, symbolMargin);
     followTheme(this, [this] { restyleMarks(); });
     connect(this, &QsciScintillaBase::SCN_ZOOM, this, &SourceEditor::placeHeatMargin);
 }
@@ -96,7 +99,12 @@ void SourceEditor::replaceContents(std::string_view source) {
     showHeat({});
     adoptLineEnds(source);
     send(SCI_SETTARGETRANGE, 0, length());
+    const std::map<int, QString> breakpoints = m_debugLayer->breakpoints();
+    for (const auto& [line, condition] : breakpoints)
+        m_debugLayer->toggleBreakpoint(line);
     sendText(SCI_REPLACETARGET, source);
+    for (const auto& [line, condition] : breakpoints)
+        m_debugLayer->setCondition(line, condition);
     send(SCI_GOTOPOS, position);
     setFirstVisibleLine(firstLine);
 }
@@ -262,7 +270,9 @@ void SourceEditor::showLink(TextRange range) {
 void SourceEditor::paintEvent(QPaintEvent* event) {
     CodeView::paintEvent(event);
     QPainter painter(viewport());
-    m_tints->paint(painter, (1U << warningMark.tint) | (1U << errorMark.tint) | (1U << HeatMargin::selectionMarker));
+    m_tints->paint(painter, (1U << warningMark.tint) | (1U << errorMark.tint) | (1U << HeatMargin::selectionMarker) |
+                                (1U << DebugLayer::lineMarker));
+    m_debugLayer->paint(painter);
 }
 
 void SourceEditor::resizeEvent(QResizeEvent* event) {

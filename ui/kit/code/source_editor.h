@@ -7,6 +7,8 @@
 
 namespace kp::ui {
 
+class DebugLayer;
+
 class HeatMargin;
 class TintLayer;
 
@@ -47,6 +49,8 @@ public:
     bool isDimmed(int line) const;
     TintLayer& tints() const { return *m_tints; }
 
+    DebugLayer& debugLayer() const { return *m_debugLayer; }
+
     /// Replaces the heat in the margin, which is there only while it has some.
     void showHeat(std::vector<LineHeat> heat);
     HeatMargin& heatMargin() const { return *m_heatMargin; }
@@ -80,6 +84,8 @@ private:
 
     HeatMargin* m_heatMargin;
     TintLayer* m_tints;
+
+    DebugLayer* m_debugLayer = nullptr;
     TextRange m_link;
     bool m_hasMarks = false;
 };

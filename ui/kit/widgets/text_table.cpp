@@ -50,6 +50,12 @@ void TextTable::display(std::vector<TableColumn> columns, int rows, std::functio
         Q_EMIT dataChanged(index(0, 0), index(rows - 1, columnCount() - 1));
 }
 
+void TextTable::setRowTitles(std::vector<RowTitle> titles) {
+    m_rowTitles = std::move(titles);
+    if (m_rows > 0)
+        Q_EMIT headerDataChanged(Qt::Vertical, 0, m_rows - 1);
+}
+
 QVariant TextTable::data(const QModelIndex& index, int role) const {
     constexpr qsizetype longestShown = 400;
     if (!index.isValid())
@@ -78,6 +84,13 @@ QVariant TextTable::data(const QModelIndex& index, int role) const {
 }
 
 QVariant TextTable::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation == Qt::Vertical && section >= 0 && section < std::ssize(m_rowTitles)) {
+        const RowTitle& title = m_rowTitles[static_cast<std::size_t>(section)];
+        if (role == Qt::ToolTipRole)
+            return plainToolTip((title.meaning + ' ' + title.text).trimmed());
+        return role == Qt::DisplayRole ? title.text : QVariant();
+    }
+
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
         return {};
     const TableColumn& column = m_columns[static_cast<std::size_t>(section)];

@@ -19,12 +19,19 @@ public:
     };
     using Row = std::vector<Cell>;
 
+    struct RowTitle {
+        QString text;
+        QString meaning;
+    };
+
     explicit TextTable(QObject* parent);
 
     /// With the same columns and no fewer rows, a view keeps its place.
     void display(std::vector<TableColumn> columns, int rows, std::function<Row(int row)> rowAt);
     /// As display() with the present columns, but a view forgets its place and its selection.
     void replaceRows(int rows, std::function<Row(int row)> rowAt);
+
+    void setRowTitles(std::vector<RowTitle> titles);
 
     int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : m_rows; }
     int columnCount(const QModelIndex& parent = {}) const override {
@@ -35,6 +42,8 @@ public:
 
 private:
     std::vector<TableColumn> m_columns;
+
+    std::vector<RowTitle> m_rowTitles;
     int m_rows = 0;
     std::function<Row(int)> m_rowAt;
     mutable std::map<int, Row> m_made;

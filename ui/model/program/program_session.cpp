@@ -20,7 +20,7 @@ ShownProgram performProgram(const Environment& environment, ShownProgram program
     const ProgramRequest& request = program.request;
     static_cast<ProgramRun&>(program) =
         runProgramInWorker(environment, request, *program.input, feed.sink(stop), feed.events(), stop);
-    program.sourceLines = readNamedLines(program.findings, program.profile ? &*program.profile : nullptr,
+    program.sourceLines = readNamedLines(program.findings, program.hints, program.profile ? &*program.profile : nullptr,
                                          program.lines.value_or(LineCoverage()).notRun, request.sources.unsavedFiles);
     return program;
 }

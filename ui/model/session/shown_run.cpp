@@ -37,16 +37,18 @@ std::string compiledText(std::span<const UnsavedFile> texts, const fs::path& fil
 
 } // namespace
 
-SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile,
+SourceLines readNamedLines(std::span<const Finding> findings, std::span<const Finding> hints, const Profile* profile,
                            std::span<const SourceLine> others, std::span<const UnsavedFile> texts) {
     std::map<fs::path, std::set<int>> wanted;
     const auto want = [&](const std::string& file, int line) {
         if (const SourcePlace place = placeOf(file, line); place.file.is_absolute() && line > 0)
             wanted[place.file].insert(line);
     };
-    for (const Finding& finding : findings) {
-        want(finding.file, finding.line);
-        want(finding.otherFile, finding.otherLine);
+    for (const std::span<const Finding> list : {findings, hints}) {
+        for (const Finding& finding : list) {
+            want(finding.file, finding.line);
+            want(finding.otherFile, finding.otherLine);
+        }
     }
     for (const SourceLine& place : others)
         want(place.file, place.line);
@@ -84,7 +86,8 @@ ShownRun perform(Workers workers, const ShownRun& asked, const ProgressSink& onP
             shown.firstPages = readFirstPages(workers.runs, run.plan().buffers);
         std::vector<UnsavedFile> texts{{run.build->sourcePath, run.build->source}};
         std::ranges::copy(run.input.unsavedFiles, std::back_inserter(texts));
-        shown.sourceLines = readNamedLines(run.result.findings, run.profile(), linesNotRunOf(run.result), texts);
+        shown.sourceLines =
+            readNamedLines(run.result.findings, run.result.hints, run.profile(), linesNotRunOf(run.result), texts);
         onChecked(shown);
     };
     static_cast<Run&>(shown) = execute(workers, asked, {.onProgress = onProgress, .onChecked = addViews}, stop);

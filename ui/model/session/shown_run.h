@@ -17,9 +17,9 @@ struct ShownRun : Run {
     SourceLines sourceLines; ///< Those that the findings and the profile name.
 };
 
-/// The lines that the findings and the profile, which may be null, name, and `others`: from `texts`, or else from the
-/// disk.
-SourceLines readNamedLines(std::span<const Finding> findings, const Profile* profile,
+/// The lines that the findings, the hints and the profile, which may be null, name, and `others`: from `texts`, or else
+/// from the disk.
+SourceLines readNamedLines(std::span<const Finding> findings, std::span<const Finding> hints, const Profile* profile,
                            std::span<const SourceLine> others, std::span<const UnsavedFile> texts);
 
 /// Sets the purpose, and with it what the request asks for.

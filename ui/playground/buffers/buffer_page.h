@@ -22,6 +22,9 @@ public:
 Q_SIGNALS:
     /// What is under the pointer; empty for nothing.
     void read(const QString& text);
+    /// The user has picked a value, or, with `wantsCause`, asked at once why it is so. `lane` is none for all.
+    void picked(std::uint64_t element, std::optional<std::size_t> lane, bool wantsCause);
+
     void failed(const QString& message);
 
 protected:

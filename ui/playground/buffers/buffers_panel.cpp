@@ -63,8 +63,8 @@ void refill(QComboBox& chooser, const QStringList& items) {
 BuffersPanel::BuffersPanel(BufferSource& source)
     : m_source(source), m_chooser(makeChooser(tr("Buffer"), 11)), m_view(makeChooser(tr("View"), 7)),
       m_layer(makeChooser(tr("Values"), 13)), m_lane(makeChooser(tr("Field"), 5)), m_index(new QLineEdit),
-      m_play(makeButton(tr("Play"), "run")), m_stack(new QStackedWidget), m_bar(new SummaryBar),
-      m_placeholder(new Placeholder(makeContent(), "table")) {
+      m_play(makeButton(tr("Play"), "run")), m_why(makeButton(tr("Why?"), "bug")), m_stack(new QStackedWidget),
+      m_bar(new SummaryBar), m_placeholder(new Placeholder(makeContent(), "table")) {
     makeColumn(this)->addWidget(m_placeholder);
     connect(m_chooser, &QComboBox::activated, this, &BuffersPanel::chooseBuffer);
     connect(m_view, &QComboBox::activated, this, [this] { chooseView(view()); });
@@ -72,6 +72,8 @@ BuffersPanel::BuffersPanel(BufferSource& source)
         connect(chooser, &QComboBox::activated, this, &BuffersPanel::refresh);
     connect(m_index, &QLineEdit::returnPressed, this, &BuffersPanel::goToIndex);
     connect(m_play, &QPushButton::clicked, this, &BuffersPanel::playToggled);
+
+    connect(m_why, &QPushButton::clicked, this, [this] { Q_EMIT causeWanted(m_picked.value()); });
     connect(m_bar, &SummaryBar::elementChosen, this, [this](std::uint64_t element) { page().reveal(element); });
     showRun(std::nullopt);
 }
@@ -93,7 +95,7 @@ QWidget* BuffersPanel::makeContent() {
         bar->addWidget(each);
     }
     bar->addStretch();
-    for (QWidget* each : std::initializer_list<QWidget*>{m_index, m_play, saveButton})
+    for (QWidget* each : std::initializer_list<QWidget*>{m_index, m_why, m_play, saveButton})
         bar->addWidget(each);
     auto* content = new QWidget;
     QBoxLayout* column = makeColumn(content);
@@ -203,11 +205,33 @@ BufferPage& BuffersPanel::page() {
         page = new PicturePage(m_source, view() == View::Image ? PicturePage::Kind::Image : PicturePage::Kind::HeatMap);
     m_stack->addWidget(page);
     connect(page, &BufferPage::read, this, [this](const QString& text) { m_bar->say(text, Tone::Normal); });
+    connect(
+        page, &BufferPage::picked, this,
+        [this](std::uint64_t element, std::optional<std::size_t> lane, bool wantsCause) {
+            const debug::Debugger::Element picked{static_cast<std::size_t>(m_chooser->currentIndex()), element, lane};
+            pick(picked);
+            if (wantsCause)
+                Q_EMIT causeWanted(picked);
+        });
+
     connect(page, &BufferPage::failed, this, [this](const QString& message) { m_bar->say(message, Tone::Warning); });
     return *page;
 }
 
+void BuffersPanel::pick(std::optional<debug::Debugger::Element> element) {
+    m_picked = element;
+    m_why->setEnabled(element.has_value());
+    m_why->setToolTip(element
+                          ? plainToolTip(tr("Go to the thread and line that wrote %1")
+                                             .arg(toQt(buffer().placeOf(element->index, element->part.value_or(0)))))
+                          : tr("Pick a value, and this goes to the thread and line that wrote it"));
+}
+
 void BuffersPanel::chooseBuffer() {
+    const bool isStillThere = m_picked && m_picked->buffer == static_cast<std::size_t>(m_chooser->currentIndex()) &&
+                              m_picked->index < buffer().elementCount() &&
+                              m_picked->part.value_or(0) < buffer().element.lanes.size();
+    pick(isStillThere ? m_picked : std::nullopt);
     const BufferSpec& spec = buffer();
     QStringList layers;
     for (const LayerChoice& choice :

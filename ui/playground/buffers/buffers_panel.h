@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/debug/debugger.h"
 #include "ui/kit/task_queue.h"
 #include "ui/model/session/buffer_source.h"
 #include "ui/model/session/shown_run.h"
@@ -36,6 +37,8 @@ Q_SIGNALS:
     void playToggled();
     void viewChanged();
 
+    void causeWanted(const kp::debug::Debugger::Element& element);
+
 protected:
     void showEvent(QShowEvent* event) override;
 
@@ -52,6 +55,8 @@ private:
     void refresh();
     void summarize(const ShownBuffer& shown);
     void goToIndex();
+
+    void pick(std::optional<debug::Debugger::Element> element);
     void save();
 
     BufferSource& m_source;
@@ -66,6 +71,9 @@ private:
 
     QLineEdit* m_index;
     QPushButton* m_play;
+
+    QPushButton* m_why;
+    std::optional<debug::Debugger::Element> m_picked;
     QStackedWidget* m_stack;
     std::map<View, BufferPage*> m_pages; ///< Each is made when it is first wanted.
     SummaryBar* m_bar;

@@ -56,6 +56,7 @@ void PicturePage::reveal(std::uint64_t element) {
     moveTo(QPointF(static_cast<double>(cell % m_layout.columns) + 0.5, static_cast<double>(row) + 0.5),
            std::max(m_zoom, 12 / fittingScale()));
     point(cell);
+    pickCursor(false);
 }
 
 QPointF PicturePage::positionOf(std::uint64_t column, std::uint64_t row) const {
@@ -124,6 +125,12 @@ void PicturePage::moveCursor(int across, int down) {
     if (!paneArea(0).contains(cellsToPane(0).mapRect(QRectF(to, QSizeF(1, 1)))))
         moveTo(to, m_zoom);
     point(static_cast<std::uint64_t>(to.y()) * m_layout.columns + static_cast<std::uint64_t>(to.x()));
+    pickCursor(false);
+}
+
+void PicturePage::pickCursor(bool wantsCause) {
+    if (m_cursor)
+        Q_EMIT picked(*m_cursor * m_layout.cellBytes / m_shown.spec.element.size, m_shown.lane, wantsCause);
 }
 
 void PicturePage::refetch() {
@@ -241,6 +248,8 @@ void PicturePage::wheelEvent(QWheelEvent* event) {
 
 void PicturePage::mousePressEvent(QMouseEvent* event) {
     m_dragFrom = event->position();
+    mouseMoveEvent(event);
+    pickCursor(false);
 }
 
 void PicturePage::mouseMoveEvent(QMouseEvent* event) {
@@ -273,6 +282,8 @@ void PicturePage::keyPressEvent(QKeyEvent* event) {
         moveCursor(key == Qt::Key_Left ? -stride : stride, 0);
     else if (key == Qt::Key_Up || key == Qt::Key_Down)
         moveCursor(0, key == Qt::Key_Up ? -stride : stride);
+    else if (key == Qt::Key_Return || key == Qt::Key_Enter)
+        pickCursor(true);
     else
         QWidget::keyPressEvent(event);
 }

@@ -49,6 +49,8 @@ private:
     void zoomAround(QPointF cell, double factor);
     void point(std::optional<std::uint64_t> cell);
     void moveCursor(int across, int down);
+
+    void pickCursor(bool wantsCause);
     void refetch();
     void recolor();
     void paintPane(QPainter& painter, std::size_t index) const;

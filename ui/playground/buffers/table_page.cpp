@@ -57,6 +57,10 @@ TablePage::TablePage(BufferSource& source)
         m_table->scrollToTop();
         showPosition();
     });
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            [this](const QModelIndex& cell) { pick(cell, false); });
+    connect(m_table, &QTableView::activated, this, [this](const QModelIndex& cell) { pick(cell, true); });
+
     connect(m_model, &BufferModel::readFailed, this, &BufferPage::failed);
 }
 
@@ -78,6 +82,14 @@ void TablePage::reveal(std::uint64_t element) {
     const QModelIndex cell = m_model->reveal(element);
     m_table->setCurrentIndex(cell);
     m_table->scrollTo(cell, QAbstractItemView::PositionAtCenter);
+}
+
+void TablePage::pick(const QModelIndex& cell, bool wantsCause) {
+    if (!cell.isValid())
+        return;
+    if (const auto place =
+            m_model->layout().at({m_model->firstRow() + static_cast<std::uint64_t>(cell.row()), cell.column()}))
+        Q_EMIT picked(place->element, place->lane, wantsCause);
 }
 
 void TablePage::showPosition() {

@@ -22,6 +22,8 @@ public:
     void offerFirstPage(Bytes page);
 
 private:
+    void pick(const QModelIndex& cell, bool wantsCause);
+
     void showPosition();
 
     BufferModel* m_model;

@@ -71,6 +71,17 @@ ProgramResults::ProgramResults(const Workspace& workspace, ProgramSession& progr
     layout()->addWidget(m_strip);
 
     connect(steps, &StepList::lineSelected, this, &ProgramResults::lineSelected);
+
+    connect(steps, &StepList::debugWanted, this, &ProgramResults::launchChosen);
+    connect(m_problemList, &ProblemList::findingChosen, this,
+            [this](const Finding& finding) { Q_EMIT symptomChosen(finding); });
+    connect(
+        m_transcript, &QsciScintillaBase::SCN_DOUBLECLICK, this,
+        [this] {
+            if (const auto line = PrintedLine::in(*m_transcript); line && m_program.activity() == ProgramActivity::Idle)
+                Q_EMIT symptomChosen(*line);
+        },
+        Qt::QueuedConnection);
     connect(m_problemList, &ProblemList::placeChosen, this, &ProgramResults::placeChosen);
     connect(m_strip, &ProgramStrip::problemsChosen, this, &ProgramResults::focusProblems);
     connect(tabBar(), &QTabBar::currentChanged, this, &ProgramResults::roomChanged);
@@ -146,7 +157,7 @@ void ProgramResults::showEnding() {
     showProfile();
     if (run.isLive)
         return;
-    if (!run.findings.empty() || (run.lines && !run.lines->notRun.empty()))
+    if (!run.findings.empty() || !run.hints.empty() || (run.lines && !run.lines->notRun.empty()))
         showPage(m_problems);
     else if (m_profile->hasProfile())
         showPage(m_profile);
@@ -155,6 +166,9 @@ void ProgramResults::showEnding() {
 void ProgramResults::showProblems() {
     const std::optional<ShownProgram>& run = m_program.lastRun();
     std::vector<Problem> problems = problemsOf(m_program, !m_program.hasBuildFailed());
+    if (run && !m_program.hasBuildFailed())
+        std::ranges::move(problemsOf(run->hints, run->sourceLines), std::back_inserter(problems));
+
     if (run && run->findings.empty() && run->lines && !m_program.hasBuildFailed())
         std::ranges::move(notesOfLinesNotRun(run->lines->notRun, run->sourceLines), std::back_inserter(problems));
     const auto count = [&](Severity severity) {

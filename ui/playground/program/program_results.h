@@ -2,6 +2,7 @@
 
 #include "ui/kit/problem.h"
 #include "ui/kit/widgets/tab_pane.h"
+#include "ui/model/session/debug_session.h"
 
 #include <QTimer>
 
@@ -35,6 +36,9 @@ Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
     void lineSelected(const kp::ui::SourcePlace& place);
     void roomChanged();
+
+    void symptomChosen(const kp::ui::Symptom& symptom);
+    void launchChosen(std::size_t step);
 
 private:
     void followProgram(const Workspace& workspace);

@@ -90,7 +90,8 @@ QString countSteps(const ShownProgram& run) {
 
 StepList::StepList(ProgramSession& program)
     : m_program(program), m_count(new Label({}, TextRole::Body, Tone::Muted)), m_open(makeButton(tr("Open launch"))),
-      m_model(new TextTable(this)), m_table(makeTable(tr("Launches and copies"))) {
+      m_debug(makeButton(tr("Debug launch"), "bug")), m_model(new TextTable(this)),
+      m_table(makeTable(tr("Launches and copies"))) {
     m_model->display(stepColumns(), 0, {});
     m_table->setModel(m_model);
     m_table->setSelectionMode(QAbstractItemView::SingleSelection);
@@ -105,6 +106,8 @@ StepList::StepList(ProgramSession& program)
     QBoxLayout* bar = makeRow(nullptr, space::small, {space::medium, space::tiny, space::small, 0});
     bar->addWidget(m_count->elided(), 1);
     bar->addWidget(m_open);
+
+    bar->addWidget(m_debug);
     QBoxLayout* column = makeColumn(content);
     column->addLayout(bar);
     column->addWidget(m_table, 1);
@@ -115,6 +118,9 @@ StepList::StepList(ProgramSession& program)
     connect(m_table, &QTableView::clicked, this, &StepList::select);
     connect(m_table, &QTableView::activated, this, &StepList::open);
     connect(m_open, &QPushButton::clicked, this, &StepList::open);
+
+    connect(m_debug, &QPushButton::clicked, this,
+            [this] { Q_EMIT debugWanted(static_cast<std::size_t>(m_table->currentIndex().row())); });
     connect(&program, &ProgramSession::runStarted, this, &StepList::startAfresh);
     connect(&program, &ProgramSession::stepsChanged, this, &StepList::showSteps);
     connect(&program, &ProgramSession::runEnded, this, &StepList::showSteps);
@@ -166,6 +172,8 @@ void StepList::showButton() {
     const QModelIndex current = m_table->currentIndex();
     const bool isLaunch = run && current.isValid() && run->launchAt(static_cast<std::size_t>(current.row())) != nullptr;
     m_open->setEnabled(isLaunch && !m_program.isOutdated() && m_program.activity() != ProgramActivity::Recording);
+    m_debug->setEnabled(m_open->isEnabled());
+
     m_open->setToolTip(m_program.isOutdated()
                            ? tr("The program has changed since this run. Run it again first.")
                            : tr("Run the program again as far as the selected launch, and open that as a project,\n"

@@ -21,6 +21,8 @@ public:
 Q_SIGNALS:
     void lineSelected(const kp::ui::SourcePlace& place);
 
+    void debugWanted(std::size_t step);
+
 private:
     void startAfresh();
     void showSteps();
@@ -31,6 +33,8 @@ private:
     ProgramSession& m_program;
     Label* m_count;
     QPushButton* m_open;
+
+    QPushButton* m_debug;
     TextTable* m_model;
     QTableView* m_table;
     Placeholder* m_placeholder;

@@ -42,6 +42,8 @@ FindingsPanel::FindingsPanel(Session& session)
     makeColumn(this)->addWidget(m_placeholder);
 
     connect(m_list, &ProblemList::placeChosen, this, &FindingsPanel::placeChosen);
+
+    connect(m_list, &ProblemList::findingChosen, this, &FindingsPanel::findingChosen);
     connect(&session, &Session::runChanged, this, &FindingsPanel::showRun);
     connect(&session, &Session::timingChanged, this, &FindingsPanel::showRun);
     showRun();
@@ -50,13 +52,22 @@ FindingsPanel::FindingsPanel(Session& session)
 void FindingsPanel::showRun() {
     const std::optional<ShownRun>& run = m_session.lastAttempt();
     const std::vector<Finding> findings = m_session.findings();
-    m_list->setProblems(run ? problemsOf(findings, run->sourceLines) : std::vector<Problem>());
+    std::vector<Problem> problems;
+    if (run) {
+        problems = problemsOf(findings, run->sourceLines);
+        std::ranges::move(problemsOf(run->result.hints, run->sourceLines), std::back_inserter(problems));
+        if (findings.empty())
+            std::ranges::move(notesOfLinesNotRun(linesNotRunOf(run->result), run->sourceLines),
+                              std::back_inserter(problems));
+    }
+    const bool hasNotes = !problems.empty();
+    m_list->setProblems(std::move(problems));
     if (!run) {
         m_placeholder->showNote(tr("Nothing checked yet"),
                                 tr("Check runs the kernel on the CPU simulator, and names the line of each bug."));
         m_placeholder->offer({checkChoice()});
-    } else if (findings.empty() && !linesNotRunOf(run->result).empty()) {
-        showLinesNotRun(*run);
+    } else if (findings.empty() && hasNotes) {
+        showOnlyNotes(*run);
     } else if (findings.empty()) {
         showNothingFound(*run);
     } else {
@@ -67,11 +78,14 @@ void FindingsPanel::showRun() {
     }
 }
 
-void FindingsPanel::showLinesNotRun(const ShownRun& run) {
-    const std::span<const SourceLine> lines = linesNotRunOf(run.result);
-    m_list->setProblems(notesOfLinesNotRun(lines, run.sourceLines));
-    m_summary->setText(tr("Check found nothing in %1, but %2 never ran with this launch and these inputs. %3")
-                           .arg(toQt(run.kernel.name), toQt(counted(lines.size(), "line")), sampleNote(run))
+void FindingsPanel::showOnlyNotes(const ShownRun& run) {
+    QStringList reservations;
+    if (const std::size_t lines = linesNotRunOf(run.result).size(); lines > 0)
+        reservations << tr("%1 never ran with this launch and these inputs").arg(toQt(counted(lines, "line")));
+    if (!run.result.hints.empty())
+        reservations << tr("it has %1").arg(toQt(counted(run.result.hints.size(), "hint")));
+    m_summary->setText(tr("Check found nothing in %1, but %2. %3")
+                           .arg(toQt(run.kernel.name), reservations.join(tr(", and ")), sampleNote(run))
                            .trimmed());
     showChoices(*m_buttons, {}, m_summary);
     m_summary->parentWidget()->show();
@@ -82,9 +96,10 @@ void FindingsPanel::showNothingFound(const ShownRun& run) {
     const QString unwatched =
         tr("Check also looks for races, uninitialised reads, divergent barriers and wrong masks.");
     if (run.purpose == Purpose::Check) {
-        m_placeholder->showNote(tr("Check found nothing in %1").arg(toQt(run.kernel.name)),
-                                tr("No access out of bounds or misaligned, no race in shared or global memory, no "
-                                   "uninitialised read,\nno divergent barrier, no wrong warp mask and no deadlock."));
+        m_placeholder->showNote(
+            tr("Check found nothing in %1").arg(toQt(run.kernel.name)),
+            tr("No access out of bounds or misaligned, no race in shared or global memory, no "
+               "uninitialised read,\nno divergent barrier, no wrong warp mask, no division by zero and no deadlock."));
         m_placeholder->setIcon(statusIcon(Tone::Good));
         QString limits = run.isSampled() ? sampleNote(run) : tr("That holds for this launch and these inputs.");
         if (isBinaryBuild(*run.build))

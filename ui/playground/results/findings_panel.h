@@ -23,9 +23,11 @@ public:
 Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
 
+    void findingChosen(const kp::Finding& finding);
+
 private:
     void showRun();
-    void showLinesNotRun(const ShownRun& run);
+    void showOnlyNotes(const ShownRun& run);
     void showNothingFound(const ShownRun& run);
     QString summarize(const ShownRun& run, std::span<const Finding> findings) const;
     std::vector<Choice> nextSteps(const ShownRun& run);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/device/run_result.h"
+#include "ui/model/session/debug_session.h"
 
 #include <QWidget>
 
@@ -19,9 +20,14 @@ public:
     /// `result` is null before the first run.
     void showResult(const RunResult* result);
 
+Q_SIGNALS:
+    void lineChosen(const kp::ui::PrintedLine& line);
+
 private:
+    void chooseLine();
+
     TextView* m_text;
-    Placeholder* m_placeholder;
+    Placeholder* m_placeholder = nullptr;
 };
 
 } // namespace kp::ui

@@ -3,6 +3,7 @@
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme/icons.h"
 
+#include <QKeyEvent>
 #include <QPainter>
 #include <QStyledItemDelegate>
 
@@ -49,7 +50,7 @@ constexpr int messageFlags = int{Qt::TextWordWrap} | int{Qt::AlignLeft};
 
 class ProblemDelegate : public QStyledItemDelegate {
 public:
-    ProblemDelegate(QListView& view, const ProblemModel& model)
+    ProblemDelegate(ProblemList& view, const ProblemModel& model)
         : QStyledItemDelegate(&view), m_view(view), m_model(model) {}
 
     QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& index) const override {
@@ -89,6 +90,11 @@ public:
             QRect(area.right() + space::small, top, placeWidth - space::huge, lineHeight),
             Qt::AlignRight | Qt::AlignVCenter,
             painter->fontMetrics().elidedText(placeText(problem.place), Qt::ElideLeft, placeWidth - space::huge));
+        if (const QRect link = m_view.debugLinkOf(index); !link.isEmpty()) {
+            painter->setFont(m_view.font());
+            painter->drawText(link, Qt::AlignRight | Qt::AlignVCenter, ProblemList::tr("Debug"));
+            themedIcon("bug", Tone::Accent).paint(painter, link.left(), link.top(), space::large, link.height());
+        }
         painter->restore();
     }
 
@@ -111,7 +117,7 @@ private:
         return QFontMetrics(font).boundingRect(0, 0, textWidth(), 0, messageFlags, text).height();
     }
 
-    const QListView& m_view;
+    const ProblemList& m_view;
     const ProblemModel& m_model;
     QFont m_detailFont = fontFor(TextRole::SmallCode);
 };
@@ -137,6 +143,32 @@ ProblemList::ProblemList(const QString& name) : m_model(new ProblemModel(this)) 
     };
     connect(this, &QListView::clicked, this, choose);
     connect(this, &QListView::activated, this, choose);
+}
+
+QRect ProblemList::debugLinkOf(const QModelIndex& index) const {
+    if (!index.isValid() || !m_model->at(index).finding || m_model->at(index).isSequel)
+        return {};
+    const int width = fontMetrics().horizontalAdvance(tr("Debug")) + space::large + space::tiny;
+    const int height = fontMetrics().height() + space::tiny;
+    return {viewport()->width() - space::large - 1 - width, visualRect(index).top() + inset + height - 2, width,
+            height};
+}
+
+void ProblemList::mouseReleaseEvent(QMouseEvent* event) {
+    const QModelIndex index = indexAt(event->pos());
+    const auto finding = debugLinkOf(index).contains(event->pos()) ? m_model->at(index).finding : nullptr;
+    QListView::mouseReleaseEvent(event);
+    if (finding)
+        Q_EMIT findingChosen(*finding);
+}
+
+void ProblemList::keyPressEvent(QKeyEvent* event) {
+    const bool asks =
+        event->key() == Qt::Key_Return && event->modifiers() == Qt::ShiftModifier && currentIndex().isValid();
+    if (const auto finding = asks ? m_model->at(currentIndex()).finding : nullptr)
+        Q_EMIT findingChosen(*finding);
+    else
+        QListView::keyPressEvent(event);
 }
 
 void ProblemList::setProblems(std::vector<Problem> problems) {

@@ -95,6 +95,19 @@ void ResultsPane::connectPages() {
         showPage(m_buffers);
         m_buffers->showMismatch(check);
     });
+    connect(verdict, &VerdictStrip::causeWanted, this, [this](const BufferCheck& check) {
+        const BufferSpec& buffer = m_session.lastRun().value().plan().buffers.at(check.buffer);
+        debug::Debugger::Element worst{check.buffer, check.worst.value().element};
+        for (std::size_t lane = 0; lane < buffer.element.lanes.size(); ++lane)
+            worst.part = buffer.placeOf(worst.index, lane) == check.worst.value().place ? lane : worst.part;
+        Q_EMIT symptomChosen(worst);
+    });
+    connect(m_buffers, &BuffersPanel::causeWanted, this,
+            [this](const debug::Debugger::Element& element) { Q_EMIT symptomChosen(element); });
+    connect(m_findings, &FindingsPanel::findingChosen, this,
+            [this](const Finding& finding) { Q_EMIT symptomChosen(finding); });
+    connect(m_output, &OutputPanel::lineChosen, this, [this](const PrintedLine& line) { Q_EMIT symptomChosen(line); });
+
     connect(m_buffers, &BuffersPanel::playToggled, this, &ResultsPane::playOrPause);
     connect(&m_session, &Session::activityChanged, this, [this] { m_buffers->showPlaying(m_session.isPlaying()); });
     connect(&m_session, &Session::frameChanged, this,

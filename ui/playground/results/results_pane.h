@@ -2,6 +2,7 @@
 
 #include "ui/kit/problem.h"
 #include "ui/kit/widgets/tab_pane.h"
+#include "ui/model/session/debug_session.h"
 
 namespace kp::ui {
 
@@ -41,6 +42,8 @@ public:
 Q_SIGNALS:
     void placeChosen(const kp::ui::SourcePlace& place);
     void roomChanged();
+
+    void symptomChosen(const kp::ui::Symptom& symptom);
 
 private:
     void connectPages();

@@ -14,17 +14,22 @@ namespace kp::ui {
 
 VerdictStrip::VerdictStrip(const Session& session)
     : Surface(Layer::Panel, Qt::TopEdge), m_session(session), m_icon(new IconView), m_verdict(new Label),
-      m_where(new Link(tr("Show the worst element"))), m_speedup(new Label({}, TextRole::Strong)),
-      m_baseline(new Label({}, TextRole::Body, Tone::Muted)) {
+      m_where(new Link(tr("Show the worst element"))), m_why(new Link(tr("Debug the worst element"))),
+      m_speedup(new Label({}, TextRole::Strong)), m_baseline(new Label({}, TextRole::Body, Tone::Muted)) {
     m_verdict->setAccessibleName(tr("Verdict"));
     m_speedup->setAccessibleName(tr("Speed-up"));
     m_where->setWords(tr("Show where"));
     m_where->setMinimumWidth(m_where->sizeHint().width());
+
+    m_why->setWords(tr("Debug it"));
+    m_why->setMinimumWidth(m_why->sizeHint().width());
     setFixedHeight(controlHeight + 2);
     QBoxLayout* row = makeRow(this, space::small, {space::medium, 1, space::medium, 0});
     row->addWidget(m_icon);
     row->addWidget(m_verdict->elided());
     row->addWidget(m_where);
+
+    row->addWidget(m_why);
     row->addStretch();
     row->addSpacing(space::small);
     row->addWidget(m_speedup);
@@ -34,6 +39,10 @@ VerdictStrip::VerdictStrip(const Session& session)
     connect(m_where, &Link::clicked, this, [this] {
         if (m_mismatch)
             Q_EMIT mismatchChosen(BufferCheck(*m_mismatch));
+    });
+    connect(m_why, &Link::clicked, this, [this] {
+        if (m_mismatch)
+            Q_EMIT causeWanted(BufferCheck(*m_mismatch));
     });
     refresh();
 }
@@ -67,6 +76,8 @@ void VerdictStrip::showRightness() {
     m_icon->setIcon(statusIcon(tone));
     m_icon->setHidden(sentences.empty());
     m_where->setVisible(m_mismatch.has_value());
+
+    m_why->setVisible(m_mismatch.has_value());
 }
 
 void VerdictStrip::showSpeed() {

@@ -20,6 +20,8 @@ public:
 Q_SIGNALS:
     void mismatchChosen(const kp::BufferCheck& check);
 
+    void causeWanted(const kp::BufferCheck& check);
+
 private:
     void refresh();
     void showRightness();
@@ -29,6 +31,8 @@ private:
     IconView* m_icon;
     Label* m_verdict;
     Link* m_where;
+
+    Link* m_why;
     Label* m_speedup;
     Label* m_baseline;
     std::optional<BufferCheck> m_mismatch;

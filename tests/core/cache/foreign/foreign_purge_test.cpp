@@ -60,7 +60,7 @@ std::string filesLeftIn(const HomeWithCaches& home) {
 class CachePurgeTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void removesEveryEntryAndNothingElse() {
         const HomeWithCaches home;
         const std::vector<CacheRoot> roots = home.allRoots();

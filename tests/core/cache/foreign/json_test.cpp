@@ -7,7 +7,7 @@ namespace kp::test {
 class ForeignJsonTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void takesWhatPythonWrites() {
         const std::string text =
             replaceAll("{'nan': NaN, 'limits': [-Infinity, Infinity, 1e-07], 'note': 'a: NaN \\u00e9\\'',\n"

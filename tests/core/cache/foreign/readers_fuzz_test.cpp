@@ -43,7 +43,7 @@ std::string mutated(std::string bytes, std::mt19937& random) {
 class CacheFuzzTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     /// KERNELPAD_FUZZ_ROUNDS makes it longer, for a build with sanitizers.
     void survivesAnyContents() {
         const HomeWithCaches home;

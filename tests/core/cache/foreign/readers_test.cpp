@@ -36,7 +36,7 @@ fs::path placeOf(Tool tool) {
 class CacheReadersTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void namesTheKernelsOfEveryTool() {
         const HomeWithCaches home;
         const std::vector<CacheItem> items = listItems(home.allRoots());

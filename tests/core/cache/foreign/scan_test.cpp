@@ -37,7 +37,7 @@ void writeCopies(const HomeWithCaches& home, const fs::path& folder, int count) 
 class CacheScanTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void findsTheCachesBelowAFolder() {
         const HomeWithCaches home;
         // Only their place shows whose PyCUDA's entries are.
