@@ -12,12 +12,12 @@ set(standardHeaders <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <f
 
 set(layers "")
 foreach(folder IN ITEMS base types expr toolkit source ptx binary cache compile data device gpu sim worker setup project
-                        remote machine analysis run program debug report tune lessons api)
+                        remote machine analysis predict run program debug report tune lessons api)
     kernelpad_layer(${folder} ${libraries})
     # These go through every byte of a source, a buffer or a cache. The others mostly pass values along.
     if(folder MATCHES "^(base|expr|source|ptx|cache|data|debug)$")
         kernelpad_share_headers(core_${folder} core_base ${standardHeaders})
-    elseif(NOT folder STREQUAL sim)
+    elseif(NOT folder MATCHES "^(sim|predict)$")
         kernelpad_share_headers(core_${folder} core_types ${standardHeaders})
         if(folder MATCHES "^(binary|compile|device|gpu|worker|analysis|program)$")
             target_compile_options(core_${folder} PRIVATE ${lightOptimisation})
@@ -27,6 +27,9 @@ foreach(folder IN ITEMS base types expr toolkit source ptx binary cache compile 
     endif()
 endforeach()
 set(layers ${layers} PARENT_SCOPE)
+
+target_precompile_headers(core_predict PRIVATE ${standardHeaders})
+target_compile_options(core_predict PRIVATE -O2 -ftree-vectorize -fno-math-errno -fno-trapping-math)
 
 # The simulator's results must not depend on what the host compiler fuses, its loops over lanes must be vectorised,
 # and its registers are read as whatever type an instruction names.
@@ -42,8 +45,7 @@ endif()
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/packaging/dev/*.sh
      ${PROJECT_SOURCE_DIR}/packaging/fetch.sh ${PROJECT_SOURCE_DIR}/resources/lessons/*/*
      ${PROJECT_SOURCE_DIR}/resources/page.css ${PROJECT_SOURCE_DIR}/resources/runtime/*/*
-
-     ${PROJECT_SOURCE_DIR}/core/program/runtime_calls.h)
+     ${PROJECT_SOURCE_DIR}/resources/probes/* ${PROJECT_SOURCE_DIR}/core/program/runtime_calls.h)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embeddedPaths)
 set(embeddedSource ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 add_custom_command(OUTPUT ${embeddedSource} DEPENDS ${embeddedPaths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM

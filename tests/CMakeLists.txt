@@ -81,7 +81,7 @@ if(KERNELPAD_WINDOW)
     add_dependencies(bench_window kernelpad)
 endif()
 
-foreach(name IN ITEMS debugger)
+foreach(name IN ITEMS debugger predict)
     add_executable(bench_${name} bench/${name}/main.cpp)
     target_compile_options(bench_${name} PRIVATE -O0)
     target_link_libraries(bench_${name} PRIVATE test_support CudaHeaders)

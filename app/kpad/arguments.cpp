@@ -173,6 +173,15 @@ const CLI::App& addTrace(CLI::App& parent, TraceCommand& trace) {
     return app;
 }
 
+const CLI::App& addPredict(CLI::App& parent, PredictCommand& predict) {
+    CLI::App& app = addCommand(parent, "predict", "Predict a kernel's time on a GPU, and explain it, with no GPU");
+    addRepeatable(app, "--gpu", predict.gpus, "MODEL",
+                  "h100 (the default), a100, rtx3060 and others, or a measured FILE.json");
+    addBuildOptions(app, predict.build);
+    addLaunchOptions(app, predict);
+    return app;
+}
+
 const CLI::App& addTune(CLI::App& parent, TuneCommand& tune) {
     CLI::App& app = addCommand(parent, "tune", "Verify and time many variants of a kernel, and name the fastest");
     addRepeatable(app, "--sweep", tune.sweeps, "NAME=V1,V2",
@@ -380,6 +389,11 @@ const CLI::App& addDevice(CLI::App& parent, DeviceCommand& device) {
     addOnDevice(Install, "install", "Copy this kpad to its SSH host");
     addWord(addAction(group, device, Pack, "pack", "Write this kpad as a portable archive for servers"), "FILE",
             device.archive, "A name that ends in .tar.gz");
+
+    CLI::App& measure =
+        addAction(group, device, Measure, "measure", "Measure a GPU into a profile, for predictions elsewhere");
+    addWord(measure, "FILE", device.profile, "A name that ends in .json");
+    measure.add_option("--device", device.device, "gpu (the default), gpu:N or a remote device")->type_name("DEVICE");
     return group;
 }
 
@@ -430,6 +444,7 @@ Command parseArguments(int argc, const char* const* argv) {
     add(app, addCompile);
     add(app, addRun);
     add(app, addTrace);
+    add(app, addPredict);
     ExecCommand& exec = add(app, addExec);
     add(app, addTune);
     add(app, addHistory);
@@ -462,9 +477,8 @@ Command parseArguments(int argc, const char* const* argv) {
             return command;
     }
     if (!cacheApp.parsed())
-        throw badInput("Name a command: compile, run, trace, exec, tune, history, occupancy, inspect, cache, lesson, "
-                       "grade, device "
-                       "or doctor. See 'kpad --help'.");
+        throw badInput("Name a command: compile, run, trace, predict, exec, tune, history, occupancy, inspect, cache, "
+                       "lesson, grade, device or doctor. See 'kpad --help'.");
     if (cacheApp.get_subcommands().empty())
         throw badInput("Name what to do: list, show, stats, verify, purge, pin, unpin, budget, export or precompile. "
                        "See 'kpad cache --help'.");

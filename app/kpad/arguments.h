@@ -67,6 +67,12 @@ struct LaunchCommand {
     std::string device = "auto";
     Words saves;
     bool savesAnyway = false;
+
+    /// Whether it has an option that means nothing where the kernel is only traced or predicted.
+    bool asksForARun() const {
+        return !saves.empty() || simulator.checks || simulator.profiles || simulator.sampleBlocks ||
+               (device != "auto" && device != "cpu");
+    }
 };
 
 struct RunCommand : LaunchCommand {
@@ -84,6 +90,10 @@ struct TraceCommand : LaunchCommand {
     std::optional<std::string> thread;
     std::optional<std::string> block;
     std::optional<std::string> launchNumber;
+};
+
+struct PredictCommand : LaunchCommand {
+    Words gpus;
 };
 
 struct ExecCommand {
@@ -192,7 +202,7 @@ struct GradeCommand {
 };
 
 struct DeviceCommand {
-    enum class Action { List, Add, Remove, Test, Install, Pack };
+    enum class Action { List, Add, Remove, Test, Install, Pack, Measure };
 
     Action action = Action::List;
     std::string name;
@@ -201,6 +211,8 @@ struct DeviceCommand {
     std::string commandLine;
     std::optional<unsigned> waitSeconds;
     std::string archive;
+    std::string profile;
+    std::string device = "gpu";
 };
 
 struct DoctorCommand {
@@ -222,9 +234,10 @@ struct ShowText {
     std::string text;
 };
 
-using Command = std::variant<ShowText, CompileCommand, RunCommand, TraceCommand, ExecCommand, TuneCommand,
-                             HistoryCommand, CacheCommand, PrecompileCommand, InspectCommand, OccupancyCommand,
-                             LessonCommand, GradeCommand, DeviceCommand, DoctorCommand, WorkerCommand>;
+using Command =
+    std::variant<ShowText, CompileCommand, RunCommand, TraceCommand, PredictCommand, ExecCommand, TuneCommand,
+                 HistoryCommand, CacheCommand, PrecompileCommand, InspectCommand, OccupancyCommand, LessonCommand,
+                 GradeCommand, DeviceCommand, DoctorCommand, WorkerCommand>;
 
 /// How many of the words are kpad's. Those after the `--` of `exec` are the program's.
 int countOwnWords(int argc, const char* const* argv);

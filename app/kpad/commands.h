@@ -10,6 +10,7 @@ namespace kp::cli {
 void execute(const CompileCommand& command, Report& report);
 void execute(const RunCommand& command, Report& report);
 void execute(const TraceCommand& command, Report& report);
+void execute(const PredictCommand& command, Report& report);
 void execute(const ExecCommand& command, Report& report);
 void execute(const TuneCommand& command, Report& report);
 void execute(const HistoryCommand& command, Report& report);

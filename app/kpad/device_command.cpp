@@ -3,6 +3,7 @@
 #include "core/base/this_process.h"
 #include "core/machine/device_choice.h"
 #include "core/remote/portable.h"
+#include "core/run/gpu_probes.h"
 
 namespace kp::cli {
 
@@ -50,6 +51,19 @@ RemoteDevice deviceFrom(const DeviceCommand& command) {
     return device;
 }
 
+void measure(const DeviceCommand& command, const Environment& environment, Report& report,
+             const std::stop_token& stop) {
+    if (!toLower(command.profile).ends_with(".json"))
+        throw badInput("{} must end in .json.", quote(command.profile));
+    BuildFlow builds(environment);
+    RunFlow runs(environment);
+    const GpuProfile profile = measureGpu({builds, runs}, findDevices(runs, command.device).front(), stop);
+    writeFileAtomically(absolutePath(command.profile), asBytes(formatGpuProfile(profile)));
+    report["profile"] = absolutePath(command.profile).string();
+    report.print(fmt::format("Measured the {0} into {1}. On any machine, 'kpad predict --gpu {1}' now predicts for it.",
+                             profile.name, command.profile));
+}
+
 } // namespace
 
 Environment talkingEnvironment() {
@@ -64,6 +78,8 @@ void execute(const DeviceCommand& command, Report& report) {
     const InterruptWatch interrupt;
     if (command.action == List)
         return list(environment, report);
+    if (command.action == Measure)
+        return measure(command, environment, report, interrupt.token());
     if (command.action == Pack) {
         writePortableArchive(environment, command.archive, interrupt.token());
         return report.print(fmt::format("Wrote {}. Unpack it anywhere, and run its bin/kpad.", command.archive));

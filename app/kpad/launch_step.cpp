@@ -52,6 +52,23 @@ void LaunchStep::adopt(const Build& build, const Kernel& kernel, Project& projec
         reportWarning(std::move(warning), report);
 }
 
+std::optional<RunRequest> LaunchStep::plan(Report& report) {
+    RunRequest run = request();
+    RunEvents events;
+    events.onBuilt = [&](const BuildResult& built) { reportBuild(built, report); };
+    events.onKernel = [&](const Build& build, const Kernel& kernel, Project& project) {
+        adopt(build, kernel, project, report);
+    };
+    try {
+        buildAndPlan(builds, run, events);
+    } catch (const BuildFailed&) {
+        return std::nullopt;
+    }
+    reportPlan(run.kernel, run.planned->steps.front().setup, *run.planned, report);
+    reportOrigins(run, report);
+    return run;
+}
+
 const std::vector<DeviceInfo>& LaunchStep::chooseDevices(Report& report) const {
     if (m_absence)
         throw Error(*m_absence);

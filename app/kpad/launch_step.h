@@ -17,6 +17,8 @@ public:
     RunRequest request() const;
     /// Lays the command's launch over the project's for this kernel, and warns of what is guessed or unused.
     void adopt(const Build& build, const Kernel& kernel, Project& project, Report& report) const;
+    /// Builds and plans, and reports both. Nothing where the source does not compile, which has failed the report.
+    std::optional<RunRequest> plan(Report& report);
     /// Never empty.
     const std::vector<DeviceInfo>& chooseDevices(Report& report) const;
 

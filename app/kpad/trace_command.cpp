@@ -78,15 +78,10 @@ void printPath(const debug::Debugger& debugger, const Build& build, const Report
 
 void trace(const TraceCommand& command, LaunchStep& step, Report& report) {
     const ThreadId asked = threadOf(command);
-    RunRequest run = step.request();
-    RunEvents events;
-    events.onBuilt = [&](const BuildResult& built) { reportBuild(built, report); };
-    events.onKernel = [&](const Build& build, const Kernel& kernel, Project& project) {
-        step.adopt(build, kernel, project, report);
-    };
-    buildAndPlan(step.builds, run, events);
-    reportPlan(run.kernel, run.planned->steps.front().setup, *run.planned, report);
-    reportOrigins(run, report);
+    std::optional<RunRequest> planned = step.plan(report);
+    if (!planned)
+        return;
+    RunRequest& run = *planned;
     debug::buildForDebugging(step.builds, run, {});
 
     debug::Debugger debugger(run, {});
@@ -126,17 +121,13 @@ void execute(const TraceCommand& command, Report& report) {
     startBuildReport(report);
     report["launch"] = nullptr;
     report["trace"] = nullptr;
-    if (!command.saves.empty() || command.simulator.checks || command.simulator.profiles ||
-        command.simulator.sampleBlocks || !isAmong(command.device, {"auto", "cpu"}))
+    if (command.asksForARun())
         throw badInput("A trace runs on this machine's simulator, and takes no --device, --save, --check, --profile or "
                        "--sample-blocks.");
     LaunchCommand simulated = command;
     simulated.device = "cpu";
     LaunchStep step(simulated);
-    try {
-        trace(command, step, report);
-    } catch (const BuildFailed&) { // reportBuild() has failed the report.
-    }
+    trace(command, step, report);
 }
 
 } // namespace kp::cli

@@ -48,6 +48,7 @@ inline constexpr std::uint64_t simulatorStackBytes = 64U << 10U;
 inline constexpr std::size_t simulatorCallDepth = 1'024;
 inline constexpr std::uint64_t simulatorWorkingBytes = 8ULL << 30U;
 inline constexpr std::uint64_t traceBytes = 512U << 20U;
+inline constexpr std::uint64_t predictedBlockInstructions = 30'000'000;
 
 inline constexpr std::uint64_t cacheEntryBytes = 512U << 20U;
 inline constexpr std::uint64_t scannedFileBytes = 64U << 20U;

@@ -37,7 +37,7 @@ sim::SimulatedPlan load(const LaunchPlan& plan, const std::stop_token& stop) {
 
 Replay::Replay(const RunRequest& run, const std::stop_token& stop)
     : m_plan(load(planToReplay(run), stop)), m_twin(plan().simulation.debugTwin) {
-    const std::string text = m_twin ? std::move(m_twin->ptx) : plan().module.ptx;
+    const std::string text = m_twin ? m_twin->ptx : plan().module.ptx;
     m_debugModule = m_plan.device().loadTwin(std::make_shared<ptx::Module>(ptx::parseAndLink(text)), m_plan.module());
     BufferHolders holders(plan().buffers.size());
     forEachLaunch(plan(), holders, [&](std::size_t call) {

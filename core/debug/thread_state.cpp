@@ -4,6 +4,7 @@
 #include "core/expr/expression.h"
 #include "core/sim/exec/address_map.h"
 #include <cmath>
+#include <ranges>
 
 namespace kp::debug {
 
@@ -193,15 +194,14 @@ std::optional<Number> ThreadState::lookUp(const std::string& written) const {
         if (name.size() == start.size() + 1 && name.starts_with(start) && name.back() >= 'x' && name.back() <= 'z')
             return Number::integer(shape[name.back() - 'x']);
     }
-    const std::vector<std::uint32_t> visible = visibleVariables();
-    for (auto number = visible.rbegin(); number != visible.rend(); ++number) {
-        if (name.substr(0, name.find_first_of(".[")) != variable(*number).name)
+    for (const std::uint32_t number : visibleVariables() | std::views::reverse) {
+        if (name.substr(0, name.find_first_of(".[")) != variable(number).name)
             continue;
-        const std::vector<Leaf> leaves = leavesOf(*number);
+        const std::vector<Leaf> leaves = leavesOf(number);
         const auto leaf = std::ranges::find(leaves, name, &Leaf::name);
         if (leaf == leaves.end())
             break;
-        const Image image = valueOf(*number, m_path.lane(), m_stop.end);
+        const Image image = valueOf(number, m_path.lane(), m_stop.end);
         return image.isKnown[leaf->offset] ? leaf->numberIn(&image.bytes[leaf->offset]) : Number::real(NAN);
     }
     return name == "warpSize" ? std::optional(Number::integer(warpLanes)) : lookUpShared(name);

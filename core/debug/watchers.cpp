@@ -3,6 +3,7 @@
 #include "core/debug/leaves.h"
 
 #include <cmath>
+#include <ranges>
 #include <unordered_set>
 
 namespace kp::debug {
@@ -115,8 +116,8 @@ std::optional<Difference> largestDifference(const BlockTrace& trace, std::span<c
             continue;
         const std::uint8_t* const optimised = memory.regions()[id.index].data;
         std::unordered_set<std::uint64_t> seen;
-        for (auto write = traced.writes.rbegin(); write != traced.writes.rend(); ++write) {
-            const TracedAccess& access = trace.accesses[*write];
+        for (const std::uint32_t write : std::views::reverse(traced.writes)) {
+            const TracedAccess& access = trace.accesses[write];
             // Of lanes that write one place, the last counts.
             for (unsigned lane = warpLanes; lane-- > 0;) {
                 if (!sim::hasLane(access.lanes, lane))

@@ -70,7 +70,29 @@ private Q_SLOTS:
         QVERIFY(user.session().lastRun()->result.isCompleted);
     }
 
-    void aSimulatedRunHasBuffersAndOutputButNoTime() {
+    void aSimulatedRunGetsAPredictedTime() {
+        const Sandbox sandbox;
+        if (sandbox.environment().toolkit.disassemblers.empty())
+            QSKIP("This test needs nvdisasm.");
+        WindowDriver user(sandbox);
+        user.open(sandbox.write("saxpy.cu", saxpySource));
+        useSimulator(user);
+        user.fill("n", "1 << 22");
+        user.keys("F5");
+        KP_EVENTUALLY(contains(visibleText(user.window()), "Predictions for the H100 have been checked"));
+        QVERIFY(user.textOf("Predicted time").starts_with("≈ "));
+
+        QTest::keyClicks(&user.widget("GPU to predict"), "T");
+        KP_EVENTUALLY(contains(visibleText(user.window()), "T4 rest on published figures, and are not validated"));
+        KP_CONTAINS(user.textOf("What bounds it"), "The bandwidth of device memory bounds it");
+
+        user.edit("if (i < n)", "y[n] = 0;\nif (i < n)");
+        user.keys("F5");
+        user.keys("Alt+1");
+        KP_EVENTUALLY(contains(visibleText(user.window()), "No prediction"));
+    }
+
+    void aSimulatedRunHasBuffersAndOutputButNoMeasuredTime() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
         user.open(sandbox.write("saxpy.cu", saxpySource));
@@ -82,7 +104,7 @@ private Q_SLOTS:
         user.keys("F5");
         QCOMPARE(cellText(user.window(), "Buffer values", 0, 5), "11");
         QVERIFY(!user.session().lastRun()->timing);
-        KP_CONTAINS(visibleText(user.window()), "there is no GPU time");
+        KP_CONTAINS(visibleText(user.window()), "Predicted, not measured");
         QVERIFY(!user.widget("Median time").isVisible() && !user.widget("Module load time").isVisible());
 
         user.keys("Alt+6");

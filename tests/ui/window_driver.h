@@ -114,3 +114,5 @@ private:
 int firstValue(WindowDriver& user);
 
 } // namespace kp::test
+
+#define KP_EVENTUALLY(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, kp::test::patienceMilliseconds)

@@ -17,8 +17,6 @@
 using namespace kp;
 using namespace kp::test;
 
-#define KP_EVENTUALLY(condition) QTRY_VERIFY_WITH_TIMEOUT(condition, patienceMilliseconds)
-
 namespace {
 
 constexpr std::string_view twoKernels = R"(#include "wave.cuh"

@@ -14,6 +14,7 @@
 #include "ui/playground/results/guess_banner.h"
 #include "ui/playground/results/log_panel.h"
 #include "ui/playground/results/output_panel.h"
+#include "ui/playground/results/prediction_panel.h"
 #include "ui/playground/results/timing_panel.h"
 #include "ui/playground/results/verdict_strip.h"
 #include "ui/playground/tune/tune_panel.h"
@@ -25,8 +26,9 @@ namespace kp::ui {
 
 ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machine, SettingsStore& settings)
     : TabPane(tr("Results"), Layer::Content), m_session(session),
-      m_timing(new TimingPanel(workspace, session, machine)), m_buffers(new BuffersPanel(session.buffers())),
-      m_log(new LogPanel), m_output(new OutputPanel),
+      m_prediction(new PredictionPanel(session, machine, settings)),
+      m_timing(new TimingPanel(workspace, session, machine, m_prediction)),
+      m_buffers(new BuffersPanel(session.buffers())), m_log(new LogPanel), m_output(new OutputPanel),
       m_compare(new ComparePanel(workspace, session, machine, settings)), m_findings(new FindingsPanel(session)),
       m_profile(new ProfilePanel(session)), m_history(new HistoryPanel(workspace, session, machine.environment())),
       m_tune(new TunePanel(workspace, session, machine)), m_guesses(new GuessBanner(workspace, session)),
@@ -62,6 +64,7 @@ ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machin
     });
     connect(tabBar(), &QTabBar::currentChanged, this, [this] { m_interruptedPage = nullptr; });
     connect(m_log, &LogPanel::placeChosen, this, &ResultsPane::placeChosen);
+    connect(m_prediction, &PredictionPanel::placeChosen, this, &ResultsPane::placeChosen);
     connect(m_findings, &FindingsPanel::placeChosen, this, &ResultsPane::placeChosen);
     showCompile();
 }

@@ -15,6 +15,7 @@ class Label;
 class LogPanel;
 class Machine;
 class OutputPanel;
+class PredictionPanel;
 class ProfilePanel;
 class Session;
 class SettingsStore;
@@ -57,6 +58,7 @@ private:
     void returnFrom(const QWidget* page);
 
     Session& m_session;
+    PredictionPanel* m_prediction;
     TimingPanel* m_timing;
     BuffersPanel* m_buffers;
     LogPanel* m_log;

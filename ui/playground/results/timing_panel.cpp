@@ -35,8 +35,9 @@ WorkFormula evaluate(const ShownRun& run, SetupField field, const std::string& t
 
 } // namespace
 
-TimingPanel::TimingPanel(Workspace& workspace, Session& session, Machine& machine)
-    : m_workspace(workspace), m_session(session), m_machine(machine) {
+TimingPanel::TimingPanel(Workspace& workspace, Session& session, Machine& machine, QWidget* prediction)
+    : m_workspace(workspace), m_session(session), m_machine(machine), m_prediction(prediction) {
+    showInstead(prediction);
     connect(this, &TimingView::chartChanged, this, &TimingPanel::showRoofline);
     connect(&session, &Session::activityChanged, this, &TimingPanel::showState);
     connect(&session, &Session::runChanged, this, &TimingPanel::showState);
@@ -67,9 +68,11 @@ void TimingPanel::showState() {
     if (run && run->timing)
         return;
     if (!run)
-        showNothing(tr("No timing yet"), tr("Press Ctrl+Enter to run the kernel. On a GPU it is timed too."));
+        showNothing(
+            tr("No timing yet"),
+            tr("Press Ctrl+Enter to run the kernel. A GPU times it, and on the simulator its time is predicted."));
     else if (!run->device.can.measureTime)
-        showSimulated(*run);
+        showInstead(m_prediction);
     else if (m_session.activity() == Activity::Measuring && hasFigures())
         showOutdated(tr("Timing the new run…"));
     else if (m_session.activity() == Activity::Measuring)
@@ -78,16 +81,6 @@ void TimingPanel::showState() {
         showNothing(tr("Not timed"), tr("The kernel did something wrong. Findings says what."));
     else
         showNothing(tr("Not timed"), tr("The timing did not finish. Press Ctrl+Enter to run again."));
-}
-
-void TimingPanel::showSimulated(const ShownRun& run) {
-    Placeholder& note = showNothing(
-        tr("Simulated on the CPU, so there is no GPU time"),
-        tr("A profile counts the work that a GPU would do: instructions and memory traffic, line by line."));
-    note.offer({{tr("Profile this kernel"), [this] { m_session.profile(); }}});
-    if (run.result.simulation)
-        note.setAside(tr("Simulating took %1, which says nothing about a GPU.")
-                          .arg(toQt(formatMilliseconds(run.result.simulation->milliseconds))));
 }
 
 void TimingPanel::showFormulas() {

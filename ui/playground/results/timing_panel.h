@@ -12,22 +12,22 @@ class Session;
 struct ShownRun;
 class Workspace;
 
-/// The session's timing, with rates from the project's formulas.
+/// The session's timing, with rates from the project's formulas. `prediction` takes its place after a simulation.
 class TimingPanel : public TimingView {
     Q_OBJECT
 
 public:
-    TimingPanel(Workspace& workspace, Session& session, Machine& machine);
+    TimingPanel(Workspace& workspace, Session& session, Machine& machine, QWidget* prediction);
 
 private:
     void showState();
-    void showSimulated(const ShownRun& run);
     void showFormulas();
     void showRoofline();
 
     Workspace& m_workspace;
     Session& m_session;
     Machine& m_machine;
+    QWidget* m_prediction;
     Work m_work;
     std::map<std::string, Ceilings> m_ceilings; ///< By device.
     LatestRequest m_measuring;

@@ -128,6 +128,13 @@ void TimingView::showOutdated(const QString& subject) {
     setFigureTone(Tone::Faint);
 }
 
+void TimingView::showInstead(QWidget* page) {
+    m_medianUs.reset();
+    if (m_placeholder->indexOf(page) < 0)
+        m_placeholder->addWidget(page);
+    m_placeholder->setCurrentWidget(page);
+}
+
 Placeholder& TimingView::showNothing(const QString& title, const QString& advice) {
     m_medianUs.reset();
     m_placeholder->showNote(title, advice);

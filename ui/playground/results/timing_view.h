@@ -36,6 +36,8 @@ public:
     void showOutdated(const QString& subject);
     /// Gives the note that takes the place of the figures, for the caller to add to.
     Placeholder& showNothing(const QString& title, const QString& advice);
+    /// Adopts the page, and shows it until the next figures or note.
+    void showInstead(QWidget* page);
     /// `field` is BytesMoved or Flops.
     void showFormula(SetupField field, const WorkFormula& formula);
     /// One for each step of a chain, in the order of Timing::stepsUs. Before showTiming().

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/device/occupancy.h"
+#include "core/predict/multiprocessor.h"
+
+#include <set>
+
+namespace kp::predict {
+
+/// One launch on one GPU: a sample of its blocks, and what follows from that for the whole grid.
+class LaunchModel {
+public:
+    /// Runs the sample, within `work` instructions if one block allows that. The image must be prepared for the launch.
+    /// Throws Error for a launch that the GPU would refuse, as Emulator::run() does, and for a stop.
+    LaunchModel(const sass::MachineCode& code, const KernelLaunch& launch, const KernelResources& resources,
+                sass::DeviceImage& image, const GpuProfile& gpu, L2State l2, std::uint64_t work,
+                const std::stop_token& stop);
+
+    struct Estimate {
+        double cycles = 0; ///< Of the whole grid, without the launch's own cost.
+        Course course;     ///< Of the part that was followed.
+        /// The share of `cycles` for which each is busy.
+        std::array<double, static_cast<std::size_t>(Resource::Count)> use{};
+    };
+    Estimate estimate(const Mending& mending, const std::stop_token& stop) const;
+
+    /// The lines whose accesses waste most, for each kind of mending.
+    std::vector<Mending> mendingsWorthTrying() const;
+
+    const MemoryTraffic& traffic() const { return m_traffic; }
+    const Occupancy& occupancy() const { return m_occupancy; }
+    std::uint64_t blocksInGrid() const { return m_blocksInGrid; }
+    const std::set<std::string>& skipped() const { return m_skipped; }
+    /// The standard error of the sample's mean work, as a share of that.
+    double samplingError() const;
+
+private:
+    Assignment assignment(std::uint64_t blocks) const;
+    /// The standard deviation of the blocks' work, as a share of its mean.
+    double unevenness() const;
+
+    const GpuProfile& m_gpu;
+    std::vector<StepCost> m_costs;
+    std::size_t m_lines;
+    std::uint64_t m_blocksInGrid;
+    std::uint64_t m_work;
+    Occupancy m_occupancy;
+    std::vector<sass::BlockIssues> m_sample; ///< By their work, ascending.
+    double m_meanWork = 0;
+    MemoryTraffic m_traffic;
+    std::set<std::string> m_skipped;
+};
+
+} // namespace kp::predict

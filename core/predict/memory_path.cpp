@@ -1,0 +1,130 @@
+#include "core/predict/memory_path.h"
+
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+namespace kp::predict {
+
+namespace {
+
+constexpr std::size_t l1Ways = 8;
+constexpr double tagsInCycle = 4;
+/// The work that may wait for the banks, and beyond them, before warps have to wait to issue.
+constexpr double queueCycles = 32;
+constexpr double backlogCycles = 2000;
+
+/// As a share of a whole line's. A request costs L2 as much as a sector does.
+double costInL2(unsigned sectors) {
+    return (1.0 + sectors) / (1 + sass::sectorsInLine);
+}
+
+} // namespace
+
+MemoryPath::MemoryPath(const GpuProfile& gpu, const MemoryTraffic& traffic, std::uint64_t l1Bytes, double sharers)
+    : m_gpu(gpu), m_traffic(traffic), m_sharers(sharers),
+      m_leastCycles(gpu.capability == 80 || gpu.capability == 90 || gpu.capability == 100 ? 1 : 2),
+      m_wavefrontCycles(gpu.capability == 75 ? 2 : 1),
+      m_l1(std::max<std::uint64_t>(l1Bytes / sass::lineBytes / l1Ways, 1) * l1Ways) {}
+
+double MemoryPath::acceptsAt() const {
+    return banks.freeAt - queueCycles;
+}
+
+MemoryPath::Times MemoryPath::shuffle(double now) {
+    const double end = banks.serve(now, m_leastCycles);
+    return {end, end + m_gpu.sharedLatency};
+}
+
+MemoryPath::Times MemoryPath::access(double now, const StepCost& cost, const sass::Request& request,
+                                     std::span<const sass::LineUse> lines, std::uint32_t copy) {
+    const double cycles = std::max(
+        {m_leastCycles, request.wavefronts * m_wavefrontCycles, static_cast<double>(lines.size()) / tagsInCycle});
+    if (request.array == sass::Request::sharedArray) {
+        const double end = banks.serve(now, cycles);
+        return {end - cycles, end + m_gpu.sharedLatency - 1};
+    }
+    const double backlog = std::max({readPort.freeAt, writePort.freeAt, l2.freeAt, memory.freeAt}) - backlogCycles;
+    const double start = banks.serve(std::max(now, backlog), cycles);
+    const ArrayTraffic array =
+        request.array < m_traffic.arrays.size() ? m_traffic.arrays[request.array] : ArrayTraffic();
+    const bool writes = cost.effect == Effect::Store || cost.effect == Effect::Atomic;
+    const MissRate& rate = writes ? array.writes : array.reads;
+    bool misses = drawMiss(rate);
+    double done = start + m_gpu.l1Latency;
+    for (const sass::LineUse& use : lines) {
+        const std::uint64_t tag = std::uint64_t{array.isCommon ? 0 : copy} << 32U | use.line;
+        CachedLine uncached;
+        CachedLine& cached =
+            cost.skipsL1 || (writes && request.array != sass::Request::privateArray) ? uncached : lineFor(tag);
+        done = std::max(done, writes ? store(start, cost, use, rate, misses) : load(start, use, cached, rate, misses));
+        cached.sectors |= use.sectors;
+        misses = request.isIrregular ? drawMiss(rate) : misses;
+    }
+    return {start - cycles, done};
+}
+
+double MemoryPath::load(double start, const sass::LineUse& use, CachedLine& cached, const MissRate& rate, bool misses) {
+    if (const int absent = std::popcount(static_cast<unsigned>(use.sectors & ~cached.sectors)); absent > 0) {
+        const double passed = readPort.serve(start, absent * sectorBytes / m_gpu.portReadBytes);
+        const double served = l2.serve(start, costInL2(absent) * sass::lineBytes / m_gpu.l2ReadBytes * m_sharers);
+        cached.readyAt = std::max(cached.readyAt, std::max(passed, served) + l2LatencyOf(use.line));
+    }
+    if (misses && use.freshSectors != 0)
+        cached.readyAt =
+            std::max(cached.readyAt, fromMemory(start, std::popcount(use.freshSectors) * rate.bytes, false));
+    return cached.readyAt;
+}
+
+double MemoryPath::store(double start, const StepCost& cost, const sass::LineUse& use, const MissRate& rate,
+                         bool misses) {
+    const int sectors = use.passes;
+    const double passed = writePort.serve(start, sectors * sectorBytes / m_gpu.portWriteBytes);
+    const double served = l2.serve(start, costInL2(sectors) * sass::lineBytes / m_gpu.l2WriteBytes * m_sharers);
+    const double fetched =
+        misses && use.freshSectors != 0 ? fromMemory(start, std::popcount(use.freshSectors) * rate.bytes, true) : 0;
+    return std::max(std::max(passed, served) + m_gpu.l2Latency, cost.effect == Effect::Atomic ? fetched : 0);
+}
+
+/// Some parts of L2 are nearer than others.
+double MemoryPath::l2LatencyOf(std::uint32_t line) const {
+    constexpr double spread = 0.17;
+    return m_gpu.l2Latency * (1 - spread + 2 * spread * std::ldexp(line * 0x9e3779b9U, -32));
+}
+
+/// Part of the latency is a wait of random length, which grows as in any queue that fills. Writes make it worse, since
+/// the memory must turn round for them. The shares are the H100's, from its probes.
+double MemoryPath::fromMemory(double start, double bytes, bool isWrite) {
+    constexpr double idleShare = 0.18;
+    constexpr double queueShare = 0.05;
+    constexpr double turningShare = 0.24;
+    constexpr double mostLoad = 0.88; // Beyond it, the wait for the bandwidth takes over.
+    const double cycles = bytes / m_gpu.memoryBytes * m_sharers;
+    m_writeCycles += isWrite ? cycles : 0;
+    const double served = memory.serve(start, cycles);
+    const double load = std::min(mostLoad, memory.busy / (start + m_gpu.memoryLatency));
+    const double meanWait =
+        idleShare + (queueShare + turningShare * m_writeCycles / (memory.busy + 1)) * load / (1 - load);
+    return served +
+           m_gpu.memoryLatency * (1 - idleShare + meanWait * std::exponential_distribution<double>()(m_random));
+}
+
+/// Evenly spread, and the same in every run.
+bool MemoryPath::drawMiss(const MissRate& rate) {
+    m_draw += std::numbers::phi - 1;
+    m_draw -= m_draw >= 1 ? 1 : 0;
+    return m_draw < rate.share;
+}
+
+MemoryPath::CachedLine& MemoryPath::lineFor(std::uint64_t tag) {
+    constexpr std::uint64_t mixer = 0x9e3779b97f4a7c15;
+    const std::span<CachedLine> set =
+        std::span(m_l1).subspan(((tag * mixer) >> 32U) * (m_l1.size() / l1Ways) >> 32U << 3U, l1Ways);
+    auto found = std::ranges::find(set, tag, &CachedLine::tag);
+    if (found == set.end())
+        *(found = std::ranges::min_element(set, {}, &CachedLine::lastUse)) = {tag};
+    found->lastUse = ++m_uses;
+    return *found;
+}
+
+} // namespace kp::predict

@@ -1,0 +1,310 @@
+#include "core/predict/multiprocessor.h"
+
+#include "core/base/error.h"
+#include <bit>
+#include <limits>
+
+namespace kp::predict {
+
+namespace {
+
+constexpr std::size_t schedulerCount = 4;
+constexpr double notDue = std::numeric_limits<double>::infinity();
+// These three are the H100's, from the probes.
+constexpr double jumpCycles = 4;
+constexpr double barrierLatency = 10.5;
+constexpr double barrierCyclesOfWarp = 2;
+
+template <typename Array, typename Enum>
+auto& at(Array& array, Enum index) {
+    return array[static_cast<std::size_t>(index)];
+}
+
+struct Scoreboard {
+    static constexpr std::size_t remembered = 8;
+
+    std::array<double, remembered> freeAt{}; ///< After each of its latest uses.
+    std::size_t uses = 0;
+    std::uint32_t line = 0;
+    Wait wait = Wait::Arithmetic;
+
+    double latest(std::size_t skipped = 0) const {
+        return skipped < remembered ? freeAt[(uses - skipped) % remembered] : 0;
+    }
+    void add(double time, std::uint32_t ownLine, Wait ownWait) {
+        if (time > latest()) {
+            line = ownLine;
+            wait = ownWait;
+        }
+        freeAt[(uses + 1) % remembered] = std::max(time, latest());
+        ++uses;
+    }
+};
+
+struct Warp {
+    const sass::WarpTrace* trace = nullptr;
+    std::size_t next = 0;
+    std::size_t end = 0;
+    std::size_t nextRequest = 0;
+    std::size_t slot = 0;
+    double issuedAt = 0;
+    double copiesDoneAt = 0;
+    bool isAtBarrier = false;
+    /// What holds up the next instruction.
+    std::uint32_t blamedLine = 0;
+    Wait blamed = Wait::Arithmetic;
+    std::array<Scoreboard, sass::scoreboards> scoreboards{};
+};
+
+/// What a scheduler looks at to choose a warp.
+struct Candidate {
+    double readyAt = notDue;
+    Pipe pipe = Pipe::None;
+    std::uint32_t age = 0; ///< The number of its block.
+};
+
+struct Scheduler {
+    double now = 0;
+    std::array<double, static_cast<std::size_t>(Pipe::Count)> pipeFreeAt{};
+    std::vector<Candidate> candidates;
+    std::size_t last = 0;
+    double dueAt = notDue; ///< When it issues next, at the earliest.
+};
+
+struct BlockSlot {
+    std::size_t running = 0;
+    std::size_t arrived = 0;
+    double lastArrival = 0;
+    std::uint32_t copy = 0;
+};
+
+class Multiprocessor {
+public:
+    explicit Multiprocessor(const Assignment& assignment)
+        : m_work(assignment), m_gpu(assignment.gpu),
+          m_path(m_gpu, assignment.traffic, assignment.l1Bytes, assignment.sharers),
+          m_warpsInBlock(assignment.blocks.front()->warps.size()), m_slots(assignment.resident),
+          m_warps(m_slots.size() * m_warpsInBlock) {
+        m_course.lineCycles.resize(assignment.lines);
+        for (Scheduler& scheduler : m_schedulers)
+            scheduler.candidates.resize((m_warps.size() + schedulerCount - 1) / schedulerCount);
+    }
+
+    Course run(const std::stop_token& stop) {
+        for (std::size_t slot = 0; slot < m_slots.size(); ++slot)
+            startBlock(slot, 0);
+        for (std::uint32_t turn = 0;; ++turn) {
+            if (turn % 65536 == 0)
+                throwIfStopped(stop);
+            const auto index = static_cast<std::size_t>(std::ranges::min_element(m_schedulers, {}, &Scheduler::dueAt) -
+                                                        m_schedulers.begin());
+            if (m_schedulers[index].dueAt == notDue)
+                break;
+            issueOn(index);
+        }
+        m_course.cycles = std::max(m_course.cycles, m_path.drainedAt());
+        at(m_course.busy, Resource::Banks) = m_path.banks.busy;
+        at(m_course.busy, Resource::L2) = std::max({m_path.l2.busy, m_path.readPort.busy, m_path.writePort.busy});
+        at(m_course.busy, Resource::Memory) = m_path.memory.busy;
+        at(m_course.busy, Resource::BlockStarts) = m_starts.busy;
+        return std::move(m_course);
+    }
+
+private:
+    void startBlock(std::size_t slot, double earliest) {
+        const std::size_t number = m_course.blockStarts.size();
+        if (number == m_work.blocks.size())
+            return;
+        const double gap = std::max(m_gpu.blockStartCycles * m_work.sharers,
+                                    m_gpu.warpStartCycles * static_cast<double>(m_warpsInBlock));
+        const double start = m_starts.serve(earliest, gap) - gap;
+        m_course.blockStarts.push_back(start);
+        m_slots[slot] = {.running = m_warpsInBlock, .copy = m_copies[m_work.blocks[number]]++};
+        for (std::size_t index = 0; index < m_warpsInBlock; ++index) {
+            const sass::WarpTrace& trace = m_work.blocks[number]->warps[index];
+            const std::size_t own = slot * m_warpsInBlock + index;
+            const double time = start + m_gpu.warpStartCycles / 2 * static_cast<double>(index);
+            m_warps[own] = {&trace,
+                            0,
+                            std::max<std::size_t>(
+                                1, static_cast<std::size_t>(m_work.share * static_cast<double>(trace.issues.size()))),
+                            0,
+                            slot,
+                            time};
+            candidateOf(own).age = static_cast<std::uint32_t>(number);
+            offer(own, time);
+        }
+    }
+
+    Candidate& candidateOf(std::size_t warp) {
+        return m_schedulers[warp % schedulerCount].candidates[warp / schedulerCount];
+    }
+
+    /// Makes the warp's next instruction a candidate, once its scoreboards are free.
+    void offer(std::size_t index, double earliest) {
+        Warp& warp = m_warps[index];
+        const StepCost& cost = m_work.costs[warp.trace->issues[warp.next].instruction];
+        const auto await = [&](const Scoreboard& scoreboard, std::size_t leftPending) {
+            if (scoreboard.latest(leftPending) > earliest) {
+                earliest = scoreboard.latest(leftPending);
+                warp.blamedLine = scoreboard.line;
+                warp.blamed = scoreboard.wait;
+            }
+        };
+        for (unsigned mask = cost.control.waitMask; mask != 0; mask &= mask - 1)
+            await(warp.scoreboards[std::countr_zero(mask)], 0);
+        if (cost.effect == Effect::AwaitSome)
+            await(warp.scoreboards[cost.awaited], cost.leftPending);
+        Candidate& candidate = candidateOf(index);
+        candidate.readyAt = earliest;
+        candidate.pipe = cost.pipe;
+        Scheduler& scheduler = m_schedulers[index % schedulerCount];
+        scheduler.dueAt = std::min(scheduler.dueAt, std::max(earliest, scheduler.now));
+    }
+
+    /// It stays with a warp for as long as it can, and then takes the oldest.
+    void issueOn(std::size_t number) {
+        Scheduler& scheduler = m_schedulers[number];
+        at(scheduler.pipeFreeAt, Pipe::Memory) = std::max(at(scheduler.pipeFreeAt, Pipe::Memory), m_path.acceptsAt());
+        const auto timeOf = [&](const Candidate& each) {
+            return std::max(std::max(each.readyAt, scheduler.now), at(scheduler.pipeFreeAt, each.pipe));
+        };
+        std::size_t best = scheduler.last;
+        double time = timeOf(scheduler.candidates[best]);
+        for (std::size_t index = 0;
+             index < (time > scheduler.now || best != scheduler.last ? scheduler.candidates.size() : 0); ++index) {
+            const double own = timeOf(scheduler.candidates[index]);
+            if (own < time || (own == time && scheduler.candidates[index].age < scheduler.candidates[best].age)) {
+                time = own;
+                best = index;
+            }
+        }
+        // Another scheduler may act before then, and free a warp of this one.
+        if (std::exchange(scheduler.dueAt, time) + 1 < time || time == notDue)
+            return;
+        scheduler.last = best;
+        issue(best * schedulerCount + number, scheduler, time);
+    }
+
+    void issue(std::size_t index, Scheduler& scheduler, double now) {
+        Warp& warp = m_warps[index];
+        const sass::Issue step = warp.trace->issues[warp.next++];
+        const StepCost& cost = m_work.costs[step.instruction];
+        const double ready = std::exchange(candidateOf(index).readyAt, notDue);
+        m_course.lineCycles[warp.blamedLine] += ready - warp.issuedAt;
+        m_course.lineCycles[cost.line] += now - ready;
+        at(m_course.waits, warp.blamed) += ready - std::exchange(warp.issuedAt, now);
+        warp.blamedLine = cost.line;
+        warp.blamed = Wait::Arithmetic;
+        scheduler.dueAt = scheduler.now = now + cost.issueCycles;
+        usePipe(scheduler, cost, now);
+
+        const double free = now + cost.control.stall + (step.jumps ? jumpCycles : 0);
+        const double next = std::max(free, step.hasLanes ? takeEffect(warp, cost, now) : now);
+        BlockSlot& slot = m_slots[warp.slot];
+        if (warp.next == warp.end) {
+            m_course.cycles = std::max(m_course.cycles, next);
+            if (--slot.running == 0)
+                return startBlock(warp.slot, next + m_gpu.blockChangeCycles);
+        } else if (cost.effect == Effect::Barrier && step.hasLanes) {
+            warp.isAtBarrier = true;
+            warp.blamed = Wait::Barrier;
+            ++slot.arrived;
+            slot.lastArrival = m_barriers.serve(now, barrierCyclesOfWarp);
+        } else {
+            return offer(index, next);
+        }
+        if (slot.arrived == slot.running)
+            openBarrier(warp.slot, now);
+    }
+
+    void usePipe(Scheduler& scheduler, const StepCost& cost, double now) {
+        constexpr std::array resources{Resource::Count,   Resource::Float,  Resource::Integer,
+                                       Resource::Integer, Resource::Double, Resource::Special,
+                                       Resource::Tensor,  Resource::Count,  Resource::Count};
+        at(scheduler.pipeFreeAt, cost.pipe) = now + cost.pipeCycles;
+        at(m_course.busy, Resource::Issue) += cost.issueCycles / schedulerCount;
+        if (const Resource resource = cost.pipe == Pipe::IntegerMultiply ? Resource::Float : at(resources, cost.pipe);
+            resource != Resource::Count)
+            at(m_course.busy, resource) += (cost.pipe == Pipe::IntegerMultiply && m_gpu.capability > 80 ? 0.5 : 1) *
+                                           cost.pipeCycles / schedulerCount;
+    }
+
+    /// Sets the instruction's scoreboards, and gives when the warp may go on.
+    double takeEffect(Warp& warp, const StepCost& cost, double now) {
+        constexpr double operandCycles = 8;
+        MemoryPath::Times times{now, now + cost.latency};
+        Wait wait = Wait::Arithmetic;
+        if (makesRequest(cost)) {
+            const sass::Request& request = warp.trace->requests[warp.nextRequest++];
+            wait = request.array == sass::Request::sharedArray ? Wait::SharedMemory : Wait::GlobalMemory;
+            times = access(warp, cost, request, now);
+            if (cost.effect == Effect::AsyncCopy)
+                warp.copiesDoneAt = std::max(warp.copiesDoneAt, times.done);
+        } else if (cost.effect == Effect::Shuffle) {
+            wait = Wait::SharedMemory;
+            times = m_path.shuffle(now);
+        } else if (cost.effect == Effect::CommitCopies) {
+            wait = Wait::GlobalMemory;
+            times.done = warp.copiesDoneAt;
+        } else if (cost.effect == Effect::Fence) {
+            warp.blamed = Wait::GlobalMemory;
+            return std::max(now, m_path.writePort.freeAt) + 2 * m_gpu.l2Latency;
+        }
+        if (cost.control.writeScoreboard)
+            warp.scoreboards[*cost.control.writeScoreboard].add(times.done, cost.line, wait);
+        if (cost.control.readScoreboard)
+            warp.scoreboards[*cost.control.readScoreboard].add(times.taken + operandCycles, cost.line, wait);
+        return now;
+    }
+
+    MemoryPath::Times access(const Warp& warp, const StepCost& cost, sass::Request request, double now) {
+        std::span<const sass::LineUse> lines = warp.trace->linesOf(request);
+        std::array<sass::LineUse, sass::sectorsInLine> packed{};
+        const bool isShared = request.array == sass::Request::sharedArray;
+        if (cost.line == m_work.mending.line &&
+            m_work.mending.kind == (isShared ? Mending::Kind::NoConflicts : Mending::Kind::Coalesced)) {
+            request.wavefronts = request.idealWavefronts;
+            const std::size_t needed = (request.idealSectors + sass::sectorsInLine - 1U) / sass::sectorsInLine;
+            if (needed < lines.size()) { // New lines, as each byte is now fetched just once.
+                for (std::size_t index = 0; index < needed; ++index)
+                    packed.at(index) = {.line = --m_unusedLine,
+                                        .sectors = 15,
+                                        .passes = 4,
+                                        .freshSectors =
+                                            static_cast<std::uint8_t>(lines[index].freshSectors != 0 ? 15 : 0)};
+                lines = std::span(packed).first(needed);
+            }
+        }
+        return m_path.access(now, cost, request, lines, m_slots[warp.slot].copy);
+    }
+
+    void openBarrier(std::size_t slot, double now) {
+        m_slots[slot].arrived = 0;
+        for (std::size_t index = slot * m_warpsInBlock; index < (slot + 1) * m_warpsInBlock; ++index) {
+            if (std::exchange(m_warps[index].isAtBarrier, false))
+                offer(index, std::max(now, m_slots[slot].lastArrival) + barrierLatency);
+        }
+    }
+
+    const Assignment& m_work;
+    const GpuProfile& m_gpu;
+    MemoryPath m_path;
+    std::size_t m_warpsInBlock;
+    std::vector<BlockSlot> m_slots;
+    std::vector<Warp> m_warps; ///< The schedulers have them in turn.
+    std::array<Scheduler, schedulerCount> m_schedulers;
+    Server m_starts;
+    Server m_barriers;
+    std::map<const sass::BlockIssues*, std::uint32_t> m_copies;
+    std::uint32_t m_unusedLine = 0;
+    Course m_course;
+};
+
+} // namespace
+
+Course follow(const Assignment& assignment, const std::stop_token& stop) {
+    return Multiprocessor(assignment).run(stop);
+}
+
+} // namespace kp::predict

@@ -1,0 +1,227 @@
+#include "core/predict/sass/emulator.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/predict/sass/memory_instructions.h"
+#include "core/predict/sass/warp_flow.h"
+
+namespace kp::sass {
+
+struct Emulator::Warp {
+    unsigned index = 0;
+    WarpFlow flow;
+    WarpState state;
+    Bytes local;
+    std::uint32_t firstLocalLine = 0;
+    WarpTrace trace;
+};
+
+namespace {
+
+std::string baseNameOf(const Instruction& instruction) {
+    return instruction.opcode.substr(0, instruction.opcode.find('.'));
+}
+
+Dim3 indexIn(const Dim3& shape, std::uint64_t number) {
+    return {static_cast<std::uint32_t>(number % shape.x), static_cast<std::uint32_t>(number / shape.x % shape.y),
+            static_cast<std::uint32_t>(number / shape.x / shape.y)};
+}
+
+/// Division goes through floats, and its branches follow them.
+bool steersByFloats(const Instruction& instruction) {
+    return instruction.op == Op::Mufu || instruction.op == Op::F2i || instruction.op == Op::Fsetp ||
+           instruction.op == Op::Dsetp;
+}
+
+} // namespace
+
+std::uint32_t stackBytesOf(const KernelResources& resources) {
+    constexpr std::uint32_t forRecursion = 1024;
+    return (resources.localBytes + 15) / 16 * 16 + forRecursion;
+}
+
+Emulator::Emulator(const MachineCode& code, const KernelLaunch& launch, const KernelResources& resources,
+                   DeviceImage& image, bool needsAllValues)
+    : m_code(code), m_operands(code.instructions.begin(), code.instructions.end()), m_launch(launch),
+      m_resources(resources), m_image(image), m_followsData(needsAllValues || !launch.traits.ignoresData ||
+                                                            std::ranges::any_of(code.instructions, steersByFloats)) {}
+
+BlockIssues Emulator::run(std::uint64_t blockNumber, std::uint64_t mostIssues, const std::stop_token& stop) {
+    constexpr std::size_t reservedSharedBytes = 2048;
+    m_shared.assign(reservedSharedBytes + m_resources.sharedBytes + m_launch.sharedBytes, 0);
+    m_block = indexIn(m_launch.grid, blockNumber);
+    m_issuesLeft = mostIssues;
+    const std::uint32_t stackBytes = stackBytesOf(m_resources);
+    std::vector<Warp> warps;
+    for (std::uint64_t first = 0; first < m_launch.block.volume(); first += warpLanes) {
+        const std::uint64_t lanes = m_launch.block.volume() - first;
+        warps.push_back({static_cast<unsigned>(warps.size()),
+                         WarpFlow(lanes >= warpLanes ? allLanes : (1U << lanes) - 1), WarpState(m_image),
+                         Bytes(std::size_t{stackBytes} * warpLanes),
+                         (1U << 31U) + m_warpsRun++ * (stackBytes / 4 + 1)});
+    }
+    while (std::ranges::any_of(warps, [](const Warp& warp) { return warp.flow.live() != 0; })) {
+        for (Warp& warp : warps) {
+            warp.flow.leaveBlockBarrier();
+            runToBarrier(warp, stop);
+        }
+    }
+    BlockIssues block;
+    for (Warp& warp : warps)
+        block.warps.push_back(std::move(warp.trace));
+    return block;
+}
+
+void Emulator::runToBarrier(Warp& warp, const std::stop_token& stop) {
+    while (warp.flow.resume()) {
+        const std::uint32_t position = warp.flow.position();
+        if (position >= m_code.instructions.size())
+            throw badInput("A warp jumped out of the kernel's own code, as through a pointer to a function.");
+        if (m_issuesLeft-- == 0)
+            throw badInput("A block runs too long to be followed, or waits for another warp or block.");
+        if (m_issuesLeft % 4096 == 0)
+            throwIfStopped(stop);
+        const Instruction& instruction = m_code.instructions[position];
+        const Operands& operands = m_operands[position];
+        const LaneMask lanes = warp.flow.lanes() & warp.state.predicate(instruction.guard);
+        bool jumps = false;
+        if (lanes != 0 && instruction.op >= Op::Bra) {
+            jumps = steer(warp, instruction, operands, lanes);
+        } else {
+            if (lanes != 0)
+                compute(warp, instruction, operands, lanes);
+            warp.flow.advance();
+        }
+        warp.trace.issues.push_back({position & ((1U << 30U) - 1), lanes != 0, jumps});
+    }
+}
+
+bool Emulator::steer(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes) {
+    WarpFlow& flow = warp.flow;
+    const Operand& first = operands.source(0);
+    const std::int64_t last = operands.sources.empty() ? 0 : operands.sources.back().value;
+    const auto maskOf = [&](const Operand& operand) { return warp.state.words(operand)[std::countr_zero(lanes)]; };
+    LaneMask& barrier = flow.barriers[first.index % flow.barriers.size()];
+    if (!operands.flagsIn.empty() && instruction.op != Op::Bar)
+        lanes &= warp.state.predicate(operands.flagIn(0));
+    switch (lanes != 0 ? instruction.op : Op::Nop) {
+    case Op::Bra:
+        if (instruction.has(".DIV.") || instruction.has(".CONV.")) {
+            const LaneMask expected = (operands.sources.size() > 1 ? maskOf(first) : allLanes) & flow.live();
+            lanes = ((expected & ~flow.lanes()) != 0) == instruction.has(".DIV.") ? lanes : 0;
+        }
+        [[fallthrough]];
+    case Op::Call:
+        flow.jump(lanes, static_cast<std::uint32_t>(last / instructionBytes));
+        return lanes != 0;
+    case Op::Brx:
+    case Op::Ret: {
+        const std::int64_t base =
+            last + (instruction.op == Op::Brx ? std::int64_t{flow.position() + 1} * instructionBytes : 0);
+        flow.jumpEach(lanes, perLane([&, offsets = warp.state.words(first)](unsigned lane) {
+                          return static_cast<std::uint32_t>(base + offsets[lane]) / instructionBytes;
+                      }));
+        return true;
+    }
+    case Op::Trap:
+        throw badInput("The kernel stops at a trap or a failed assert.");
+    case Op::Exit:
+        flow.exit(lanes);
+        return false;
+    case Op::Bsync:
+        flow.meet(barrier);
+        return false;
+    case Op::Warpsync:
+        flow.meet(instruction.has(".ALL.") ? allLanes : maskOf(first));
+        return false;
+    case Op::Yield:
+        flow.yield();
+        return false;
+    case Op::Bar:
+        if (instruction.has(".RED.") || operands.sources.size() > 1)
+            m_skipped.insert("a barrier of part of a block, or with a result");
+        instruction.has(".ARV.") ? flow.advance() : flow.waitForBlock();
+        return false;
+    case Op::Bssy:
+        barrier = lanes;
+        break;
+    case Op::Break:
+        barrier &= ~lanes;
+        break;
+    case Op::Bmov:
+        warp.state.active = lanes;
+        if (operands.target.kind == Operand::Kind::Barrier)
+            flow.barriers[operands.target.index] = maskOf(first);
+        else
+            warp.state.set(operands.target, perLane([&](unsigned) { return barrier; }));
+        break;
+    case Op::CallOutside:
+        m_skipped.insert("a call such as printf or malloc");
+        break;
+    default:
+        break;
+    }
+    flow.advance();
+    return false;
+}
+
+void Emulator::compute(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes) {
+    WarpState& state = warp.state;
+    state.active = instruction.isUniform ? allLanes : lanes;
+    const Op op = instruction.op;
+    if (op >= Op::Load && op <= Op::Ldgsts) {
+        executeAccess(instruction, operands, state, {m_image, m_shared, warp.local, warp.firstLocalLine, m_followsData},
+                      warp.trace);
+    } else if (op == Op::Ldc) {
+        loadConstant(warp, instruction, operands);
+    } else if (op == Op::S2r) {
+        state.set(operands.target, specialRegister(warp, operands.source(0).text));
+        if (instruction.opcode.starts_with("CS2") && !instruction.has(".32."))
+            state.set(operands.target, Words(), 1);
+    } else if (!m_followsData &&
+               (op == Op::Ffma || op == Op::Fadd || op == Op::Fmul || (op >= Op::Dadd && op <= Op::Dfma))) {
+    } else if (op == Op::Unknown) {
+        throw badInput("The model lacks the instruction {}.", baseNameOf(instruction));
+    } else if (op == Op::Texture) {
+        m_skipped.insert("textures");
+    } else if (!executeInteger(instruction, operands, state) && !executeFloat(instruction, operands, state)) {
+        executeCollective(instruction, operands, state, lanes);
+    }
+}
+
+void Emulator::loadConstant(Warp& warp, const Instruction& instruction, const Operands& operands) const {
+    const Operand& source = operands.source(0);
+    const unsigned unused = instruction.bytes < 4 ? 32 - 8U * instruction.bytes : 0;
+    const bool isSigned = instruction.has(".S8.") || instruction.has(".S16.");
+    std::array<Words, 4> values{};
+    for (unsigned word = 0; word * 4 < instruction.bytes; ++word)
+        values.at(word) = warp.state.words(source, word);
+    for (unsigned word = 0; word * 4 < instruction.bytes; ++word)
+        warp.state.set(operands.target, perLane([&](unsigned lane) {
+                           const std::uint32_t top = values.at(word)[lane] << unused;
+                           return isSigned ? static_cast<std::uint32_t>(static_cast<std::int32_t>(top) >> unused)
+                                           : top >> unused;
+                       }),
+                       word);
+}
+
+Words Emulator::specialRegister(const Warp& warp, std::string_view name) const {
+    const std::size_t axis = name.empty() ? 0 : static_cast<std::size_t>(name.back() - 'X') % 3;
+    if (name.starts_with("SR_TID."))
+        return perLane([&](unsigned lane) { return indexIn(m_launch.block, warp.index * warpLanes + lane)[axis]; });
+    if (name == "SR_LANEID")
+        return perLane([](unsigned lane) { return lane; });
+    if (name.ends_with("MASK"))
+        return perLane([&](unsigned lane) {
+            const LaneMask own = 1U << lane;
+            return (name[3] == 'L' ? own - 1 : 0) | (contains(name, "E") ? own : 0) |
+                   (name[3] == 'G' ? ~(own | (own - 1)) : 0);
+        });
+    std::uint32_t value =
+        name.starts_with("SR_CTAID.") ? m_block[axis] : (name == "SR_SWINHI" ? DeviceImage::sharedWindow : 0);
+    if (contains(name, "CLOCKLO") || contains(name, "TIMERLO"))
+        value = static_cast<std::uint32_t>(warp.trace.issues.size() * 8); // So that a wait for a time ends.
+    return perLane([value](unsigned) { return value; });
+}
+
+} // namespace kp::sass

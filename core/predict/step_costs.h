@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/predict/gpu_profile.h"
+#include "core/predict/sass/machine_code.h"
+
+namespace kp::predict {
+
+/// What a scheduler hands an instruction to.
+enum class Pipe : std::uint8_t {
+    None,
+    Float,
+    IntegerMultiply,
+    Integer,
+    Double,
+    Special,
+    Tensor,
+    Uniform,
+    Memory,
+    Count
+};
+
+enum class Effect : std::uint8_t {
+    None,
+    Load,
+    Store,
+    Atomic,
+    AsyncCopy,
+    Shuffle,
+    Fence,
+    Barrier,
+    CommitCopies,
+    AwaitSome
+};
+
+/// What the model needs of an instruction.
+struct StepCost {
+    Pipe pipe = Pipe::None;
+    Effect effect = Effect::None;
+    sass::Control control;
+    float pipeCycles = 0;
+    float issueCycles = 1;
+    float latency = 0; ///< Until its scoreboard is free, where it does not go to memory.
+    bool skipsL1 = false;
+    bool isFloat = false;         ///< Of an atomic.
+    std::uint8_t awaited = 0;     ///< The scoreboard of AwaitSome,
+    std::uint8_t leftPending = 0; ///< and how many of its latest uses may go on.
+    std::uint32_t line = 0;
+};
+
+std::vector<StepCost> costsOf(const sass::MachineCode& code, const GpuProfile& gpu);
+
+} // namespace kp::predict
