@@ -1,6 +1,7 @@
 #include "app/kpad/arguments.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <CLI/CLI.hpp>
 #include <deque>
@@ -179,6 +180,14 @@ const CLI::App& addPredict(CLI::App& parent, PredictCommand& predict) {
                   "h100 (the default), a100, rtx3060 and others, or a measured FILE.json");
     addBuildOptions(app, predict.build);
     addLaunchOptions(app, predict);
+    // Nothing is run, verified or saved.
+    for (CLI::Option* option : app.get_options([](CLI::Option* each) {
+             return each->get_group() == "Is it right?" ||
+                    isAmong(each->get_name(),
+                            {"--device", "--save", "--save-anyway", "--timeout", "--jit-level", "--check", "--profile",
+                             "--threads", "--sample-blocks", "--timer", "--bytes", "--flops"});
+         }))
+        app.remove_option(option);
     return app;
 }
 

@@ -67,12 +67,6 @@ struct LaunchCommand {
     std::string device = "auto";
     Words saves;
     bool savesAnyway = false;
-
-    /// Whether it has an option that means nothing where the kernel is only traced or predicted.
-    bool asksForARun() const {
-        return !saves.empty() || simulator.checks || simulator.profiles || simulator.sampleBlocks ||
-               (device != "auto" && device != "cpu");
-    }
 };
 
 struct RunCommand : LaunchCommand {

@@ -55,9 +55,6 @@ void execute(const PredictCommand& command, Report& report) {
     report["timing"] = nullptr;
     report["prediction"] = nullptr;
     report["predictions"] = Json::array();
-    if (command.asksForARun())
-        throw badInput("A prediction runs nothing, and takes no --device, --save, --check, --profile or "
-                       "--sample-blocks. Name the GPU with --gpu.");
     std::vector<PredictedGpu> gpus;
     for (const std::string& name : command.gpus.empty() ? Words{""} : command.gpus)
         gpus.push_back(concerning("--gpu", [&] { return gpuToPredict(name); }));
@@ -74,6 +71,8 @@ void execute(const PredictCommand& command, Report& report) {
         report["prediction"] = Json(report["predictions"].front());
         printPrediction(prediction, report);
     }
+    if (run)
+        Report::tell("This does not say whether the kernel is right. 'kpad run --check' does.");
 }
 
 } // namespace kp::cli

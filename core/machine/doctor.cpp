@@ -122,7 +122,8 @@ std::vector<MachineCheck> checkMachine(const Environment& environment, BuildFlow
     if (toolkit)
         checks.push_back(checkTimer(*toolkit));
     if (environment.toolkit.disassemblers.empty())
-        checks.push_back({"SASS", Health::Limited, "No nvdisasm", "Machine code cannot be shown.", fetchAdvice});
+        checks.push_back({"SASS", Health::Limited, "No nvdisasm", "Machine code cannot be shown, nor a time predicted.",
+                          fetchAdvice});
     if (toolkit)
         checks.push_back(checkNvcc(*toolkit));
     checks.push_back(checkCache(environment.cacheRoot));

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/device/launch_limits.h"
 #include "core/predict/sass/emulator.h"
 
 #include <cmath>
@@ -35,8 +36,12 @@ LaunchModel::LaunchModel(const sass::MachineCode& code, const KernelLaunch& laun
                                              {launch.block, launch.sharedBytes},
                                              launch.traits.maxBlock,
                                              launch.traits.requiredBlock})) {
-    if (m_occupancy.blocks == 0 || m_blocksInGrid == 0)
-        throw badInput("The {} cannot run this launch. 'kpad occupancy' says why.", gpu.name);
+    DeviceInfo device = simulatorFor(gpu.capability, gpu.multiprocessors);
+    device.name = gpu.name;
+    checkLaunchByArchitecture(launch, device, resources, false);
+    if (m_occupancy.blocks == 0)
+        throw badInput("The {} cannot run this launch. 'kpad occupancy --arch sm_{}' says why.", gpu.name,
+                       gpu.capability);
     sass::Emulator emulator(code, launch, resources, image);
     std::set<std::uint64_t> taken;
     std::uint64_t spent = 0;
@@ -49,9 +54,22 @@ LaunchModel::LaunchModel(const sass::MachineCode& code, const KernelLaunch& laun
         spent += m_sample.emplace_back(emulator.run(number, limits::predictedBlockInstructions, stop)).work();
         m_meanWork = static_cast<double>(spent) / static_cast<double>(m_sample.size());
     }
-    m_skipped = emulator.skipped();
     m_traffic = estimateTraffic(m_sample, m_blocksInGrid, m_costs, image.arrays(), gpu, l2);
     std::ranges::stable_sort(m_sample, {}, &sass::BlockIssues::work);
+    // Work that only one block does is mostly the first's or the last's. They would skew the sample, so they stay
+    // apart.
+    for (const std::uint64_t number : {std::uint64_t{0}, m_blocksInGrid - 1}) {
+        if (8 * m_meanWork > static_cast<double>(work) || !taken.insert(number).second)
+            continue;
+        sass::BlockIssues block = emulator.run(number, limits::predictedBlockInstructions, stop);
+        if (block.work() > longestBlock().work())
+            m_outlier = std::move(block);
+    }
+    m_skipped = emulator.skipped();
+    if (taken.size() < m_blocksInGrid) {
+        for (const std::uint32_t line : emulator.loopsNotReached())
+            m_skipped.insert(fmt::format("the loop on line {}, which no sampled block ran", code.lines[line].line));
+    }
 }
 
 /// They stand for the sample in their work, and come in a mixed order.
@@ -103,10 +121,18 @@ LaunchModel::Estimate LaunchModel::estimate(const Mending& mending, const std::s
     result.cycles /= work.share;
     if (all <= wave && all > 1) // No later block evens out what the busiest one happens to get.
         result.cycles *= 1 + unevenness() / std::sqrt(static_cast<double>(all));
-    if (static_cast<double>(m_sample.back().work()) > 2 * m_meanWork && followed < m_sample.size()) {
+    const auto longestWork = static_cast<double>(longestBlock().work());
+    if (longestWork > 2 * m_meanWork && (m_outlier || followed < m_sample.size())) {
         Assignment longest = assignment(1);
-        longest.blocks = {&m_sample.back()};
-        result.cycles = std::max(result.cycles, follow(longest, stop).cycles / longest.share);
+        longest.blocks = {&longestBlock()};
+        longest.mending = mending;
+        longest.share = std::min(1.0, static_cast<double>(m_work) / longestWork);
+        const Course alone = follow(longest, stop);
+        result.waitsForOneBlock = alone.cycles / longest.share > result.cycles;
+        if (result.waitsForOneBlock) {
+            result.cycles = alone.cycles / longest.share;
+            result.course.lineCycles = alone.lineCycles;
+        }
     }
     result.cycles = std::max(result.cycles, m_traffic.atomicCycles);
     for (std::size_t index = 0; index < result.use.size(); ++index)

@@ -21,6 +21,7 @@ public:
         Course course;     ///< Of the part that was followed.
         /// The share of `cycles` for which each is busy.
         std::array<double, static_cast<std::size_t>(Resource::Count)> use{};
+        bool waitsForOneBlock = false; ///< Which takes longer than all the others together.
     };
     Estimate estimate(const Mending& mending, const std::stop_token& stop) const;
 
@@ -36,6 +37,7 @@ public:
 
 private:
     Assignment assignment(std::uint64_t blocks) const;
+    const sass::BlockIssues& longestBlock() const { return m_outlier ? *m_outlier : m_sample.back(); }
     /// The standard deviation of the blocks' work, as a share of its mean.
     double unevenness() const;
 
@@ -45,7 +47,8 @@ private:
     std::uint64_t m_blocksInGrid;
     std::uint64_t m_work;
     Occupancy m_occupancy;
-    std::vector<sass::BlockIssues> m_sample; ///< By their work, ascending.
+    std::vector<sass::BlockIssues> m_sample;    ///< By their work, ascending.
+    std::optional<sass::BlockIssues> m_outlier; ///< The first or last block, if it has more work than any of those.
     double m_meanWork = 0;
     MemoryTraffic m_traffic;
     std::set<std::string> m_skipped;

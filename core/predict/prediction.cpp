@@ -63,7 +63,7 @@ Verdict verdictOn(const LaunchModel& model, const LaunchModel::Estimate& estimat
     constexpr double saturated = 0.7;
     constexpr std::array<std::pair<Bound, const char*>, 10> resources{
         {{Bound::Issue, "The rate at which instructions are issued"},
-         {Bound::Float, "Single-precision arithmetic"},
+         {Bound::Float, "Arithmetic in single or half precision"},
          {Bound::Integer, "Integer arithmetic"},
          {Bound::Double, "Double-precision arithmetic"},
          {Bound::Special, "The unit for special functions and conversions"},
@@ -78,6 +78,8 @@ Verdict verdictOn(const LaunchModel& model, const LaunchModel::Estimate& estimat
         return {Bound::Atomics,
                 fmt::format("The atomics on line {} bound it: they go to so few places that they have to take turns.",
                             code.lines[model.traffic().atomicLine].line)};
+    if (estimate.waitsForOneBlock)
+        return {Bound::Latency, "One block bounds it: it has far more work than the others, and the GPU waits for it."};
     auto busiest = static_cast<std::size_t>(std::ranges::max_element(estimate.use) - estimate.use.begin());
     // A unit that takes nearly every issue says more than that the schedulers are busy.
     if (const auto unit = std::max_element(estimate.use.begin() + 1, estimate.use.end());

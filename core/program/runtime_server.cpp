@@ -1,5 +1,6 @@
 #include "core/program/runtime_server.h"
 
+#include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/device/occupancy.h"
 #include "core/program/memory_watch.h"

@@ -1,5 +1,6 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/data/files/data_file.h"
 #include "core/expr/call_text.h"
 #include "core/project/project_file.h"
 #include "core/project/toml_comments.h"

@@ -1,5 +1,6 @@
 #include "core/sim/simulator_runner.h"
 
+#include "core/base/error.h"
 #include "core/sim/checks/reconciling.h"
 #include "core/sim/simulated_plan.h"
 

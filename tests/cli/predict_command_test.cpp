@@ -68,9 +68,45 @@ private Q_SLOTS:
         QVERIFY(crowded["time_us"].get<double>() > 10 * predicted("arange(1 << 20)")["time_us"].get<double>());
     }
 
+    void workInOneBlockIsNotMissedInSilence() {
+        m_box.write("lone.cu", R"(__global__ void sum(const float* x, float* out, int n, int who) {
+    if (blockIdx.x * 256 + threadIdx.x != who)
+        return;
+    float total = 0;
+    for (int j = 0; j < n; ++j)
+        total += x[j];
+    *out = total;
+})");
+        const auto predicted = [&](const std::string& grid, const std::string& who) {
+            return kpadReport(m_box, {"predict", "lone.cu", "--grid", grid, "--block", "256", "--arg", "n=1 << 16",
+                                      "--arg", "x=rand(n)", "--arg", "who=" + who})["prediction"];
+        };
+        const double alone = predicted("1", "0")["time_us"].get<double>();
+        for (const char* who : {"0", "4096 * 256 - 1"}) {
+            const json prediction = predicted("4096", who);
+            const double ratio = prediction["time_us"].get<double>() / alone;
+            QVERIFY2(ratio > 0.5 && ratio < 2, prediction.dump().c_str());
+            KP_CONTAINS(prediction["explanation"].get<std::string>(), "One block bounds it");
+        }
+        KP_CONTAINS(predicted("4096", "300")["doubts"].dump(), "which no sampled block ran");
+    }
+
+    void locksAndStrayAccessesAreDoubted() {
+        const auto doubtsOn = [&](const std::string& body) {
+            m_box.write("odd.cu", "__global__ void odd(int* x) {\n" + body + "\n}");
+            return kpadReport(m_box, {"predict", "odd.cu", "--grid", "64", "--block", "32", "--arg",
+                                      "x=zeros(100)"})["prediction"]["doubts"]
+                .dump();
+        };
+        QCOMPARE(doubtsOn("x[threadIdx.x] = 1;"), "[]");
+        KP_CONTAINS(doubtsOn("x[blockIdx.x * 32 + threadIdx.x] = 1;"), "on line 2 that seems to be out of bounds");
+        KP_CONTAINS(doubtsOn("if (threadIdx.x == 0) { while (atomicCAS(x, 0, 1)); atomicExch(x, 0); }"), "atomicCAS");
+    }
+
     void whatCannotBePredictedIsNamed() {
         KP_CONTAINS(predictTranspose({"--gpu", "voodoo"}, 2)["error"].get<std::string>(), "It has h100, h200");
-        KP_CONTAINS(predictTranspose({"--check"}, 2)["error"].get<std::string>(), "A prediction runs nothing");
+        KP_CONTAINS(m_box.kpad({"predict", "transpose.cu", "--expect", "out=1"}).errors, "--expect");
+        KP_CONTAINS(m_box.kpad({"predict", "transpose.cu", "-DWIDTH=33", "--grid", "1,100000"}).errors, "65");
         QVERIFY(predictTranspose({}, 1)["prediction"].is_null());
         KP_CONTAINS(m_box.kpad({"device", "measure", "cpu.json", "--device", "cpu"}).errors, "GPU");
         QVERIFY(!fs::exists(m_box.folder() / "cpu.json"));

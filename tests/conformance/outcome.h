@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/device/device.h"
+#include "core/device/plan_runner.h"
 #include "tests/conformance/module_store.h"
 
 namespace kp::test {

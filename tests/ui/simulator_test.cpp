@@ -80,11 +80,11 @@ private Q_SLOTS:
         user.fill("n", "1 << 22");
         user.keys("F5");
         KP_EVENTUALLY(contains(visibleText(user.window()), "Predictions for the H100 have been checked"));
-        QVERIFY(user.textOf("Predicted time").starts_with("≈ "));
+        QVERIFY(user.widget("Predicted time").accessibleDescription().startsWith("≈ "));
 
         QTest::keyClicks(&user.widget("GPU to predict"), "T");
         KP_EVENTUALLY(contains(visibleText(user.window()), "T4 rest on published figures, and are not validated"));
-        KP_CONTAINS(user.textOf("What bounds it"), "The bandwidth of device memory bounds it");
+        KP_CONTAINS(visibleText(user.window()), "The bandwidth of device memory bounds it");
 
         user.edit("if (i < n)", "y[n] = 0;\nif (i < n)");
         user.keys("F5");

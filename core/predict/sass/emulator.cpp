@@ -44,7 +44,19 @@ Emulator::Emulator(const MachineCode& code, const KernelLaunch& launch, const Ke
                    DeviceImage& image, bool needsAllValues)
     : m_code(code), m_operands(code.instructions.begin(), code.instructions.end()), m_launch(launch),
       m_resources(resources), m_image(image), m_followsData(needsAllValues || !launch.traits.ignoresData ||
-                                                            std::ranges::any_of(code.instructions, steersByFloats)) {}
+                                                            std::ranges::any_of(code.instructions, steersByFloats)),
+      m_hasLineRun(code.lines.size()) {}
+
+std::set<std::uint32_t> Emulator::loopsNotReached() const {
+    std::set<std::uint32_t> lines;
+    for (std::int64_t position = 0; const Instruction& each : m_code.instructions) {
+        if (each.op == Op::Bra && each.line != 0 && !m_hasLineRun[each.line] && !each.operands.empty() &&
+            each.operands.back().value < position * instructionBytes)
+            lines.insert(each.line);
+        ++position;
+    }
+    return lines;
+}
 
 BlockIssues Emulator::run(std::uint64_t blockNumber, std::uint64_t mostIssues, const std::stop_token& stop) {
     constexpr std::size_t reservedSharedBytes = 2048;
@@ -77,13 +89,17 @@ void Emulator::runToBarrier(Warp& warp, const std::stop_token& stop) {
         const std::uint32_t position = warp.flow.position();
         if (position >= m_code.instructions.size())
             throw badInput("A warp jumped out of the kernel's own code, as through a pointer to a function.");
+        const Instruction& instruction = m_code.instructions[position];
         if (m_issuesLeft-- == 0)
-            throw badInput("A block runs too long to be followed, or waits for another warp or block.");
+            throw badInput("A block is still at line {} after as many instructions as a prediction follows. If it "
+                           "neither loops for ever nor waits for another warp there, try a smaller size.",
+                           lineOf(instruction));
         if (m_issuesLeft % 4096 == 0)
             throwIfStopped(stop);
-        const Instruction& instruction = m_code.instructions[position];
         const Operands& operands = m_operands[position];
         const LaneMask lanes = warp.flow.lanes() & warp.state.predicate(instruction.guard);
+        if (lanes != 0)
+            m_hasLineRun[instruction.line] = true;
         bool jumps = false;
         if (lanes != 0 && instruction.op >= Op::Bra) {
             jumps = steer(warp, instruction, operands, lanes);
@@ -124,7 +140,7 @@ bool Emulator::steer(Warp& warp, const Instruction& instruction, const Operands&
         return true;
     }
     case Op::Trap:
-        throw badInput("The kernel stops at a trap or a failed assert.");
+        throw badInput("The kernel stops at a trap or a failed assert on line {}.", lineOf(instruction));
     case Op::Exit:
         flow.exit(lanes);
         return false;
@@ -170,8 +186,11 @@ void Emulator::compute(Warp& warp, const Instruction& instruction, const Operand
     state.active = instruction.isUniform ? allLanes : lanes;
     const Op op = instruction.op;
     if (op >= Op::Load && op <= Op::Ldgsts) {
-        executeAccess(instruction, operands, state, {m_image, m_shared, warp.local, warp.firstLocalLine, m_followsData},
-                      warp.trace);
+        const WarpMemories memories{m_image, m_shared, warp.local, warp.firstLocalLine, m_followsData};
+        if (!executeAccess(instruction, operands, state, memories, warp.trace))
+            m_skipped.insert(fmt::format("an access on line {} that seems to be out of bounds", lineOf(instruction)));
+        if (op == Op::Atomic && instruction.space != Space::Shared && instruction.has(".CAS."))
+            m_skipped.insert("the waits and retries of threads that compete in atomicCAS");
     } else if (op == Op::Ldc) {
         loadConstant(warp, instruction, operands);
     } else if (op == Op::S2r) {

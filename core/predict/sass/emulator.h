@@ -20,8 +20,10 @@ public:
     /// stop.
     BlockIssues run(std::uint64_t blockNumber, std::uint64_t mostIssues, const std::stop_token& stop);
 
-    /// The instructions so far whose results were left out, or whose time cannot be modelled, without their modifiers.
+    /// What was left out so far, or has a time that cannot be modelled. Each is a phrase.
     const std::set<std::string>& skipped() const { return m_skipped; }
+    /// The lines that have a loop, and of which nothing has run so far. They are indices into MachineCode::lines.
+    std::set<std::uint32_t> loopsNotReached() const;
 
 private:
     struct Warp;
@@ -31,6 +33,7 @@ private:
     bool steer(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes);
     void compute(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes);
     void loadConstant(Warp& warp, const Instruction& instruction, const Operands& operands) const;
+    int lineOf(const Instruction& instruction) const { return static_cast<int>(m_code.lines[instruction.line].line); }
     Words specialRegister(const Warp& warp, std::string_view name) const;
 
     const MachineCode& m_code;
@@ -44,6 +47,7 @@ private:
     std::uint64_t m_issuesLeft = 0;
     std::uint32_t m_warpsRun = 0;
     std::set<std::string> m_skipped;
+    std::vector<bool> m_hasLineRun;
 };
 
 /// The local memory that a thread is given.

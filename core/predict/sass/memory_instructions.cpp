@@ -132,6 +132,16 @@ public:
         return request;
     }
 
+    bool seemsInside() const {
+        const auto isInside = [&](unsigned lane) {
+            return m_space == Space::Global ? m_memories.global.arrayAt(m_addresses[lane]).has_value()
+                                            : m_space != Space::Shared || m_addresses[lane] < m_memories.shared.size();
+        };
+        // An asynchronous copy that fills with zeros may name any address.
+        return m_instruction.op == Op::Ldgsts || m_lanes == 0 ||
+               (isInside(std::countr_zero(m_lanes)) && isInside(warpLanes - 1 - std::countl_zero(m_lanes)));
+    }
+
     void moveData() {
         if (!m_memories.movesData && m_space != Space::Local)
             return;
@@ -232,11 +242,13 @@ private:
 
 } // namespace
 
-void executeAccess(const Instruction& instruction, const Operands& operands, WarpState& warp,
+bool executeAccess(const Instruction& instruction, const Operands& operands, WarpState& warp,
                    const WarpMemories& memories, WarpTrace& trace) {
     MemoryUnit unit(instruction, operands, warp, memories);
     trace.requests.push_back(unit.request(trace));
+    const bool isInside = unit.seemsInside();
     unit.moveData();
+    return isInside;
 }
 
 } // namespace kp::sass

@@ -15,8 +15,9 @@ struct WarpMemories {
     bool movesData = true;
 };
 
-/// Carries out a load, a store, an atomic or a copy, and adds its Request to the trace.
-void executeAccess(const Instruction& instruction, const Operands& operands, WarpState& warp,
+/// Carries out a load, a store, an atomic or a copy, and adds its Request to the trace. False where its first or its
+/// last lane is plainly outside the memory, which is no full check.
+bool executeAccess(const Instruction& instruction, const Operands& operands, WarpState& warp,
                    const WarpMemories& memories, WarpTrace& trace);
 
 } // namespace kp::sass

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/sim/checks/happens_before.h"
+#include "core/sim/exec/observer.h"
 
 #include <memory>
 

@@ -1,4 +1,5 @@
 #include "core/sim/checks/checks.h"
+#include "core/sim/exec/block.h"
 
 namespace kp::sim {
 

@@ -1,5 +1,6 @@
 #include "core/sim/decode/linked_module.h"
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/binary/demangle.h"

@@ -6,6 +6,7 @@
 #include "tests/support/test_registry.h"
 
 #include <random>
+#include <set>
 
 using namespace kp;
 using namespace kp::debug;

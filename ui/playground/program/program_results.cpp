@@ -1,6 +1,7 @@
 #include "ui/playground/program/program_results.h"
 
 #include "ui/kit/actions.h"
+#include "ui/kit/qt_text.h"
 #include "ui/kit/theme/icons.h"
 #include "ui/kit/widgets/placeholder.h"
 #include "ui/model/program/program_session.h"
