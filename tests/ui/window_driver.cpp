@@ -1,5 +1,6 @@
 #include "tests/ui/window_driver.h"
 
+#include "core/base/text.h"
 #include "ui/kit/code/source_editor.h"
 #include "ui/kit/widgets/banner.h"
 
@@ -135,7 +136,8 @@ void WindowDriver::waitUntilIdle() {
 void WindowDriver::waitUntilSettled() {
     const auto isSettled = [this] {
         return session().activity() == ui::Activity::Idle && m_window->live().isSettled() &&
-               program().activity() == ui::ProgramActivity::Idle && m_window->liveProgram().isSettled();
+               !contains(visibleText(*m_window), "Predicting…") && program().activity() == ui::ProgramActivity::Idle &&
+               m_window->liveProgram().isSettled();
     };
     QVERIFY(QTest::qWaitFor(isSettled, patienceMilliseconds));
 }

@@ -90,7 +90,7 @@ public:
     void keys(const QString& sequence);
     void waitUntilIdle();
 
-    /// Also waits until live mode has answered every edit, and until a program is built.
+    /// Also waits until live mode has answered every edit, a program is built, and a time is predicted.
     void waitUntilSettled();
 
     void keysWithoutWaiting(const QString& sequence);

@@ -180,6 +180,7 @@ private Q_SLOTS:
         user.open(sandbox.write("k.cu", saxpySource));
         choose(user.widget<QComboBox>("Device"), "CPU simulator");
         runSaxpy(user);
+        user.waitUntilSettled();
         QVERIFY(childProcessCount() > 0);
         bool haveStopped = false;
         user.window().machine().stopWorkers([&] { haveStopped = true; });

@@ -19,8 +19,8 @@ namespace kp::ui {
 DebugPane::DebugPane(DebugSession& debugging, const Actions& actions)
     : m_debugging(debugging), m_icon(new IconView), m_remark((new Label)->wrapped()),
       m_tabs(new TabPane(tr("Debugger"), Layer::Content)), m_warp(new WarpTable(debugging)),
-      m_shared(makeScrolling(new SharedPicture(debugging, SharedPicture::Kind::Grid), Layer::Content)),
-      m_rounds(makeScrolling(new SharedPicture(debugging, SharedPicture::Kind::Rounds), Layer::Content)),
+      m_shared((new SharedPicture(debugging, SharedPicture::Kind::Grid))->inScrollArea()),
+      m_rounds((new SharedPicture(debugging, SharedPicture::Kind::Rounds))->inScrollArea()),
       m_race(new RaceTable(debugging)), m_legend(makeSharedLegend()) {
     m_remark->setAccessibleName(tr("Debugger's remark"));
     m_remark->setTextInteractionFlags(Qt::TextSelectableByMouse);

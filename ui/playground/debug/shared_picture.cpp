@@ -10,6 +10,7 @@
 #include <QPainter>
 #include <QToolTip>
 
+#include <QScrollArea>
 #include <bit>
 
 namespace kp::ui {
@@ -106,7 +107,7 @@ SharedPicture::Panel SharedPicture::gridPanel(const debug::SharedView& array, QP
 
 SharedPicture::Panel SharedPicture::roundsPanel(const debug::SharedView& array, QPointF corner, double room) const {
     const auto rows = static_cast<double>(array.rounds.size());
-    const double inView = parentWidget() != nullptr ? parentWidget()->height() - corner.y() - space::small : 0;
+    const double inView = m_viewport != nullptr ? m_viewport->height() - corner.y() - space::small - 1 : 0;
     const QSizeF cell(std::min(room / static_cast<double>(array.cells.size()), 48.0),
                       std::clamp(inView / rows, 18.0, 56.0));
     return {&array,
@@ -190,9 +191,20 @@ std::optional<std::pair<const debug::SharedView*, std::size_t>> SharedPicture::c
     return std::nullopt;
 }
 
-bool SharedPicture::event(QEvent* event) {
-    if (event->type() == QEvent::Show) // Only now is its room known.
+QScrollArea* SharedPicture::inScrollArea() {
+    QScrollArea* area = makeScrolling(this, Layer::Content);
+    m_viewport = area->viewport();
+    m_viewport->installEventFilter(this);
+    return area;
+}
+
+bool SharedPicture::eventFilter(QObject* /*viewport*/, QEvent* event) {
+    if (event->type() == QEvent::Resize)
         layOut();
+    return false;
+}
+
+bool SharedPicture::event(QEvent* event) {
     if (event->type() != QEvent::ToolTip)
         return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);

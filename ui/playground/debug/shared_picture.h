@@ -4,6 +4,8 @@
 
 #include <QWidget>
 
+class QScrollArea;
+
 namespace kp::ui {
 
 class DebugSession;
@@ -18,11 +20,15 @@ public:
 
     SharedPicture(DebugSession& debugging, Kind kind);
 
+    /// The area adopts it. Rounds are made as tall as fits there.
+    QScrollArea* inScrollArea();
+
     /// Of a cell of the Grid.
     QRectF boxOf(std::size_t array, std::size_t cell) const;
 
 protected:
     bool event(QEvent* event) override;
+    bool eventFilter(QObject* viewport, QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
@@ -46,6 +52,7 @@ private:
 
     DebugSession& m_debugging;
     Kind m_kind;
+    QWidget* m_viewport = nullptr;
     std::shared_ptr<const debug::DebugView> m_view; ///< What the panels point into.
     std::vector<Panel> m_panels;
 };
