@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/predict/sass/memory_instructions.h"
 #include "core/predict/sass/warp_flow.h"
+#include "core/sim/exec/geometry.h"
 
 namespace kp::sass {
 
@@ -20,11 +21,6 @@ namespace {
 
 std::string baseNameOf(const Instruction& instruction) {
     return instruction.opcode.substr(0, instruction.opcode.find('.'));
-}
-
-Dim3 indexIn(const Dim3& shape, std::uint64_t number) {
-    return {static_cast<std::uint32_t>(number % shape.x), static_cast<std::uint32_t>(number / shape.x % shape.y),
-            static_cast<std::uint32_t>(number / shape.x / shape.y)};
 }
 
 /// Division goes through floats, and its branches follow them.
@@ -61,7 +57,7 @@ std::set<std::uint32_t> Emulator::loopsNotReached() const {
 BlockIssues Emulator::run(std::uint64_t blockNumber, std::uint64_t mostIssues, const std::stop_token& stop) {
     constexpr std::size_t reservedSharedBytes = 2048;
     m_shared.assign(reservedSharedBytes + m_resources.sharedBytes + m_launch.sharedBytes, 0);
-    m_block = indexIn(m_launch.grid, blockNumber);
+    m_block = sim::coordinatesOf(blockNumber, m_launch.grid);
     m_issuesLeft = mostIssues;
     const std::uint32_t stackBytes = stackBytesOf(m_resources);
     std::vector<Warp> warps;
@@ -227,7 +223,8 @@ void Emulator::loadConstant(Warp& warp, const Instruction& instruction, const Op
 Words Emulator::specialRegister(const Warp& warp, std::string_view name) const {
     const std::size_t axis = name.empty() ? 0 : static_cast<std::size_t>(name.back() - 'X') % 3;
     if (name.starts_with("SR_TID."))
-        return perLane([&](unsigned lane) { return indexIn(m_launch.block, warp.index * warpLanes + lane)[axis]; });
+        return perLane(
+            [&](unsigned lane) { return sim::coordinatesOf(warp.index * warpLanes + lane, m_launch.block)[axis]; });
     if (name == "SR_LANEID")
         return perLane([](unsigned lane) { return lane; });
     if (name.ends_with("MASK"))

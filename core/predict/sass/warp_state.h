@@ -3,27 +3,20 @@
 #include "core/device/warp_access.h"
 #include "core/predict/sass/device_image.h"
 #include "core/predict/sass/machine_code.h"
+#include "core/sim/exec/lanes.h"
 
 #include <bit>
 
 namespace kp::sass {
 
-template <typename T>
-using Lanes = std::array<T, warpLanes>;
+using sim::allLanes;
+using sim::forEachLane;
+using sim::hasLane;
+using sim::Lanes;
+using sim::lanesWhere;
+
 using Words = Lanes<std::uint32_t>;
 using Pairs = Lanes<std::uint64_t>;
-
-inline constexpr LaneMask allLanes = ~LaneMask{0};
-
-constexpr bool hasLane(LaneMask lanes, unsigned lane) {
-    return (lanes >> lane & 1U) != 0;
-}
-
-template <typename Visit>
-void forEachLane(LaneMask lanes, const Visit& visit) {
-    for (; lanes != 0; lanes &= lanes - 1)
-        visit(static_cast<unsigned>(std::countr_zero(lanes)));
-}
 
 /// `make(lane)` for every lane.
 template <typename Make>
@@ -32,14 +25,6 @@ auto perLane(const Make& make) {
     for (unsigned lane = 0; lane < warpLanes; ++lane)
         values[lane] = make(lane);
     return values;
-}
-
-template <typename Test>
-LaneMask lanesWhere(const Test& test) {
-    LaneMask lanes = 0;
-    for (unsigned lane = 0; lane < warpLanes; ++lane)
-        lanes |= static_cast<LaneMask>(test(lane)) << lane;
-    return lanes;
 }
 
 /// A warp's registers. A uniform one is kept as 32 equal lanes.
