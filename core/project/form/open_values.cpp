@@ -142,7 +142,7 @@ void storeTexts(Project& project, const OpenField& field, std::span<const std::s
     const auto former =
         std::find_if(defines.begin(), defines.end(), [&](const Define& each) { return each.name == field.name; });
     if (suffices(field, texts))
-        (former != defines.end() ? *former : defines.emplace_back()) = {field.name, texts.front()};
+        (former != defines.end() ? *former : defines.emplace_back()) = Define{field.name, texts.front()};
     else if (former != defines.end())
         defines.erase(former);
 }
