@@ -213,11 +213,6 @@ void reportOnKernels(const ScannedSource& source, std::span<const std::string> r
                                 fmt::format("only the first {} instances of {} were taken from the host code",
                                             limits::instancesPerTemplate, quote(kernel.name()))));
     }
-    for (const Index at : source.kernels.launchesOfNonKernels) {
-        remarks.push_back(source.diagnosticAt(
-            source.code[at], Severity::Warning,
-            fmt::format("{} is launched, but is not marked __global__", quote(source.code.text(at)))));
-    }
     addRemarks(remarks, output);
 }
 

@@ -32,7 +32,6 @@ public:
             if (kernel.isTemplate && m_result.uses.size() == m_firstUse && !instantiated.contains(kernel.name()))
                 m_result.openTemplates.push_back(index);
         }
-        findLaunchesOfNonKernels();
         m_result.variablesSetByHost = findVariablesSetByHost(m_scope);
         readLaunches(); // Last, since instances matter more if the allowance runs out.
         return std::move(m_result);
@@ -146,19 +145,6 @@ private:
                        return other->call->nameAt != launch.call->nameAt;
                    });
         });
-    }
-
-    void findLaunchesOfNonKernels() {
-        for (Index at = 1; at < m_code.size(); ++at) {
-            const auto declared =
-                m_code.text(at) == "<<<" ? m_declarations.named(m_code.text(at - 1)) : std::span<const std::size_t>();
-            const auto isOtherFunction = [this](std::size_t index) {
-                return m_declarations[index].isFunction() && !m_declarations[index].isKernel();
-            };
-            if (!declared.empty() && m_scope.spend(declared.size()) &&
-                std::all_of(declared.begin(), declared.end(), isOtherFunction))
-                m_result.launchesOfNonKernels.push_back(at - 1);
-        }
     }
 
     const Code& m_code;

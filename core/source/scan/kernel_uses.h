@@ -18,7 +18,6 @@ struct KernelUses {
     /// Definitions of template kernels that the source neither instantiates nor uses with arguments that can be known.
     std::vector<std::size_t> openTemplates;
     std::vector<std::size_t> overusedTemplates; ///< Those with more instances than the limit.
-    std::vector<Index> launchesOfNonKernels;
     std::vector<std::string> variablesSetByHost;
 };
 

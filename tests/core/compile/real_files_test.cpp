@@ -208,8 +208,6 @@ private Q_SLOTS:
     }
 
     void warnsOfWhatCannotRun() {
-        KP_CONTAINS(Workbench("void k(int* x) { *x = 1; }\nint main() { k<<<1, 1>>>(0); }").build().log,
-                    "main.cu:2: warning: 'k' is launched, but is not marked __global__");
         const BuildResult nested =
             Workbench("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }\nint main() {}").build();
         QCOMPARE(summaryOf(nested), "a; b");
