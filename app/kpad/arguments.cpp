@@ -96,17 +96,36 @@ void addSettings(CLI::App& app, LaunchArguments& launch, OptionGroup group) {
     }
 }
 
-void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
-    LaunchArguments& launch = run.launch;
+constexpr const char* gpuHelp = "h100 (the default), a100, t4, rtx3060 and others, or a measured FILE.json";
+
+/// What it takes to plan a launch.
+void addLaunchOptions(CLI::App& app, LaunchArguments& launch) {
     app.option_defaults()->group("Launch (what is not given is guessed)");
+    addSettings(app, launch, OptionGroup::Launch);
+    addOptional(app, "--seed", launch.seed, "N", "Seed of the random buffers");
+}
+
+void addTimeout(CLI::App& app, LaunchArguments& launch) {
+    addOptional(app, "--timeout", launch.timeoutSeconds, "SECONDS", "Stop a launch after this long; 10 by default");
+}
+
+/// Those that a prediction takes too.
+void addTimingOptions(CLI::App& app, LaunchArguments& launch) {
+    app.option_defaults()->group("Timing");
+    addOptional(app, "--l2", launch.l2, "STATE", "warm (the default) or cold");
+    addSettings(app, launch, OptionGroup::Timing);
+}
+
+/// What `run` and `tune` share.
+void addRunningOptions(CLI::App& app, LaunchCommand& run) {
+    LaunchArguments& launch = run.launch;
+    addLaunchOptions(app, launch);
     app.add_option("--device", run.device,
                    "auto, cpu (the simulator), gpu, gpu:N, part of a GPU's name or a remote device; tune takes a list")
         ->type_name("DEVICE");
-    addSettings(app, launch, OptionGroup::Launch);
     addRepeatable(app, "--save", run.saves, "NAME=FILE", "Save a buffer as .npy, .csv, .png or .bin");
     app.add_flag("--save-anyway", run.savesAnyway, "Let --save replace a file even after a finding or a wrong result");
-    addOptional(app, "--seed", launch.seed, "N", "Seed of the random buffers");
-    addOptional(app, "--timeout", launch.timeoutSeconds, "SECONDS", "Stop a launch after this long; 10 by default");
+    addTimeout(app, launch);
     addOptional(app, "--jit-level", launch.jitLevel, "0-4", "The driver's optimisation level for a PTX build");
 
     app.option_defaults()->group("Is it right?");
@@ -116,11 +135,11 @@ void addLaunchOptions(CLI::App& app, LaunchCommand& run) {
     addSimulatorOptions(app, run.simulator);
     addOptional(app, "--sample-blocks", run.simulator.sampleBlocks, "N",
                 "Run only this many blocks, spread over the grid");
+    addOptional(app, "--gpu", run.gpu, "MODEL", fmt::format("Predict the time for {}", gpuHelp));
+    addSettings(app, launch, OptionGroup::Prediction);
 
-    app.option_defaults()->group("Timing, on a GPU");
+    addTimingOptions(app, launch);
     addOptional(app, "--timer", launch.timer, "METHOD", "cupti (the default) or events");
-    addOptional(app, "--l2", launch.l2, "STATE", "warm (the default) or cold");
-    addSettings(app, launch, OptionGroup::Timing);
 }
 
 const CLI::App& addExec(CLI::App& parent, ExecCommand& exec) {
@@ -138,8 +157,7 @@ const CLI::App& addExec(CLI::App& parent, ExecCommand& exec) {
             ->needs(folder));
     addCompilerOptions(app, exec.build);
     addSimulatorOptions(app, exec.simulator);
-    app.add_option("--gpu", exec.gpuModel, "The GPU that it stands for: h100 (the default), a100, t4, rtx3060, ...")
-        ->type_name("MODEL");
+    app.add_option("--gpu", exec.gpuModel, fmt::format("The GPU that it stands for: {}", gpuHelp))->type_name("MODEL");
     return app;
 }
 
@@ -147,12 +165,16 @@ const CLI::App& addRun(CLI::App& parent, RunCommand& run) {
     CLI::App& app =
         addCommand(parent, "run", "Compile a kernel, launch it on test buffers, and time, check or profile it");
     addBuildOptions(app, run.build);
-    addLaunchOptions(app, run);
+    addRunningOptions(app, run);
     CLI::Option* once = app.add_flag("--no-timing", run.skipsTiming, "Launch once only");
     addSettings(app, run.launch, OptionGroup::RunOnly);
-    app.add_flag("--roofline", run.showsRoofline, "Set the time against this GPU's measured ceilings")->excludes(once);
+    app.add_flag("--roofline", run.showsRoofline, "Set the time against the GPU's ceilings")->excludes(once);
     app.add_flag("--measure-ceilings", run.measuresCeilings, "The same, with the ceilings measured anew")
         ->excludes(once);
+    app.add_flag("--counters", run.readsCounters, "Read the GPU's hardware counters, and say what bounds the kernel")
+        ->excludes(once);
+    app.add_option("--nsight", run.nsightReport, "Write Nsight Compute's report of the same launch")
+        ->type_name("FILE.ncu-rep");
     app.option_defaults()->group("History");
     CLI::Option* forgets = app.add_flag("--no-history", run.skipsHistory, "Leave this run out of the history");
     app.add_flag("--pin", run.pins, "Pin it, for --reference pinned and --baseline pinned")->excludes(forgets);
@@ -170,24 +192,20 @@ const CLI::App& addTrace(CLI::App& parent, TraceCommand& trace) {
     addOptional(app, "--launch", trace.launchNumber, "N", "Its launch, from 1, where there are several")
         ->excludes(element);
     addBuildOptions(app, trace.build);
-    addLaunchOptions(app, trace);
+    addLaunchOptions(app, trace.launch);
+    addTimeout(app, trace.launch);
     return app;
 }
 
 const CLI::App& addPredict(CLI::App& parent, PredictCommand& predict) {
     CLI::App& app = addCommand(parent, "predict", "Predict a kernel's time on a GPU, and explain it, with no GPU");
-    addRepeatable(app, "--gpu", predict.gpus, "MODEL",
-                  "h100 (the default), a100, rtx3060 and others, or a measured FILE.json");
+    addRepeatable(app, "--gpu", predict.gpus, "MODEL", gpuHelp);
     addBuildOptions(app, predict.build);
-    addLaunchOptions(app, predict);
-    // Nothing is run, verified or saved.
-    for (CLI::Option* option : app.get_options([](CLI::Option* each) {
-             return each->get_group() == "Is it right?" ||
-                    isAmong(each->get_name(),
-                            {"--device", "--save", "--save-anyway", "--timeout", "--jit-level", "--check", "--profile",
-                             "--threads", "--sample-blocks", "--timer", "--bytes", "--flops"});
-         }))
-        app.remove_option(option);
+    addLaunchOptions(app, predict.launch);
+    addTimingOptions(app, predict.launch);
+    addSettings(app, predict.launch, OptionGroup::RunOnly);
+    addSettings(app, predict.launch, OptionGroup::Prediction);
+    app.add_flag("--roofline", predict.showsRoofline, "Set the time against the GPU's ceilings");
     return app;
 }
 
@@ -203,7 +221,7 @@ const CLI::App& addTune(CLI::App& parent, TuneCommand& tune) {
     addRepeatable(app, "-o,--output", tune.exports, "FILE", "Write the results as .csv or .json");
     app.add_option("--save-best", tune.bestProject, "Write a project with the winner's values")->type_name("FILE.kpad");
     addBuildOptions(app, tune.build);
-    addLaunchOptions(app, tune);
+    addRunningOptions(app, tune);
     return app;
 }
 
@@ -359,6 +377,7 @@ const CLI::App& addLesson(CLI::App& parent, LessonCommand& lesson) {
     CLI::App& check = addOnLesson(Check, "check", "Check your source against the goals");
     check.add_option("FILE", lesson.file, "Another source than your copy of the lesson's")->type_name("");
     check.add_option("--device", lesson.device, "Where to measure the gain")->type_name("DEVICE");
+    addOptional(check, "--gpu", lesson.gpu, "MODEL", fmt::format("Or predict it for {}", gpuHelp));
     addOnLesson(Verify, "verify", "Confirm that the starter fails and the solution passes");
     addWord(addAction(group, lesson, Export, "export", "Write the course's files, to adapt them"), "DIR", lesson.folder,
             "The folder");

@@ -67,12 +67,15 @@ struct LaunchCommand {
     std::string device = "auto";
     Words saves;
     bool savesAnyway = false;
+    std::optional<std::string> gpu; ///< To predict for.
 };
 
 struct RunCommand : LaunchCommand {
     bool skipsTiming = false;
     bool showsRoofline = false;
     bool measuresCeilings = false;
+    bool readsCounters = false;
+    std::string nsightReport;
     bool skipsHistory = false;
     bool pins = false;
     std::string page;
@@ -88,6 +91,7 @@ struct TraceCommand : LaunchCommand {
 
 struct PredictCommand : LaunchCommand {
     Words gpus;
+    bool showsRoofline = false;
 };
 
 struct ExecCommand {
@@ -184,6 +188,7 @@ struct LessonCommand {
     std::string file;
     std::string folder;
     std::string device = "auto";
+    std::optional<std::string> gpu;
 };
 
 struct GradeCommand {

@@ -24,6 +24,19 @@ fs::path sourceOf(const std::string& file) {
     return isProjectFile(file) ? openProject(file).sourcePath : absolutePath(file);
 }
 
+Json predictionJson(const RecordedPrediction& prediction) {
+    return {{"gpu", prediction.gpu},
+            {"at", prediction.sizes.empty() ? Json() : Json(prediction.sizes)},
+            {"time_us", prediction.timeUs},
+            {"in_doubt", !prediction.isTrusted}};
+}
+
+std::string timeTextOf(const RunRecord& record) {
+    if (record.timing)
+        return formatMicroseconds(record.timing->medianUs);
+    return record.prediction ? "predicted " + describe(*record.prediction) : "";
+}
+
 Json recordJson(const RunRecord& record) {
     const RecordedTime time = record.timing.value_or(RecordedTime());
     const auto timed = [&](double value) { return record.timing ? Json(value) : Json(); };
@@ -42,7 +55,8 @@ Json recordJson(const RunRecord& record) {
             {"registers", record.resources.registers},
             {"shared_bytes", record.resources.sharedBytes},
             {"local_bytes", record.resources.localBytes},
-            {"pinned", record.isPinned}};
+            {"pinned", record.isPinned},
+            {"prediction", record.prediction ? predictionJson(*record.prediction) : Json()}};
 }
 
 void reportRuns(std::span<const RunRecord> records, Report& report) {
@@ -52,8 +66,8 @@ void reportRuns(std::span<const RunRecord> records, Report& report) {
         report["runs"].push_back(recordJson(record));
         rows.push_back({std::to_string(record.id), formatAge(std::chrono::seconds(secondsSinceEpoch() - record.time)),
                         record.sourcePath.filename().string(), record.kernel, std::string(nameOf(record.verdict)),
-                        record.timing ? formatMicroseconds(record.timing->medianUs) : "",
-                        std::to_string(record.resources.registers), record.device, record.isPinned ? "pinned" : ""});
+                        timeTextOf(record), std::to_string(record.resources.registers), record.device,
+                        record.isPinned ? "pinned" : ""});
     }
     report.print(records.empty() ? "There are no runs." : formatTable(rows, "rllllrr"));
 }

@@ -124,11 +124,12 @@ bool needsSimulator(const LaunchCommand& command) {
     const auto isSimulator = [](std::string_view each) { return trim(each) == "cpu" || trim(each).ends_with(":cpu"); };
     if (!device.empty() && std::ranges::all_of(splitList(device), isSimulator))
         return true;
-    if (!arguments.checks && !arguments.profiles && !arguments.sampleBlocks)
+    if (!arguments.checks && !arguments.profiles && !arguments.sampleBlocks && !command.gpu)
         return false;
     if (device != "auto") {
+        const char* other = arguments.sampleBlocks ? "--sample-blocks" : "--gpu";
         throw badInput("{} works only on the simulator, but --device is {}. Leave --device out, or make it cpu.",
-                       arguments.checks ? "--check" : (arguments.profiles ? "--profile" : "--sample-blocks"),
+                       arguments.checks ? "--check" : (arguments.profiles ? "--profile" : other),
                        quote(command.device));
     }
     return true;

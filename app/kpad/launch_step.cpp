@@ -14,8 +14,9 @@
 namespace kp::cli {
 
 LaunchStep::LaunchStep(const LaunchCommand& command)
-    : simulation(simulationOptionsFor(command)), input(buildInputFor(command.build)), runs(talkingEnvironment()),
-      builds(runs.environment()), m_command(command) {
+    : simulation(simulationOptionsFor(command)),
+      gpu(concerning("--gpu", [&] { return gpuToPredict(command.gpu.value_or("")); })),
+      input(buildInputFor(command.build)), runs(talkingEnvironment()), builds(runs.environment()), m_command(command) {
     const bool isSimulated = needsSimulator(command);
     try {
         m_devices = findDevices(runs, isSimulated && toLower(trim(command.device)) == "auto" ? "cpu" : command.device);
@@ -26,6 +27,8 @@ LaunchStep::LaunchStep(const LaunchCommand& command)
     }
     if (isBinaryFile(input.project.sourcePath)) // There, --kernel 'scale<float,4>' picks an instance and asks for none.
         input.project.build.instances.clear();
+    else if (command.gpu && command.build.targets.empty())
+        input.project.targets = {Target{gpu.profile.capability}};
 }
 
 Target LaunchStep::target() const {

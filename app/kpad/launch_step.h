@@ -23,6 +23,7 @@ public:
     const std::vector<DeviceInfo>& chooseDevices(Report& report) const;
 
     const SimulationOptions simulation;
+    const PredictedGpu gpu; ///< To predict for, should the device be the simulator.
     BuildInput input;
     RunFlow runs;
     BuildFlow builds;

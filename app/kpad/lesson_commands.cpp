@@ -1,6 +1,7 @@
 #include "app/kpad/commands.h"
 #include "app/kpad/launch_arguments.h"
 #include "app/kpad/progress_line.h"
+#include "app/kpad/speed_report.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/this_process.h"
@@ -57,6 +58,19 @@ void show(const Course& course, const Lesson& lesson, Report& report) {
                              lesson.project.sourcePath.string(), lesson.project.lesson.text.string()));
 }
 
+/// The lesson is passed whether or not its time can be predicted.
+void reportPredictedGain(Marker& marker, const Submission& submission, const Lesson& lesson, const PredictedGpu& gpu,
+                         Report& report) try {
+    if (const auto gain = marker.predictGain(submission, gpu)) {
+        report["prediction"] = predictionJson({.prediction = gain->prediction,
+                                               .sizes = describeSizes(lesson.project.lesson.timed),
+                                               .speedup = gain->overStarter});
+        report.print(singleLine(gain->describe(lesson)));
+    }
+} catch (const Error& problem) {
+    Report::tell(fmt::format("There is no prediction of its time. {}", problem.what()));
+}
+
 void check(const LessonCommand& command, const Environment& environment, const Course& course, const Lesson& lesson,
            Report& report) {
     if (lesson.isOfCourse() && command.file.empty())
@@ -64,10 +78,11 @@ void check(const LessonCommand& command, const Environment& environment, const C
     const fs::path file = command.file.empty() ? lesson.project.sourcePath : fs::path(command.file);
     const Submission submission = Submission::inFile(file, readSource(file));
     Marker marker(environment, lesson);
+    const PredictedGpu gpu = concerning("--gpu", [&] { return gpuToPredict(command.gpu.value_or("")); });
     const Marks marks = marker.mark(submission);
     report["passed"] = marks.isPassed();
     report["goals"] = goalsJson(marks);
-    report["median_us"] = report["speedup"] = Json();
+    report["median_us"] = report["speedup"] = report["prediction"] = Json();
     printMarks(marks, report);
     if (!marks.isPassed())
         return report.fail(ExitStatus::KernelAtFault,
@@ -75,7 +90,9 @@ void check(const LessonCommand& command, const Environment& environment, const C
     if (command.file.empty())
         course.record(lesson.id, {.isDone = true});
     RunFlow runs(environment);
-    const DeviceInfo device = findDevices(runs, command.device).front();
+    const DeviceInfo device = command.gpu ? simulatorInfo() : findDevices(runs, command.device).front();
+    if (!device.can.measureTime)
+        return reportPredictedGain(marker, submission, lesson, gpu, report);
     if (const auto gain = marker.measureGain(runs, submission, device)) {
         report["median_us"] = gain->medianUs;
         report["speedup"] = gain->overStarter ? Json(gain->overStarter->ratio) : Json();

@@ -89,7 +89,8 @@ void reportProgramSteps(const ProgramRun& run, bool listsAll, Report& report) {
                                 {"grid", dimensionsJson(launch->grid)},
                                 {"block", dimensionsJson(launch->block)},
                                 {"shared_bytes", launch->sharedBytes},
-                                {"time_us", timeJson(launch->microseconds)}});
+                                {"time_us", timeJson(launch->microseconds)},
+                                {"predicted_us", timeJson(launch->predictedUs)}});
         } else if (const auto* copy = std::get_if<ProgramCopy>(&step)) {
             copies.push_back({{"kind", nameOf(copy->kind)},
                               {"file", copy->place.file},

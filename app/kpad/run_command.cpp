@@ -4,6 +4,7 @@
 #include "app/kpad/progress_line.h"
 #include "app/kpad/run_report.h"
 #include "app/kpad/simulation_report.h"
+#include "app/kpad/speed_report.h"
 #include "app/kpad/verdict_report.h"
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
@@ -12,6 +13,7 @@
 #include "core/report/outside_files.h"
 #include "core/report/run_page.h"
 #include "core/run/guesses.h"
+#include "core/run/nsight.h"
 #include "core/run/run_history.h"
 #include "core/source/main_function.h"
 #include <algorithm>
@@ -75,11 +77,57 @@ void showRoofline(const RunCommand& command, RunFlow& runs, const Run& run, Repo
                       report);
 }
 
+bool asksForPrediction(const RunCommand& command) {
+    return command.gpu || command.launch.text(SetupField::PredictAt);
+}
+
+/// A prediction takes far longer than a small simulation, so it is made only for a question about speed.
+bool asksForSpeed(const RunCommand& command, const Run& run) {
+    return asksForPrediction(command) || command.showsRoofline || command.measuresCeilings || command.readsCounters ||
+           !run.planned->steps.front().setup.check.baseline.empty();
+}
+
+void reportPredicted(const RunCommand& command, const Run& run, Report& report) {
+    if (run.predicted) {
+        report["prediction"] = predictionJson(*run.predicted);
+        narrate(report, describePrediction(*run.predicted, run,
+                                           !run.timing && (command.showsRoofline || command.measuresCeilings)));
+    } else if (run.predictionProblem && asksForPrediction(command)) {
+        report.fail(*run.predictionProblem);
+    } else if (run.predictionProblem) {
+        reportWarning(fmt::format("There is no prediction. {}", run.predictionProblem->what()), report);
+    } else if (run.isPredictable() && !command.skipsTiming) {
+        narrate(report, "To predict its time on a GPU, add --gpu h100, or another model.");
+    }
+}
+
+void reportSpeed(const RunCommand& command, RunFlow& runs, const Run& run, Report& report) {
+    if (run.timing) {
+        reportTiming(*run.timing, *run.planned, report);
+        if (run.speedup)
+            reportBaseline(*run.speedup, report);
+        showRoofline(command, runs, run, report);
+        reportCounters(run, report);
+    } else if (command.readsCounters) {
+        reportWarning("Only a GPU has counters, so the model explains the time instead.", report);
+    } else if (command.skipsTiming && command.launch.text(SetupField::Baseline)) {
+        reportWarning("A baseline needs a timed run.", report);
+    }
+    reportPredicted(command, run, report);
+    if (!command.nsightReport.empty()) {
+        writeNsightReport(runs.environment(), run, absolutePath(command.nsightReport));
+        narrate(report, fmt::format("Open Nsight Compute's report with: ncu-ui {}", singleLine(command.nsightReport)));
+    } else if (run.counters && canUseNsight(runs.environment(), run.device)) {
+        narrate(report, "To see the same launch in Nsight Compute, add --nsight FILE.ncu-rep.");
+    }
+}
+
 /// Tells each step's outcome as soon as it is known.
 Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) {
     RunRequest request = step.request();
     request.timed = command.skipsTiming ? Timed::Never : Timed::AgainstBaseline;
     request.isRecorded = !command.skipsHistory;
+    request.readsCounters = command.readsCounters;
     std::vector<Save> saves;
     std::optional<ProgressLine> progress(std::in_place);
 
@@ -113,7 +161,9 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
     events.onProgress = [&](double fraction) {
         progress->show(fmt::format("Simulating: {:3.0f}% of the blocks", 100 * fraction));
     };
-    events.onChecked = [&](const Run& run) {
+    events.onChecked = [&](Run& run) {
+        if (asksForSpeed(command, run))
+            run.predictedGpu = step.gpu;
         progress.reset();
         reportLaunch(run.result, report);
         if (run.hasBuffers)
@@ -163,21 +213,17 @@ void writePage(const RunCommand& command, LaunchStep& step, Run run, Report& rep
 void reportOutcome(const RunCommand& command, LaunchStep& step, const Run& run, Report& report) {
     RunFlow& runs = step.runs;
     report["verdict"] = nameOf(run.verdict());
-    if (!run.result.findings.empty()) {
+    if (!run.result.findings.empty())
         reportFindings(run.result.findings, hintAfter(run.result, run.device), report, &run);
-    } else if (run.timing) {
-        reportTiming(*run.timing, *run.planned, report);
-        if (run.speedup)
-            reportBaseline(*run.speedup, report);
-        showRoofline(command, runs, run, report);
-    } else if (command.launch.text(SetupField::Baseline) || command.showsRoofline || command.measuresCeilings) {
-        reportWarning("A baseline and a roofline need a timed run on a GPU.", report);
-    }
+    if (run.result.findings.empty() || run.predicted) // As after a simulation that took too long.
+        reportSpeed(command, runs, run, report);
     reportRecord(command, runs.environment(), run, report);
     if (!command.page.empty())
         writePage(command, step, run, report);
-    if (run.baselineProblem)
+    if (run.baselineProblem && (run.timing || asksForPrediction(command)))
         report.fail(*run.baselineProblem);
+    else if (run.baselineProblem)
+        reportWarning(run.baselineProblem->what(), report);
 }
 
 } // namespace
@@ -186,6 +232,10 @@ void execute(const RunCommand& command, Report& report) {
     startRunReport(report);
     if (!command.page.empty())
         requirePageName(command.page);
+    if (!command.nsightReport.empty())
+        requireNsightReportName(command.nsightReport);
+    if (command.skipsTiming && asksForPrediction(command))
+        throw badInput("--no-timing leaves no time to predict. Leave it out.");
     LaunchStep step(command);
     try {
         reportOutcome(command, step, executeAndTell(command, step, report), report);

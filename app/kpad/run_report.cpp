@@ -96,6 +96,8 @@ void startRunReport(Report& report) {
     report["findings"] = Json::array();
     report["hints"] = Json::array();
     report["timing"] = nullptr;
+    report["prediction"] = nullptr;
+    report["counters"] = nullptr;
     report["simulation_ms"] = nullptr;
     report["simulation"] = nullptr;
     report["profile"] = nullptr;

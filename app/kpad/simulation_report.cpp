@@ -10,8 +10,6 @@
 namespace kp::cli {
 namespace {
 
-constexpr std::string_view whatIsCounted = "Counts of PTX instructions and accesses; ptxas may merge or drop some.";
-
 bool isPartial(const SimulationResult& simulation) {
     return simulation.blocksRun < simulation.blocksInGrid;
 }
@@ -21,7 +19,7 @@ std::string describeBlocks(const SimulationResult& simulation) {
 }
 
 std::string profileLabel(const SimulationResult& simulation) {
-    std::string label(whatIsCounted);
+    std::string label(describe(simulation.profile.value_or(Profile()).code));
     if (isPartial(simulation))
         label += fmt::format(" {} {}, not scaled up.",
                              simulation.isSampled ? "From a sample of" : "From a run that ended after",
@@ -57,6 +55,7 @@ Json accessJson(const WarpAccess& access) {
 
 /// Adds the profile's counts to `json`.
 Json profileJson(const Profile& profile, Json json) {
+    json["code"] = nameOf(profile.code);
     json.update(countsJson(profile.total()));
     json["lines"] = Json::array();
     for (const LineProfile& line : profile.lines) {
@@ -107,7 +106,7 @@ void tellCleanCheck(std::string_view extent, bool sawUnoptimisedCode, const std:
 void reportSimulation(const ProgramRun& run, const ProgramRequest& request, Report& report) {
     if (report.isJson()) {
         report["lines_not_run"] = linesNotRunJson(run.lines);
-        report["profile"] = run.profile ? profileJson(*run.profile, {{"label", whatIsCounted}}) : Json();
+        report["profile"] = run.profile ? profileJson(*run.profile, {{"label", describe(run.profile->code)}}) : Json();
         return;
     }
     SourceFiles files;
@@ -116,7 +115,8 @@ void reportSimulation(const ProgramRun& run, const ProgramRequest& request, Repo
         return splitLines(text != nullptr ? std::string_view(*text) : "");
     };
     if (run.profile && !run.profile->lines.empty())
-        tellProfile(*run.profile, profileTable(*run.profile, request.sources.files.front(), linesOf), whatIsCounted);
+        tellProfile(*run.profile, profileTable(*run.profile, request.sources.files.front(), linesOf),
+                    describe(run.profile->code));
     if (request.simulation.checks && run.findings.empty())
         tellCleanCheck(" in " + counted(run.launchCount, "launch", "launches"), run.sawUnoptimisedCode, run.lines);
 }

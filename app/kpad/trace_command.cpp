@@ -121,10 +121,6 @@ void execute(const TraceCommand& command, Report& report) {
     startBuildReport(report);
     report["launch"] = nullptr;
     report["trace"] = nullptr;
-    if (!command.saves.empty() || command.simulator.checks || command.simulator.profiles ||
-        command.simulator.sampleBlocks || !isAmong(command.device, {"auto", "cpu"}))
-        throw badInput("A trace runs on this machine's simulator, and takes no --device, --save, --check, --profile or "
-                       "--sample-blocks.");
     LaunchCommand simulated = command;
     simulated.device = "cpu";
     LaunchStep step(simulated);

@@ -109,7 +109,7 @@ void execute(const TuneCommand& command, Report& report) {
     applyTuning(command, step.input.project.tuning);
 
     TuneRequest request{
-        findSubject(step.builds, step.input, step.target()), {}, step.simulation, jobs, command.resumes};
+        findSubject(step.builds, step.input, step.target()), {}, step.simulation, jobs, command.resumes, {}, step.gpu};
     TuneSubject& subject = request.subject;
     reportBuild(subject.built, report);
     if (!subject.built.build)

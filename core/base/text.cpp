@@ -108,6 +108,10 @@ std::optional<std::uint64_t> parseUnsigned(std::string_view text) {
     return value;
 }
 
+std::string listed(std::span<const std::string> parts) {
+    return parts.size() < 2 ? join(parts, "") : join(parts.first(parts.size() - 1), ", ") + " and " + parts.back();
+}
+
 std::string quote(std::string_view text) {
     constexpr std::size_t longest = 100;
     return fmt::format("'{}{}'", firstBytes(text, longest), text.size() > longest ? "..." : "");

@@ -21,6 +21,8 @@ std::string replaceAll(std::string_view text, std::string_view from, std::string
 /// Lines without their ends. A final line end does not start another line.
 std::vector<std::string_view> splitLines(std::string_view text);
 std::string join(std::span<const std::string> parts, std::string_view separator);
+/// "a, b and c".
+std::string listed(std::span<const std::string> parts);
 
 bool isDigit(char character);
 bool isIdentifierCharacter(char character);

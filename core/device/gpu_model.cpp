@@ -2,7 +2,9 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/device/device.h"
 
+#include <algorithm>
 #include <array>
 
 namespace kp {
@@ -46,6 +48,13 @@ const GpuModel& gpuModelNamed(std::string_view id) {
         ids.emplace_back(model.id);
     }
     throw badInput("{} is no GPU model that Kernelpad knows. It has {}.", quote(id), join(ids, ", "));
+}
+
+const GpuModel* findModelOf(const DeviceInfo& device) {
+    const auto* const found = std::ranges::find_if(allModels, [&](const GpuModel& model) {
+        return hasWord(device.name, model.name) && device.multiprocessors == model.multiprocessors;
+    });
+    return found != allModels.end() ? found : nullptr;
 }
 
 } // namespace kp

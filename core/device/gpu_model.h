@@ -6,6 +6,8 @@
 
 namespace kp {
 
+struct DeviceInfo;
+
 /// A GPU that the simulator can stand for, and whose times can be predicted.
 struct GpuModel {
     std::string_view id;   ///< As --gpu takes it.
@@ -24,5 +26,8 @@ std::span<const GpuModel> gpuModels();
 
 /// In any case and with any spaces; the default for an empty text. Throws Error, listing the models, for any other.
 const GpuModel& gpuModelNamed(std::string_view id);
+
+/// Null for a GPU that is none of them.
+const GpuModel* findModelOf(const DeviceInfo& device);
 
 } // namespace kp

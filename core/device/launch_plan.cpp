@@ -20,6 +20,13 @@ const BufferArgument* KernelCall::bufferAt(std::size_t parameter, std::uint64_t 
     return found != buffers.end() ? &*found : nullptr;
 }
 
+std::uint64_t LaunchPlan::bufferBytes() const {
+    std::uint64_t bytes = 0;
+    for (const BufferSpec& buffer : buffers)
+        bytes += buffer.bytes();
+    return bytes;
+}
+
 std::uint64_t LaunchPlan::launchCount() const {
     std::uint64_t count = 0;
     for (const KernelCall& call : calls)

@@ -89,6 +89,7 @@ struct LaunchPlan {
 
     const KernelLaunch& first() const { return calls.front().launch; }
     std::uint64_t launchCount() const;
+    std::uint64_t bufferBytes() const;
     std::size_t stepCount() const { return calls.back().step + 1; }
     bool syncsGrid() const;
     /// Whether this can go on from a run of that.

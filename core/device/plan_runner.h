@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/device/counters.h"
 #include "core/device/device.h"
 
 namespace kp {
@@ -23,6 +24,10 @@ public:
                             const RunControl& control) = 0;
 
     virtual Ceilings measureCeilings(const RunControl& control) = 0;
+
+    /// Repeats the last completed launch on fresh inputs. The buffers again hold one launch's result. Throws Error
+    /// (Missing), saying what to do, where the counters are locked or absent.
+    virtual CounterReadings readCounters(const CounterRequest& request, const RunControl& control) = 0;
 
     /// Part of one of the last completed launch's buffers.
     virtual void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) = 0;

@@ -41,7 +41,16 @@ Counts& Counts::operator+=(const Counts& other) {
     return *this;
 }
 
+std::string_view describe(CountedCode code) {
+    constexpr std::array sentences{
+        "Counts of the SASS instructions and accesses that the GPU would run.",
+        "Counts of SASS instructions and accesses, estimated from part of a long run.",
+        "Counts of PTX, since the SASS could not be followed. ptxas may merge or drop some accesses."};
+    return sentences.at(static_cast<std::size_t>(code));
+}
+
 void Profile::add(const Profile& other) {
+    code = lines.empty() ? other.code : std::max(code, other.code);
     for (const LineProfile& line : other.lines) {
         const auto place = std::lower_bound(lines.begin(), lines.end(), line, [](const auto& left, const auto& right) {
             return std::tie(left.file, left.line) < std::tie(right.file, right.line);

@@ -21,7 +21,6 @@ struct Traffic {
 };
 KP_MEMBERS(Traffic, requests, actual, ideal)
 
-/// Counts of PTX instructions and accesses. ptxas may later merge or drop some.
 struct Counts {
     std::uint64_t instructions = 0; ///< One for each warp that reached an instruction.
     std::uint64_t activeLanes = 0;  ///< Summed over those; a lane that a predicate switches off is not active.
@@ -52,14 +51,30 @@ struct LineProfile {
 };
 KP_MEMBERS(LineProfile, file, line, counts, examples)
 
-/// Of the blocks that ran: the counts of a sample are not scaled up.
+/// What a profile counts, the most exact first.
+enum class CountedCode {
+    Sass,
+    ScaledSass, ///< That of some of the blocks that ran, which stand for the rest.
+    Ptx,        ///< ptxas may merge or drop some of that.
+};
+
+constexpr auto enumNames(CountedCode /*tag*/) {
+    using enum CountedCode;
+    return EnumNames<CountedCode, 3>{{{Sass, "sass"}, {ScaledSass, "scaled-sass"}, {Ptx, "ptx"}}};
+}
+
+/// A sentence that says what the counts are.
+std::string_view describe(CountedCode code);
+
+/// Of the blocks that ran: the counts of a sample are not scaled up to the grid.
 struct Profile {
     std::vector<LineProfile> lines; ///< By file and line.
+    CountedCode code = CountedCode::Ptx;
 
     Counts total() const;
     /// Adds the counts of another launch. A line keeps the examples that it has.
     void add(const Profile& other);
 };
-KP_MEMBERS(Profile, lines)
+KP_MEMBERS(Profile, lines, code)
 
 } // namespace kp

@@ -93,6 +93,11 @@ struct Finding {
 };
 KP_MEMBERS(Finding, kind, message, file, line, otherFile, otherLine, count, culprit)
 
+/// False for a time-out and for an instruction that the simulator lacks, which need be no bug.
+inline bool blamesKernel(const Finding& finding) {
+    return finding.kind != FindingKind::Unsupported && finding.kind != FindingKind::TimedOut;
+}
+
 /// What a finding of this kind has at its other place: "The other access is here."
 std::string_view describeOtherPlace(FindingKind kind);
 

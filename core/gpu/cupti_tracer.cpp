@@ -65,7 +65,7 @@ void attach(const CuptiApi* api) {
 } // namespace
 
 CuptiTracer::CuptiTracer(const fs::path& library)
-    : m_api(std::make_unique<CuptiApi>(CuptiApi{.library = SharedLibrary(library)})) {
+    : m_api(std::make_unique<CuptiApi>(CuptiApi{{SharedLibrary(library)}})) {
     m_api->check(m_api->cuptiActivityRegisterCallbacks(Collector::lendBuffer, Collector::takeBufferBack),
                  "cuptiActivityRegisterCallbacks");
     attach(m_api.get());

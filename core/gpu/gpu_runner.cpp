@@ -80,6 +80,10 @@ public:
 
     Ceilings measureCeilings(const RunControl& control) override { return kp::measureCeilings(m_info, control.stop); }
 
+    CounterReadings readCounters(const CounterRequest& request, const RunControl& control) override {
+        return m_timer.readCounters(completed(), request, control);
+    }
+
     void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) override {
         completed().read(buffer, moment, offset, target);
     }

@@ -3,6 +3,8 @@
 #include "core/base/this_process.h"
 #include "core/device/sampling.h"
 #include "core/device/statistics.h"
+#include "core/gpu/hardware_counters.h"
+#include "core/toolkit/shared_library.h"
 
 #include <numeric>
 
@@ -174,6 +176,51 @@ std::vector<std::vector<double>> GpuTimer::race(std::span<GpuJob* const> jobs, c
         sources.front()->takeSamples(1);
     });
     return rounds;
+}
+
+CounterReadings GpuTimer::readCounters(GpuJob& job, const CounterRequest& request, const RunControl& control) {
+    if (!m_cuptiLibrary)
+        throw missing("The counters need CUPTI, which the toolkit does not have.");
+    const L2Scrub scrub(request.l2, m_device);
+    const Replay replay = [&](const std::function<void()>& start, const std::function<void()>& stop) {
+        throwIfStopped(control.stop);
+        const OutputCapture discarded;
+        control.onKernel(true);
+        for (const Snapshot* snapshot : job.spoilt())
+            snapshot->restore();
+        scrub.enqueue();
+        bool isDue = true;
+        job.enqueue([&](GpuLaunch& launch, const KernelCall& call) {
+            if (call.step != request.step || !std::exchange(isDue, false))
+                return launch.enqueue();
+            KP_CUDA(cuCtxSynchronize, );
+            start();
+            launch.enqueue();
+            KP_CUDA(cuCtxSynchronize, );
+            stop();
+        });
+        KP_CUDA(cuCtxSynchronize, );
+        control.onKernel(false);
+    };
+    const auto problemOf = [&](const std::function<void()>& read) -> std::string {
+        try {
+            read();
+            return {};
+        } catch (const DriverError&) {
+            throw;
+        } catch (const Error& error) {
+            replay([] {}, [] {}); // One may have ended half way, and the buffers must hold a whole result.
+            return error.what();
+        }
+    };
+    CounterReadings readings;
+    m_tracer.reset(); // Sampling starts CUPTI afresh.
+    readings.stallProblem = problemOf([&] { readings.stalls = sampleStalls(*m_cuptiLibrary, replay); });
+    const std::string problem =
+        problemOf([&] { readings.values = readUnitCounters(*m_cuptiLibrary, m_device.id.index, replay); });
+    if (!problem.empty())
+        throw missing("{}", problem);
+    return readings;
 }
 
 } // namespace kp

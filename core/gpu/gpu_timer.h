@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/units.h"
+#include "core/device/counters.h"
 #include "core/gpu/gpu_job.h"
 #include "core/gpu/launch_clock.h"
 
@@ -18,6 +19,9 @@ public:
     /// As sampleInTurns(). The buffers are left with the first job's result.
     std::vector<std::vector<double>> race(std::span<GpuJob* const> jobs, const TimingOptions& options,
                                           const RunControl& control);
+
+    /// Under the conditions of measure(). Throws Error (Missing) where the counters are locked or absent.
+    CounterReadings readCounters(GpuJob& job, const CounterRequest& request, const RunControl& control);
 
 private:
     /// Calls `use` with the clock that was asked for, and again with events should CUPTI fail. Gives why it failed.

@@ -84,7 +84,7 @@ LessonCase planCase(Workers workers, const BuildInput& input, const std::vector<
     }
     fixStartingValues(workers.runs, planned, input.project.timeoutSeconds, stop);
     model.planned = std::make_shared<PlannedLaunch>(std::move(planned));
-    std::shared_ptr<const Reference> reference = findReference(workers, model, SetupField::Reference, stop);
+    std::shared_ptr<const Reference> reference = findReference(workers.builds, model, SetupField::Reference, stop);
     return {input.project.kernel, values, std::move(model), std::move(reference)};
 }
 

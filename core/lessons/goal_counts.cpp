@@ -13,6 +13,8 @@ namespace kp {
 namespace {
 
 constexpr std::uint64_t warpSize = 32;
+constexpr const char* wastedSectors = "wasted_sectors";
+constexpr const char* bankConflicts = "bank_conflicts";
 
 /// Those of the launched kernels and of the functions that they name.
 std::uint64_t instructionsIn(const ptx::Module& module, const LaunchPlan& plan,
@@ -70,8 +72,7 @@ GoalCounts::GoalCounts(const RunRequest& run, const Counts& counts, std::size_t 
     put("shared_loads", counts.sharedLoads.requests);
     put("shared_stores", counts.sharedStores.requests);
     put("shared_atomics", counts.sharedAtomics.requests);
-    put("wasted_sectors", excessOf(counts.traffic(MemorySpace::Global)));
-    put("bank_conflicts", excessOf(counts.sharedLoads) + excessOf(counts.sharedStores));
+    setWaste(counts);
     const ptx::Module module = ptx::parse(run.build->ptx);
     put("shuffles_in_code", instructionsIn(module, plan, {"shfl.sync", "redux.sync"}));
     put("tensor_products_in_code", instructionsIn(module, plan, {"mma.sync", "mma_async"}));
@@ -80,6 +81,16 @@ GoalCounts::GoalCounts(const RunRequest& run, const Counts& counts, std::size_t 
     put("local_bytes", used.localBytes);
     put("occupancy_percent", 100 * occupancy.fraction());
     put("builds", builds);
+}
+
+void GoalCounts::setWaste(const Counts& counts) {
+    m_counts[wastedSectors] = Number::real(static_cast<double>(excessOf(counts.traffic(MemorySpace::Global))));
+    m_counts[bankConflicts] =
+        Number::real(static_cast<double>(excessOf(counts.sharedLoads) + excessOf(counts.sharedStores)));
+}
+
+bool GoalCounts::concernsWaste(std::string_view condition) {
+    return hasWord(condition, wastedSectors) || hasWord(condition, bankConflicts);
 }
 
 GoalCounts::Answer GoalCounts::ask(std::string_view condition) const {

@@ -18,6 +18,10 @@ public:
     /// Throws Error for a name that it does not know.
     Answer ask(std::string_view condition) const;
 
+    /// Takes the wasted sectors and the bank conflicts from these counts instead.
+    void setWaste(const Counts& counts);
+    static bool concernsWaste(std::string_view condition);
+
 private:
     std::map<std::string, Number> m_counts;
     std::vector<NamedText> m_values;

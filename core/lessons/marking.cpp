@@ -93,6 +93,7 @@ private:
         try {
             RunRequest request = requestFor(m_workers.builds, m_input, lessonCase, simulatorInfo(), m_stop);
             request.simulation = {.checks = true, .profiles = true};
+            request.profilesOnlyPtx = true;
             run = execute(m_workers, std::move(request), {}, m_stop);
         } catch (const Error& error) {
             cannotLaunch(error);
@@ -115,9 +116,15 @@ private:
     }
 
     void judgeGoals() {
-        for (const Run& run : m_goalRuns) {
-            const Counts total = run.profile()->total();
-            const GoalCounts counts(run, total, m_buildIds.size());
+        for (Run& run : m_goalRuns) {
+            GoalCounts counts(run, run.profile()->total(), m_buildIds.size());
+            // Accesses that ptxas merges waste less than they seem to in the PTX.
+            if (std::ranges::any_of(m_lesson.project.lesson.goals, [&](const NamedText& goal) {
+                    return GoalCounts::concernsWaste(goal.text) && !answerTo(goal, counts).isMet;
+                })) {
+                countMachineCode(m_workers.builds.environment(), run, m_stop);
+                counts.setWaste(run.profile()->total());
+            }
             std::size_t place = Marks::basicGoals;
             for (const NamedText& goal : m_lesson.project.lesson.goals) {
                 const auto answer = answerTo(goal, counts);
@@ -223,20 +230,53 @@ std::string Gain::describe(const Lesson& lesson, const DeviceInfo& device) const
                        : time + '.';
 }
 
+std::string PredictedGain::describe(const Lesson& lesson) const {
+    std::string text = fmt::format("Predicted for the {}, with {}: {}", prediction.gpu,
+                                   describeConfig(lesson.project.lesson.timed), prediction.describeTime());
+    if (overStarter)
+        text += fmt::format(" to the starter's {}, which is {}", formatPredictedTime(overStarter->baselineUs),
+                            overStarter->headline());
+    return fmt::format("{}. {}", text,
+                       prediction.doubts.empty() ? prediction.diagnosis.explanation
+                                                 : "Do not rely on it. " + prediction.doubts.front());
+}
+
+/// The submission has been marked, and a large problem is slow to check.
+LessonCase Marker::timedCase(const Submission& submission, const std::stop_token& stop) {
+    return planUnchecked(m_ownWorkers.builds, casesFor(submission, stop), m_lesson.project.lesson.timed, stop);
+}
+
+std::optional<RunRequest> Marker::starterToBeat(const Submission& submission, const LessonCase& timed,
+                                                const DeviceInfo& device, const std::stop_token& stop) {
+    if (submission.source == m_lesson.starter || !markStarter(stop).isCorrect())
+        return std::nullopt;
+    return requestFor(m_ownWorkers.builds, inputFor(m_lesson, m_models.back()), timed, device, stop);
+}
+
+std::optional<PredictedGain> Marker::predictGain(const Submission& submission, const PredictedGpu& gpu,
+                                                 const std::stop_token& stop) {
+    if (m_lesson.project.lesson.timed.empty())
+        return std::nullopt;
+    const LessonCase timed = timedCase(submission, stop);
+    MarkingWorkers workers(m_environment, m_lesson, m_files.readableBy(submission));
+    const RunRequest own = requestFor(workers.builds, inputFor(m_lesson, submission), timed, simulatorInfo(), stop);
+    PredictedGain gain{predictPlan(workers.builds, own, gpu, stop)};
+    if (const std::optional<RunRequest> starter = starterToBeat(submission, timed, simulatorInfo(), stop))
+        gain.overStarter =
+            PredictedSpeedup::of(gain.prediction, "the starter", predictPlan(m_ownWorkers.builds, *starter, gpu, stop));
+    return gain;
+}
+
 std::optional<Gain> Marker::measureGain(RunFlow& runs, const Submission& submission, const DeviceInfo& device,
                                         const std::stop_token& stop) {
-    const std::vector<NamedText>& values = m_lesson.project.lesson.timed;
-    if (!device.can.measureTime || values.empty())
+    if (!device.can.measureTime || m_lesson.project.lesson.timed.empty())
         return std::nullopt;
-    // It has been marked, and a large problem is slow to check.
-    const LessonCase timed = planUnchecked(m_ownWorkers.builds, casesFor(submission, stop), values, stop);
+    const LessonCase timed = timedCase(submission, stop);
     MarkingWorkers workers(m_environment, m_lesson, m_files.readableBy(submission));
     RunRequest request = requestFor(workers.builds, inputFor(m_lesson, submission), timed, device, stop);
     request.timed = Timed::AgainstBaseline;
-    if (submission.source != m_lesson.starter && markStarter(stop).isCorrect()) {
-        request.baseline = std::make_shared<Reference>(asReference(
-            "The starter", requestFor(m_ownWorkers.builds, inputFor(m_lesson, m_models.back()), timed, device, stop)));
-    }
+    if (const std::optional<RunRequest> starter = starterToBeat(submission, timed, device, stop))
+        request.baseline = std::make_shared<Reference>(asReference("The starter", *starter));
     const Run run = execute({workers.builds, runs}, std::move(request), {}, stop);
     if (!run.timing || run.baselineProblem)
         throw badInput("It failed on the GPU. {}",

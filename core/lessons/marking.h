@@ -45,6 +45,15 @@ struct Gain {
     std::string describe(const Lesson& lesson, const DeviceInfo& device) const;
 };
 
+/// The same where there is no GPU.
+struct PredictedGain {
+    Prediction prediction;
+    std::optional<PredictedSpeedup> overStarter;
+
+    /// A sentence on the time, and one on what bounds it.
+    std::string describe(const Lesson& lesson) const;
+};
+
 /// Checks sources on the simulator, so that the marks are the same on every machine. Whatever a source does is a
 /// result. The calls throw Error for a stop and a missing compiler, and GoalError.
 class Marker {
@@ -64,10 +73,17 @@ public:
     /// the simulator. Throws Error where it fails there.
     std::optional<Gain> measureGain(RunFlow& runs, const Submission& submission, const DeviceInfo& device,
                                     const std::stop_token& stop = {});
+    /// Likewise, for any machine. Throws Error where no prediction can be made.
+    std::optional<PredictedGain> predictGain(const Submission& submission, const PredictedGpu& gpu,
+                                             const std::stop_token& stop = {});
 
 private:
     Marks markIn(MarkingWorkers& workers, const Submission& submission, const std::stop_token& stop);
     const std::vector<LessonCase>& casesFor(const Submission& submission, const std::stop_token& stop);
+    LessonCase timedCase(const Submission& submission, const std::stop_token& stop);
+    /// Nothing unless the starter is correct and is not the submission.
+    std::optional<RunRequest> starterToBeat(const Submission& submission, const LessonCase& timed,
+                                            const DeviceInfo& device, const std::stop_token& stop);
 
     Environment m_environment;
     Lesson m_lesson;

@@ -36,6 +36,8 @@ public:
     explicit BuildFlow(Environment environment);
     ~BuildFlow();
 
+    const Environment& environment() const { return m_environment; }
+
     /// From now on, precompiles the headers that a source starts with. That slows its first build, and speeds up
     /// those after an edit, so it suits a window and not a single command.
     void expectEdits() { m_expectsEdits = true; }

@@ -17,18 +17,12 @@
 namespace kp {
 namespace {
 
-/// A device's refusal, as a mistake in the field that it concerns.
 template <typename Action>
 auto blamingFields(const Action& action) {
     try {
         return action();
     } catch (const LaunchRefused& refused) {
-        constexpr std::array fields{SetupField::Grid, SetupField::Block, SetupField::Cluster, SetupField::SharedBytes};
-        const auto [part, limit, step] = refused.where();
-        const SetupField field = fields.at(static_cast<std::size_t>(part));
-        if (step == 0)
-            throw SetupError(field, "", refused.what());
-        throw SetupError(SetupField::Step, std::to_string(step + 1), SetupError(field, "", refused.what()).what());
+        throw asSetupError(refused);
     }
 }
 
@@ -48,6 +42,13 @@ DeviceList forCompilerOf(const Environment& environment, DeviceList devices) {
 }
 
 } // namespace
+
+SetupError asSetupError(const LaunchRefused& refused) {
+    constexpr std::array fields{SetupField::Grid, SetupField::Block, SetupField::Cluster, SetupField::SharedBytes};
+    const auto [part, limit, step] = refused.where();
+    const SetupError mistake(fields.at(static_cast<std::size_t>(part)), "", refused.what());
+    return step == 0 ? mistake : SetupError(SetupField::Step, std::to_string(step + 1), mistake.what());
+}
 
 void prepareSimulation(LaunchPlan& plan, const SimulationOptions& options, const Build& build, const Build* debugTwin) {
     if (options.threads > limits::simulatorThreads)
@@ -206,6 +207,10 @@ RaceResult RunFlow::race(std::span<const LaunchPlan> others, const TimingOptions
 Ceilings RunFlow::measureCeilings(const DeviceInfo& device, const std::stop_token& stop) {
     clientFor(device).open(device, stop);
     return clientFor(device).measureCeilings({stop});
+}
+
+CounterReadings RunFlow::readCounters(const CounterRequest& request, const std::stop_token& stop) {
+    return m_client->readCounters(request, {stop});
 }
 
 CheckOutcome RunFlow::check(const CheckPlan& plan, const std::stop_token& stop) {

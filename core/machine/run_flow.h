@@ -8,6 +8,10 @@
 namespace kp {
 
 class DeviceClient;
+class LaunchRefused;
+
+/// A device's refusal, as a mistake in the field that it concerns.
+SetupError asSetupError(const LaunchRefused& refused);
 
 /// Adds what the simulator needs to a plan of this build. `debugTwin` may be null.
 /// Throws Error for a CUBIN that came without PTX.
@@ -53,6 +57,8 @@ public:
     /// Times it in turns with these others. The first of the result's times are its own.
     RaceResult race(std::span<const LaunchPlan> others, const TimingOptions& options, const std::stop_token& stop = {});
     Ceilings measureCeilings(const DeviceInfo& device, const std::stop_token& stop = {});
+    /// Of the last completed launch on a GPU, as PlanRunner::readCounters() gives them.
+    CounterReadings readCounters(const CounterRequest& request, const std::stop_token& stop = {});
 
     // These work on the buffers of the last completed launch, where they lie; ResultKeeper has the details.
     // They throw Error once the buffers are gone, as after a stop.

@@ -67,16 +67,45 @@ GpuProfile publishedProfileOf(const GpuModel& model) {
 } // namespace
 
 PredictedGpu gpuToPredict(std::string_view name) {
-    if (toLower(name).ends_with(".json"))
+    if (namesGpuProfile(name))
         return {concerning(std::string(name), [&] { return parseGpuProfile(readFile(name, 1U << 16U)); }),
                 Validation::Measured};
     const GpuModel& model = gpuModelNamed(name);
     const std::string path = fmt::format("resources/probes/{}.json", model.id);
     if (std::ranges::count(embeddedFiles(), path, &EmbeddedFile::path) == 0)
-        return {publishedProfileOf(model), Validation::Published};
+        return {publishedProfileOf(model), Validation::Published, model.memoryMiB << 20U};
     GpuProfile measured = parseGpuProfile(embeddedText(path));
     measured.name = model.name;
-    return {std::move(measured), Validation::Validated};
+    return {std::move(measured), Validation::Validated, model.memoryMiB << 20U};
+}
+
+PredictedGpu gpuToPredict(const DeviceInfo& device) {
+    if (const GpuModel* model = findModelOf(device))
+        return gpuToPredict(model->id);
+    GpuModel model = std::ranges::min(gpuModels(), {}, [&](const GpuModel& each) {
+        return std::pair(std::abs(each.capability - device.capability),
+                         std::abs(static_cast<double>(each.multiprocessors) - device.multiprocessors));
+    });
+    model.name = device.name;
+    model.capability = device.capability;
+    model.multiprocessors = device.multiprocessors;
+    model.l2MiB = std::max(device.l2Bytes >> 20U, 1U);
+    model.clockMHz = static_cast<int>(device.boostClockMHz);
+    return {publishedProfileOf(model), Validation::Published};
+}
+
+bool namesGpuProfile(std::string_view name) {
+    return toLower(name).ends_with(".json");
+}
+
+Ceilings ceilingsOf(const GpuProfile& gpu) {
+    constexpr double schedulers = 4;
+    constexpr double flopsOfWarp = 2 * warpLanes;
+    constexpr double flopsOfProduct = 2 * 16 * 8 * 16;
+    const double cycles = gpu.clockMHz * 1e6;
+    const double issues = cycles * gpu.multiprocessors * schedulers;
+    return {gpu.memoryBytes * cycles, gpu.l2ReadBytes * cycles, issues * flopsOfWarp / (gpu.capability > 80 ? 1 : 2),
+            issues * flopsOfWarp / gpu.doubleCycles, issues * flopsOfProduct / gpu.tensorCycles};
 }
 
 std::string formatGpuProfile(const GpuProfile& profile) {

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/members.h"
+#include "core/device/device.h"
 #include "core/device/gpu_model.h"
 
 namespace kp {
@@ -54,10 +55,20 @@ enum class Validation {
 struct PredictedGpu {
     GpuProfile profile;
     Validation validation = Validation::Published;
+    std::optional<std::uint64_t> memoryBytes; ///< A profile does not record it.
 };
 
 /// Takes a model, as gpuModelNamed() does, or the path of a profile that ends in .json. Throws Error.
 PredictedGpu gpuToPredict(std::string_view name);
+
+/// The model of that name, or else published figures for one of its architecture, with this GPU's own sizes.
+PredictedGpu gpuToPredict(const DeviceInfo& device);
+
+/// Whether gpuToPredict() takes this for a file.
+bool namesGpuProfile(std::string_view name);
+
+/// What the profile's rates come to.
+Ceilings ceilingsOf(const GpuProfile& gpu);
 
 std::string formatGpuProfile(const GpuProfile& profile);
 /// Throws Error for a later format, and for a property that is missing or not positive.

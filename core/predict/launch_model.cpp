@@ -13,11 +13,13 @@ namespace kp::predict {
 
 namespace {
 
+constexpr std::uint64_t leastSampled = 4;
 constexpr std::uint64_t mostSampled = 256;
 
-/// The fractions of a sequence that is evenly spread however early it ends.
+/// The fractions of a sequence that is evenly spread however early it ends. It starts short of the middle, where the
+/// last of two rows of blocks begins.
 double spreadFraction(std::uint64_t index) {
-    return std::fmod(0.5 + static_cast<double>(index) * (std::numbers::phi - 1), 1.0);
+    return std::fmod(0.45 + static_cast<double>(index) * (std::numbers::phi - 1), 1.0);
 }
 
 /// L1 and shared memory together.
@@ -45,9 +47,11 @@ LaunchModel::LaunchModel(const sass::MachineCode& code, const KernelLaunch& laun
     sass::Emulator emulator(code, launch, resources, image);
     std::set<std::uint64_t> taken;
     std::uint64_t spent = 0;
-    for (std::uint64_t index = 0;
-         taken.size() < std::min(m_blocksInGrid, mostSampled) && spent + static_cast<std::uint64_t>(m_meanWork) <= work;
-         ++index) {
+    // One long block at the grid's edge would mislead, so the first few may take more than their share.
+    const auto canAffordAnother = [&] {
+        return spent + static_cast<std::uint64_t>(m_meanWork) <= (taken.size() < leastSampled ? 2 * work : work);
+    };
+    for (std::uint64_t index = 0; taken.size() < std::min(m_blocksInGrid, mostSampled) && canAffordAnother(); ++index) {
         const auto number = static_cast<std::uint64_t>(spreadFraction(index) * static_cast<double>(m_blocksInGrid));
         if (!taken.insert(number).second)
             continue;
@@ -122,19 +126,24 @@ LaunchModel::Estimate LaunchModel::estimate(const Mending& mending, const std::s
     if (all <= wave && all > 1) // No later block evens out what the busiest one happens to get.
         result.cycles *= 1 + unevenness() / std::sqrt(static_cast<double>(all));
     const auto longestWork = static_cast<double>(longestBlock().work());
-    if (longestWork > 2 * m_meanWork && (m_outlier || followed < m_sample.size())) {
+    if (longestWork > (all == 1 ? 1.1 : 2) * m_meanWork && (m_outlier || followed < m_sample.size())) {
         Assignment longest = assignment(1);
         longest.blocks = {&longestBlock()};
         longest.mending = mending;
         longest.share = std::min(1.0, static_cast<double>(m_work) / longestWork);
         const Course alone = follow(longest, stop);
-        result.waitsForOneBlock = alone.cycles / longest.share > result.cycles;
-        if (result.waitsForOneBlock) {
+        if (alone.cycles / longest.share > result.cycles) {
+            result.waitsForOneBlock = longestWork > 2 * m_meanWork;
             result.cycles = alone.cycles / longest.share;
             result.course.lineCycles = alone.lineCycles;
         }
     }
-    result.cycles = std::max(result.cycles, m_traffic.atomicCycles);
+    if (m_traffic.atomicCycles > result.cycles) {
+        std::vector<double>& lines = result.course.lineCycles;
+        lines.at(m_traffic.atomicLine) +=
+            std::reduce(lines.begin(), lines.end()) * (m_traffic.atomicCycles / result.cycles - 1);
+        result.cycles = m_traffic.atomicCycles;
+    }
     for (std::size_t index = 0; index < result.use.size(); ++index)
         result.use.at(index) = result.course.busy.at(index) / work.share * static_cast<double>(all) /
                                static_cast<double>(followed) / result.cycles;
@@ -150,13 +159,11 @@ std::vector<Mending> LaunchModel::mendingsWorthTrying() const {
             const StepCost& cost = m_costs[issue.instruction];
             if (!issue.hasLanes || !makesRequest(cost))
                 continue;
-            int sectors = 0;
-            for (const sass::LineUse& use : warp.linesOf(*request))
-                sectors += std::popcount(use.sectors);
+            const unsigned sectors = warp.sectorsOf(*request);
             total += request->wavefronts;
             if (request->array == sass::Request::sharedArray)
                 waste[{Mending::Kind::NoConflicts, cost.line}] += request->wavefronts - request->idealWavefronts;
-            else if (request->array != sass::Request::privateArray && sectors >= 2 * request->idealSectors)
+            else if (request->isGlobal() && sectors >= 2U * request->idealSectors)
                 waste[{Mending::Kind::Coalesced, cost.line}] += sectors - request->idealSectors;
             ++request;
         }
@@ -164,18 +171,26 @@ std::vector<Mending> LaunchModel::mendingsWorthTrying() const {
     std::vector<std::pair<double, Mending>> ranked;
     for (const auto& [key, wasted] : waste) {
         if (wasted > total / 20 && key.second != 0)
-            ranked.emplace_back(wasted, Mending{key.first, key.second});
+            ranked.emplace_back(wasted, Mending{key.first, {key.second}});
     }
     std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Mending>::first);
     std::vector<Mending> mendings;
-    for (const auto& each : std::span(ranked).first(std::min<std::size_t>(ranked.size(), 2)))
-        mendings.push_back(each.second);
+    for (const auto& [wasted, mending] : ranked) {
+        if (const auto same = std::ranges::find(mendings, mending.kind, &Mending::kind); same != mendings.end())
+            same->lines.push_back(mending.lines.front());
+        else
+            mendings.push_back(mending);
+    }
+    if (mendings.size() == 1 && ranked.size() > 1)
+        mendings.push_back(ranked.front().second);
     return mendings;
 }
 
 double LaunchModel::samplingError() const {
     const auto count = static_cast<double>(m_sample.size());
-    return unevenness() * std::sqrt(1 / count - 1 / static_cast<double>(m_blocksInGrid));
+    constexpr double assumedUnevenness = 0.2; // Too few blocks cannot show how much they differ.
+    const double spread = m_sample.size() < leastSampled ? std::max(unevenness(), assumedUnevenness) : unevenness();
+    return spread * std::sqrt(1 / count - 1 / static_cast<double>(m_blocksInGrid));
 }
 
 double LaunchModel::unevenness() const {

@@ -19,13 +19,13 @@ public:
     struct Estimate {
         double cycles = 0; ///< Of the whole grid, without the launch's own cost.
         Course course;     ///< Of the part that was followed.
-        /// The share of `cycles` for which each is busy.
-        std::array<double, static_cast<std::size_t>(Resource::Count)> use{};
+        /// The share of `cycles` for which each unit is busy.
+        UnitShares use{};
         bool waitsForOneBlock = false; ///< Which takes longer than all the others together.
     };
     Estimate estimate(const Mending& mending, const std::stop_token& stop) const;
 
-    /// The lines whose accesses waste most, for each kind of mending.
+    /// At most two, as each takes an estimate: all the wasteful lines of each kind, or of the only kind and its worst.
     std::vector<Mending> mendingsWorthTrying() const;
 
     const MemoryTraffic& traffic() const { return m_traffic; }

@@ -19,11 +19,16 @@ double costInL2(unsigned sectors) {
     return (1.0 + sectors) / (1 + sass::sectorsInLine);
 }
 
+/// From 0 to 1, and evenly spread over neighbouring lines.
+double fractionOf(std::uint32_t line) {
+    return static_cast<double>(line * 0x9e3779b9U) / 0x1p32;
+}
+
 } // namespace
 
 MemoryPath::MemoryPath(const GpuProfile& gpu, const MemoryTraffic& traffic, std::uint64_t l1Bytes, double sharers)
     : m_gpu(gpu), m_traffic(traffic), m_sharers(sharers),
-      m_leastCycles(gpu.capability == 80 || gpu.capability == 90 || gpu.capability == 100 ? 1 : 2),
+      m_leastCycles(gpu.capability == 90 || gpu.capability == 100 ? 1 : 2),
       m_wavefrontCycles(gpu.capability == 75 ? 2 : 1),
       m_l1(std::max<std::uint64_t>(l1Bytes / sass::lineBytes / l1Ways, 1) * l1Ways) {}
 
@@ -44,7 +49,8 @@ MemoryPath::Times MemoryPath::access(double now, const StepCost& cost, const sas
         const double end = banks.serve(now, cycles);
         return {end - cycles, end + m_gpu.sharedLatency - 1};
     }
-    const double backlog = std::max({readPort.freeAt, writePort.freeAt, l2.freeAt, memory.freeAt}) - backlogCycles;
+    const double backlog =
+        std::max({readPort.freeAt, writePort.freeAt, l2.freeAt, l2Writes.freeAt, memory.freeAt}) - backlogCycles;
     const double start = banks.serve(std::max(now, backlog), cycles);
     const ArrayTraffic array =
         request.array < m_traffic.arrays.size() ? m_traffic.arrays[request.array] : ArrayTraffic();
@@ -55,41 +61,81 @@ MemoryPath::Times MemoryPath::access(double now, const StepCost& cost, const sas
     for (const sass::LineUse& use : lines) {
         const std::uint64_t tag = std::uint64_t{array.isCommon ? 0 : copy} << 32U | use.line;
         CachedLine uncached;
-        CachedLine& cached =
-            cost.skipsL1 || (writes && request.array != sass::Request::privateArray) ? uncached : lineFor(tag);
-        done = std::max(done, writes ? store(start, cost, use, rate, misses) : load(start, use, cached, rate, misses));
+        const LineAccess line{start, use, tag, rate, misses, array.isCommon, !request.isGlobal()};
+        CachedLine& cached = cost.skipsL1 || (writes && !line.isLocal) ? uncached : lineFor(tag);
+        done = std::max(done, writes ? store(line, cost.effect == Effect::Atomic) : load(line, cached));
         cached.sectors |= use.sectors;
         misses = request.isIrregular ? drawMiss(rate) : misses;
     }
     return {start - cycles, done};
 }
 
-double MemoryPath::load(double start, const sass::LineUse& use, CachedLine& cached, const MissRate& rate, bool misses) {
-    if (const int absent = std::popcount(static_cast<unsigned>(use.sectors & ~cached.sectors)); absent > 0) {
-        const double passed = readPort.serve(start, absent * sectorBytes / m_gpu.portReadBytes);
-        const double served = l2.serve(start, costInL2(absent) * sass::lineBytes / m_gpu.l2ReadBytes * m_sharers);
+/// L2 keeps a line until it has taken in between two shares of its size. The shares are the H100's, from its probes.
+MemoryPath::KeptLine& MemoryPath::keptLineFor(const LineAccess& access) {
+    constexpr double keptShare = 0.4;
+    constexpr double lostShare = 0.95;
+    if (access.isCommon)
+        return m_common = {};
+    const auto [found, isNew] = m_kept.try_emplace(access.tag, KeptLine{m_intake});
+    KeptLine& line = found->second;
+    const double age = (m_intake - line.intake) / static_cast<double>(m_gpu.l2Bytes);
+    const bool isLost = age > keptShare + (lostShare - keptShare) * fractionOf(access.use.line);
+    if (isLost && line.isDirty && access.isLocal) // What it costs to write an array once is in its rate.
+        fromMemory(access.start, std::popcount(line.sectors) * sectorBytes, true);
+    if (isLost)
+        line = {.lost = static_cast<std::uint8_t>(line.lost | line.sectors),
+                .wasWrittenBack = line.wasWrittenBack || line.isDirty};
+    if (isLost || (isNew && (access.misses || access.isLocal)))
+        m_intake += sass::lineBytes * m_sharers;
+    line.intake = m_intake;
+    return line;
+}
+
+double MemoryPath::load(const LineAccess& access, CachedLine& cached) {
+    const auto& [start, use, tag, rate, misses, isCommon, isLocal] = access;
+    const auto absent = static_cast<std::uint8_t>(use.sectors & ~cached.sectors);
+    unsigned fresh = misses ? use.freshSectors : 0;
+    unsigned lost = 0;
+    if (absent != 0) {
+        const int count = std::popcount(absent);
+        const double passed = readPort.serve(start, count * sectorBytes / m_gpu.portReadBytes);
+        const double served = l2.serve(start, costInL2(count) * sass::lineBytes / m_gpu.l2ReadBytes * m_sharers);
         cached.readyAt = std::max(cached.readyAt, std::max(passed, served) + l2LatencyOf(use.line));
+        KeptLine& kept = keptLineFor(access);
+        lost = absent & kept.lost & ~kept.sectors;
+        fresh &= ~(lost | kept.sectors);
+        kept.sectors |= absent;
     }
-    if (misses && use.freshSectors != 0)
+    if ((fresh | lost) != 0)
         cached.readyAt =
-            std::max(cached.readyAt, fromMemory(start, std::popcount(use.freshSectors) * rate.bytes, false));
+            std::max(cached.readyAt,
+                     fromMemory(start, std::popcount(fresh) * rate.bytes + std::popcount(lost) * sectorBytes, false));
     return cached.readyAt;
 }
 
-double MemoryPath::store(double start, const StepCost& cost, const sass::LineUse& use, const MissRate& rate,
-                         bool misses) {
+double MemoryPath::store(const LineAccess& access, bool isAtomic) {
+    const auto& [start, use, tag, rate, misses, isCommon, isLocal] = access;
     const int sectors = use.passes;
+    if (sectors == 0)
+        return start;
     const double passed = writePort.serve(start, sectors * sectorBytes / m_gpu.portWriteBytes);
-    const double served = l2.serve(start, costInL2(sectors) * sass::lineBytes / m_gpu.l2WriteBytes * m_sharers);
-    const double fetched =
-        misses && use.freshSectors != 0 ? fromMemory(start, std::popcount(use.freshSectors) * rate.bytes, true) : 0;
-    return std::max(std::max(passed, served) + m_gpu.l2Latency, cost.effect == Effect::Atomic ? fetched : 0);
+    const double cycles = costInL2(sectors) * sass::lineBytes * m_sharers;
+    const double served =
+        std::max(l2Writes.serve(start, cycles / m_gpu.l2WriteBytes), l2.serve(start, cycles / m_gpu.l2ReadBytes));
+    KeptLine& kept = keptLineFor(access);
+    double bytes = misses ? std::popcount(use.freshSectors) * rate.bytes : 0;
+    if (std::exchange(kept.wasWrittenBack, false) && !isLocal)
+        bytes += std::popcount(kept.lost) * sectorBytes;
+    kept.sectors |= use.sectors;
+    kept.isDirty = true;
+    const double fetched = bytes > 0 ? fromMemory(start, bytes, true) : 0;
+    return std::max(std::max(passed, served) + m_gpu.l2Latency, isAtomic ? fetched : 0);
 }
 
 /// Some parts of L2 are nearer than others.
 double MemoryPath::l2LatencyOf(std::uint32_t line) const {
     constexpr double spread = 0.17;
-    return m_gpu.l2Latency * (1 - spread + 2 * spread * std::ldexp(line * 0x9e3779b9U, -32));
+    return m_gpu.l2Latency * (1 - spread + 2 * spread * fractionOf(line));
 }
 
 /// Part of the latency is a wait of random length, which grows as in any queue that fills. Writes make it worse, since

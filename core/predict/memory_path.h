@@ -3,6 +3,7 @@
 #include "core/predict/memory_traffic.h"
 
 #include <random>
+#include <unordered_map>
 
 namespace kp::predict {
 
@@ -36,12 +37,15 @@ public:
     /// When its queue has room again.
     double acceptsAt() const;
     /// When all writes have arrived.
-    double drainedAt() const { return std::max({banks.freeAt, writePort.freeAt, l2.freeAt, memory.freeAt}); }
+    double drainedAt() const {
+        return std::max({banks.freeAt, writePort.freeAt, l2.freeAt, l2Writes.freeAt, memory.freeAt});
+    }
 
     Server banks;
     Server readPort;
     Server writePort;
     Server l2;
+    Server l2Writes; ///< Their way there is narrower than L2 itself.
     Server memory;
 
 private:
@@ -52,9 +56,30 @@ private:
         std::uint8_t sectors = 0;
     };
 
+    /// A line that this multiprocessor has had from L2, or has put there.
+    struct KeptLine {
+        double intake = 0;        ///< m_intake at its last use.
+        std::uint8_t sectors = 0; ///< Those that L2 still has.
+        std::uint8_t lost = 0;    ///< Those that it had.
+        bool isDirty = false;
+        bool wasWrittenBack = false;
+    };
+
+    /// One line of a request.
+    struct LineAccess {
+        double start = 0;
+        const sass::LineUse& use;
+        std::uint64_t tag = 0;
+        const MissRate& rate;
+        bool misses = false; ///< In L2, where its block has not used it yet.
+        bool isCommon = false;
+        bool isLocal = false;
+    };
+
     CachedLine& lineFor(std::uint64_t tag);
-    double load(double start, const sass::LineUse& use, CachedLine& cached, const MissRate& rate, bool misses);
-    double store(double start, const StepCost& cost, const sass::LineUse& use, const MissRate& rate, bool misses);
+    KeptLine& keptLineFor(const LineAccess& access);
+    double load(const LineAccess& access, CachedLine& cached);
+    double store(const LineAccess& access, bool isAtomic);
     double l2LatencyOf(std::uint32_t line) const;
     double fromMemory(double start, double bytes, bool isWrite);
     bool drawMiss(const MissRate& rate);
@@ -66,6 +91,9 @@ private:
     double m_wavefrontCycles;
     std::vector<CachedLine> m_l1;
     std::uint64_t m_uses = 0;
+    std::unordered_map<std::uint64_t, KeptLine> m_kept;
+    KeptLine m_common;   ///< Stands for every line that all blocks use, which they keep in L2 together.
+    double m_intake = 0; ///< The bytes for which L2 has had to make room, as all multiprocessors do the same.
     double m_draw = 0;
     double m_writeCycles = 0;  ///< Of memory.busy.
     std::minstd_rand m_random; ///< With its default seed, so that a prediction is repeatable.

@@ -14,13 +14,17 @@ constexpr std::uint32_t linesInSlice = 2;
 constexpr double keptShare = 0.72;
 constexpr double lostShare = 0.95;
 
+double bytesIn(unsigned sectors) {
+    return std::popcount(sectors) * static_cast<double>(sectorBytes);
+}
+
 double bytesToRead(unsigned sectors) {
     return (((sectors & 3U) != 0 ? 1 : 0) + ((sectors & 12U) != 0 ? 1 : 0)) * burstBytes;
 }
 
 double bytesToWrite(unsigned sectors) {
     constexpr double leastOfLine = 80;
-    return std::max<double>(std::popcount(sectors) * sectorBytes, leastOfLine);
+    return std::max(bytesIn(sectors), leastOfLine);
 }
 
 /// One array's reads, or its writes.
@@ -102,11 +106,25 @@ private:
     std::unordered_map<std::uint32_t, Slice> m_slices;
 };
 
+/// L1 merges a store into the one just before it, if both go to the same few lines.
+void mergeStores(std::span<const sass::LineUse> former, std::span<sass::LineUse> lines) {
+    constexpr std::size_t mostLines = 6;
+    if (lines.size() > mostLines || former.size() > mostLines)
+        return;
+    for (sass::LineUse& use : lines) {
+        if (const auto same = std::ranges::find(former, use.line, &sass::LineUse::line); same != former.end())
+            use.passes = static_cast<std::uint8_t>(std::popcount(static_cast<unsigned>(use.sectors & ~same->sectors)));
+    }
+}
+
 void tally(sass::WarpTrace& warp, std::span<const StepCost> costs, std::span<ArrayUse> uses, AtomicTally& atomics,
            const GpuProfile& gpu) {
     auto request = warp.requests.begin();
+    std::span<const sass::LineUse> lastStore;
+    unsigned sinceStore = 0;
     for (const sass::Issue issue : warp.issues) {
         const StepCost& cost = costs[issue.instruction];
+        ++sinceStore;
         if (!issue.hasLanes || !makesRequest(cost))
             continue;
         if (request->array < uses.size()) {
@@ -116,6 +134,9 @@ void tally(sass::WarpTrace& warp, std::span<const StepCost> costs, std::span<Arr
             (writes ? uses[request->array].writes : uses[request->array].reads).add(*request, lines, atomics.block);
             if (cost.effect == Effect::Atomic)
                 atomics.add(cost, lines, gpu);
+            if (cost.effect == Effect::Store && std::exchange(sinceStore, 0) <= 2)
+                mergeStores(lastStore, lines);
+            lastStore = cost.effect == Effect::Store ? lines : lastStore;
         }
         ++request;
     }
@@ -144,6 +165,8 @@ MemoryTraffic estimateTraffic(std::span<sass::BlockIssues> sample, std::uint64_t
         const auto bytes = static_cast<double>(arrays[index].bytes);
         const auto& [read, written] = footprints.emplace_back(uses[index].reads.footprint(scale, bytes, bytesToRead),
                                                               uses[index].writes.footprint(scale, bytes, bytesToWrite));
+        for (const Use* use : {&uses[index].reads, &uses[index].writes})
+            traffic.touchedBytes += use->footprint(scale, bytes, bytesIn);
         working += std::max(read, written);
         cycled += written > 0 ? 2 * bytes : read;
     }

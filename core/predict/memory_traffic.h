@@ -22,6 +22,7 @@ struct ArrayTraffic {
 /// What the whole grid asks of L2 and the memory, as far as a sample of its blocks tells.
 struct MemoryTraffic {
     std::vector<ArrayTraffic> arrays;
+    double touchedBytes = 0; ///< Each sector counts once if it is read, and once if it is written.
     /// The cycles for which atomics keep the busiest part of L2, and the line of most of them.
     double atomicCycles = 0;
     std::uint32_t atomicLine = 0;
@@ -35,7 +36,7 @@ MemoryTraffic estimateTraffic(std::span<sass::BlockIssues> sample, std::uint64_t
 
 /// Whether the instruction, where it has lanes, has a Request.
 constexpr bool makesRequest(const StepCost& cost) {
-    return cost.effect >= Effect::Load && cost.effect <= Effect::AsyncCopy;
+    return cost.effect >= Effect::LoadConstant && cost.effect <= Effect::AsyncCopy;
 }
 
 } // namespace kp::predict

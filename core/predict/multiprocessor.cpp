@@ -1,6 +1,7 @@
 #include "core/predict/multiprocessor.h"
 
 #include "core/base/error.h"
+#include "core/predict/read_only_caches.h"
 #include <bit>
 #include <limits>
 
@@ -10,14 +11,33 @@ namespace {
 
 constexpr std::size_t schedulerCount = 4;
 constexpr double notDue = std::numeric_limits<double>::infinity();
-// These three are the H100's, from the probes.
+// These four are the H100's, from the probes.
 constexpr double jumpCycles = 4;
 constexpr double barrierLatency = 10.5;
 constexpr double barrierCyclesOfWarp = 2;
+constexpr double swapLoopCycles = 87;
 
 template <typename Array, typename Enum>
 auto& at(Array& array, Enum index) {
     return array[static_cast<std::size_t>(index)];
+}
+
+std::optional<Bound> unitOf(Pipe pipe) {
+    switch (pipe) {
+    case Pipe::Float:
+    case Pipe::IntegerMultiply:
+        return Bound::Float;
+    case Pipe::Integer:
+        return Bound::Integer;
+    case Pipe::Double:
+        return Bound::Double;
+    case Pipe::Special:
+        return Bound::Special;
+    case Pipe::Tensor:
+        return Bound::Tensor;
+    default:
+        return std::nullopt;
+    }
 }
 
 struct Scoreboard {
@@ -76,6 +96,7 @@ struct BlockSlot {
     std::size_t arrived = 0;
     double lastArrival = 0;
     std::uint32_t copy = 0;
+    std::map<std::uint32_t, double> swappableAt; ///< By offset in shared memory.
 };
 
 class Multiprocessor {
@@ -83,8 +104,8 @@ public:
     explicit Multiprocessor(const Assignment& assignment)
         : m_work(assignment), m_gpu(assignment.gpu),
           m_path(m_gpu, assignment.traffic, assignment.l1Bytes, assignment.sharers),
-          m_warpsInBlock(assignment.blocks.front()->warps.size()), m_slots(assignment.resident),
-          m_warps(m_slots.size() * m_warpsInBlock) {
+          m_instructions(assignment.costs.size()), m_warpsInBlock(assignment.blocks.front()->warps.size()),
+          m_slots(assignment.resident), m_warps(m_slots.size() * m_warpsInBlock) {
         m_course.lineCycles.resize(assignment.lines);
         for (Scheduler& scheduler : m_schedulers)
             scheduler.candidates.resize((m_warps.size() + schedulerCount - 1) / schedulerCount);
@@ -103,10 +124,12 @@ public:
             issueOn(index);
         }
         m_course.cycles = std::max(m_course.cycles, m_path.drainedAt());
-        at(m_course.busy, Resource::Banks) = m_path.banks.busy;
-        at(m_course.busy, Resource::L2) = std::max({m_path.l2.busy, m_path.readPort.busy, m_path.writePort.busy});
-        at(m_course.busy, Resource::Memory) = m_path.memory.busy;
-        at(m_course.busy, Resource::BlockStarts) = m_starts.busy;
+        at(m_course.busy, Bound::SharedMemory) = m_path.banks.busy;
+        at(m_course.busy, Bound::L2) =
+            std::max({m_path.l2.busy, m_path.l2Writes.busy, m_path.readPort.busy, m_path.writePort.busy});
+        at(m_course.busy, Bound::Memory) = m_path.memory.busy;
+        at(m_course.busy, Bound::BlockStarts) = m_starts.busy;
+        at(m_course.busy, Bound::Constants) = m_constants.port.busy;
         return std::move(m_course);
     }
 
@@ -143,7 +166,9 @@ private:
     /// Makes the warp's next instruction a candidate, once its scoreboards are free.
     void offer(std::size_t index, double earliest) {
         Warp& warp = m_warps[index];
-        const StepCost& cost = m_work.costs[warp.trace->issues[warp.next].instruction];
+        const std::uint32_t instruction = warp.trace->issues[warp.next].instruction;
+        const StepCost& cost = m_work.costs[instruction];
+        earliest = m_instructions.fetch(earliest, instruction);
         const auto await = [&](const Scoreboard& scoreboard, std::size_t leftPending) {
             if (scoreboard.latest(leftPending) > earliest) {
                 earliest = scoreboard.latest(leftPending);
@@ -219,15 +244,12 @@ private:
     }
 
     void usePipe(Scheduler& scheduler, const StepCost& cost, double now) {
-        constexpr std::array resources{Resource::Count,   Resource::Float,  Resource::Integer,
-                                       Resource::Integer, Resource::Double, Resource::Special,
-                                       Resource::Tensor,  Resource::Count,  Resource::Count};
         at(scheduler.pipeFreeAt, cost.pipe) = now + cost.pipeCycles;
-        at(m_course.busy, Resource::Issue) += cost.issueCycles / schedulerCount;
-        if (const Resource resource = cost.pipe == Pipe::IntegerMultiply ? Resource::Float : at(resources, cost.pipe);
-            resource != Resource::Count)
-            at(m_course.busy, resource) += (cost.pipe == Pipe::IntegerMultiply && m_gpu.capability > 80 ? 0.5 : 1) *
-                                           cost.pipeCycles / schedulerCount;
+        at(m_course.busy, Bound::Issue) += cost.issueCycles / schedulerCount;
+        // Integers are multiplied in one of the units for floats, of which later GPUs have two.
+        if (const std::optional<Bound> unit = unitOf(cost.pipe))
+            at(m_course.busy, *unit) += (cost.pipe == Pipe::IntegerMultiply && m_gpu.capability > 80 ? 0.5 : 1) *
+                                        cost.pipeCycles / schedulerCount;
     }
 
     /// Sets the instruction's scoreboards, and gives when the warp may go on.
@@ -235,10 +257,21 @@ private:
         constexpr double operandCycles = 8;
         MemoryPath::Times times{now, now + cost.latency};
         Wait wait = Wait::Arithmetic;
-        if (makesRequest(cost)) {
+        if (cost.effect == Effect::LoadConstant) {
+            const sass::Request& request = warp.trace->requests[warp.nextRequest++];
+            times.done =
+                m_constants.load(now, cost.control.writeScoreboard.has_value(), request, warp.trace->linesOf(request));
+            if (!cost.control.writeScoreboard)
+                return times.done;
+        } else if (makesRequest(cost)) {
             const sass::Request& request = warp.trace->requests[warp.nextRequest++];
             wait = request.array == sass::Request::sharedArray ? Wait::SharedMemory : Wait::GlobalMemory;
             times = access(warp, cost, request, now);
+            if (cost.isRetried) { // Only one warp at a time gets through its loop of load, sum and swap.
+                double& swappableAt = m_slots[warp.slot].swappableAt[request.firstLine];
+                times.done = std::max(times.done, swappableAt);
+                swappableAt = times.done + swapLoopCycles;
+            }
             if (cost.effect == Effect::AsyncCopy)
                 warp.copiesDoneAt = std::max(warp.copiesDoneAt, times.done);
         } else if (cost.effect == Effect::Shuffle) {
@@ -262,8 +295,8 @@ private:
         std::span<const sass::LineUse> lines = warp.trace->linesOf(request);
         std::array<sass::LineUse, sass::sectorsInLine> packed{};
         const bool isShared = request.array == sass::Request::sharedArray;
-        if (cost.line == m_work.mending.line &&
-            m_work.mending.kind == (isShared ? Mending::Kind::NoConflicts : Mending::Kind::Coalesced)) {
+        if (m_work.mending.kind == (isShared ? Mending::Kind::NoConflicts : Mending::Kind::Coalesced) &&
+            std::ranges::count(m_work.mending.lines, cost.line) > 0) {
             request.wavefronts = request.idealWavefronts;
             const std::size_t needed = (request.idealSectors + sass::sectorsInLine - 1U) / sass::sectorsInLine;
             if (needed < lines.size()) { // New lines, as each byte is now fetched just once.
@@ -290,6 +323,8 @@ private:
     const Assignment& m_work;
     const GpuProfile& m_gpu;
     MemoryPath m_path;
+    ConstantCache m_constants;
+    InstructionCache m_instructions;
     std::size_t m_warpsInBlock;
     std::vector<BlockSlot> m_slots;
     std::vector<Warp> m_warps; ///< The schedulers have them in turn.

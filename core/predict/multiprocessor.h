@@ -1,33 +1,19 @@
 #pragma once
 
+#include "core/predict/bound.h"
 #include "core/predict/memory_path.h"
 
 namespace kp::predict {
 
-/// What can run out.
-enum class Resource : std::uint8_t {
-    Issue,
-    Float,
-    Integer,
-    Double,
-    Special,
-    Tensor,
-    Banks,
-    L2,
-    Memory,
-    BlockStarts,
-    Count
-};
-
-/// What a warp can wait for besides those.
+/// What a warp can wait for besides a busy unit.
 enum class Wait : std::uint8_t { Arithmetic, SharedMemory, GlobalMemory, Barrier, Count };
 
-/// A change to the accesses of one line, to learn what they cost.
+/// A change to the accesses of some lines, to learn what they cost.
 struct Mending {
     enum class Kind : std::uint8_t { None, NoConflicts, Coalesced };
 
     Kind kind = Kind::None;
-    std::uint32_t line = 0;
+    std::vector<std::uint32_t> lines; ///< The most wasteful first.
 };
 
 /// The blocks that one multiprocessor is to run.
@@ -47,8 +33,8 @@ struct Assignment {
 struct Course {
     double cycles = 0;
     std::vector<double> blockStarts;
-    std::array<double, static_cast<std::size_t>(Resource::Count)> busy{}; ///< In cycles.
-    std::array<double, static_cast<std::size_t>(Wait::Count)> waits{};    ///< Summed over the warps.
+    UnitShares busy{};                                                 ///< In cycles.
+    std::array<double, static_cast<std::size_t>(Wait::Count)> waits{}; ///< Summed over the warps.
     /// The warps' cycles by line. A wait counts towards the line that is waited for.
     std::vector<double> lineCycles;
 };

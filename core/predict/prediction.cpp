@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/predict/launch_model.h"
 #include "core/predict/sass/emulator.h"
 
@@ -20,11 +21,6 @@ constexpr std::uint64_t workOfPrediction = 2'000'000;
 /// Calls beyond these take the time of the last that was modelled with their kernel and shape.
 constexpr std::size_t mostModelledCalls = 8;
 
-struct Verdict {
-    Bound bound;
-    std::string explanation;
-};
-
 std::string roughTime(double microseconds) {
     constexpr std::array units{"µs", "ms", "s"};
     const double step = std::pow(10, std::floor(std::log10(microseconds)) - 1);
@@ -35,43 +31,8 @@ std::string roughTime(double microseconds) {
     return fmt::format("{:.{}f} {}", value, value < 1 ? 2 : (value < 10 ? 1 : 0), units.at(unit));
 }
 
-std::string percentOf(double share) {
-    return fmt::format("{:.0f}%", 100 * std::min(share, 1.0));
-}
-
-Verdict latencyVerdict(const LaunchModel& model, const LaunchModel::Estimate& estimate, const GpuProfile& gpu) {
-    constexpr std::array waits{"the results of earlier instructions", "shared memory and shuffles", "global memory",
-                               "each other at barriers"};
-    const char* wait = waits.at(
-        static_cast<std::size_t>(std::ranges::max_element(estimate.course.waits) - estimate.course.waits.begin()));
-    const Occupancy& occupancy = model.occupancy();
-    const std::uint64_t blocks = std::min<std::uint64_t>(
-        occupancy.blocks, (model.blocksInGrid() + gpu.multiprocessors - 1) / gpu.multiprocessors);
-    const std::uint64_t warps = blocks * occupancy.warps / occupancy.blocks;
-    std::string cause = "Each has too little independent work to do meanwhile.";
-    if (model.blocksInGrid() < gpu.multiprocessors)
-        cause = fmt::format("The grid has only {} for {} multiprocessors.", counted(model.blocksInGrid(), "block"),
-                            gpu.multiprocessors);
-    else if (2 * warps <= occupancy.maxWarps)
-        cause = fmt::format("A multiprocessor has only {} of {} warps to choose from.", warps, occupancy.maxWarps);
-    return {Bound::Latency,
-            fmt::format("Latency bounds it: no unit is kept busy, and the warps mostly wait for {}. {}", wait, cause)};
-}
-
-Verdict verdictOn(const LaunchModel& model, const LaunchModel::Estimate& estimate, const sass::MachineCode& code,
-                  const GpuProfile& gpu) {
-    constexpr double saturated = 0.7;
-    constexpr std::array<std::pair<Bound, const char*>, 10> resources{
-        {{Bound::Issue, "The rate at which instructions are issued"},
-         {Bound::Float, "Arithmetic in single or half precision"},
-         {Bound::Integer, "Integer arithmetic"},
-         {Bound::Double, "Double-precision arithmetic"},
-         {Bound::Special, "The unit for special functions and conversions"},
-         {Bound::Tensor, "The rate of the tensor cores"},
-         {Bound::SharedMemory, "The bandwidth of shared memory and L1"},
-         {Bound::L2, "The bandwidth of L2"},
-         {Bound::Memory, "The bandwidth of device memory"},
-         {Bound::BlockStarts, "The rate at which blocks can start"}}};
+Diagnosis diagnose(const LaunchModel& model, const LaunchModel::Estimate& estimate, const sass::MachineCode& code,
+                   const GpuProfile& gpu) {
     if (estimate.cycles < gpu.launchUs * gpu.clockMHz)
         return {Bound::Launch, "The launch itself takes most of the time. There is too little work to tell more."};
     if (model.traffic().atomicCycles >= estimate.cycles)
@@ -80,24 +41,34 @@ Verdict verdictOn(const LaunchModel& model, const LaunchModel::Estimate& estimat
                             code.lines[model.traffic().atomicLine].line)};
     if (estimate.waitsForOneBlock)
         return {Bound::Latency, "One block bounds it: it has far more work than the others, and the GPU waits for it."};
-    auto busiest = static_cast<std::size_t>(std::ranges::max_element(estimate.use) - estimate.use.begin());
-    // A unit that takes nearly every issue says more than that the schedulers are busy.
-    if (const auto unit = std::max_element(estimate.use.begin() + 1, estimate.use.end());
-        busiest == 0 && *unit > 0.85 * estimate.use[0])
-        busiest = static_cast<std::size_t>(unit - estimate.use.begin());
-    if (std::ranges::max(estimate.use) < saturated)
-        return latencyVerdict(model, estimate, gpu);
-    return {resources.at(busiest).first, fmt::format("{} bounds it, at {} of its peak.", resources.at(busiest).second,
-                                                     percentOf(estimate.use.at(busiest)))};
+    if (std::optional<Diagnosis> busy = diagnoseUnits(estimate.use)) {
+        if (2 * model.blocksInGrid() <= gpu.multiprocessors)
+            busy->explanation +=
+                fmt::format(" But most of the GPU is idle: the grid has only {} for {} multiprocessors.",
+                            counted(model.blocksInGrid(), "block"), gpu.multiprocessors);
+        return *busy;
+    }
+    constexpr std::array waits{"the results of earlier instructions", "shared memory and shuffles", "global memory",
+                               "each other at barriers"};
+    const auto longest = std::ranges::max_element(estimate.course.waits) - estimate.course.waits.begin();
+    const Occupancy& occupancy = model.occupancy();
+    const std::uint64_t blocks = std::min<std::uint64_t>(
+        occupancy.blocks, (model.blocksInGrid() + gpu.multiprocessors - 1) / gpu.multiprocessors);
+    return diagnoseLatency(waits.at(static_cast<std::size_t>(longest)),
+                           {model.blocksInGrid(), gpu.multiprocessors,
+                            static_cast<double>(blocks * occupancy.warps) / occupancy.blocks, occupancy.maxWarps});
 }
 
 class Predictor {
 public:
-    Predictor(const Build& build, const Listing& listing, const LaunchPlan& plan, const PredictedGpu& gpu, L2State l2,
-              const std::stop_token& stop)
-        : m_build(build), m_listing(listing), m_plan(plan), m_gpu(gpu.profile), m_l2(l2), m_stop(stop),
-          m_image(plan, build.cubin, build.target.capability), m_result{.gpu = m_gpu.name,
-                                                                        .validation = gpu.validation} {}
+    Predictor(const MachineModule& module, const LaunchPlan& plan, sass::DeviceImage& image, const PredictedGpu& gpu,
+              const PredictionOptions& options, const std::stop_token& stop)
+        : m_module(module), m_plan(plan), m_image(image), m_gpu(gpu.profile), m_options(options),
+          m_stop(stop), m_result{.gpu = m_gpu.name, .validation = gpu.validation} {
+        if (gpu.memoryBytes && plan.bufferBytes() > *gpu.memoryBytes)
+            doubt(fmt::format("The buffers take {}, and the {} has {}.", formatBytes(plan.bufferBytes()), m_gpu.name,
+                              formatBytes(*gpu.memoryBytes)));
+    }
 
     Prediction predict() {
         BufferHolders holders(m_plan.buffers.size());
@@ -108,11 +79,18 @@ public:
             });
             Part& part =
                 m_parts.size() >= mostModelledCalls && like != m_parts.rend() ? **like : addPart(call, holders);
-            part.launches += static_cast<double>(call.repeats * m_plan.cycles);
+            const auto launches = static_cast<double>(call.repeats * m_plan.cycles);
+            part.launches += launches;
+            if (m_plan.stepCount() > 1) {
+                m_result.steps.resize(call.step + 1, {.bound = diagnosisOf(part).bound});
+                m_result.steps.back().timeUs += launches * microsecondsOf(part.estimate);
+            }
             holders.swapAfter(call);
         }
-        for (const auto& part : m_parts)
+        for (const auto& part : m_parts) {
             m_result.timeUs += part->launches * microsecondsOf(part->estimate);
+            m_result.touchedBytes += part->launches * part->model.value().traffic().touchedBytes;
+        }
         const Part& largest = **std::ranges::max_element(
             m_parts, {}, [&](const auto& part) { return part->launches * microsecondsOf(part->estimate); });
         explain(largest);
@@ -134,25 +112,25 @@ private:
         return m_gpu.launchUs + estimate.cycles / m_gpu.clockMHz;
     }
 
+    Diagnosis diagnosisOf(const Part& part) const {
+        return diagnose(part.model.value(), part.estimate, part.code, m_gpu);
+    }
+
     void doubt(std::string sentence) {
         if (std::ranges::count(m_result.doubts, sentence) == 0)
             m_result.doubts.push_back(std::move(sentence));
     }
 
     Part& addPart(const KernelCall& call, const BufferHolders& holders) {
-        const auto kernel = std::ranges::find(m_build.kernels, call.launch.symbol, &Kernel::symbol);
-        if (kernel == m_build.kernels.end() || !kernel->resources)
-            throw badInput("A prediction needs machine code, which a PTX build lacks.");
+        const KernelResources& resources = m_module.resourcesOf(call.launch.symbol);
         if (call.launch.traits.syncsGrid)
             throw badInput("The model cannot follow blocks that wait for each other.");
-        std::vector<std::string> userFiles{m_build.sourcePath.string()};
-        userFiles.insert(userFiles.end(), m_build.headers.begin(), m_build.headers.end());
-        Part& part = *m_parts.emplace_back(std::make_unique<Part>(
-            Part{call, sass::readMachineCode(m_listing, m_build.cubin, call.launch.symbol, userFiles)}));
-        m_image.prepare(call, holders, sass::stackBytesOf(*kernel->resources));
+        Part& part = *m_parts.emplace_back(std::make_unique<Part>(Part{call, m_module.codeOf(call.launch.symbol)}));
+        m_image.prepare(call, holders, sass::stackBytesOf(resources));
+        const std::uint64_t work = m_options.isHurried ? workOfPrediction / 4 : workOfPrediction;
         const LaunchModel& model = part.model.emplace(
-            part.code, call.launch, *kernel->resources, m_image, m_gpu, m_parts.size() == 1 ? m_l2 : L2State::Warm,
-            workOfPrediction / std::min(m_plan.calls.size(), 2 * mostModelledCalls), m_stop);
+            part.code, call.launch, resources, m_image, m_gpu, m_parts.size() == 1 ? m_options.l2 : L2State::Warm,
+            work / std::min(m_plan.calls.size(), 2 * mostModelledCalls), m_stop);
         part.estimate = model.estimate({}, m_stop);
         for (const std::string& what : model.skipped())
             doubt(fmt::format("The model leaves out {}.", what));
@@ -162,24 +140,35 @@ private:
         return part;
     }
 
+    std::string describe(const Mending& mending, const sass::MachineCode& code) const {
+        std::set<SourceLine> places;
+        for (const std::uint32_t line : mending.lines)
+            places.insert(code.lines[line]);
+        std::vector<std::string> names;
+        for (const SourceLine& place : places) {
+            const bool isInSource = place.file == m_module.userFiles.front();
+            names.push_back(std::to_string(place.line) +
+                            (isInSource ? "" : " of " + fs::path(place.file).filename().string()));
+        }
+        return fmt::format(
+            "{} on {} {}{}",
+            mending.kind == Mending::Kind::NoConflicts ? "Without the bank conflicts" : "With coalesced accesses",
+            names.size() > 1 ? "lines" : "line", listed(names), m_plan.stepCount() > 1 ? ", for the whole chain" : "");
+    }
+
     void explain(const Part& part) {
         const LaunchModel& model = part.model.value();
-        Verdict verdict = verdictOn(model, part.estimate, part.code, m_gpu);
-        m_result.bound = verdict.bound;
-        m_result.explanation = std::move(verdict.explanation);
+        m_result.diagnosis = diagnosisOf(part);
         if (m_plan.stepCount() > 1)
-            m_result.explanation.insert(0, fmt::format("Step {} takes longest. ", part.call.step + 1));
+            m_result.diagnosis.explanation.insert(0, fmt::format("Step {} takes longest. ", part.call.step + 1));
+        if (!m_options.seeksRemedies)
+            return;
         for (const Mending& mending : model.mendingsWorthTrying()) {
             const double saved =
                 part.launches * (microsecondsOf(part.estimate) - microsecondsOf(model.estimate(mending, m_stop)));
-            const SourceLine& place = part.code.lines[mending.line];
-            const std::string where =
-                place.file == m_build.sourcePath ? "" : " of " + fs::path(place.file).filename().string();
-            const char* change =
-                mending.kind == Mending::Kind::NoConflicts ? "Without the bank conflicts" : "With coalesced accesses";
             if (const double speedup = m_result.timeUs / (m_result.timeUs - saved); speedup >= 1.05)
                 m_result.remedies.push_back(
-                    {place, fmt::format("{} on line {}{}", change, place.line, where), speedup});
+                    {part.code.lines[mending.lines.front()], describe(mending, part.code), speedup});
         }
         std::ranges::stable_sort(m_result.remedies, std::greater(), &Remedy::speedup);
     }
@@ -200,24 +189,24 @@ private:
         std::ranges::stable_sort(m_result.lines, std::greater(), &LineShare::share);
     }
 
-    /// The factors come from the errors on the kernels that the model was developed with.
+    /// The factors come from the errors on the kernels that the model was developed with. What it leaves out
+    /// costs time, so the range reaches further up than down.
     void setRange(const Part& largest) {
         const double error = largest.model.value().samplingError();
         if (error > 0.25)
             doubt("The blocks differ so much in their work that a sample says little.");
-        double factor = (m_result.validation == Validation::Validated ? 1.25 : 1.6) + error;
-        factor *= m_result.doubts.empty() ? 1 : 2;
-        m_result.lowUs = m_result.timeUs / factor;
-        m_result.highUs = m_result.timeUs * factor;
+        const bool isValidated = m_result.validation == Validation::Validated;
+        const double widening = m_result.doubts.empty() ? 1 : 2;
+        m_result.lowUs = m_result.timeUs / (((isValidated ? 1.2 : 1.5) + error) * widening);
+        m_result.highUs = m_result.timeUs * ((isValidated ? 1.4 : 1.8) + error) * widening;
     }
 
-    const Build& m_build;
-    const Listing& m_listing;
+    const MachineModule& m_module;
     const LaunchPlan& m_plan;
+    sass::DeviceImage& m_image;
     const GpuProfile& m_gpu;
-    L2State m_l2;
+    PredictionOptions m_options;
     const std::stop_token& m_stop;
-    sass::DeviceImage m_image;
     std::vector<std::unique_ptr<Part>> m_parts;
     Prediction m_result;
 };
@@ -228,8 +217,8 @@ std::string Remedy::describe() const {
     return fmt::format("{}: {:.{}f} times as fast.", change, speedup, speedup < 1.2 ? 2 : 1);
 }
 
-std::string Prediction::describeTime() const {
-    return "≈ " + roughTime(timeUs);
+std::string formatPredictedTime(double microseconds) {
+    return microseconds > 0 ? "≈ " + roughTime(microseconds) : "0";
 }
 
 std::string Prediction::describeRange() const {
@@ -248,9 +237,9 @@ std::string Prediction::describeValidation() const {
                        validation == Validation::Measured ? "its measured profile" : "published figures");
 }
 
-Prediction predictTime(const Build& build, const Listing& listing, const LaunchPlan& plan, const PredictedGpu& gpu,
-                       L2State l2, const std::stop_token& stop) {
-    return Predictor(build, listing, plan, gpu, l2, stop).predict();
+Prediction predictTime(const MachineModule& module, const LaunchPlan& plan, sass::DeviceImage& image,
+                       const PredictedGpu& gpu, const PredictionOptions& options, const std::stop_token& stop) {
+    return Predictor(module, plan, image, gpu, options, stop).predict();
 }
 
 } // namespace kp

@@ -1,47 +1,12 @@
 #pragma once
 
-#include "core/analysis/listing/listing.h"
-#include "core/compile/build.h"
-#include "core/device/launch_plan.h"
 #include "core/device/timing.h"
+#include "core/predict/bound.h"
 #include "core/predict/gpu_profile.h"
-#include "core/ptx/outline.h"
+#include "core/predict/machine_module.h"
+#include "core/predict/sass/device_image.h"
 
 namespace kp {
-
-/// What keeps a launch from being faster.
-enum class Bound {
-    Launch,
-    Latency,
-    Issue,
-    Float,
-    Integer,
-    Double,
-    Special,
-    Tensor,
-    SharedMemory,
-    L2,
-    Memory,
-    Atomics,
-    BlockStarts
-};
-
-constexpr auto enumNames(Bound /*tag*/) {
-    using enum Bound;
-    return EnumNames<Bound, 13>{{{Launch, "launch"},
-                                 {Latency, "latency"},
-                                 {Issue, "issue"},
-                                 {Float, "fp32"},
-                                 {Integer, "integer"},
-                                 {Double, "fp64"},
-                                 {Special, "special-functions"},
-                                 {Tensor, "tensor"},
-                                 {SharedMemory, "l1-shared"},
-                                 {L2, "l2"},
-                                 {Memory, "memory"},
-                                 {Atomics, "atomics"},
-                                 {BlockStarts, "block-starts"}}};
-}
 
 struct LineShare {
     SourceLine place;
@@ -57,6 +22,15 @@ struct Remedy {
     std::string describe() const;
 };
 
+/// With all its launches together.
+struct PredictedStep {
+    double timeUs = 0;
+    Bound bound = Bound::Launch;
+};
+
+/// With two digits, which is all that a prediction can claim: "≈ 92 µs".
+std::string formatPredictedTime(double microseconds);
+
 /// A time that was worked out and not measured. It must never be shown without saying so.
 struct Prediction {
     std::string gpu;
@@ -64,14 +38,14 @@ struct Prediction {
     double timeUs = 0;
     double lowUs = 0; ///< The range holds the real time for most kernels, not for all.
     double highUs = 0;
-    Bound bound = Bound::Launch; ///< These three are of the launch that takes most of the time.
-    std::string explanation;
-    std::vector<Remedy> remedies;    ///< The best first.
-    std::vector<LineShare> lines;    ///< The largest first.
-    std::vector<std::string> doubts; ///< Why it cannot be trusted. Each is a sentence.
+    Diagnosis diagnosis;              ///< This and the remedies are of the launch that takes most of the time.
+    std::vector<Remedy> remedies;     ///< The best first.
+    std::vector<LineShare> lines;     ///< The largest first.
+    std::vector<std::string> doubts;  ///< Why it cannot be trusted. Each is a sentence.
+    std::vector<PredictedStep> steps; ///< Of a chain.
+    double touchedBytes = 0;          ///< Of the buffers, read and written, summed over the launches.
 
-    /// With two digits, which is all that it can claim: "≈ 92 µs".
-    std::string describeTime() const;
+    std::string describeTime() const { return formatPredictedTime(timeUs); }
     /// "likely from 74 µs to 120 µs".
     std::string describeRange() const;
     /// The first few of `lines`, without those of a small share.
@@ -81,9 +55,15 @@ struct Prediction {
     std::string describeValidation() const;
 };
 
-/// `listing` is the build's SASS with its lines, and the build is for the GPU's target. It blocks.
+struct PredictionOptions {
+    L2State l2 = L2State::Warm;
+    bool seeksRemedies = true;
+    bool isHurried = false; ///< For one of many launches, which gets a smaller sample.
+};
+
+/// The module is for the GPU's target. `image` is as the plan starts, and is spoilt. It blocks.
 /// Throws Error where no prediction can be made, and for a stop.
-Prediction predictTime(const Build& build, const Listing& listing, const LaunchPlan& plan, const PredictedGpu& gpu,
-                       L2State l2, const std::stop_token& stop = {});
+Prediction predictTime(const MachineModule& module, const LaunchPlan& plan, sass::DeviceImage& image,
+                       const PredictedGpu& gpu, const PredictionOptions& options, const std::stop_token& stop = {});
 
 } // namespace kp

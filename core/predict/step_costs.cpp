@@ -75,6 +75,8 @@ void setPipe(StepCost& cost, const Instruction& instruction, const GpuProfile& g
 
 Effect effectOf(const Instruction& instruction) {
     switch (instruction.op) {
+    case Op::Ldc:
+        return Effect::LoadConstant;
     case Op::Load:
     case Op::Ldsm:
         return Effect::Load;
@@ -114,9 +116,13 @@ std::vector<StepCost> costsOf(const sass::MachineCode& code, const GpuProfile& g
         setPipe(cost, instruction, gpu);
         if (instruction.op == Op::Ffma && hasBankConflict(instruction, previous))
             cost.issueCycles = 2;
+        // The H100's probes show that a product of 64 bits holds up the other units too.
+        if (cost.pipe == Pipe::IntegerMultiply && instruction.has(".WIDE."))
+            cost.issueCycles = 3;
         cost.skipsL1 =
             instruction.has(".STRONG.GPU.") || instruction.has(".STRONG.SYS.") || instruction.has(".BYPASS.");
         cost.isFloat = instruction.has(".F32.") || instruction.has(".F64.") || instruction.has(".F16");
+        cost.isRetried = instruction.has(".CAST.");
         if (cost.effect == Effect::AwaitSome) {
             cost.awaited = static_cast<std::uint8_t>(instruction.operands[0].index % sass::scoreboards);
             cost.leftPending = static_cast<std::uint8_t>(instruction.operands[1].value);

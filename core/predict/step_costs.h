@@ -21,6 +21,7 @@ enum class Pipe : std::uint8_t {
 
 enum class Effect : std::uint8_t {
     None,
+    LoadConstant,
     Load,
     Store,
     Atomic,
@@ -42,6 +43,7 @@ struct StepCost {
     float latency = 0; ///< Until its scoreboard is free, where it does not go to memory.
     bool skipsL1 = false;
     bool isFloat = false;         ///< Of an atomic.
+    bool isRetried = false;       ///< A compare-and-swap in shared memory, which fails where another came in between.
     std::uint8_t awaited = 0;     ///< The scoreboard of AwaitSome,
     std::uint8_t leftPending = 0; ///< and how many of its latest uses may go on.
     std::uint32_t line = 0;

@@ -27,7 +27,20 @@ PresentedGpu simulated(const DeviceId& id, const GpuModel& model) {
     device.memoryBytes = model.memoryMiB << 20U;
     device.l2Bytes = model.l2MiB << 20U;
     device.boostClockMHz = model.clockMHz;
-    return {std::move(device), model.memoryClockMHz, model.busBits};
+    return {device, model.memoryClockMHz, model.busBits, gpuToPredict(device)};
+}
+
+/// What the profile does not say is that of a model of its architecture.
+PresentedGpu simulated(const DeviceId& id, const PredictedGpu& measured) {
+    const GpuProfile& profile = measured.profile;
+    GpuModel model = modelFor(Target{profile.capability});
+    model.name = profile.name;
+    model.multiprocessors = profile.multiprocessors;
+    model.l2MiB = static_cast<std::uint32_t>(profile.l2Bytes >> 20U);
+    model.clockMHz = static_cast<int>(profile.clockMHz);
+    PresentedGpu gpu = simulated(id, model);
+    gpu.predicted = measured;
+    return gpu;
 }
 
 } // namespace
@@ -36,14 +49,12 @@ PresentedGpu presentedGpu(const DeviceInfo& device, std::string_view model, cons
     if (!device.obstacle.empty())
         throw missing("{}", device.obstacle);
     PresentedGpu gpu{device};
-    if (device.can.interpretPtx) {
+    if (device.can.interpretPtx && namesGpuProfile(model))
+        gpu = simulated(device.id, gpuToPredict(model));
+    else if (device.can.interpretPtx)
         gpu = simulated(device.id, model.empty() && target ? modelFor(*target) : gpuModelNamed(model));
-    } else {
-        for (const GpuModel& known : gpuModels()) {
-            if (hasWord(device.name, known.name) && device.multiprocessors == known.multiprocessors)
-                gpu = {device, known.memoryClockMHz, known.busBits};
-        }
-    }
+    else if (const GpuModel* known = findModelOf(device))
+        gpu = {device, known->memoryClockMHz, known->busBits};
     // A program carries PTX beside its machine code.
     if (target && !Target{target->capability, true, target->variant}.runsOn(gpu.info.capability)) {
         throw badInput("A build for {} cannot run on the {}, which is {}.", target->name(), gpu.info.name,

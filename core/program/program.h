@@ -31,7 +31,7 @@ struct ProgramRequest {
     ProgramSources sources;
     std::vector<std::string> arguments;
     DeviceInfo device;
-    std::string gpuModel; ///< What the simulator stands for, as gpuModelNamed() takes it. Empty for the default.
+    std::string gpuModel; ///< What the simulator stands for, as gpuToPredict() takes it. Empty for the default.
     SimulationOptions simulation;
     fs::path workingFolder; ///< Absolute.
     /// Where it is set, the program is confined, and this existing folder is the only one that it can write to.
@@ -54,8 +54,10 @@ struct ProgramLaunch {
     std::optional<double> microseconds; ///< As a GPU measured it. Never the simulator's time.
     bool hasFindings = false;
     std::string printed; ///< The start of its output, on the simulator, by which a line is traced to its launch.
+    std::optional<double> predictedUs; ///< On the simulator, once the program has started to time its work.
 };
-KP_MEMBERS(ProgramLaunch, number, kernel, place, grid, block, sharedBytes, microseconds, hasFindings, printed)
+KP_MEMBERS(ProgramLaunch, number, kernel, place, grid, block, sharedBytes, microseconds, hasFindings, printed,
+           predictedUs)
 
 enum class ProgramCopyKind { HostToDevice, DeviceToHost, DeviceToDevice, Fill };
 

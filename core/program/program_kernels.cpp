@@ -80,11 +80,13 @@ ProgramKernels::ProgramKernels(Device& device, const ProgramContext& context, Pr
                                      .multiprocessors = context.gpu.multiprocessors} {
     if (context.request.simulation.checks)
         watch.run().lines.emplace();
+    if (context.predictedGpu)
+        m_follower.emplace(device, m_context, watch.allocations(), m_simulation.userFiles);
 }
 
 std::uint64_t ProgramKernels::loadModule(ByteView fatbins, const SourceLine& place) {
     Module module{readDeviceCode(fatbins, m_context.build, m_context.request.sources.files)};
-    ModuleImage& whole = module.code.image;
+    ModuleImage whole = module.code.image;
     if (m_context.gpu.can.interpretPtx || !whole.target.runsOn(m_context.gpu.capability)) {
         whole.cubin.clear();
         whole.target.isPtx = true;
@@ -240,6 +242,10 @@ void ProgramKernels::placeFinding(Finding& finding, const ProgramLaunch& launch,
                                    line, isElsewhere ? " of " + fs::path(launch.place.file).filename().string() : "");
 }
 
+std::span<const std::string> ProgramKernels::doubts() const {
+    return m_follower ? m_follower->doubts() : std::span<const std::string>();
+}
+
 ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, ByteView parameters,
                                                const SourceLine& place) {
     const FoundKernel& chosen = found(request.kernel);
@@ -270,11 +276,14 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
         call.sharedBytes};
     m_simulation.heapBytes = request.heapBytes;
     std::optional<LaunchRecorder> recorder = startRecording(launch, chosen, call);
+    if (m_follower)
+        m_follower->beforeLaunch(chosen.module.id, chosen.module.code, call, request.isTimed != 0);
     if (m_context.memoryWatch != nullptr)
         m_context.memoryWatch->beforeLaunch();
     RunResult result = runOnDevice(launch, chosen.module, call);
     if (m_context.memoryWatch != nullptr)
         m_context.memoryWatch->afterLaunch(launch);
+    launch.predictedUs = m_follower ? m_follower->afterLaunch(result) : std::nullopt;
     if (recorder) {
         Recording recording = recorder->finish(result);
         run.recordedProject = recording.project;
@@ -284,7 +293,10 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
     if (!result.isCompleted && !m_context.gpu.can.stopKernels)
         m_memory.noteDeviceLost();
 
-    Outcome outcome{faultOf(result), {}, result.output + (result.isOutputCut ? describeCutOutput() + '\n' : "")};
+    Outcome outcome{faultOf(result),
+                    {},
+                    result.output + (result.isOutputCut ? describeCutOutput() + '\n' : ""),
+                    launch.predictedUs};
     if (result.simulation)
         outcome.hostWrites = std::move(result.simulation->hostWrites);
     if (result.simulation && result.simulation->profile)

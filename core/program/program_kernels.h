@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/program/device_code.h"
+#include "core/program/launch_follower.h"
 #include "core/program/program_memory.h"
 #include "core/program/recording.h"
 
@@ -17,7 +18,8 @@ struct ProgramContext {
     const DeviceInfo& gpu;
     DebugTwins* twins = nullptr; ///< Null without checks.
     std::stop_token stop;
-    MemoryWatch* memoryWatch = nullptr; ///< Null unless the local simulator checks or records.
+    MemoryWatch* memoryWatch = nullptr;       ///< Null unless the local simulator checks or records.
+    std::optional<PredictedGpu> predictedGpu; ///< Only on the local simulator.
 };
 
 /// The modules and the launches of a program on the stand-in runtime. A call that is to fail throws CallFailure.
@@ -36,9 +38,12 @@ public:
         cudaError_t fault = cudaSuccess;
         std::vector<DeviceRange> hostWrites;
         std::string output;
+        std::optional<double> predictedUs;
     };
     /// Throws RunEnded after a launch that leaves nothing to go on with.
     Outcome launch(const runtime::Launch& request, ByteView parameters, const SourceLine& place);
+    /// As LaunchFollower::doubts().
+    std::span<const std::string> doubts() const;
 
 private:
     struct Module {
@@ -66,6 +71,7 @@ private:
     SimulationPlan m_simulation;
     std::deque<Module> m_modules;
     std::vector<FoundKernel> m_kernels;
+    std::optional<LaunchFollower> m_follower;
 };
 
 /// How long a launch may go without a block ending, unless the user has given a time-out.

@@ -50,7 +50,9 @@ void remarkOn(const ProgramRun& run, const RuntimeServer& server, const ProgramR
     }
     if (runtime == Runtime::Nvidia && !server.wasWatched())
         remark(Severity::Note, "CUPTI could not watch the program, so its launches and failed calls are not listed.");
-    if (runtime == Runtime::StandIn && build.host->readsClock && run.launchCount > 0) {
+    if (const std::string predicted = server.describeEventTimes(); !predicted.empty()) {
+        remark(Severity::Note, predicted);
+    } else if (runtime == Runtime::StandIn && build.host->readsClock && run.launchCount > 0) {
         remark(Severity::Note,
                request.device.can.interpretPtx
                    ? "Any time or rate that the program printed is the simulator's, and says nothing about a GPU."
@@ -115,7 +117,7 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
     ProgramProcess process(environment, request, start, streams, stop);
     RuntimeServer server(device, gpu,
                          {environment, request, *built.build, gpu.info, twins ? &*twins : nullptr, process.token(),
-                          memoryWatch ? &*memoryWatch : nullptr},
+                          memoryWatch ? &*memoryWatch : nullptr, device == &simulator ? gpu.predicted : std::nullopt},
                          watch);
     try {
         server.serve(process.connection());

@@ -44,7 +44,7 @@ enum class Call : std::uint32_t {
     NoteCrash,
     NoteEarlyAccess,
     NoteEarlyTime,
-
+    NoteElapsedTime,
     NoteWatching,
     NoteAllocation,
     NoteStep,
@@ -83,6 +83,8 @@ struct DeviceFacts {
     int l2Bytes, clockKHz, memoryClockKHz, busBits;
     int reachesHostMemory;
     int wantsOrder; ///< NoteOrder.
+    /// For predicted times. They are 0 where events are to give the time that has really passed.
+    double memoryBytesPerUs, linkBytesPerUs;
 };
 
 /// The tail is a fatbin, followed by those that were linked to make it. Gives the module.
@@ -113,11 +115,13 @@ struct Launch {
     Shape grid, block, cluster; ///< The cluster is all 0 where none is given.
     std::uint32_t isCooperative;
     std::uint32_t isTrial; ///< Only its limits are checked.
+    std::uint32_t isTimed; ///< An event has been recorded, so its time may be asked for.
 };
 
 struct Launched {
     std::int64_t fault; ///< The cudaError_t that now sticks.
     std::uint64_t writtenRanges;
+    double predictedUs; ///< 0 where there is no prediction.
 };
 
 /// The tail is the symbol. Gives its address.
@@ -253,6 +257,12 @@ struct NoteEarlyAccess {
 /// The host has asked for the time of an event that it has not waited for.
 struct NoteEarlyTime {
     static constexpr Call call = Call::NoteEarlyTime;
+};
+
+/// The host has been given a predicted time between two events.
+struct NoteElapsedTime {
+    static constexpr Call call = Call::NoteElapsedTime;
+    std::uint32_t isInPartSimulated; ///< Some of the work has no prediction, and counts for as long as it really took.
 };
 
 /// CUPTI watches the program.

@@ -67,6 +67,13 @@ runtime::DeviceFacts factsOf(const PresentedGpu& gpu, bool reachesHostMemory) {
     return facts;
 }
 
+/// Sixteen lanes of the PCI Express that such cards have, at the share of its peak that copies of pinned memory reach.
+double linkBytesPerUsOf(int capability) {
+    constexpr double thirdGeneration = 15'750;
+    constexpr double shareOfPeak = 0.85;
+    return shareOfPeak * thirdGeneration * (capability >= 90 ? 4 : (capability >= 80 ? 2 : 1));
+}
+
 } // namespace
 
 void RuntimeServer::serve(const FileDescriptor& connection) try {
@@ -125,6 +132,10 @@ RuntimeServer::Answer RuntimeServer::answer(Call call, ByteView payload) {
     case Call::NoteEarlyTime:
         m_watch.noteEarlyTime(m_place);
         break;
+    case Call::NoteElapsedTime:
+        (takeArguments<NoteElapsedTime>(payload).isInPartSimulated != 0 ? m_gaveSimulatedTime : m_gavePredictedTime) =
+            true;
+        break;
     case Call::NoteWatching:
         m_wasWatched = true;
         break;
@@ -157,6 +168,27 @@ RuntimeServer::Answer RuntimeServer::answer(Call call, ByteView payload) {
     return {};
 }
 
+std::string RuntimeServer::describeEventTimes() const {
+    constexpr std::size_t mostDoubts = 3;
+    if (!m_gavePredictedTime && !m_gaveSimulatedTime)
+        return {};
+    std::string text =
+        m_gavePredictedTime
+            ? fmt::format("The times from cudaEventElapsedTime are predicted for the {}, not measured. Any other "
+                          "clock gives the simulator's time, which says nothing about a GPU.",
+                          m_gpu.info.name)
+            : "";
+    if (m_gaveSimulatedTime)
+        text += m_gavePredictedTime
+                    ? " So do events round a library's call or a launch that has no prediction."
+                    : "Any time or rate that the program printed is the simulator's, and says nothing about a GPU, "
+                      "since it timed a library's call or a launch that has no prediction.";
+    const std::span<const std::string> doubts = m_kernels.value().doubts();
+    for (const std::string& doubt : doubts.first(std::min(doubts.size(), mostDoubts)))
+        text += " Do not rely on the time of " + doubt;
+    return text;
+}
+
 RuntimeServer::Answer RuntimeServer::start(const runtime::Start& request) {
     if (m_device == nullptr || m_memory)
         throw garbledRequest();
@@ -164,6 +196,11 @@ RuntimeServer::Answer RuntimeServer::start(const runtime::Start& request) {
     m_kernels.emplace(*m_device, m_context, m_watch, *m_memory);
     runtime::DeviceFacts facts = factsOf(m_gpu, m_device->hostMemory() != nullptr);
     facts.wantsOrder = m_context.memoryWatch != nullptr && m_context.memoryWatch->checks() ? 1 : 0;
+    if (m_context.predictedGpu && m_context.build.host.value().readsClock) {
+        const GpuProfile& gpu = m_context.predictedGpu->profile;
+        facts.memoryBytesPerUs = gpu.memoryBytes * gpu.clockMHz;
+        facts.linkBytesPerUs = linkBytesPerUsOf(gpu.capability);
+    }
     return {0, rawBytesOf(facts), &m_memory->sharedFile()};
 }
 
@@ -225,7 +262,8 @@ RuntimeServer::Answer RuntimeServer::carryOut(Call call, ByteView payload) {
 
 RuntimeServer::Answer RuntimeServer::launch(const runtime::Launch& request, ByteView parameters) {
     const ProgramKernels::Outcome outcome = m_kernels.value().launch(request, parameters, m_place);
-    Bytes payload = rawBytesOf(runtime::Launched{outcome.fault, outcome.hostWrites.size()});
+    Bytes payload =
+        rawBytesOf(runtime::Launched{outcome.fault, outcome.hostWrites.size(), outcome.predictedUs.value_or(0)});
     for (const DeviceRange& written : outcome.hostWrites)
         appendRaw(payload, runtime::Range{written.address, written.bytes});
     payload.insert(payload.end(), outcome.output.begin(), outcome.output.end());

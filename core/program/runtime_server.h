@@ -20,6 +20,8 @@ public:
     bool holdsOutput() const { return m_holdsOutput; }
     /// Whether CUPTI has watched the program.
     bool wasWatched() const { return m_wasWatched; }
+    /// Says what the times from the program's events are. Empty unless they were predicted.
+    std::string describeEventTimes() const;
     /// Of the call that is being answered; line 0 between calls.
     const SourceLine& place() const { return m_place; }
 
@@ -44,6 +46,8 @@ private:
     SourceLine m_place;
     bool m_holdsOutput = false;
     bool m_wasWatched = false;
+    bool m_gavePredictedTime = false;
+    bool m_gaveSimulatedTime = false;
 };
 
 } // namespace kp

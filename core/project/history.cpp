@@ -32,33 +32,41 @@ CREATE TABLE probes (run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, pat
 CREATE INDEX probes_by_run ON probes (run);
 CREATE TABLE builds (hash TEXT PRIMARY KEY, bytes INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE TABLE run_builds (run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, hash TEXT NOT NULL);
+)",
+                                                                 R"(
+CREATE TABLE predictions (
+    run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, gpu TEXT NOT NULL, sizes TEXT NOT NULL,
+    time_us REAL NOT NULL, trusted INTEGER NOT NULL);
 )"};
 
 std::string selectRuns(std::string_view condition) {
     return fmt::format("SELECT id, time, source, kernel, device, shape, build, registers, shared_bytes, local_bytes, "
-                       "spill_store_bytes, spill_load_bytes, verdict, note, median_us, p25_us, p75_us, live, pinned "
-                       "FROM runs WHERE {}",
+                       "spill_store_bytes, spill_load_bytes, verdict, note, median_us, p25_us, p75_us, live, pinned, "
+                       "gpu, sizes, time_us, trusted FROM runs LEFT JOIN predictions ON run = id WHERE {}",
                        condition);
 }
 
 RunRecord recordIn(const Query& row) {
     const auto count = [&](int column) { return static_cast<std::uint32_t>(row.integer(column)); };
     const std::optional<double> median = row.real(14);
-    return {row.integer(0),
-            row.integer(1),
-            row.text(2),
-            row.text(3),
-            row.text(4),
-            row.text(5),
-            row.text(6),
-            {count(7), count(8), count(9), count(10), count(11)},
-            enumNamed<RunVerdict>(row.text(12)).value_or(RunVerdict::Unchecked),
-            row.text(13),
-            median
-                ? std::optional<RecordedTime>({*median, row.real(15).value_or(*median), row.real(16).value_or(*median)})
-                : std::nullopt,
-            row.integer(17) != 0,
-            row.integer(18) != 0};
+    const std::optional<double> predicted = row.real(21);
+    return {
+        row.integer(0),
+        row.integer(1),
+        row.text(2),
+        row.text(3),
+        row.text(4),
+        row.text(5),
+        row.text(6),
+        {count(7), count(8), count(9), count(10), count(11)},
+        enumNamed<RunVerdict>(row.text(12)).value_or(RunVerdict::Unchecked),
+        row.text(13),
+        median ? std::optional<RecordedTime>({*median, row.real(15).value_or(*median), row.real(16).value_or(*median)})
+               : std::nullopt,
+        row.integer(17) != 0,
+        row.integer(18) != 0,
+        predicted ? std::optional<RecordedPrediction>({row.text(19), row.text(20), *predicted, row.integer(22) != 0})
+                  : std::nullopt};
 }
 
 /// The settings are kept as the text of a project file that would lie in the project's folder.
@@ -140,6 +148,8 @@ std::int64_t History::add(const RunRecord& record, const RunInputs& inputs, Byte
         id = insert(record, inputs);
         if (!build.empty())
             storeBuild(id, build);
+        if (record.prediction)
+            storePrediction(id, *record.prediction);
         if (dropped > 0)
             dropUnused();
         trim(record.sourcePath);
@@ -180,6 +190,15 @@ void History::storeBuild(std::int64_t id, ByteView build) {
                            "WHERE NOT pinned AND id < ? ORDER BY id LIMIT 8)",
                            id) > 0)
         dropUnused();
+}
+
+void History::setPrediction(std::int64_t id, const RecordedPrediction& prediction) {
+    write([&] { storePrediction(id, prediction); });
+}
+
+void History::storePrediction(std::int64_t id, const RecordedPrediction& prediction) {
+    m_database->run("INSERT OR REPLACE INTO predictions SELECT id, ?, ?, ?, ? FROM runs WHERE id = ?", prediction.gpu,
+                    prediction.sizes, std::optional(prediction.timeUs), std::int64_t{prediction.isTrusted ? 1 : 0}, id);
 }
 
 std::string History::storeText(const std::string& text) {

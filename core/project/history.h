@@ -5,7 +5,7 @@
 
 namespace kp {
 
-inline constexpr int historyFormatVersion = 2;
+inline constexpr int historyFormatVersion = 3;
 
 /// Something that was costly to find out, and may be forgotten.
 struct Memo {
@@ -32,6 +32,8 @@ public:
     /// The latest pinned run of this kernel, or else of the source.
     std::optional<RunRecord> findPinned(const fs::path& source, const std::string& kernel);
     void setPinned(std::int64_t id, bool isPinned);
+    /// Does nothing where the run has gone meanwhile.
+    void setPrediction(std::int64_t id, const RecordedPrediction& prediction);
     /// Removes the unpinned runs, of every source where `source` is empty, and gives their number.
     std::int64_t clear(const fs::path& source = {});
 
@@ -46,6 +48,7 @@ private:
     std::string storeText(const std::string& text);
     std::int64_t insert(const RunRecord& record, const RunInputs& inputs);
     void storeBuild(std::int64_t id, ByteView build);
+    void storePrediction(std::int64_t id, const RecordedPrediction& prediction);
     void trim(const fs::path& source);
     void dropUnused();
 

@@ -18,8 +18,8 @@ bool needsSecondFormat(const LaunchSetup& setup) {
         });
     };
     return !setup.buffers.empty() || !setup.pointers.empty() || !setup.addresses.empty() || !setup.padding.empty() ||
-           !setup.recorded.empty() || !setup.writers.empty() || hasNewValue(setup.arguments) ||
-           hasNewValue(setup.symbols) || hasNewValue(setup.check.expected) ||
+           !setup.recorded.empty() || !setup.writers.empty() || !setup.predictAt.empty() ||
+           hasNewValue(setup.arguments) || hasNewValue(setup.symbols) || hasNewValue(setup.check.expected) ||
            std::ranges::any_of(setup.steps, hasNewValue, &StepSetup::arguments);
 }
 

@@ -19,6 +19,13 @@ struct RecordedTime {
     double upperQuartileUs = 0;
 };
 
+struct RecordedPrediction {
+    std::string gpu;
+    std::string sizes; ///< "n=4096", where they are not those of the run.
+    double timeUs = 0;
+    bool isTrusted = true;
+};
+
 /// What a list of earlier runs shows of one.
 struct RunRecord {
     std::int64_t id = 0;   ///< Rising, and never used again.
@@ -34,6 +41,7 @@ struct RunRecord {
     std::optional<RecordedTime> timing;
     bool isLive = false; ///< An edit started it.
     bool isPinned = false;
+    std::optional<RecordedPrediction> prediction; ///< Of a run on the simulator.
 };
 
 /// All that it takes to make the run again, but for its data files.

@@ -61,7 +61,7 @@ TableColumn headingOf(ProfileColumn column) {
     constexpr const char* sectors = "Global memory moves in sectors of 32 bytes";
     constexpr const char* wavefronts = "Shared memory serves one word of each bank in a wavefront";
     constexpr std::array<std::pair<const char*, const char*>, 8> headings{
-        {{"Instructions", "PTX instructions, one for each warp that reached them"},
+        {{"Instructions", "Instructions, one for each warp that reached them"},
          {"Lanes", "How many of a warp's 32 lanes took part, on average"},
          {"Sectors", sectors},
          {"Ideal", "The fewest sectors that could hold the same bytes"},

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/device/statistics.h"
+#include "core/predict/prediction.h"
 
 namespace kp {
 namespace {
@@ -50,8 +51,11 @@ Plot timesPlot(std::span<const double> samplesUs) {
     return plot;
 }
 
-Plot rooflinePlot(const Roofline& roofline) {
+Plot rooflinePlot(const std::optional<Roofline>& placed) {
     using enum Trace::Kind;
+    if (!placed)
+        return {.caption = "A roofline needs the bytes that a launch moves."};
+    const Roofline& roofline = *placed;
     const Roof& bandwidth = roofline.bandwidth;
     const Roof& compute = roofline.compute;
     const double ridge = compute.rate / bandwidth.rate;
@@ -59,6 +63,7 @@ Plot rooflinePlot(const Roofline& roofline) {
     const double left = std::min(intensity / 4, ridge / 200);
     const double right = std::max(intensity * 4, ridge * 20);
     const double moved = roofline.bytesPerSecond;
+    const char* name = roofline.isPredicted ? "predicted" : "this run";
     Plot plot{{.low = left, .high = right, .isLogarithmic = true, .title = "FLOP a byte"},
               Scale::around(left * std::min(moved, bandwidth.rate),
                             std::max(compute.rate, roofline.flopsPerSecond.value_or(0)), true),
@@ -69,17 +74,25 @@ Plot rooflinePlot(const Roofline& roofline) {
         return replaceAll(replaceAll(rateQuantity(rate, "FLOP/s").text(), ".00 ", " "), ".0 ", " ");
     };
     if (roofline.flopsPerSecond)
-        plot.traces.push_back({Dots, PlotColor::Text, {{intensity, *roofline.flopsPerSecond}}, "this run", 11});
+        plot.traces.push_back({Dots, PlotColor::Text, {{intensity, *roofline.flopsPerSecond}}, name, 11});
     else // It lies somewhere on the line of its bandwidth.
-        plot.traces.push_back({Dashes, PlotColor::Text, {{left, left * moved}, {ridge, ridge * moved}}, "this run"});
+        plot.traces.push_back({Dashes, PlotColor::Text, {{left, left * moved}, {ridge, ridge * moved}}, name});
     return plot;
 }
 
 std::vector<RunRecord> plottedRuns(std::span<const RunRecord> records) {
     const auto isTimed = [](const RunRecord& each) { return each.timing.has_value(); };
+    const auto latest =
+        std::ranges::find_if(records, [](const RunRecord& each) { return each.prediction.has_value(); });
     std::vector<RunRecord> runs(records.rbegin(), records.rend());
-    if (std::ranges::any_of(records, isTimed))
+    if (std::ranges::any_of(records, isTimed)) {
         std::erase_if(runs, std::not_fn(isTimed));
+    } else if (latest != records.end()) {
+        const RecordedPrediction& like = latest->prediction.value();
+        std::erase_if(runs, [&](const RunRecord& each) {
+            return !each.prediction || each.prediction->gpu != like.gpu || each.prediction->sizes != like.sizes;
+        });
+    }
     return runs;
 }
 
@@ -87,7 +100,7 @@ Plot historyPlot(std::span<const RunRecord> records, std::optional<std::int64_t>
     using enum Trace::Kind;
     constexpr std::size_t mostDots = 80;
     const std::vector<RunRecord> runs = plottedRuns(records);
-    const bool isTimed = !runs.empty() && runs.front().timing;
+    const bool isTimed = !runs.empty() && (runs.front().timing || runs.front().prediction);
     std::vector<std::int64_t> ids;
     std::vector<Trace> lines;
     Trace wrong{Dots, PlotColor::Danger, {}, "wrong"};
@@ -95,8 +108,9 @@ Plot historyPlot(std::span<const RunRecord> records, std::optional<std::int64_t>
     double lowest = std::numeric_limits<double>::max();
     double highest = 1e-3;
     for (const RunRecord& run : runs) {
+        const double timeUs = run.timing ? run.timing->medianUs : run.prediction.value_or(RecordedPrediction()).timeUs;
         const PlotPoint point{static_cast<double>(ids.size()),
-                              run.timing ? std::max(run.timing->medianUs, 1e-3) : run.resources.registers};
+                              isTimed ? std::max(timeUs, 1e-3) : run.resources.registers};
         ids.push_back(run.id);
         lowest = std::min(lowest, point.y);
         highest = std::max(highest, point.y);
@@ -118,6 +132,8 @@ Plot historyPlot(std::span<const RunRecord> records, std::optional<std::int64_t>
     plot.across.format = [ids, count](double place) {
         return place < count ? std::to_string(ids[static_cast<std::size_t>(place)]) : "";
     };
+    if (isTimed && !runs.front().timing)
+        plot.up.title = runs.front().prediction.value().gpu + ", predicted";
     if (isTimed)
         plot.up.format = [](double microseconds) { return microseconds > 0 ? formatMicroseconds(microseconds) : "0"; };
     else

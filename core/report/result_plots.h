@@ -12,7 +12,7 @@ namespace kp {
 /// How the timed launches were spread, with their median marked. There must be some.
 Plot timesPlot(std::span<const double> samplesUs);
 
-Plot rooflinePlot(const Roofline& roofline);
+Plot rooflinePlot(const std::optional<Roofline>& placed);
 
 /// Of a history that has the latest first, those that historyPlot() shows at 0, 1, 2 and so on.
 std::vector<RunRecord> plottedRuns(std::span<const RunRecord> records);

@@ -53,6 +53,19 @@ Html tableHtml(const ReportTable& table) {
     return Html::of("<table><tr>{}</tr></table>", rows);
 }
 
+Html predictionHtml(const PredictedRun& predicted) {
+    const Prediction& prediction = predicted.prediction;
+    Html html = Html::of(R"(<p class="time"><b>{}</b> predicted for {}, not measured; {}</p><p>{}</p>)",
+                         prediction.describeTime(), predicted.describeSubject(), prediction.describeRange(),
+                         prediction.diagnosis.explanation);
+    for (const std::string& doubt : prediction.doubts)
+        html.add(R"(<p class="warning">Do not rely on it. {}</p>)", doubt);
+    if (predicted.speedup)
+        html.add("<p>Predicted against {}: <b>{}</b>. {}</p>", predicted.speedup->name, predicted.speedup->headline(),
+                 predicted.speedup->guessedLaunch);
+    return html;
+}
+
 Html verdicts(const Run& run) {
     Html html;
     if (const std::string guesses = describeGuesses(guessesBehind(run)); !guesses.empty())
@@ -67,12 +80,16 @@ Html verdicts(const Run& run) {
             steps.rows.push_back({run.planned->steps.at(step).kernel, formatMicroseconds(stepsUs[step])});
         if (!steps.rows.empty())
             html.add("{}", tableHtml(steps));
+        if (run.counters)
+            html.add("<p>{}</p>", run.counters->diagnosis.explanation);
+    } else if (run.predicted) {
+        html.add("{}", predictionHtml(*run.predicted));
     } else if (!run.device.can.measureTime) {
         html.add("<p>Simulated on the CPU, so there is no GPU time.</p>");
     }
     if (const auto& baseline = run.speedup)
-        html.add("<p>Against {}: <b>{}</b> ({})</p>", baseline->name, baseline->speedup.headline(),
-                 baseline->speedup.interval());
+        html.add("<p>Against {}: <b>{}</b> ({}). {}</p>", baseline->name, baseline->speedup.headline(),
+                 baseline->speedup.interval(), baseline->guessedLaunch);
     for (const BufferCheck& check : run.checks)
         html.add(R"(<p class="{}">{}</p>)", check.isRight() ? "good" : "bad", check.describe());
     for (const std::string& warning : run.warnings)
@@ -222,7 +239,9 @@ std::vector<fs::path> exportRunPage(RunFlow& flow, const Run& whole, const fs::p
          {section("Findings", findingsOf(run)), section("Results", figuresOf(flow, run, stop)),
           section("Output", result.output.empty() ? Html() : Html::of("<pre>{}</pre>", result.output)),
           section("Source", sourcesOf(run)),
-          section("Counts", run.profile() != nullptr ? tableHtml(profileTable(run)) : Html()),
+          section("Counts", run.profile() != nullptr
+                                ? Html::of("{}<p>{}</p>", tableHtml(profileTable(run)), describe(run.profile()->code))
+                                : Html()),
           section("Settings", factsOf(run))})
         body.add("{}", part);
     const Html style = Html::of(replaceAll(replaceAll(embeddedText("resources/page.css"), "{", "{{"), "}", "}}"));

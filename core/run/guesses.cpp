@@ -54,6 +54,13 @@ bool mayComeFromValues(const Finding& finding) {
            finding.kind == DivisionByZero;
 }
 
+std::string describeLaunchOf(const Reference& reference) {
+    const KernelLaunch& launch = reference.plan.first();
+    const std::vector<FieldId> guesses = guessesBehind(reference);
+    return fmt::format("<<<({}), ({}), {}>>>{}", toString(launch.grid), toString(launch.block), launch.sharedBytes,
+                       guesses.empty() ? "" : ", with a guess for " + listFields(guesses));
+}
+
 } // namespace
 
 std::vector<FieldId> guessesBehind(const Run& run, const Finding& finding) {
@@ -78,11 +85,11 @@ std::vector<FieldId> guessesBehind(const Reference& reference) {
 }
 
 std::string describeReference(const Reference& reference) {
-    const KernelLaunch& launch = reference.plan.first();
-    const std::vector<FieldId> guesses = guessesBehind(reference);
-    return fmt::format("The reference, {}, ran with <<<({}), ({}), {}>>>{}.", reference.name, toString(launch.grid),
-                       toString(launch.block), launch.sharedBytes,
-                       guesses.empty() ? "" : ", with a guess for " + listFields(guesses));
+    return fmt::format("The reference, {}, ran with {}.", reference.name, describeLaunchOf(reference));
+}
+
+std::string guessedLaunchOf(const Reference& baseline) {
+    return guessesBehind(baseline).empty() ? "" : fmt::format("Its launch is {}.", describeLaunchOf(baseline));
 }
 
 std::string describeGuesses(std::span<const FieldId> fields) {

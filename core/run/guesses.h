@@ -13,6 +13,8 @@ std::vector<FieldId> guessesBehind(const Reference& reference);
 
 /// "The reference, simple, ran with <<<(4), (256), 0>>>, with a guess for the block."
 std::string describeReference(const Reference& reference);
+/// "Its launch is <<<(4), (256), 0>>>, with a guess for the grid." Empty where nothing is guessed.
+std::string guessedLaunchOf(const Reference& baseline);
 
 /// "This may rest on a guess: the grid and n." Empty for no fields.
 std::string describeGuesses(std::span<const FieldId> fields);

@@ -53,8 +53,12 @@ RunRequest requestFor(const ListedLaunch& launch, BuildInput input, const Device
         LaunchSetup& setup = project.launches[kernel.name] = launch.setup;
         setup.arguments.clear();
         for (const NamedText& value : launch.setup.arguments) {
-            const bool isParameter = std::ranges::count(kernel.parameters, value.name, &Parameter::name) > 0;
-            (isParameter ? setup.arguments : setup.variables).push_back(value);
+            if (std::ranges::count(kernel.parameters, value.name, &Parameter::name) > 0)
+                setup.arguments.push_back(value);
+            else if (std::ranges::count(kernel.variables, value.name, &DeviceVariable::name) > 0)
+                setup.symbols.push_back(value);
+            else
+                setup.variables.push_back(value);
         }
     };
     buildAndPlan(builds, run, events, stop);

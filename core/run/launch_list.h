@@ -8,7 +8,8 @@ namespace kp {
 ///
 ///     //> LABEL: KERNEL | GRID | BLOCK | NAME=VALUE; NAME=VALUE
 ///
-/// A name that is none of the kernel's parameters is a variable, and `shared` is the dynamic shared memory.
+/// A name is a parameter, a device variable, or else a variable for the expressions. `shared` is the dynamic shared
+/// memory.
 struct ListedLaunch {
     std::string label;
     std::string kernel;

@@ -5,6 +5,7 @@
 #include "core/expr/call_text.h"
 #include "core/run/run_history.h"
 #include "core/setup/argument_slots.h"
+#include "core/setup/launch_scope.h"
 #include "core/source/tokens.h"
 
 #include <set>
@@ -15,13 +16,8 @@ namespace {
 
 constexpr std::string_view runPrefix = "run:";
 
-struct Counterpart {
-    std::string name;
-    RunRequest run;
-};
-
-std::shared_ptr<const Build> compile(Workers workers, const Counterpart& counterpart, const std::stop_token& stop) {
-    const BuildResult built = workers.builds.build(counterpart.run.input, counterpart.run.build->target, stop);
+std::shared_ptr<const Build> compile(BuildFlow& builds, const Counterpart& counterpart, const std::stop_token& stop) {
+    const BuildResult built = builds.build(counterpart.run.input, counterpart.run.build->target, stop);
     if (!built.build)
         throw badInput("{} does not compile: {}", counterpart.name, firstErrorOf(built));
     return built.build;
@@ -41,20 +37,21 @@ RunRecord findRecord(History& history, const RunRequest& run, std::string_view t
     return *pinned;
 }
 
-Counterpart earlierRun(Workers workers, const RunRequest& run, std::string_view text, const std::stop_token& stop) {
-    History history(workers.runs.environment().historyFile);
+Counterpart earlierRun(BuildFlow& builds, const RunRequest& run, std::string_view text, const std::stop_token& stop) {
+    History history(builds.environment().historyFile);
     const RunRecord record = findRecord(history, run, text);
-    return {fmt::format("run {}", record.id), recallRun(workers.builds, history, record, run, stop)};
+    return {fmt::format("run {}", record.id), recallRun(builds, history, record, run, stop)};
 }
 
-Counterpart otherKernel(Workers workers, const RunRequest& run, const std::string& name, const std::stop_token& stop) {
+Counterpart otherKernel(BuildFlow& builds, const RunRequest& run, const std::string& name,
+                        const std::stop_token& stop) {
     Counterpart counterpart{name, run};
     std::vector<std::string>& instances = counterpart.run.input.project.build.instances;
     const auto isIt = [&](const std::string& each) { return withoutSpaces(each) == withoutSpaces(name); };
     if (namesTemplateInstance(name) && std::ranges::none_of(instances, isIt) &&
         std::ranges::none_of(run.build->kernels, isIt, &Kernel::name)) {
         instances.push_back(name);
-        counterpart.run.build = compile(workers, counterpart, stop);
+        counterpart.run.build = compile(builds, counterpart, stop);
     }
     counterpart.run.kernel = findKernel(counterpart.run.build->kernels, name);
     return counterpart;
@@ -250,23 +247,32 @@ void planLike(const RunRequest& run, RunRequest& counterpart) {
 
 } // namespace
 
-std::shared_ptr<const Reference> findReference(Workers workers, const RunRequest& run, SetupField role,
-                                               const std::stop_token& stop) {
+std::optional<Counterpart> findCounterpart(BuildFlow& builds, const RunRequest& run, SetupField role,
+                                           const std::stop_token& stop) {
     const CheckSetup& check = run.planned->steps.front().setup.check;
     const std::string text(trim(role == SetupField::Reference ? check.reference : check.baseline));
     if (text.empty())
-        return nullptr;
+        return std::nullopt;
     try {
         const bool isEarlier = text == pinnedRunText || (text.starts_with(runPrefix) && !text.starts_with("run::"));
         Counterpart counterpart =
-            isEarlier ? earlierRun(workers, run, text, stop) : otherKernel(workers, run, text, stop);
+            isEarlier ? earlierRun(builds, run, text, stop) : otherKernel(builds, run, text, stop);
         concerning(counterpart.name, [&] { planLike(run, counterpart.run); });
-        return std::make_shared<Reference>(asReference(counterpart.name, counterpart.run));
+        return counterpart;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::BadInput)
             throw;
         throw SetupError(role, "", error.what());
     }
+}
+
+std::shared_ptr<const Reference> findReference(BuildFlow& builds, const RunRequest& run, SetupField role,
+                                               const std::stop_token& stop) {
+    const std::optional<Counterpart> counterpart = findCounterpart(builds, run, role, stop);
+    if (!counterpart)
+        return nullptr;
+    return std::make_shared<Reference>(
+        LaunchScope::inField(role, "", [&] { return asReference(counterpart->name, counterpart->run); }));
 }
 
 std::string referenceTextOf(std::int64_t runId) {

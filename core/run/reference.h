@@ -4,10 +4,18 @@
 
 namespace kp {
 
-/// The project's reference or baseline, as `role` says; null where it names none. That is another kernel, or an earlier
-/// version of this one, which may have to be compiled. It keeps its own grid, block and defines, and takes the sizes
-/// and the data of the planned run. Throws SetupError.
-std::shared_ptr<const Reference> findReference(Workers workers, const RunRequest& run, SetupField role,
+/// Another kernel, or an earlier version of a run's own, planned for that run's problem.
+struct Counterpart {
+    std::string name;
+    RunRequest run;
+};
+
+/// The project's reference or baseline, as `role` says; nothing where it names none. It may have to be compiled. It
+/// keeps its own grid, block and defines, and takes the sizes and the data of the planned run. Throws SetupError.
+std::optional<Counterpart> findCounterpart(BuildFlow& builds, const RunRequest& run, SetupField role,
+                                           const std::stop_token& stop);
+/// The same, ready for the run's device; null where there is none.
+std::shared_ptr<const Reference> findReference(BuildFlow& builds, const RunRequest& run, SetupField role,
                                                const std::stop_token& stop);
 
 /// "run:12", as a reference or a baseline names a run of the history.

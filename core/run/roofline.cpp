@@ -3,7 +3,9 @@
 #include "core/analysis/inspect/inspection.h"
 #include "core/base/codec.h"
 #include "core/base/text.h"
+#include "core/project/form/setup_edits.h"
 #include "core/project/measurement_cache.h"
+#include "core/run/run.h"
 
 namespace kp {
 
@@ -23,6 +25,19 @@ Roof computeRoof(const Ceilings& ceilings, const RunRequest& run) {
     if (occurrences(ptx, ".f64") > occurrences(ptx, ".f32"))
         return {"FP64", ceilings.doubleFlops};
     return {"FP32", ceilings.singleFlops};
+}
+
+/// `keptInL2` is the most bytes that stay there from one launch to the next.
+std::optional<Roofline> rooflineAt(double microseconds, const Ceilings& ceilings, const RunRequest& run,
+                                   const Work& work, std::uint64_t keptInL2) {
+    const double seconds = microseconds * 1e-6;
+    if (work.bytes.value_or(0) <= 0 || seconds <= 0)
+        return std::nullopt;
+    return Roofline{ceilings,
+                    keptInL2 > 0 && run.plan().bufferBytes() <= keptInL2 ? Roof{"L2", ceilings.l2Bytes}
+                                                                         : Roof{"memory", ceilings.memoryBytes},
+                    computeRoof(ceilings, run), work.bytes.value_or(0) / seconds,
+                    work.flops.value_or(0) > 0 ? std::optional(work.flops.value_or(0) / seconds) : std::nullopt};
 }
 
 } // namespace
@@ -52,10 +67,11 @@ double Roofline::share() const {
 
 std::string Roofline::describe() const {
     const Roof& roof = isBoundByCompute() ? compute : bandwidth;
-    std::string text = fmt::format("{:.{}f}% of the {} ceiling of {}", 100 * share(), share() < 0.1 ? 1 : 0, roof.name,
+    std::string text = fmt::format("{}{:.{}f}% of the {} ceiling of {}", isPredicted ? "Predicted at " : "",
+                                   100 * share(), share() < 0.1 ? 1 : 0, roof.name,
                                    rateQuantity(roof.rate, isBoundByCompute() ? "FLOP/s" : "B/s").text());
-    text += flopsPerSecond ? fmt::format(", at {:.3g} FLOP a byte.", *flopsPerSecond / bytesPerSecond)
-                           : ". A formula for the FLOPs would add the other ceiling.";
+    text += flopsPerSecond ? fmt::format(", at {:.{}f} FLOP a byte.", intensity().value_or(0), intensity() < 10 ? 2 : 0)
+                           : ". A formula for the FLOPs would show which ceiling applies.";
     constexpr double beyondDoubt = 1.05;
     if (share() > beyondDoubt)
         text +=
@@ -65,16 +81,20 @@ std::string Roofline::describe() const {
 
 std::optional<Roofline> placeOnRoofline(const Ceilings& ceilings, const RunRequest& run, const Work& work,
                                         const Timing& timing) {
-    const double seconds = summarize(timing.samplesUs).median * 1e-6;
-    if (work.bytes.value_or(0) <= 0 || seconds <= 0)
-        return std::nullopt;
-    std::uint64_t footprint = 0;
-    for (const BufferSpec& buffer : run.planned->plan.buffers)
-        footprint += buffer.bytes();
-    const bool staysInL2 = timing.l2 == L2State::Warm && footprint <= run.device.l2Bytes;
-    return Roofline{ceilings, staysInL2 ? Roof{"L2", ceilings.l2Bytes} : Roof{"memory", ceilings.memoryBytes},
-                    computeRoof(ceilings, run), work.bytes.value_or(0) / seconds,
-                    work.flops.value_or(0) > 0 ? std::optional(work.flops.value_or(0) / seconds) : std::nullopt};
+    return rooflineAt(summarize(timing.samplesUs).median, ceilings, run, work,
+                      timing.l2 == L2State::Warm ? run.device.l2Bytes : 0);
+}
+
+std::optional<Roofline> placeOnRoofline(const GpuProfile& gpu, const RunRequest& run, const Prediction& prediction) {
+    Work work = run.planned->work;
+    // The guess counts whole buffers, of which a kernel may use little.
+    if (work.bytes && trim(typedSetup(run.input.project, run.kernel.name).bytesMoved).empty())
+        work.bytes = std::min(*work.bytes, prediction.touchedBytes);
+    std::optional<Roofline> roofline = rooflineAt(prediction.timeUs, ceilingsOf(gpu), run, work,
+                                                  run.input.project.timing.l2 == L2State::Warm ? gpu.l2Bytes : 0);
+    if (roofline)
+        roofline->isPredicted = true;
+    return roofline;
 }
 
 } // namespace kp

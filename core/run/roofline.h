@@ -1,8 +1,12 @@
 #pragma once
 
-#include "core/run/run.h"
+#include "core/machine/run_flow.h"
+#include "core/predict/gpu_profile.h"
 
 namespace kp {
+
+struct Prediction;
+struct RunRequest;
 
 /// What this GPU reached when it was first asked, or now where `measuresAgain`. Measuring takes under a second.
 Ceilings ceilingsOf(RunFlow& flow, const DeviceInfo& device, bool measuresAgain, const std::stop_token& stop = {});
@@ -20,6 +24,7 @@ struct Roofline {
     Roof compute;
     double bytesPerSecond = 0;
     std::optional<double> flopsPerSecond;
+    bool isPredicted = false;
 
     /// FLOPs for each byte.
     std::optional<double> intensity() const;
@@ -32,5 +37,7 @@ struct Roofline {
 /// Nothing for a run that moves no bytes.
 std::optional<Roofline> placeOnRoofline(const Ceilings& ceilings, const RunRequest& run, const Work& work,
                                         const Timing& timing);
+/// The same for a time that is predicted for this GPU.
+std::optional<Roofline> placeOnRoofline(const GpuProfile& gpu, const RunRequest& run, const Prediction& prediction);
 
 } // namespace kp

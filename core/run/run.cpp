@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/compile/kernel_list.h"
 #include "core/device/plan_identity.h"
+#include "core/predict/machine_profile.h"
 #include "core/run/guesses.h"
 #include "core/run/reference.h"
 #include "core/run/run_history.h"
@@ -115,9 +116,9 @@ void launchOnce(RunFlow& flow, Run& run, const ProgressSink& onProgress, const s
 CheckPlan prepareChecks(Workers workers, Run& run, const std::stop_token& stop) {
     CheckPlan checks = run.planned->checks;
     const bool isComparable = run.simulation.sampleBlocks == 0 && !run.plan().continues;
-    const std::shared_ptr<const Reference> reference = run.reference || !isComparable
-                                                           ? run.reference.value_or(nullptr)
-                                                           : findReference(workers, run, SetupField::Reference, stop);
+    const std::shared_ptr<const Reference> reference =
+        run.reference || !isComparable ? run.reference.value_or(nullptr)
+                                       : findReference(workers.builds, run, SetupField::Reference, stop);
     if (reference) {
         provideReference(workers.runs, run.device, *reference, run.input.project.timeoutSeconds, stop);
         checks.dropAdvisory();
@@ -178,7 +179,7 @@ void checkResults(RunFlow& flow, Run& run, CheckPlan checks, const std::stop_tok
 }
 
 void compareWithBaseline(Workers workers, Run& run, const std::stop_token& stop) {
-    const auto baseline = run.baseline ? run.baseline : findReference(workers, run, SetupField::Baseline, stop);
+    const auto baseline = run.baseline ? run.baseline : findReference(workers.builds, run, SetupField::Baseline, stop);
     if (!baseline)
         return;
     const RaceResult race = LaunchScope::inField(SetupField::Baseline, "", [&] {
@@ -188,7 +189,32 @@ void compareWithBaseline(Workers workers, Run& run, const std::stop_token& stop)
         run.hasBuffers = false;
         throw failureOf(SetupField::Baseline, *baseline, *race.failure);
     }
-    run.speedup = {baseline->name, judgeSpeedup(race.roundsUs.at(0), race.roundsUs.at(1))};
+    run.speedup = {baseline->name, judgeSpeedup(race.roundsUs.at(0), race.roundsUs.at(1)), guessedLaunchOf(*baseline)};
+}
+
+void notingProblem(std::optional<Error>& problem, const std::stop_token& stop, const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const Error& error) {
+        throwIfStopped(stop);
+        problem = error;
+    }
+}
+
+void readCounters(Workers workers, Run& run, const std::stop_token& stop) {
+    const std::vector<double>& stepsUs = run.timing.value().stepsUs;
+    const auto longest = static_cast<std::size_t>(std::ranges::max_element(stepsUs) - stepsUs.begin());
+    try {
+        const CounterReadings readings = workers.runs.readCounters({longest, run.input.project.timing.l2}, stop);
+        run.counters = explainCounters(workers.runs.environment(), run, longest, readings, stop);
+    } catch (const Error& problem) {
+        throwIfStopped(stop);
+        run.hasBuffers = run.hasBuffers && problem.kind() == ErrorKind::Missing;
+        run.countersProblem = problem;
+        notingProblem(run.predictionProblem, stop, [&] {
+            run.predicted = PredictedRun{predictPlan(workers.builds, run, gpuToPredict(run.device), stop)};
+        });
+    }
 }
 
 } // namespace
@@ -231,6 +257,10 @@ bool Run::isTimingDue() const {
     return timed != Timed::Never && device.can.measureTime && result.isCompleted && result.findings.empty();
 }
 
+bool Run::isPredictable() const {
+    return !device.can.measureTime && std::ranges::none_of(result.findings, blamesKernel);
+}
+
 Run execute(Workers workers, RunRequest request, const RunEvents& events, const std::stop_token& stop) {
     Run run{std::move(request)};
     buildAndPlan(workers.builds, run, events, stop);
@@ -240,8 +270,12 @@ Run execute(Workers workers, RunRequest request, const RunEvents& events, const 
     CheckPlan checks = prepareChecks(workers, run, stop);
     launchOnce(workers.runs, run, events.onProgress, stop);
     checkResults(workers.runs, run, std::move(checks), stop);
+    if (!run.profilesOnlyPtx)
+        countMachineCode(workers.runs.environment(), run, stop);
     events.onChecked(run);
     timeRun(workers, run, stop);
+    if (run.predictedGpu && run.timed != Timed::Never && run.isPredictable())
+        addPrediction(workers.builds, run, *run.predictedGpu, stop);
     try {
         if (run.isRecorded)
             run.historyId = recordRun(workers.runs.environment(), run);
@@ -284,12 +318,37 @@ void timeRun(Workers workers, Run& run, const std::stop_token& stop) {
         run.hasBuffers = false;
         return;
     }
+    if (run.readsCounters)
+        readCounters(workers, run, stop);
     try {
-        if (run.timed == Timed::AgainstBaseline)
+        if (run.timed == Timed::AgainstBaseline && run.hasBuffers)
             compareWithBaseline(workers, run, stop);
     } catch (const SetupError& mistake) {
         run.baselineProblem = mistake;
     }
+}
+
+void addPrediction(BuildFlow& builds, Run& run, const PredictedGpu& gpu, const std::stop_token& stop) {
+    run.predicted.reset();
+    run.predictionProblem.reset();
+    notingProblem(run.predictionProblem, stop,
+                  [&] { run.predicted = predictRun(builds, run, gpu, run.timed == Timed::AgainstBaseline, stop); });
+    run.baselineProblem = run.predicted ? run.predicted->baselineProblem : std::nullopt;
+}
+
+void countMachineCode(const Environment& environment, Run& run, const std::stop_token& stop) {
+    // A frame of an animation starts from what only the simulator has.
+    if (run.profile() == nullptr || run.build->options.isDebug || run.plan().continues)
+        return;
+    std::optional<Error> absence; // The profile says that it is of the PTX.
+    notingProblem(absence, stop, [&] {
+        const MachineModule module = MachineModule::of(environment, *run.build, stop);
+        LaunchPlan plan = run.plan();
+        plan.simulation.options = run.simulation;
+        sass::DeviceImage image(plan, module.cubin, module.capability);
+        if (const std::optional<MachineCounts> counts = countMachineCode(module, plan, image, stop))
+            run.result.simulation.value().profile = counts->withExamplesOf(*run.profile());
+    });
 }
 
 Reference asReference(std::string name, const RunRequest& planned) {

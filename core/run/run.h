@@ -4,6 +4,8 @@
 #include "core/machine/build_flow.h"
 #include "core/machine/run_flow.h"
 #include "core/project/run_record.h"
+#include "core/run/counter_report.h"
+#include "core/run/predicted_run.h"
 
 namespace kp {
 
@@ -41,9 +43,13 @@ struct RunRequest {
     /// In place of the project's; null for none.
     std::optional<std::shared_ptr<const Reference>> reference;
     std::shared_ptr<const Reference> baseline; ///< In place of the project's.
-    /// A device that measures no time, and a launch with a finding, are never timed.
+    /// A launch with a finding is never timed.
     Timed timed = Timed::Never;
-    bool isRecorded = false; ///< In the history.
+    /// Where the device measures no time, one is predicted for this GPU instead.
+    std::optional<PredictedGpu> predictedGpu;
+    bool readsCounters = false;   ///< Of a GPU, after the timing.
+    bool profilesOnlyPtx = false; ///< Which is quicker than the SASS, and needs no nvdisasm.
+    bool isRecorded = false;      ///< In the history.
     /// An edit started it, not the user. Its loop may be half typed, so it gets only a few seconds.
     bool isLive = false;
 
@@ -53,6 +59,7 @@ struct RunRequest {
 struct BaselineComparison {
     std::string name;
     Speedup speedup;
+    std::string guessedLaunch; ///< A sentence, where the baseline's launch is a guess.
 };
 
 /// A request and all that came of it. The text, the JSON, the HTML page and the window each show this.
@@ -65,8 +72,12 @@ struct Run : RunRequest {
     std::shared_ptr<const Reference> comparedWith; ///< Null without a reference.
     std::optional<Timing> timing;
     std::optional<BaselineComparison> speedup;
+    std::optional<CounterReport> counters;
+    std::optional<PredictedRun> predicted; ///< In place of a timing, or of counters that cannot be read.
     std::optional<std::int64_t> historyId;
-    // Neither of these spoils the rest of the run.
+    // None of these spoils the rest of the run.
+    std::optional<Error> countersProblem;
+    std::optional<Error> predictionProblem;
     std::optional<SetupError> baselineProblem;
     std::optional<Error> historyProblem;
 
@@ -83,6 +94,8 @@ struct Run : RunRequest {
     /// A check without a -G build misses the accesses that the optimiser removed.
     bool sawUnoptimisedCode() const { return debugTwin != nullptr || build->options.isDebug; }
     bool isTimingDue() const;
+    /// Whether it was simulated, and a GPU would have timed it.
+    bool isPredictable() const;
 };
 
 /// Each is called on execute()'s thread, and may throw to end the run.
@@ -121,6 +134,10 @@ void buildAndPlan(BuildFlow& builds, RunRequest& run, const RunEvents& events, c
 void planRun(RunRequest& request, const Kernel& kernel);
 /// Times a run that is the last on its device, as its `timed` says.
 void timeRun(Workers workers, Run& run, const std::stop_token& stop = {});
+/// Sets `predicted` or `predictionProblem`. It needs no device.
+void addPrediction(BuildFlow& builds, Run& run, const PredictedGpu& gpu, const std::stop_token& stop = {});
+/// Replaces the simulator's profile of the PTX by one of the SASS, where that can be followed.
+void countMachineCode(const Environment& environment, Run& run, const std::stop_token& stop = {});
 
 Reference asReference(std::string name, const RunRequest& planned);
 /// Has the device hold the reference's results, which may take a launch. Throws SetupError where that fails.

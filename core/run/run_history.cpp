@@ -16,21 +16,6 @@ namespace kp {
 
 namespace {
 
-RunInputs inputsOf(const RunRequest& run) {
-    RunInputs inputs{run.input.project};
-    inputs.project.kernel = run.kernel.name;
-    if (isBinaryBuild(*run.build))
-        return inputs;
-    inputs.files.push_back({run.build->sourcePath, run.build->source});
-    inputs.probedFiles = run.build->probedFiles;
-    SourceFiles files(run.input.unsavedFiles);
-    for (const fs::path& header : run.build->headers) {
-        if (const std::string* text = files.text(header))
-            inputs.files.push_back({header, *text});
-    }
-    return inputs;
-}
-
 Bytes storedFormOf(Build build) {
     if (isBinaryBuild(build))
         return {};
@@ -101,6 +86,11 @@ std::shared_ptr<const Build> compileAgain(BuildFlow& builds, const RunInputs& in
     return built.build;
 }
 
+RecordedPrediction recordOf(const PredictedRun& predicted) {
+    return {predicted.prediction.gpu, predicted.sizes, predicted.prediction.timeUs,
+            predicted.prediction.doubts.empty()};
+}
+
 std::vector<NamedText> factsOf(const RunRecord& record) {
     const KernelResources& resources = record.resources;
     return {{"Kernel", record.kernel},
@@ -108,6 +98,7 @@ std::vector<NamedText> factsOf(const RunRecord& record) {
             {"Launch", record.shape},
             {"Verdict", std::string(nameOf(record.verdict))},
             {"Median time", record.timing ? formatMicroseconds(record.timing->medianUs) : ""},
+            {"Predicted time", record.prediction ? describe(*record.prediction) : ""},
             {"Registers", std::to_string(resources.registers)},
             {"Shared memory", formatBytes(resources.sharedBytes)},
             {"Local memory", formatBytes(resources.localBytes)},
@@ -140,6 +131,21 @@ std::vector<Difference> sideBySide(const std::vector<NamedText>& left, const std
 
 } // namespace
 
+RunInputs inputsOf(const RunRequest& run) {
+    RunInputs inputs{run.input.project};
+    inputs.project.kernel = run.kernel.name;
+    if (isBinaryBuild(*run.build))
+        return inputs;
+    inputs.files.push_back({run.build->sourcePath, run.build->source});
+    inputs.probedFiles = run.build->probedFiles;
+    SourceFiles files(run.input.unsavedFiles);
+    for (const fs::path& header : run.build->headers) {
+        if (const std::string* text = files.text(header))
+            inputs.files.push_back({header, *text});
+    }
+    return inputs;
+}
+
 std::int64_t recordRun(const Environment& environment, const Run& run) {
     const LaunchPlan& plan = run.planned->plan;
     RunRecord record{.time = secondsSinceEpoch(),
@@ -159,7 +165,19 @@ std::int64_t recordRun(const Environment& environment, const Run& run) {
         const Statistics statistics = summarize(run.timing->samplesUs);
         record.timing = {statistics.median, statistics.lowerQuartile, statistics.upperQuartile};
     }
+    if (run.predicted)
+        record.prediction = recordOf(*run.predicted);
     return History(environment.historyFile).add(record, inputsOf(run), storedFormOf(*run.build));
+}
+
+void recordPrediction(const Environment& environment, const Run& run) {
+    History(environment.historyFile).setPrediction(run.historyId.value(), recordOf(run.predicted.value()));
+}
+
+std::string describe(const RecordedPrediction& prediction) {
+    return fmt::format("{} on the {}{}{}{}", formatPredictedTime(prediction.timeUs), prediction.gpu,
+                       prediction.sizes.empty() ? "" : " with ", prediction.sizes,
+                       prediction.isTrusted ? "" : ", in doubt");
 }
 
 RunRequest recallRun(BuildFlow& builds, History& history, const RunRecord& record, RunRequest like,

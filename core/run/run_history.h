@@ -6,8 +6,16 @@
 
 namespace kp {
 
+RunInputs inputsOf(const RunRequest& run);
+
 /// Adds the run to the history, and gives its id. Throws Error where the history cannot be written.
 std::int64_t recordRun(const Environment& environment, const Run& run);
+
+/// Adds the prediction of a run that is in the history already, and has one. Throws Error likewise.
+void recordPrediction(const Environment& environment, const Run& run);
+
+/// "≈ 92 µs on the H100 with n=4096".
+std::string describe(const RecordedPrediction& prediction);
 
 /// `like`, with the project, the kernel and the build of an earlier run. That is the very build that ran, where the
 /// history has it for this target, and is otherwise compiled from the stored files and no others. Throws Error.

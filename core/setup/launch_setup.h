@@ -78,6 +78,7 @@ struct LaunchSetup {
     /// Sizes that were guessed for another candidate of a sweep, and so stand in for a new guess. They are never
     /// stored.
     std::vector<NamedText> heldGuesses;
+    std::string predictAt; ///< "n=4096, m=64": values that take the place of its own in a prediction.
 
     bool isChain() const { return !repeat.empty() || !steps.empty() || !cycles.empty(); }
 
@@ -93,6 +94,7 @@ enum class SetupField {
     Argument,
     BytesMoved,
     Flops,
+    PredictAt,
     Signature,
     Symbol,
     Slider,
@@ -144,7 +146,7 @@ void markAsRecorded(LaunchSetup& setup);
 /// Where the window shows a setting that is one text.
 enum class FormSection { Elsewhere, Shape, Repetition, Cycles, Reference, Baseline };
 /// Where `kpad --help` lists an option.
-enum class OptionGroup { None, Launch, Checking, Timing, RunOnly };
+enum class OptionGroup { None, Launch, Checking, Timing, Prediction, RunOnly };
 
 /// All the names of one launch setting. Project files, kpad's options, the forms and the messages follow these.
 struct LaunchSetting {

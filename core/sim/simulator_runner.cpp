@@ -59,6 +59,9 @@ public:
     }
 
     Ceilings measureCeilings(const RunControl& /*control*/) override { throw noTimes(); }
+    CounterReadings readCounters(const CounterRequest& /*request*/, const RunControl& /*control*/) override {
+        throw noTimes();
+    }
 
     void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) override {
         if (!m_completed)

@@ -34,6 +34,7 @@ struct DriverApi {
 
     KP_IMPORT(cuArray3DCreate);
     KP_IMPORT(cuArrayDestroy);
+    KP_IMPORT(cuCtxGetCurrent);
     KP_IMPORT(cuCtxSetCurrent);
     KP_IMPORT(cuCtxSetLimit);
     KP_IMPORT(cuCtxSynchronize);

@@ -201,6 +201,9 @@ ToolkitSearch findToolkit() {
         if (nvdisasm && std::ranges::count(search.disassemblers, *nvdisasm) == 0)
             search.disassemblers.push_back(*nvdisasm);
     }
+    search.nsightCompute = findOnPath("ncu");
+    if (!search.nsightCompute && search.found)
+        search.nsightCompute = firstPresent({search.found->root / "bin/ncu"});
     if (search.found && !search.found->nvcc)
         search.found->nvcc = findOnPath("nvcc");
     return search;

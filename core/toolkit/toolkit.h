@@ -35,6 +35,8 @@ struct ToolkitSearch {
     /// of every target. They need no NVRTC.
     std::vector<fs::path> disassemblers;
 
+    std::optional<fs::path> nsightCompute; ///< ncu, beside which ncu-ui mostly lies.
+
     bool hasNvcc() const { return found && found->nvcc; }
     /// Throws Error, saying how to get one, when there is none.
     const Toolkit& required() const;

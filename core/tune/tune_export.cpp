@@ -39,7 +39,9 @@ std::vector<ExportField> fieldsOf(const TuneResult& result, std::size_t index) {
             {"global_store_sectors", count(counts.globalStores.actual)},
             {"shared_wavefronts", count(counts.traffic(MemorySpace::Shared).actual)},
             {"message", trial.note, true},
-            {"device", trial.device, true}};
+            {"device", trial.device, true},
+            {"predicted_us", trial.predictedUs() ? fmt::to_string(trial.predictedUs().value_or(0)) : ""},
+            {"measure_first", fmt::to_string(result.isWorthMeasuring(index))}};
 }
 
 void writeJson(JsonWriter& json, const std::string& value, bool isText) {
@@ -134,7 +136,8 @@ std::string tuneJson(const TuneResult& result) {
     json.SetIndent(' ', 2);
     json.StartObject();
     const std::string device = result.isSimulated ? "cpu" : result.device;
-    writeFields(json, {{"device", device, !device.empty()}});
+    writeFields(json, {{"device", device, !device.empty()},
+                       {"predicted_for", result.predictedFor, !result.predictedFor.empty()}});
     writeList(json, "sweeps", result.sweeps().size(), [&](std::size_t index) {
         const Sweep& sweep = result.sweeps()[index];
         json.StartObject();

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/predict/prediction.h"
 
 #include <algorithm>
 #include <numeric>
@@ -52,15 +53,38 @@ std::vector<double> positionsOf(const Sweep& sweep) {
     return positions;
 }
 
+/// Empty for a problem without predictions.
+std::string adviceOn(const TuneResult& result, std::size_t problem) {
+    const std::vector<std::size_t> nearest = result.worthMeasuring(problem);
+    if (nearest.empty())
+        return {};
+    const PredictedTrial& fastest = result.trials[nearest.front()].predicted.value();
+    if (!fastest.doubt.empty())
+        return "Do not rely on the order. " + fastest.doubt;
+    if (fastest.bound == Bound::Launch)
+        return "At this size the launch itself takes most of the time, so the order says little. Predict at a larger "
+               "one.";
+    std::vector<std::string> configs;
+    configs.reserve(nearest.size());
+    for (const std::size_t trial : nearest)
+        configs.push_back(describeConfig(result.configOf(result.trials[trial])));
+    return fmt::format("Measure first on a GPU: {}.", join(configs, "; "));
+}
+
 } // namespace
 
 std::vector<TuneFigure> figuresOf(const TuneResult& result) {
     const TuneFigure registers{"Registers", resourceOf<&KernelResources::registers>, formatCount};
-    if (result.isSimulated)
-        return {{"Instructions", instructionsOf, formatCount},
-                {"Sectors", trafficOf<MemorySpace::Global>, formatCount},
-                {"Wavefronts", trafficOf<MemorySpace::Shared>, formatCount},
-                registers};
+    if (result.isSimulated) {
+        std::vector<TuneFigure> figures{{"Instructions", instructionsOf, formatCount},
+                                        {"Sectors", trafficOf<MemorySpace::Global>, formatCount},
+                                        {"Wavefronts", trafficOf<MemorySpace::Shared>, formatCount},
+                                        registers};
+        if (!result.predictedFor.empty())
+            figures.insert(figures.begin(),
+                           {"Predicted", [](const Trial& trial) { return trial.predictedUs(); }, formatPredictedTime});
+        return figures;
+    }
     return {{"Time", [](const Trial& trial) { return trial.medianUs; }, formatMicroseconds},
             registers,
             {"Shared", resourceOf<&KernelResources::sharedBytes>, formatSize},
@@ -125,7 +149,7 @@ Plot scalingPlot(const TuneResult& result, const TuneAxes& axes) {
     }
     plot.up = values.empty() ? Scale() : scaleFor(values);
     plot.up.low = plot.up.isLogarithmic ? plot.up.low : 0;
-    plot.up.isWhole = result.isSimulated;
+    plot.up.isWhole = axes.figure.format == formatCount;
     plot.up.format = axes.figure.format;
     return plot;
 }
@@ -139,8 +163,15 @@ std::string describeOutcome(const TuneResult& result) {
     std::vector<std::string> lines;
     if (!references.empty())
         lines.push_back(fmt::format("The results were compared with {}.", join(references, " or ")));
-    if (result.isSimulated)
-        lines.emplace_back("The simulator counts, but cannot say which is fastest: that takes a GPU.");
+    if (!result.predictedFor.empty())
+        lines.push_back(fmt::format("The times are predicted for {}, not measured.", result.predictedFor));
+    if (!result.predictionProblem.empty())
+        lines.push_back(fmt::format("{} prediction. {}", result.predictedFor.empty() ? "There is no" : "Some have no",
+                                    result.predictionProblem));
+    for (std::size_t problem = 0; problem < result.problems.size(); ++problem) {
+        if (const std::string advice = adviceOn(result, problem); !advice.empty())
+            lines.push_back(advice);
+    }
     for (const TunedProblem& problem : result.problems) {
         if (!problem.best)
             continue;

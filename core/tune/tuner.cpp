@@ -110,7 +110,8 @@ private:
                        .device = device,
                        .build = built.build,
                        .debugTwin = built.debugTwin,
-                       .simulation = m_request.simulation};
+                       .simulation = m_request.simulation,
+                       .predictedGpu = m_request.predictedGpu};
         const Kernel& kernel = findKernel(built.build->kernels, run.input.project.kernel);
         m_result.configurator.applyToLaunch(candidate.config, kernel.name, run.input.project);
         run.input.project.launches[kernel.name].heldGuesses = guessedNumbersOf(m_request.subject);
@@ -205,7 +206,7 @@ private:
         trial.kernel = run->kernel.name;
         trial.resources = run->kernel.resources;
         trial.device = device.info.id.text();
-        if (m_verifier->examine({m_builds, *device.flow}, *run, std::move(trial), m_result.trials, lock))
+        if (m_verifier->examine({m_builds, *device.flow}, *run, std::move(trial), m_result, lock))
             ++m_result.resumed;
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/machine/run_flow.h"
+#include "core/predict/gpu_profile.h"
 #include "core/tune/tune_result.h"
 
 namespace kp {
@@ -13,6 +14,7 @@ struct TuneRequest {
     bool resumes = false; ///< Takes over what an earlier sweep found of the very same candidates.
     /// Like `device`, and each takes a share of the candidates. The finalists all race on one.
     std::vector<DeviceInfo> otherDevices;
+    std::optional<PredictedGpu> predictedGpu; ///< As in a RunRequest.
 };
 
 /// Is called after each candidate, by one thread at a time.

@@ -18,9 +18,13 @@ struct Verifier::Outcome {
     std::optional<Counts> counts;
     std::string group; ///< The id of its first member.
     bool hasOutput = false;
+    std::optional<PredictedTrial> predicted;
+    std::string predictedFor;
+    std::string predictionProblem;
 };
 
-KP_MEMBERS(Verifier::Outcome, status, note, medianUs, wasDropped, counts, group, hasOutput)
+KP_MEMBERS(Verifier::Outcome, status, note, medianUs, wasDropped, counts, group, hasOutput, predicted, predictedFor,
+           predictionProblem)
 
 namespace {
 
@@ -39,6 +43,11 @@ double timeoutFor(const Project& project, std::optional<double> bestUs) {
                   : project.timeoutSeconds;
 }
 
+std::string predictionKeyOf(const RunRequest& run) {
+    const bool predicts = run.predictedGpu && !run.device.can.measureTime;
+    return predicts ? formatGpuProfile(run.predictedGpu->profile) + run.planned->steps.front().setup.predictAt : "";
+}
+
 void lower(std::optional<double>& best, std::optional<double> time) {
     if (time)
         best = std::min(best.value_or(*time), *time);
@@ -48,7 +57,7 @@ void lower(std::optional<double>& best, std::optional<double> time) {
 
 void Verifier::chooseCriterion(Workers workers, const RunRequest& run, bool isOwn) {
     const double timeout = run.input.project.timeoutSeconds;
-    m_reference = findReference(workers, run, SetupField::Reference, m_stop);
+    m_reference = findReference(workers.builds, run, SetupField::Reference, m_stop);
     if (m_reference) {
         provideReference(workers.runs, run.device, *m_reference, timeout, m_stop);
         m_criterion = Criterion::Reference;
@@ -81,7 +90,7 @@ std::string Verifier::comparedWith() const {
     return m_criterion == Criterion::Expected ? "the expected values" : "one another";
 }
 
-bool Verifier::examine(Workers workers, RunRequest run, Trial trial, std::vector<Trial>& trials,
+bool Verifier::examine(Workers workers, RunRequest run, Trial trial, TuneResult& result,
                        std::unique_lock<std::mutex>& lock) {
     const Project& project = run.input.project;
     run.simulation.profiles = true;
@@ -95,6 +104,7 @@ bool Verifier::examine(Workers workers, RunRequest run, Trial trial, std::vector
                                              .add(identityOf(project.timing))
                                              .add(m_reference ? m_reference->id : comparedWith())
                                              .add(fmt::format("{} {}", project.timeoutSeconds, run.simulation.checks))
+                                             .add(predictionKeyOf(run))
                                              .hex();
 
     const auto stored = m_resumes ? m_measurements.recall(key) : std::nullopt;
@@ -121,6 +131,12 @@ bool Verifier::examine(Workers workers, RunRequest run, Trial trial, std::vector
     trial.medianUs = outcome.medianUs;
     trial.wasDropped = outcome.wasDropped;
     trial.counts = outcome.counts;
+    trial.predicted = outcome.predicted;
+    if (result.predictedFor.empty())
+        result.predictedFor = outcome.predictedFor;
+    if (result.predictionProblem.empty())
+        result.predictionProblem = outcome.predictionProblem;
+    std::vector<Trial>& trials = result.trials;
     trials.push_back(std::move(trial));
     if (outcome.status == TrialStatus::Ok && m_criterion == Criterion::Majority) {
         addToGroup(outcome, std::move(own), trials.size() - 1);
@@ -164,6 +180,13 @@ Verifier::Outcome Verifier::attempt(Workers workers, const RunRequest& request, 
             outcome.medianUs = summarize(run.timing->samplesUs).median;
             outcome.wasDropped = run.timing->stopReason == StopReason::ClearlySlower;
         }
+        if (run.predicted) {
+            const Prediction& prediction = run.predicted->prediction;
+            outcome.predicted = {prediction.timeUs, prediction.diagnosis.bound,
+                                 prediction.doubts.empty() ? "" : prediction.doubts.front()};
+            outcome.predictedFor = run.predicted->describeSubject();
+        }
+        outcome.predictionProblem = run.predictionProblem ? run.predictionProblem->what() : "";
         return outcome;
     } catch (const Error& error) {
         if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Missing)

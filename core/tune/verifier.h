@@ -25,9 +25,8 @@ public:
 
     /// Fills in the trial and appends it, and revises earlier ones when another group takes the lead. Gives whether the
     /// outcome was taken from an earlier sweep. Throws Error for a stop and for a lost device.
-    /// `lock` guards this and the trials, and is let go while the device works.
-    bool examine(Workers workers, RunRequest run, Trial trial, std::vector<Trial>& trials,
-                 std::unique_lock<std::mutex>& lock);
+    /// `lock` guards this and the result, and is let go while the device works.
+    bool examine(Workers workers, RunRequest run, Trial trial, TuneResult& result, std::unique_lock<std::mutex>& lock);
 
     /// What a sweep remembers of a candidate.
     struct Outcome;

@@ -133,6 +133,14 @@ Ceilings DeviceClient::measureCeilings(const RunControl& control) {
     return ask<Ceilings>(protocol::MeasureCeilings(), control.stop);
 }
 
+CounterReadings DeviceClient::readCounters(const CounterRequest& request, const RunControl& control) {
+    try {
+        return callOpenDevice<CounterReadings>(request, m_patience, control);
+    } catch (const WorkerTimedOut& event) {
+        throw systemFailure("{}", timeOut(event).message);
+    }
+}
+
 void DeviceClient::readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) {
     const BufferLayer layer = moment == Moment::Before ? BufferLayer::Before : BufferLayer::After;
     const auto bytes = ask<Bytes>(protocol::ReadBuffer{buffer, layer, offset, target.size()});

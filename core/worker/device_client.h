@@ -32,6 +32,7 @@ public:
     RaceResult race(std::span<const LaunchPlan> others, const TimingOptions& options,
                     const RunControl& control) override;
     Ceilings measureCeilings(const RunControl& control) override;
+    CounterReadings readCounters(const CounterRequest& request, const RunControl& control) override;
     void readInto(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<std::uint8_t> target) override;
 
     /// For what the worker's ResultKeeper answers. No kernel runs, so a stop need not cost the buffers.

@@ -4,6 +4,7 @@
 #include "core/base/file_descriptor.h"
 #include "core/base/members.h"
 #include "core/compile/compiler.h"
+#include "core/device/counters.h"
 #include "core/device/device.h"
 #include "core/device/launch_limits.h"
 #include "core/device/result_keeper.h"
@@ -21,7 +22,7 @@
 namespace kp::protocol {
 
 /// Raise it with any change to the messages.
-inline constexpr int version = 8;
+inline constexpr int version = 9;
 inline constexpr std::string_view greetingStart = "kernelpad worker protocol ";
 
 struct Cancel {};
@@ -128,7 +129,7 @@ using RequestBody =
     std::variant<Cancel, ListCapabilities, CompileRequest, ListDevices, OpenDevice, LaunchPlan, TimingOptions,
                  ReadBuffer, Summarize, MakeThumbnail, CheckPlan, KeepResults, FindResults, Race, MeasureCeilings,
                  DataPart, Restart, KeepAlive, Allocation, FreeMemory, WriteMemory, ReadMemory, ModuleImage,
-                 FindVariable, LaunchKernel, TextureImage, DestroyTexture>;
+                 FindVariable, LaunchKernel, TextureImage, DestroyTexture, CounterRequest>;
 
 struct Done {};
 
@@ -168,7 +169,7 @@ KP_MEMBERS(Failure, kind, message, refused)
 
 using ReplyBody = std::variant<Done, KernelState, Progress, Failure, std::vector<int>, CompileOutput, DeviceList,
                                RunResult, TimingResult, Bytes, NeedData, ValueSummary, CheckOutcome, Found, RaceResult,
-                               Ceilings, std::optional<DeviceRange>, ModuleId, TextureHandle>;
+                               Ceilings, std::optional<DeviceRange>, ModuleId, TextureHandle, CounterReadings>;
 
 template <typename Body>
 struct Message {

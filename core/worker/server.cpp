@@ -38,6 +38,7 @@ private:
     TimingResult answer(const TimingOptions& options) { return runner().measure(options, m_control); }
     RaceResult answer(const Race& request) { return runner().race(request.others, request.options, m_control); }
     Ceilings answer(const MeasureCeilings& /*request*/) { return runner().measureCeilings(m_control); }
+    CounterReadings answer(const CounterRequest& request) { return runner().readCounters(request, m_control); }
     CheckOutcome answer(const CheckPlan& plan) { return results().check(plan, m_control.stop); }
     Found answer(const FindResults& request) { return {results().holds(request.id)}; }
 

@@ -285,3 +285,187 @@ __global__ void loneAtomics(int rounds, float* data) {
     for (int round = 0; round < rounds && threadIdx.x % 32 == 0; ++round)
         atomicAdd(data, 1.0f);
 }
+
+// `Length` instructions of 16 bytes each, in a loop that the caches for instructions may or may not hold.
+template <int Length>
+__device__ void longCode(int rounds, float* data) {
+    float values[4] = {data[threadIdx.x], 1, 2, 3};
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+        for (int turn = 0; turn < Length; ++turn)
+            asm volatile("fma.rn.f32 %0, %0, %0, %0;" : "+f"(values[turn % 4]));
+    }
+    if (rounds < 0)
+        data[threadIdx.x] = values[0] + values[1] + values[2] + values[3];
+}
+
+#define LONG_CODE(kib) __global__ void code##kib(int rounds, float* data) { longCode<64 * kib>(rounds, data); }
+//> one warp in 16 KiB of code: code16 | 1 | 32 | rounds=256; data=zeros(1024)
+//> one warp in 64 KiB of code: code64 | 1 | 32 | rounds=64; data=zeros(1024)
+//> one warp in 256 KiB of code: code256 | 1 | 32 | rounds=16; data=zeros(1024)
+//> one pass through 64 KiB of code: code64 | 1 | 32 | rounds=1; data=zeros(1024)
+//> small blocks in 16 KiB of code: code16 | sms*256 | 64 | rounds=1; data=zeros(1024)
+//> small blocks in 64 KiB of code: code64 | sms*128 | 64 | rounds=1; data=zeros(1024)
+//> small blocks in 256 KiB of code: code256 | sms*128 | 64 | rounds=1; data=zeros(1024)
+//> large blocks in 256 KiB of code: code256 | sms*8 | 1024 | rounds=1; data=zeros(1024)
+LONG_CODE(16)
+LONG_CODE(64)
+LONG_CODE(256)
+
+__constant__ unsigned table[8192];
+
+// Each load goes `stride` words on in a table of `words`, and `step` words after the neighbouring lane's.
+//> constant latency: constantChase | 1 | 32 | rounds=200; words=256; stride=1; step=0; data=zeros(1024)
+//> constants of 16 KiB: constantChase | 1 | 32 | rounds=200; words=4096; stride=16; step=0; data=zeros(1024)
+//> constant rate: constantChase | sms*2 | 1024 | rounds=50; words=256; stride=1; step=0; data=zeros(1024)
+//> constant rate in 16 KiB: constantChase | sms*2 | 1024 | rounds=50; words=4096; stride=16; step=0; data=zeros(1024)
+//> constants apart: constantChase | sms*2 | 1024 | rounds=5; words=256; stride=1; step=1; data=zeros(1024)
+//> one warp's constants apart: constantChase | 1 | 32 | rounds=20; words=256; stride=1; step=1; data=zeros(1024)
+__global__ void constantChase(int rounds, unsigned words, unsigned stride, unsigned step, unsigned* data) {
+    data[threadIdx.x] = threadIdx.x * step;
+    repeat<1>(rounds, data, [=](unsigned x) { return x + stride + table[x & (words - 1)]; });
+}
+
+// Each lane writes the first `count` words of its own `size`, one store after the other, or first loads each.
+//> one member of 8: members | sms*16 | 256 | n=1<<21; size=8; count=1; loads=0; rounds=16; data=zeros(n)
+//> two members of 8: members | sms*16 | 256 | n=1<<21; size=8; count=2; loads=0; rounds=16; data=zeros(n)
+//> all members of 8: members | sms*16 | 256 | n=1<<21; size=8; count=8; loads=0; rounds=4; data=zeros(n)
+//> all members of 4: members | sms*16 | 256 | n=1<<21; size=4; count=4; loads=0; rounds=8; data=zeros(n)
+//> all members of 2: members | sms*16 | 256 | n=1<<21; size=2; count=2; loads=0; rounds=16; data=zeros(n)
+//> all members of 32: members | sms*16 | 256 | n=1<<21; size=32; count=32; loads=0; rounds=1; data=zeros(n)
+//> one member of 32: members | sms*16 | 256 | n=1<<21; size=32; count=1; loads=0; rounds=16; data=zeros(n)
+//> whole lines: members | sms*16 | 256 | n=1<<21; size=1; count=1; loads=0; rounds=32; data=zeros(n)
+//> updating members of 8: members | sms*16 | 256 | n=1<<21; size=8; count=8; loads=1; rounds=4; data=zeros(n)
+//> updating one word: members | 1 | 1 | n=1; size=1; count=1; loads=1; rounds=2000; data=zeros(n)
+//> updating a warp's words: members | sms*16 | 256 | n=1<<21; size=0; count=1; loads=1; rounds=16; data=zeros(n)
+__global__ void members(unsigned n, unsigned size, int count, int loads, int rounds, unsigned* data) {
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round) {
+        unsigned* own = data + ((size != 0 ? (round * gridDim.x * blockDim.x + INDEX) * size : INDEX) & (n - 1));
+#pragma unroll 1
+        for (int member = 0; member < count; ++member) {
+            unsigned value = round;
+            if (loads != 0)
+                asm volatile("ld.global.u32 %0, [%1];" : "=r"(value) : "l"(own + member) : "memory");
+            asm volatile("st.global.u32 [%0], %1;" ::"l"(own + member), "r"(value + 1) : "memory");
+        }
+    }
+}
+
+// Each thread goes through `words` of its local memory, and adds to each.
+//> local memory in l1: localMemory | sms*2 | 256 | rounds=200; words=16; data=zeros(1)
+//> local memory in l2: localMemory | sms*8 | 256 | rounds=20; words=24; data=zeros(1)
+//> local memory beyond l1: localMemory | sms*4 | 256 | rounds=10; words=64; data=zeros(1)
+//> local memory beyond l2: localMemory | sms*8 | 256 | rounds=4; words=256; data=zeros(1)
+__global__ void localMemory(int rounds, int words, int* data) {
+    int own[256];
+    for (int word = 0; word < words; ++word)
+        own[word] = word;
+    for (int round = 0; round < rounds; ++round)
+        for (int word = 0; word < words; ++word)
+            own[word] += round;
+    if (own[threadIdx.x % words] == -1)
+        *data = 1;
+}
+
+//> shared float atomics apart: sharedFloatAtomics | sms | 1024 | rounds=200; step=1; data=zeros(1)
+//> shared float atomics together: sharedFloatAtomics | sms | 256 | rounds=2; step=0; data=zeros(1)
+//> one warp's shared float atomics: sharedFloatAtomics | sms | 32 | rounds=20; step=0; data=zeros(1)
+__global__ void sharedFloatAtomics(int rounds, int step, float* data) {
+    __shared__ float sums[1024];
+    sums[threadIdx.x] = 0;
+    __syncthreads();
+    for (int round = 0; round < rounds; ++round)
+        atomicAdd(&sums[threadIdx.x * step], 1.0f);
+    if (rounds < 0)
+        *data = sums[5];
+}
+
+// Each block reads its own `n` vectors twice, so L2 must hold those of all resident blocks meanwhile.
+//> second pass within l2: twoPasses | sms*64 | 256 | n=l2/sms/8/16/4/256*256; data=zeros(sms*64*n)
+//> second pass over half of l2: twoPasses | sms*32 | 256 | n=l2/sms/8/16/2/256*256; data=zeros(sms*32*n)
+//> second pass over all of l2: twoPasses | sms*32 | 256 | n=l2/sms/8/16/256*256; data=zeros(sms*32*n)
+//> second pass beyond l2: twoPasses | sms*16 | 256 | n=l2/sms/8/16*2/256*256; data=zeros(sms*16*n)
+__global__ void twoPasses(int n, float4* data) {
+    float sum = 0;
+    for (int pass = 0; pass < 2; ++pass) {
+#pragma unroll 4
+        for (int i = threadIdx.x; i < n; i += blockDim.x) {
+            const float4 value = __ldcg(&data[blockIdx.x * n + i]);
+            sum += value.x + value.y + value.z + value.w;
+        }
+    }
+    if (sum < 0)
+        data->x = sum;
+}
+
+// A warp's lanes load from `rows` lines that L1 holds, `width` words side by side in each.
+//> l1 one word: l1Shapes | sms*2 | 1024 | rounds=200; width=1; pitch=0; start=0; data=zeros(8192)
+//> l1 unaligned rows: l1Shapes | sms*2 | 1024 | rounds=200; width=32; pitch=0; start=1; data=zeros(8192)
+//> l1 two rows: l1Shapes | sms*2 | 1024 | rounds=200; width=16; pitch=256; start=0; data=zeros(8192)
+//> l1 two rows on all banks: l1Shapes | sms*2 | 1024 | rounds=200; width=16; pitch=272; start=0; data=zeros(8192)
+//> l1 four rows on all banks: l1Shapes | sms*2 | 1024 | rounds=100; width=8; pitch=264; start=0; data=zeros(8192)
+//> l1 eight rows on all banks: l1Shapes | sms*2 | 1024 | rounds=100; width=4; pitch=260; start=0; data=zeros(8192)
+__global__ void l1Shapes(int rounds, int width, int pitch, int start, float* data) {
+    const float* own = data + start + (width > 1 ? threadIdx.x % 32 / width * pitch + threadIdx.x % width : 0);
+    float sum = 0;
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+        for (int turn = 0; turn < 8; ++turn) {
+            float value;
+            asm volatile("ld.global.ca.f32 %0, [%1];" : "=f"(value) : "l"(own + turn * 32 + round % 2 * 4096));
+            sum += value;
+        }
+    }
+    if (rounds < 0)
+        *data = sum;
+}
+
+/// Each lane writes `Count` words of its own `size`, in stores that follow each other at once.
+template <int Count>
+__device__ void storeTogether(unsigned n, unsigned size, int rounds, unsigned* data) {
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round) {
+        unsigned* own = data + ((round * gridDim.x * blockDim.x + INDEX) * size & (n - 1));
+#pragma unroll
+        for (int member = 0; member < Count; ++member)
+            asm volatile("st.global.u32 [%0], %1;" ::"l"(own + member), "r"(round + 1) : "memory");
+    }
+}
+
+#define STORES(count)                                                                                                  \
+    __global__ void stores##count(unsigned n, unsigned size, int rounds, unsigned* data) {                             \
+        storeTogether<count>(n, size, rounds, data);                                                                   \
+    }
+//> 3 of 3 together: stores3 | sms*16 | 256 | n=1<<21; size=3; rounds=16; data=zeros(n+8)
+//> 3 of 6 together: stores3 | sms*16 | 256 | n=1<<21; size=6; rounds=8; data=zeros(n+8)
+//> 3 of 16 together: stores3 | sms*16 | 256 | n=1<<21; size=16; rounds=4; data=zeros(n+8)
+//> 3 of 32 together: stores3 | sms*16 | 256 | n=1<<21; size=32; rounds=4; data=zeros(n+8)
+//> 8 of 8 together: stores8 | sms*16 | 256 | n=1<<21; size=8; rounds=4; data=zeros(n+8)
+//> 8 of 16 together: stores8 | sms*16 | 256 | n=1<<21; size=16; rounds=2; data=zeros(n+8)
+STORES(3)
+STORES(8)
+
+#define WIDE "{ .reg .b32 low, high; mov.b64 {low, high}, %0; mul.wide.u32 %0, low, high; }"
+#define MIX(name, text)                                                                                                \
+    CHAINS(name, Mixed, asm volatile(text : "+l"(x.wide), "+r"(x.first), "+r"(x.second), "+f"(x.real)))
+struct Mixed {
+    long long wide;
+    int first, second;
+    float real;
+};
+// Products of integers, alone and beside instructions for the other units.
+//> products: productRate | sms | 512 | rounds=100; data=zeros(1100)
+MIX(product, "mad.lo.s32 %1, %1, %1, %2;")
+//> products and floats: productFloatRate | sms | 512 | rounds=100; data=zeros(1100)
+MIX(productFloat, "mad.lo.s32 %1, %1, %1, %2; fma.rn.f32 %3, %3, %3, %3;")
+//> products and logic: productLogicRate | sms | 512 | rounds=100; data=zeros(1100)
+MIX(productLogic, "mad.lo.s32 %1, %1, %1, %1; shf.l.wrap.b32 %2, %2, %2, %2;")
+//> wide products: wideRate | sms | 512 | rounds=100; data=zeros(1100)
+MIX(wide, WIDE)
+//> wide products and floats: wideFloatRate | sms | 512 | rounds=100; data=zeros(1100)
+MIX(wideFloat, WIDE "fma.rn.f32 %3, %3, %3, %3;")
+//> wide products and logic: wideLogicRate | sms | 512 | rounds=100; data=zeros(1100)
+MIX(wideLogic, WIDE "shf.l.wrap.b32 %2, %2, %2, %2; shf.l.wrap.b32 %2, %2, %2, %2;")

@@ -144,7 +144,7 @@ private Q_SLOTS:
         QVERIFY(profile["global_store_sectors"] == 32 * warps && profile["global_store_sectors_ideal"] == 4 * warps);
         QVERIFY(profile["shared_wavefronts"] == 33 * warps && profile["shared_wavefronts_ideal"] == 2 * warps);
         QVERIFY(profile["sampled"] == false && profile["blocks_run"] == 4);
-        KP_CONTAINS(profile["label"].get<std::string>(), "PTX");
+        KP_CONTAINS(profile["label"].get<std::string>(), "Counts of");
         const json& lines = profile["lines"];
         const auto line = std::find_if(lines.begin(), lines.end(), [](const json& each) { return each["line"] == 18; });
         QVERIFY(line != lines.end() && line->at("file") == m_file && line->at("shared_wavefronts") == 32 * warps);

@@ -1,4 +1,5 @@
 #include "tests/support/checks.h"
+#include "tests/support/sample_binaries.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test_registry.h"
 
@@ -77,8 +78,9 @@ class TutorialTest : public QObject {
 
 private Q_SLOTS:
     void theKernelsGiveTheOutputThatIsShown() {
+        KP_SKIP_WITHOUT_NVDISASM();
         follow(part(0));
-        QCOMPARE(m_commandsRun, 6);
+        QCOMPARE(m_commandsRun, 7);
     }
 
     void theProgramGivesTheOutputThatIsShown() {

@@ -61,6 +61,7 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice device) { std::snprintf(
 CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) { return give(bytes, memoryBytes); }
 CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice) { return CUDA_SUCCESS; }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
+CUresult cuCtxGetCurrent(CUcontext* context) { *context = nullptr; return CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuCtxSetLimit(CUlimit, std::size_t) { return CUDA_SUCCESS; }
 

@@ -1,5 +1,6 @@
 #include "core/cache/entry.h"
 #include "tests/gpu/whole_program_test.h"
+#include "tests/support/sample_binaries.h"
 
 using namespace kp;
 using namespace kp::test;
@@ -24,7 +25,8 @@ private Q_SLOTS:
                             {"line", 30},
                             {"grid", {196, 1, 1}},
                             {"block", {256, 1, 1}},
-                            {"shared_bytes", 0}};
+                            {"shared_bytes", 0},
+                            {"predicted_us", nullptr}};
         QCOMPARE(launch.dump(), expected.dump());
         const json& copy = result["copies"].at(2);
         QVERIFY(copy["kind"] == "device-to-host" && copy["bytes"] == 200'000 && copy["line"] == 31);
@@ -176,6 +178,27 @@ private Q_SLOTS:
             })");
         const json lines = exec({"--check"})["lines_not_run"];
         QVERIFY2(lines.size() == 1 && lines[0]["line"] == 5, lines.dump().c_str());
+    }
+
+    void eventsGivePredictedTimes() {
+        if (!isSimulated())
+            QSKIP("A GPU measures them.");
+        KP_SKIP_WITHOUT_NVDISASM();
+        const json report = exec({}, 0, repositoryFile("tests/samples/timed/events.cu"));
+        KP_CONTAINS(report["diagnostics"].dump(), "predicted for the H100, not measured");
+        const auto rowsOf = [](const std::string& table) {
+            return QString::fromStdString(table).trimmed().split('\n');
+        };
+        const QStringList real = rowsOf(readFile(repositoryFile("tests/samples/timed/events.tsv"), 4096));
+        const QStringList predicted = rowsOf(outputOf(report));
+        QCOMPARE(predicted.size(), real.size());
+        for (qsizetype row = 0; row < real.size(); ++row) {
+            // A busy machine adds its own delays to the host's work, so only too short a time is always wrong.
+            const double truth = real[row].section('\t', 1).toDouble();
+            QVERIFY2(predicted[row].section('\t', 1).toDouble() > 0.7 * truth - 1, qPrintable(predicted[row]));
+        }
+        const json& launch = report["launches"].back();
+        QVERIFY(launch["time_us"].is_null() && launch["predicted_us"] > 1 && launch["predicted_us"] < 20);
     }
 
     void hasTheLimitsOfTheChosenGpu() {

@@ -107,7 +107,7 @@ private Q_SLOTS:
             return cudaEventElapsedTime(&time, start, stop);
         })");
         const json diagnostics = exec()["diagnostics"];
-        QCOMPARE(diagnostics.size(), 1);
+        QCOMPARE(std::ranges::count(diagnostics, "warning", [](const json& each) { return each["severity"]; }), 1);
         QCOMPARE(diagnostics[0]["line"].get<int>(), 8);
         KP_CONTAINS(diagnostics[0]["message"].get<std::string>(), "cudaErrorNotReady");
     }

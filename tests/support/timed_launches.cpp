@@ -5,8 +5,6 @@
 #include "core/device/architecture.h"
 #include "core/run/gpu_probes.h"
 
-#include <numeric>
-
 namespace kp::test {
 
 std::vector<ListedLaunch> launchesIn(const fs::path& source, const DeviceInfo& device) {
@@ -42,10 +40,6 @@ GpuProfile profileFromTable(const fs::path& table, const GpuProfile& gpu) {
     for (const TimedLaunch& probe : readTimedLaunches(table, std::array{fs::path("probes.cu")}, gpu))
         times[probe.launch.label] = probe.timeUs;
     return profileFromProbes(deviceOf(gpu), [&](const std::string& label) { return times.at(label); });
-}
-
-bool isSealed(std::string_view kernel) {
-    return std::accumulate(kernel.begin(), kernel.end(), 0) % 3 == 0;
 }
 
 } // namespace kp::test

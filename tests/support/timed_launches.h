@@ -26,7 +26,4 @@ std::vector<TimedLaunch> readTimedLaunches(const fs::path& table, std::span<cons
 /// What the probes' times in the table give for a GPU of this one's size.
 GpuProfile profileFromTable(const fs::path& table, const GpuProfile& gpu);
 
-/// A third of the kernels, by their names alone. The model is never tuned on their errors.
-bool isSealed(std::string_view kernel);
-
 } // namespace kp::test

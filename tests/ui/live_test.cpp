@@ -77,14 +77,14 @@ private Q_SLOTS:
         const std::string good = user.session().build()->id;
         user.edit("= N;", "= N + nope;");
         user.waitUntilSettled();
-        KP_CONTAINS(user.editor().annotation(1).toStdString(), "nope");
+        KP_CONTAINS(annotationOf(user.editor(), 1).toStdString(), "nope");
         QCOMPARE(user.session().build()->id, good);
         QCOMPARE(firstValue(user), 7);
         QVERIFY(user.editor().hasFocus());
         user.edit("nope", "1");
         user.waitUntilSettled();
         QCOMPARE(firstValue(user), 8);
-        QCOMPARE(user.editor().annotation(1), "");
+        QCOMPARE(annotationOf(user.editor(), 1), "");
     }
 
     void aNewerEditEndsAnEndlessRun() {

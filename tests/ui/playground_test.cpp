@@ -160,7 +160,7 @@ private Q_SLOTS:
         user.keys("Ctrl+B");
         QCOMPARE(user.currentResultTab(), "Log");
         KP_CONTAINS(cellText(user.window(), "Diagnostics", 0, 0), "common.cuh:3: error: identifier \"oops\"");
-        KP_CONTAINS(header.annotation(2).toStdString(), "oops");
+        KP_CONTAINS(annotationOf(header, 2).toStdString(), "oops");
         QVERIFY(header.markersAtLine(2) != 0);
         QVERIFY(user.widget("p").isVisible());
 

@@ -1,4 +1,5 @@
 #include "core/project/history.h"
+#include "tests/support/sample_binaries.h"
 #include "tests/ui/window_driver.h"
 #include "ui/kit/code/source_editor.h"
 #include "ui/model/examples.h"
@@ -72,8 +73,7 @@ private Q_SLOTS:
 
     void aSimulatedRunGetsAPredictedTime() {
         const Sandbox sandbox;
-        if (sandbox.environment().toolkit.disassemblers.empty())
-            QSKIP("This test needs nvdisasm.");
+        KP_SKIP_WITHOUT_NVDISASM();
         WindowDriver user(sandbox);
         user.open(sandbox.write("saxpy.cu", saxpySource));
         useSimulator(user);
@@ -92,6 +92,26 @@ private Q_SLOTS:
         KP_EVENTUALLY(contains(visibleText(user.window()), "No prediction"));
     }
 
+    void theLadderIsPredictedAtAnySize() {
+        KP_SKIP_WITHOUT_NVDISASM();
+        const Sandbox sandbox;
+        WindowDriver user(sandbox);
+        press(user.window(), "Matrix ladder");
+        useSimulator(user);
+        user.keys("F5");
+        user.keys("Alt+1");
+        user.waitUntilSettled();
+        const std::vector<PredictedStep> steps = user.session().lastRun().value().predicted.value().prediction.steps;
+        QCOMPARE(steps.size(), 5);
+        QVERIFY(std::ranges::is_sorted(steps, std::greater(), &PredictedStep::timeUs));
+        KP_CONTAINS(user.widget("Predicted time of each step").accessibleDescription().toStdString(), "tensorCores: ≈");
+
+        user.fill("Sizes to predict at", "m=1");
+        KP_EVENTUALLY(contains(visibleText(user.window()), "'m' is no variable"));
+        user.fill("Sizes to predict at", "n=128");
+        KP_EVENTUALLY(user.reading("Predicted time").ends_with("µs"));
+    }
+
     void aSimulatedRunHasBuffersAndOutputButNoMeasuredTime() {
         const Sandbox sandbox;
         WindowDriver user(sandbox);
@@ -104,7 +124,7 @@ private Q_SLOTS:
         user.keys("F5");
         QCOMPARE(cellText(user.window(), "Buffer values", 0, 5), "11");
         QVERIFY(!user.session().lastRun()->timing);
-        KP_CONTAINS(visibleText(user.window()), "Predicted, not measured");
+        KP_CONTAINS(visibleText(user.window()), "Predicted for the");
         QVERIFY(!user.widget("Median time").isVisible() && !user.widget("Module load time").isVisible());
 
         user.keys("Alt+6");
@@ -159,8 +179,8 @@ private Q_SLOTS:
         KP_CONTAINS(cellText(user.window(), "Findings", 0, 0), " times)");
 
         const ui::SourceEditor& header = *user.workspace().documents().back()->editor();
-        QVERIFY(!user.editor().annotation(4).isEmpty() && user.editor().markersAtLine(4) != 0);
-        QVERIFY(!header.annotation(2).isEmpty() && header.markersAtLine(2) != 0);
+        QVERIFY(!annotationOf(user.editor(), 4).isEmpty() && user.editor().markersAtLine(4) != 0);
+        QVERIFY(!annotationOf(header, 2).isEmpty() && header.markersAtLine(2) != 0);
         for (const int row : {0, 1})
             clickCell(user.window(), "Findings", row);
         QCOMPARE(cursorLine(user.editor()), 5);
@@ -227,7 +247,7 @@ private Q_SLOTS:
         press(user.window(), "Find the line");
         user.waitUntilIdle();
         KP_CONTAINS(cellText(user.window(), "Findings", 0, 0), "k.cu:2: Out of bounds");
-        KP_CONTAINS(user.editor().annotation(1).toStdString(), "out[8]");
+        KP_CONTAINS(annotationOf(user.editor(), 1).toStdString(), "out[8]");
 
         user.keys("F7");
         QCOMPARE(user.currentResultTab(), "Profile");

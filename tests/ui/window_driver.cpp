@@ -55,6 +55,16 @@ std::string cellText(const QWidget& root, const QString& view, int row, int colu
     return named<QAbstractItemView>(root, view).model()->index(row, column).data().toString().toStdString();
 }
 
+QString annotationOf(const ui::SourceEditor& editor, int line) {
+    const auto send = [&](char* text) {
+        return editor.SendScintilla(QsciScintilla::SCI_ANNOTATIONGETTEXT, static_cast<unsigned long>(line),
+                                    static_cast<void*>(text));
+    };
+    QByteArray text(send(nullptr), '\0');
+    send(text.data());
+    return QString::fromUtf8(text);
+}
+
 void choose(QComboBox& chooser, const QString& text) {
     chooser.setCurrentText(text);
     QCOMPARE(chooser.currentText(), text);
@@ -136,8 +146,8 @@ void WindowDriver::waitUntilIdle() {
 void WindowDriver::waitUntilSettled() {
     const auto isSettled = [this] {
         return session().activity() == ui::Activity::Idle && m_window->live().isSettled() &&
-               !contains(visibleText(*m_window), "Predicting…") && program().activity() == ui::ProgramActivity::Idle &&
-               m_window->liveProgram().isSettled();
+               !(session().lastRun() && session().lastRun()->awaitsPrediction()) &&
+               program().activity() == ui::ProgramActivity::Idle && m_window->liveProgram().isSettled();
     };
     QVERIFY(QTest::qWaitFor(isSettled, patienceMilliseconds));
 }

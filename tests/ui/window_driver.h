@@ -54,6 +54,9 @@ void press(const QWidget& root, const QString& text);
 std::string visibleText(const QWidget& root);
 std::string cellText(const QWidget& root, const QString& view, int row, int column);
 
+/// In QScintilla 2.14, annotation() gives memory that it has not filled.
+QString annotationOf(const ui::SourceEditor& editor, int line);
+
 /// Picks an item as a user would.
 void choose(QComboBox& chooser, const QString& text);
 /// Clicks in the middle of a view's cell.

@@ -82,6 +82,22 @@ private Q_SLOTS:
         saveScreenshots(user, "roofline");
     }
 
+    void theCountersExplainTheTime() {
+        const Sandbox box;
+        WindowDriver user(box);
+        press(user.window(), "Matrix ladder");
+        user.waitUntilIdle();
+        user.fill("n", "1024");
+        user.keys("F5");
+        press(user.window(), "Counters");
+        user.waitUntilIdle();
+        KP_CONTAINS(user.reading("What the counters say"),
+                    "Step 1 takes longest. The bandwidth of shared memory and L1");
+        if (user.session().lastRun().value().counters)
+            KP_CONTAINS(cellText(user.window(), "Stalls by line", 0, 3), "sum +=");
+        saveScreenshots(user, "counters");
+    }
+
     void init() { KP_SKIP_WITHOUT_GPU(); }
 
     void anEditGivesCheckedValuesAndATiming() {
@@ -181,7 +197,7 @@ private Q_SLOTS:
         KP_CONTAINS(cellText(user.window(), "Findings", 0, 0), words.toStdString());
         QVERIFY(!user.session().lastRun()->timing);
         if (mode == 2) {
-            KP_CONTAINS(user.editor().annotation(9).simplified().toStdString(), "mode != 2");
+            KP_CONTAINS(annotationOf(user.editor(), 9).simplified().toStdString(), "mode != 2");
             saveScreenshots(user, "assert");
         }
         verifyThatTheNextRunWorks(user);
@@ -209,7 +225,7 @@ private Q_SLOTS:
         user.waitUntilIdle();
         QCOMPARE(user.banner("Run message"), "");
         KP_CONTAINS(cellText(user.window(), "Findings", 0, 0), fmt::format("trouble.cu:{}: Out of bounds", line));
-        KP_CONTAINS(user.editor().annotation(line - 1).toStdString(), "hread (");
+        KP_CONTAINS(annotationOf(user.editor(), line - 1).toStdString(), "hread (");
         verifyThatTheNextRunWorks(user);
     }
 

@@ -75,10 +75,6 @@ Tone Problem::tone() const {
     return severity == Severity::Error ? Tone::Danger : Tone::Warning;
 }
 
-bool blamesKernel(const Finding& finding) {
-    return finding.kind != FindingKind::Unsupported && finding.kind != FindingKind::TimedOut;
-}
-
 std::vector<Problem> problemsOf(std::span<const Diagnostic> diagnostics) {
     std::vector<Problem> problems;
     for (const Diagnostic& each : diagnostics) {

@@ -22,9 +22,6 @@ struct Problem {
     Tone tone() const;
 };
 
-/// False for a time-out and for an instruction that the simulator lacks, which need be no bug.
-bool blamesKernel(const Finding& finding);
-
 std::vector<Problem> problemsOf(std::span<const Diagnostic> diagnostics);
 /// A finding that names two lines gives a problem for each.
 std::vector<Problem> problemsOf(std::span<const Finding> findings, const SourceLines& lines);

@@ -97,23 +97,35 @@ void Tutor::adopt(Marks marks, const std::string& source) {
 
 void Tutor::measure() {
     const std::optional<DeviceInfo> device = m_machine.device();
-    if (!m_lesson || !m_markedSource || !device || !device->can.measureTime || m_session.activity() != Activity::Idle)
+    if (!m_lesson || !m_markedSource || !device || (device->can.measureTime && m_session.activity() != Activity::Idle))
         return;
     const auto report = [this](const QString& text) {
         m_gain = text;
         stop();
     };
+    const auto fail = [report](const Error& failure) { report(failure.what()); };
+    const Submission submission = Submission::inFile(m_lesson->project.sourcePath, *m_markedSource);
+    if (!device->can.measureTime) {
+        return m_queue.post(
+            m_request.token(),
+            [environment = m_machine.environment(), lesson = *m_lesson, submission, gpu = m_machine.gpuModel(),
+             stop = m_request.token()] {
+                const std::optional<PredictedGain> gain =
+                    Marker(environment, lesson).predictGain(submission, gpuToPredict(gpu), stop);
+                return gain ? toQt(gain->describe(lesson)) : QString();
+            },
+            report, fail);
+    }
     m_isChecking = true;
     m_session.releaseBuffers();
     m_machine.withDevice(
         m_request.token(),
-        [lesson = *m_lesson, source = *m_markedSource, device = *device, stop = m_request.token()](RunFlow& runs) {
-            const Submission submission = Submission::inFile(lesson.project.sourcePath, source);
+        [lesson = *m_lesson, submission, device = *device, stop = m_request.token()](RunFlow& runs) {
             const std::optional<Gain> gain =
                 Marker(runs.environment(), lesson).measureGain(runs, submission, device, stop);
             return gain ? toQt(gain->describe(lesson, device)) : QString();
         },
-        report, [report](const Error& failure) { report(failure.what()); });
+        report, fail);
 }
 
 void Tutor::showNextHint() {

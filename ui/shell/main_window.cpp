@@ -62,8 +62,9 @@ void connectPresentation(QMainWindow& window, const Actions& actions, EditorPane
 
 MainWindow::MainWindow(Environment environment, SettingsStore& settings, const fs::path& recoveryFolder)
     : m_settings(settings), m_machine(std::move(environment), settings.values().device), m_workspace(settings),
-      m_session(m_workspace, m_machine), m_live(m_workspace, m_machine, m_session),
-      m_program(m_workspace, m_machine, settings), m_liveProgram(m_workspace, m_machine, m_live, m_program),
+      m_session(m_workspace, m_machine), m_predictor(m_workspace, m_session, m_machine),
+      m_live(m_workspace, m_machine, m_session), m_program(m_workspace, m_machine, settings),
+      m_liveProgram(m_workspace, m_machine, m_live, m_program),
       m_debugging(m_workspace, m_session, m_program, m_machine), m_tutor(m_workspace, m_session, m_machine),
       m_diskWatch(m_workspace), m_recovery(m_workspace, recoveryFolder), m_actions(*menuBar()),
       m_messages(new Banner(tr("File message"))), m_lostWork(new Banner(tr("Recovery"))),
@@ -291,6 +292,9 @@ void MainWindow::connectSession() {
     connect(&m_machine, &Machine::deviceSelected, this, [this](const std::string& choice) {
         m_settings.update([&](Settings& settings) { settings.device = choice; });
     });
+    const auto followGpuModel = [this] { m_machine.setGpuModel(m_settings.values().gpuModel); };
+    connect(&m_settings, &SettingsStore::changed, this, followGpuModel);
+    followGpuModel();
     connect(&m_program, &ProgramSession::recorded, this, &MainWindow::openLaunch);
     connect(&m_files, &FileCommands::saved, &m_live, &LiveMode::storeBuild);
     connect(&m_workspace, &Workspace::opened, this, [this] { setMode(Mode::Playground); });

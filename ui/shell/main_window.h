@@ -9,6 +9,7 @@
 #include "ui/model/session/debug_session.h"
 #include "ui/model/session/live_mode.h"
 #include "ui/model/session/machine.h"
+#include "ui/model/session/run_predictor.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/disk_watch.h"
 #include "ui/model/workspace/recovery.h"
@@ -84,6 +85,7 @@ private:
     Machine m_machine;
     Workspace m_workspace;
     Session m_session;
+    RunPredictor m_predictor;
     LiveMode m_live;
     ProgramSession m_program;
     LiveProgram m_liveProgram;

@@ -54,9 +54,8 @@ ComparedListing BuildLister::list(const ListingRequest& request, const std::stop
 }
 
 BuildLister::Module BuildLister::read(const Build& build, const std::stop_token& stop) const {
-    return std::make_shared<const Listing>(m_language == AssemblyLanguage::Ptx
-                                               ? readPtxListing(build.ptx)
-                                               : disassembleWithLines(m_environment, build.cubin, stop));
+    return m_language == AssemblyLanguage::Ptx ? std::make_shared<const Listing>(readPtxListing(build.ptx))
+                                               : disassembleWithLines(m_environment, build.cubin, stop);
 }
 
 BuildLister::Module BuildLister::recall(const Build& build) const {

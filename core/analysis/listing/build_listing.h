@@ -8,8 +8,10 @@
 
 namespace kp {
 
-/// A CUBIN's SASS with its source lines. Throws Error as disassemble() does.
-Listing disassembleWithLines(const Environment& environment, ByteView cubin, const std::stop_token& stop = {});
+/// A CUBIN's SASS with its source lines. The process remembers the last few, since nvdisasm takes half a second for
+/// any. Throws Error as disassemble() does.
+std::shared_ptr<const Listing> disassembleWithLines(const Environment& environment, ByteView cubin,
+                                                    const std::stop_token& stop = {});
 
 struct ListingRequest {
     std::shared_ptr<const Build> build;

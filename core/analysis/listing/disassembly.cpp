@@ -2,12 +2,14 @@
 #include "core/analysis/listing/build_listing.h"
 #include "core/base/child_process.h"
 #include "core/base/limits.h"
+#include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/base/tool_run.h"
 #include "core/base/units.h"
 #include "core/ptx/lexer.h"
 
 #include <algorithm>
+#include <mutex>
 #include <thread>
 
 namespace kp {
@@ -76,8 +78,23 @@ std::string disassemble(const Environment& environment, const BinaryImage& image
     return listSass(environment, image.cubin, {}, stop).text();
 }
 
-Listing disassembleWithLines(const Environment& environment, ByteView cubin, const std::stop_token& stop) {
-    return listSass(environment, cubin, {"--print-line-info-inline"}, stop);
+std::shared_ptr<const Listing> disassembleWithLines(const Environment& environment, ByteView cubin,
+                                                    const std::stop_token& stop) {
+    constexpr std::size_t mostRemembered = 4;
+    using Key = std::pair<std::string, std::vector<fs::path>>;
+    using Entry = std::pair<Key, std::shared_ptr<const Listing>>;
+    static std::mutex mutex;
+    static std::deque<Entry> recent;
+    const Key key{sha256Hex(asText(cubin)), environment.toolkit.disassemblers};
+    std::unique_lock lock(mutex);
+    if (const auto known = std::ranges::find(recent, key, &Entry::first); known != recent.end())
+        return known->second;
+    lock.unlock();
+    auto listing = std::make_shared<const Listing>(listSass(environment, cubin, {"--print-line-info-inline"}, stop));
+    lock.lock();
+    if (recent.size() == mostRemembered)
+        recent.pop_front();
+    return recent.emplace_back(key, std::move(listing)).second;
 }
 
 std::string_view sassOfKernel(std::string_view sass, std::string_view symbol) {

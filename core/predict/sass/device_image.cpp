@@ -47,43 +47,77 @@ Bytes contentsOf(ElfFile& elf, const std::string& name) {
     return {contents.begin(), contents.end()};
 }
 
-Bytes allOf(const BufferSpec& spec) {
-    Bytes contents(spec.bytes());
-    generate(spec, 0, contents);
+DeviceImage::Contents contentsFrom(Bytes bytes) {
+    return [bytes = std::move(bytes)](std::uint64_t offset, std::span<std::uint8_t> target) {
+        if (offset < bytes.size())
+            std::copy_n(&bytes[offset], std::min(target.size(), bytes.size() - offset), target.begin());
+    };
+}
+
+DeviceImage::Contents contentsFrom(const BufferSpec& spec) {
+    return [&spec](std::uint64_t offset, std::span<std::uint8_t> target) {
+        const std::uint64_t size = spec.element.size;
+        Bytes elements(((offset + target.size() + size - 1) / size - offset / size) * size);
+        generate(spec, offset / size, elements);
+        std::copy_n(&elements[offset % size], target.size(), target.begin());
+    };
+}
+
+Bytes allOf(const DeviceImage::Array& array) {
+    Bytes contents(array.bytes);
+    if (!contents.empty())
+        array.contents(0, contents);
     return contents;
 }
 
 } // namespace
 
 DeviceImage::DeviceImage(const LaunchPlan& plan, ByteView cubin, int capability)
-    : m_plan(plan), m_cubin(cubin), m_capability(capability) {
+    : m_cubin(cubin), m_capability(capability) {
     std::vector<DeviceAddress> addresses;
+    addresses.reserve(plan.buffers.size());
     for (const BufferSpec& buffer : plan.buffers)
-        addresses.push_back(addArray(buffer.name, buffer.bytes(), &buffer).address);
+        addresses.push_back(addArray(buffer.bytes(), contentsFrom(buffer)).address);
     const Relocation relocation(plan.buffers, addresses);
-    for (const Array& array : m_arrays) {
-        if (array.spec->holdsPointers) {
-            Bytes contents = allOf(*array.spec);
-            relocation.toDevice(*array.spec, contents);
-            write(array, contents);
+    for (std::size_t index = 0; index < plan.buffers.size(); ++index) {
+        if (plan.buffers[index].holdsPointers) {
+            Bytes contents = allOf(m_arrays[index]);
+            relocation.toDevice(plan.buffers[index], contents);
+            m_arrays[index].contents = contentsFrom(std::move(contents));
         }
     }
-    readVariables();
+    readVariables([&](const std::string& symbol) -> const Array* {
+        const auto given = std::ranges::find_if(
+            plan.buffers, [&](const BufferSpec& each) { return each.symbol == symbol && each.fill != Fill::Initial; });
+        return given != plan.buffers.end() ? &m_arrays[static_cast<std::size_t>(given - plan.buffers.begin())]
+                                           : nullptr;
+    });
 }
 
-DeviceImage::Array& DeviceImage::addArray(std::string name, std::uint64_t bytes, const BufferSpec* spec) {
-    const DeviceAddress end = m_arrays.empty() ? firstAddress : m_arrays.back().address + m_arrays.back().bytes;
-    const std::uint64_t pages = std::min(bytes, limits::bufferBytes) / pageBytes + 1;
-    return m_arrays.emplace_back(Array{std::move(name), (end / arrayAlignment + 2) * arrayAlignment,
-                                       std::min(bytes, pages * pageBytes), spec, std::vector<Bytes>(pages)});
+DeviceImage::DeviceImage(const LiveMemory& memory, ByteView cubin, int capability)
+    : m_cubin(cubin), m_capability(capability) {
+    const auto add = [&](DeviceRange range) {
+        const auto read = [&memory, range](std::uint64_t offset, std::span<std::uint8_t> target) {
+            memory.read(range.address + offset, target);
+        };
+        return &m_arrays.emplace_back(Array{range.address, range.bytes, read});
+    };
+    std::ranges::for_each(memory.allocations, add);
+    readVariables([&](const std::string& symbol) -> const Array* {
+        const std::optional<DeviceRange> variable = memory.findVariable(symbol);
+        return variable ? add(*variable) : nullptr;
+    });
 }
 
-void DeviceImage::write(const Array& array, ByteView contents) {
-    for (std::uint64_t start = 0; start < contents.size(); start += pageBytes)
-        std::memcpy(bytesAt(array.address + start), &contents[start], std::min(pageBytes, contents.size() - start));
+DeviceImage::Array& DeviceImage::addArray(std::uint64_t bytes, Contents contents) {
+    DeviceAddress end = firstAddress;
+    for (const Array& array : m_arrays)
+        end = std::max(end, array.address + array.bytes);
+    return m_arrays.emplace_back(
+        Array{(end / arrayAlignment + 2) * arrayAlignment, std::min(bytes, limits::bufferBytes), std::move(contents)});
 }
 
-void DeviceImage::readVariables() {
+void DeviceImage::readVariables(const std::function<const Array*(const std::string& symbol)>& findArray) {
     ElfFile elf(m_cubin);
     m_banks[usersBank] = contentsOf(elf, ".nv.constant3");
     const Bytes symbols = contentsOf(elf, ".symtab");
@@ -96,20 +130,18 @@ void DeviceImage::readVariables() {
             continue;
         const std::string_view section = elf.sections()[symbol.st_shndx].name;
         const std::string name(elf.stringAt(names, symbol.st_name));
-        const auto given = std::ranges::find_if(
-            m_plan.buffers, [&](const BufferSpec& each) { return each.symbol == name && each.fill != Fill::Initial; });
-        if (section == ".nv.constant3" && given != m_plan.buffers.end()) {
-            put(m_banks[usersBank], symbol.st_value, allOf(*given));
-        } else if (section.starts_with(".nv.global") && given != m_plan.buffers.end()) {
-            m_variables[name] = addresses[index] =
-                m_arrays[static_cast<std::size_t>(given - m_plan.buffers.begin())].address;
-        } else if (section.starts_with(".nv.global")) {
-            const Array& array = addArray(name, symbol.st_size, nullptr);
-            m_variables[name] = addresses[index] = array.address;
-            if (section.ends_with(".init") && symbol.st_value < initial.size())
-                write(array, ByteView(initial).subspan(symbol.st_value,
-                                                       std::min(array.bytes, initial.size() - symbol.st_value)));
+        const bool isGlobal = section.starts_with(".nv.global");
+        const Array* array = isGlobal || section == ".nv.constant3" ? findArray(name) : nullptr;
+        if (isGlobal && array == nullptr) {
+            const std::size_t start =
+                section.ends_with(".init") ? std::min(symbol.st_value, initial.size()) : initial.size();
+            const ByteView value = ByteView(initial).subspan(start, std::min(symbol.st_size, initial.size() - start));
+            array = &addArray(symbol.st_size, contentsFrom(Bytes(value.begin(), value.end())));
         }
+        if (isGlobal)
+            m_variables[name] = addresses[index] = array->address;
+        else if (array != nullptr)
+            put(m_banks[usersBank], symbol.st_value, allOf(*array));
     }
     for (const auto& [section, size] :
          {std::pair(".rel.nv.constant4", sizeof(Elf64_Rel)), std::pair(".rela.nv.constant4", sizeof(Elf64_Rela))}) {
@@ -175,21 +207,15 @@ std::uint8_t* DeviceImage::bytesAt(DeviceAddress address) {
         return (m_scratch = {}).data();
     Array& array = m_arrays[*index];
     const std::uint64_t offset = address - array.address;
-    if (array.pages[offset / pageBytes].empty())
-        makePage(array, offset / pageBytes);
-    return &array.pages[offset / pageBytes][offset % pageBytes];
-}
-
-void DeviceImage::makePage(Array& array, std::uint64_t page) const {
-    Bytes& contents = array.pages[page] = Bytes(pageBytes);
-    if (array.spec == nullptr || array.spec->holdsPointers)
-        return;
-    const std::uint64_t size = array.spec->element.size;
-    const std::uint64_t start = page * pageBytes;
-    const std::uint64_t end = std::min(start + pageBytes, array.bytes);
-    Bytes elements(((end + size - 1) / size - start / size) * size);
-    generate(*array.spec, start / size, elements);
-    std::memcpy(contents.data(), &elements[start % size], end - start);
+    if (array.pages.empty())
+        array.pages.resize(array.bytes / pageBytes + 1);
+    std::unique_ptr<Page>& page = array.pages[offset / pageBytes];
+    if (!page) {
+        const std::uint64_t start = offset - offset % pageBytes;
+        page = std::make_unique<Page>();
+        array.contents(start, std::span(*page).first(std::min<std::uint64_t>(page->size(), array.bytes - start)));
+    }
+    return &(*page)[offset % pageBytes];
 }
 
 } // namespace kp::sass

@@ -5,17 +5,25 @@
 
 namespace kp::sass {
 
-/// The global memory and the constant banks of a run. A buffer's pages are made when they are first touched, so a
-/// sample of blocks costs little however large the buffers are.
+/// A device's memory as a running program has it.
+struct LiveMemory {
+    std::vector<DeviceRange> allocations;
+    std::function<std::optional<DeviceRange>(const std::string& symbol)> findVariable;
+    std::function<void(DeviceAddress source, std::span<std::uint8_t> target)> read;
+};
+
+/// A private copy of the global memory and the constant banks of a run. A buffer's pages are made when they are first
+/// touched, so a sample of blocks costs little however large the buffers are.
 class DeviceImage {
 public:
     static constexpr std::uint64_t pageBytes = 1024;
-    /// The upper halves of the generic addresses of shared and local memory.
-    static constexpr std::uint32_t sharedWindow = 0x7f00;
-    static constexpr std::uint32_t localWindow = 0x7e00;
+    /// The upper halves of the generic addresses of shared and local memory, which no address of a host has.
+    static constexpr std::uint32_t sharedWindow = 0xff00;
+    static constexpr std::uint32_t localWindow = 0xfe00;
 
-    /// The plan must outlive it.
+    /// The arguments must outlive it.
     DeviceImage(const LaunchPlan& plan, ByteView cubin, int capability);
+    DeviceImage(const LiveMemory& memory, ByteView cubin, int capability);
 
     /// Sets the constant banks for a launch, whose threads each have this much local memory.
     void prepare(const KernelCall& call, const BufferHolders& holders, std::uint32_t stackBytes);
@@ -25,12 +33,14 @@ public:
     /// Of a variable of the module; 0 for any other name.
     DeviceAddress addressOf(std::string_view symbol) const;
 
+    using Contents = std::function<void(std::uint64_t offset, std::span<std::uint8_t> target)>;
+    /// An access that starts in a page ends in it, however the array is aligned.
+    using Page = std::array<std::uint8_t, pageBytes + 16>;
     struct Array {
-        std::string name;
         DeviceAddress address = 0;
         std::uint64_t bytes = 0;
-        const BufferSpec* spec = nullptr;
-        std::vector<Bytes> pages;
+        Contents contents; ///< What it starts with.
+        std::vector<std::unique_ptr<Page>> pages;
     };
     const std::vector<Array>& arrays() const { return m_arrays; }
     /// Nothing for an address that is in none.
@@ -39,15 +49,13 @@ public:
     std::uint8_t* bytesAt(DeviceAddress address);
 
 private:
-    Array& addArray(std::string name, std::uint64_t bytes, const BufferSpec* spec);
-    void write(const Array& array, ByteView contents);
-    void readVariables();
-    void makePage(Array& array, std::uint64_t page) const;
+    Array& addArray(std::uint64_t bytes, Contents contents);
+    /// `findArray` gives the one that holds a variable, or null for a variable with its initial value.
+    void readVariables(const std::function<const Array*(const std::string& symbol)>& findArray);
 
-    const LaunchPlan& m_plan;
     ByteView m_cubin;
     int m_capability;
-    std::vector<Array> m_arrays; ///< The plan's buffers first.
+    std::vector<Array> m_arrays; ///< A plan's buffers first.
     std::map<std::string, DeviceAddress, std::less<>> m_variables;
     std::array<Bytes, 5> m_banks;
     std::array<std::uint8_t, 16> m_scratch{};

@@ -23,10 +23,35 @@ std::string baseNameOf(const Instruction& instruction) {
     return instruction.opcode.substr(0, instruction.opcode.find('.'));
 }
 
-/// Division goes through floats, and its branches follow them.
-bool steersByFloats(const Instruction& instruction) {
+/// Division goes through floats, and its branches follow them. A shared atomic of floats is a loop round a
+/// compare-and-swap.
+bool steersByValues(const Instruction& instruction) {
     return instruction.op == Op::Mufu || instruction.op == Op::F2i || instruction.op == Op::Fsetp ||
-           instruction.op == Op::Dsetp;
+           instruction.op == Op::Dsetp || (instruction.op == Op::Atomic && instruction.has(".CAS"));
+}
+
+/// A load from a fixed place, as of a parameter, is taken to hit, and so has no lines.
+Request constantRequest(const Operand& source, const WarpState& warp, WarpTrace& trace) {
+    constexpr unsigned constantLineBytes = 64;
+    Request request{.firstLine = static_cast<std::uint32_t>(trace.lines.size()), .array = Request::constantArray};
+    if (source.index == zeroRegister)
+        return request;
+    Words offsets = warp.plain(source.index);
+    const std::uint32_t first = offsets[std::countr_zero(warp.active)];
+    forEachLane(~warp.active, [&](unsigned lane) { offsets[lane] = first; });
+    const bool isUniform = std::ranges::count(offsets, first) == warpLanes;
+    if (!isUniform)
+        std::ranges::sort(offsets);
+    const std::span<const std::uint32_t> different(
+        offsets.begin(), isUniform ? offsets.begin() + 1 : std::unique(offsets.begin(), offsets.end()));
+    for (const std::uint32_t offset : different) {
+        const auto line = static_cast<std::uint32_t>((source.bank << 16U) + source.value + offset) / constantLineBytes;
+        if (trace.lines.size() == request.firstLine || trace.lines.back().line != line)
+            trace.lines.push_back({.line = line});
+    }
+    request.wavefronts = request.idealWavefronts = static_cast<std::uint8_t>(different.size());
+    request.lineCount = static_cast<std::uint8_t>(trace.lines.size() - request.firstLine);
+    return request;
 }
 
 } // namespace
@@ -40,7 +65,7 @@ Emulator::Emulator(const MachineCode& code, const KernelLaunch& launch, const Ke
                    DeviceImage& image, bool needsAllValues)
     : m_code(code), m_operands(code.instructions.begin(), code.instructions.end()), m_launch(launch),
       m_resources(resources), m_image(image), m_followsData(needsAllValues || !launch.traits.ignoresData ||
-                                                            std::ranges::any_of(code.instructions, steersByFloats)),
+                                                            std::ranges::any_of(code.instructions, steersByValues)),
       m_hasLineRun(code.lines.size()) {}
 
 std::set<std::uint32_t> Emulator::loopsNotReached() const {
@@ -96,6 +121,8 @@ void Emulator::runToBarrier(Warp& warp, const std::stop_token& stop) {
         const LaneMask lanes = warp.flow.lanes() & warp.state.predicate(instruction.guard);
         if (lanes != 0)
             m_hasLineRun[instruction.line] = true;
+        const auto takingPart =
+            static_cast<unsigned>(std::popcount(instruction.op >= Op::Bra ? warp.flow.lanes() : lanes));
         bool jumps = false;
         if (lanes != 0 && instruction.op >= Op::Bra) {
             jumps = steer(warp, instruction, operands, lanes);
@@ -104,7 +131,7 @@ void Emulator::runToBarrier(Warp& warp, const std::stop_token& stop) {
                 compute(warp, instruction, operands, lanes);
             warp.flow.advance();
         }
-        warp.trace.issues.push_back({position & ((1U << 30U) - 1), lanes != 0, jumps});
+        warp.trace.issues.push_back({position % Issue::mostInstructions, takingPart % 64, lanes != 0, jumps});
     }
 }
 
@@ -181,14 +208,14 @@ void Emulator::compute(Warp& warp, const Instruction& instruction, const Operand
     WarpState& state = warp.state;
     state.active = instruction.isUniform ? allLanes : lanes;
     const Op op = instruction.op;
-    if (op >= Op::Load && op <= Op::Ldgsts) {
+    if (op == Op::Ldc) {
+        loadConstant(warp, instruction, operands);
+    } else if (instruction.makesRequest()) {
         const WarpMemories memories{m_image, m_shared, warp.local, warp.firstLocalLine, m_followsData};
         if (!executeAccess(instruction, operands, state, memories, warp.trace))
             m_skipped.insert(fmt::format("an access on line {} that seems to be out of bounds", lineOf(instruction)));
         if (op == Op::Atomic && instruction.space != Space::Shared && instruction.has(".CAS."))
             m_skipped.insert("the waits and retries of threads that compete in atomicCAS");
-    } else if (op == Op::Ldc) {
-        loadConstant(warp, instruction, operands);
     } else if (op == Op::S2r) {
         state.set(operands.target, specialRegister(warp, operands.source(0).text));
         if (instruction.opcode.starts_with("CS2") && !instruction.has(".32."))
@@ -207,6 +234,7 @@ void Emulator::compute(Warp& warp, const Instruction& instruction, const Operand
 void Emulator::loadConstant(Warp& warp, const Instruction& instruction, const Operands& operands) const {
     const Operand& source = operands.source(0);
     const unsigned unused = instruction.bytes < 4 ? 32 - 8U * instruction.bytes : 0;
+    warp.trace.requests.push_back(constantRequest(source, warp.state, warp.trace));
     const bool isSigned = instruction.has(".S8.") || instruction.has(".S16.");
     std::array<Words, 4> values{};
     for (unsigned word = 0; word * 4 < instruction.bytes; ++word)

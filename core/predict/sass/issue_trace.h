@@ -2,6 +2,7 @@
 
 #include "core/device/warp_access.h"
 
+#include <bit>
 #include <vector>
 
 namespace kp::sass {
@@ -24,8 +25,12 @@ struct Request {
     static constexpr std::uint16_t sharedArray = UINT16_MAX;
     /// For local memory, and for an address in no array.
     static constexpr std::uint16_t privateArray = UINT16_MAX - 1;
+    /// For constant memory, where each different address is a wavefront.
+    static constexpr std::uint16_t constantArray = UINT16_MAX - 2;
 
-    std::uint32_t firstLine = 0;
+    bool isGlobal() const { return array < constantArray; }
+
+    std::uint32_t firstLine = 0; ///< In shared memory, the first lane's offset instead.
     std::uint8_t lineCount = 0;
     std::uint8_t wavefronts = 1;       ///< The cycles that it takes of the banks of L1 or shared memory.
     std::uint8_t idealWavefronts = 1;  ///< Without conflicts.
@@ -35,8 +40,11 @@ struct Request {
 };
 
 struct Issue {
-    std::uint32_t instruction : 30 = 0;
-    bool hasLanes : 1 = false; ///< Its predicate holds for some. An access to memory then has a Request.
+    static constexpr std::uint32_t mostInstructions = 1U << 24U;
+
+    std::uint32_t instruction : 24 = 0;
+    std::uint32_t lanes : 6 = 0; ///< That take part. At a branch, each goes one way or the other.
+    bool hasLanes : 1 = false;   ///< Its predicate holds for some. An access to memory then has a Request.
     bool jumps : 1 = false;
 };
 
@@ -47,7 +55,13 @@ struct WarpTrace {
     std::vector<LineUse> lines;
 
     std::span<const LineUse> linesOf(const Request& request) const {
-        return std::span(lines).subspan(request.firstLine, request.lineCount);
+        return std::span(lines).subspan(request.lineCount > 0 ? request.firstLine : 0, request.lineCount);
+    }
+    unsigned sectorsOf(const Request& request) const {
+        unsigned sectors = 0;
+        for (const LineUse& use : linesOf(request))
+            sectors += static_cast<unsigned>(std::popcount(use.sectors));
+        return sectors;
     }
 };
 

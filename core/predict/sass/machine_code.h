@@ -71,6 +71,10 @@ struct Instruction {
 
     /// `modifier` stands between dots, as in ".U32.".
     bool has(std::string_view modifier) const { return opcode.find(modifier) != std::string::npos; }
+    /// Whether it has a Request in a trace, where it has lanes.
+    bool makesRequest() const { return op >= Op::Ldc && op <= Op::Ldgsts; }
+    /// At the address that a lane names, which for a matrix is a row.
+    unsigned bytesOfLane() const { return op == Op::Ldsm || op == Op::Stsm ? 16 : bytes; }
 };
 
 inline constexpr unsigned instructionBytes = 16;

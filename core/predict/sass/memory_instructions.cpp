@@ -85,7 +85,7 @@ class MemoryUnit {
 public:
     MemoryUnit(const Instruction& instruction, const Operands& operands, WarpState& warp, const WarpMemories& memories)
         : m_instruction(instruction), m_operands(operands), m_warp(warp), m_memories(memories), m_lanes(warp.active),
-          m_bytes(instruction.bytes), m_space(instruction.space),
+          m_bytes(instruction.bytesOfLane()), m_space(instruction.space),
           m_addresses(addressesOf(operands.source(instruction.op == Op::Ldgsts ? 1 : 0),
                                   m_space == Space::Global || m_space == Space::Generic)) {
         if (m_space == Space::Generic) {
@@ -95,7 +95,6 @@ public:
                           : (window == DeviceImage::localWindow ? Space::Local : Space::Global);
         }
         if (instruction.op == Op::Ldsm || instruction.op == Op::Stsm) { // Eight lanes name the rows of each matrix.
-            m_bytes = 16;
             m_lanes &= instruction.opcode.ends_with(".4.") ? allLanes
                                                            : (instruction.opcode.ends_with(".2.") ? 0xffffU : 0xffU);
         }
@@ -125,10 +124,15 @@ public:
             request.array = static_cast<std::uint16_t>(
                 m_memories.global.arrayAt(m_addresses[std::countr_zero(m_lanes)]).value_or(Request::privateArray));
             addLines(request, m_addresses, m_lanes, m_bytes, op == Op::Atomic, trace);
+        } else if (m_lanes != 0) {
+            request.firstLine = static_cast<std::uint32_t>(m_addresses[std::countr_zero(m_lanes)]);
         }
         // A count of lanes is added at once, however many take one word.
-        countWavefronts(request, m_addresses, m_lanes, m_bytes,
-                        m_space == Space::Global || m_instruction.has(".POPC.") ? AccessKind::Load : kind);
+        const AccessKind ofBanks = m_space == Space::Global || m_instruction.has(".POPC.") ? AccessKind::Load : kind;
+        if (op == Op::Ldgsts)
+            countWavefronts(request, addressesOf(m_operands.source(0), false), m_lanes, m_bytes, AccessKind::Store);
+        else
+            countWavefronts(request, m_addresses, m_lanes, m_bytes, ofBanks);
         return request;
     }
 

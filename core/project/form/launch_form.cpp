@@ -42,12 +42,9 @@ std::string sizeText(const Dim3& size) {
 }
 
 std::string summarize(const LaunchPlan& plan) {
-    std::uint64_t bytes = 0;
-    for (const BufferSpec& buffer : plan.buffers)
-        bytes += buffer.bytes();
     return fmt::format("{} of {}{}", counted(plan.first().grid.volume(), "block"),
                        counted(plan.first().block.volume(), "thread"),
-                       plan.buffers.empty() ? "" : fmt::format(", {} in buffers", formatBytes(bytes)));
+                       plan.buffers.empty() ? "" : fmt::format(", {} in buffers", formatBytes(plan.bufferBytes())));
 }
 
 bool assignTo(std::initializer_list<std::vector<FormField>*> lists, const SetupError& mistake) {

@@ -373,8 +373,7 @@ std::string listFields(std::span<const FieldId> fields) {
     }
     if (fields.size() > mostListed)
         names.push_back(fmt::format("{} more", fields.size() - mostListed));
-    return names.size() < 2 ? join(names, "")
-                            : join(std::span(names).first(names.size() - 1), ", ") + " and " + names.back();
+    return listed(names);
 }
 
 } // namespace kp

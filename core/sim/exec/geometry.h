@@ -15,6 +15,11 @@ inline std::uint64_t linearOf(const Dim3& place, const Dim3& size) {
     return (std::uint64_t{place.z} * size.y + place.y) * size.x + place.x;
 }
 
+/// The number of one of `count` that are spread from the first to the last of `total`.
+inline std::uint64_t spreadOver(std::uint64_t total, std::uint64_t count, std::uint64_t ordinal) {
+    return ordinal == 0 ? 0 : static_cast<std::uint64_t>(UInt128{ordinal} * (total - 1) / (count - 1));
+}
+
 /// The shape of a launch.
 struct Geometry {
     Dim3 grid;

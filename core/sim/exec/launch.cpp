@@ -18,9 +18,7 @@ Dim3 clustersOf(const Geometry& geometry) {
 
 /// Its number in the whole grid.
 std::uint64_t sampledCluster(const Launch& launch, std::uint64_t ordinal) {
-    return ordinal == 0 ? 0
-                        : static_cast<std::uint64_t>(UInt128{ordinal} * (clustersOf(launch.geometry).volume() - 1) /
-                                                     (launch.sampledClusters - 1));
+    return spreadOver(clustersOf(launch.geometry).volume(), launch.sampledClusters, ordinal);
 }
 
 /// Unless it runs anyway, or lies outside the grid.

@@ -1,4 +1,5 @@
 #include "resources/runtime/blas/blas.h"
+#include "resources/runtime/stand_in/timeline.h"
 
 #include <cuda_bf16.h>
 
@@ -128,7 +129,10 @@ Factor::Factor(const void* pointer, cudaDataType type, bool isOnDevice) : m_plac
 void enqueueComputation(cudaStream_t stream, const std::function<void()>& work) {
     enqueue(streamOf(stream), {cudaGraphNodeTypeKernel, [work](const Work& /*own*/, Stream& /*stream*/) {
                                    try {
-                                       work();
+                                       timeComputation([&] {
+                                           work();
+                                           return 0.0;
+                                       });
                                    } catch (const Failure&) { // The server has reported the memory that was not there.
                                        noteFault(cudaErrorIllegalAddress);
                                    }

@@ -1,6 +1,7 @@
 // Copies and fills of linear memory.
 
 #include "resources/runtime/stand_in/memory.h"
+#include "resources/runtime/stand_in/timeline.h"
 
 #include <algorithm>
 
@@ -57,6 +58,10 @@ void transferPiece(const Copy& copy, CopyEnds ends, Move rows) {
         copyHere(rows.target, staged);
     else
         ask(Move{rows.target, staged, rows.width, rows.height});
+}
+
+std::uint64_t bytesOf(const Copy& copy) {
+    return copy.extent.width * copy.extent.height * copy.extent.depth;
 }
 
 void transferSlice(const Copy& copy, CopyEnds ends, Move all) {
@@ -140,7 +145,7 @@ Work copyWork(const Copy& copy) {
     checkCopy(copy, CopyRole::Trial);
     return {cudaGraphNodeTypeMemcpy, [copy](const Work& /*work*/, Stream& stream) {
                 const CopyEnds ends = copyNow(copy, CopyRole::Listed);
-
+                timeCopy(bytesOf(copy), ends, true);
                 if (isInProgram(ends.target) ||
                     (ends.source != MemoryKind::Device && ends.target == MemoryKind::Pinned)) {
                     releaseUpTo(stream.clock); // Such a copy has ended when its call returns.
@@ -154,14 +159,16 @@ Work copyWork(const Copy& copy) {
 
 Work fillWork(const cudaMemsetParams& fill) {
     ask(fillOf(fill, CopyRole::Trial));
-    return {cudaGraphNodeTypeMemset,
-            [fill](const Work& /*work*/, Stream& /*stream*/) { ask(fillOf(fill, CopyRole::Listed)); }};
+    return {cudaGraphNodeTypeMemset, [fill](const Work& /*work*/, Stream& /*stream*/) {
+                ask(fillOf(fill, CopyRole::Listed));
+                timeFill(fill.width * fill.elementSize * fill.height);
+            }};
 }
 
 void copyAndWait(const Copy& copy) {
     waitFor(streamOf(nullptr));
     tellOrder(streamOf(nullptr), 0);
-    copyNow(copy, CopyRole::Listed);
+    timeCopy(bytesOf(copy), copyNow(copy, CopyRole::Listed), false);
 }
 
 void copyOn(cudaStream_t stream, const Copy& copy) {

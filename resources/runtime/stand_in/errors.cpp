@@ -1,4 +1,5 @@
 #include "resources/runtime/stand_in/api_call.h"
+#include "resources/runtime/stand_in/timeline.h"
 
 #include <unistd.h>
 
@@ -92,6 +93,7 @@ void refuse(std::string_view feature) {
 
 cudaError_t apiCall(const char* name, const std::function<void()>& body, AfterFault afterFault) {
     const std::lock_guard lock(apiMutex);
+    const RuntimeVisit visit;
     try {
         deviceFacts();
         if (isFaultSeen && afterFault == AfterFault::Fails)

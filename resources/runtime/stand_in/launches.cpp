@@ -1,5 +1,6 @@
 #include "resources/runtime/stand_in/memory.h"
 #include "resources/runtime/stand_in/modules.h"
+#include "resources/runtime/stand_in/timeline.h"
 
 #include <cstdio>
 #include <optional>
@@ -35,13 +36,14 @@ Answer askLaunch(const KernelWork& launch, bool isTrial) {
             "A cluster of over 8 blocks needs cudaFuncAttributeNonPortableClusterSizeAllowed.");
     return ask(Launch{kernel.id, launch.sharedBytes, static_cast<std::uint64_t>(kernel.mostDynamicSharedBytes),
                       limitOf(cudaLimitMallocHeapSize), shapeOf(launch.grid), shapeOf(launch.block), cluster,
-                      launch.isCooperative ? 1U : 0U, isTrial ? 1U : 0U},
+                      launch.isCooperative ? 1U : 0U, isTrial ? 1U : 0U, isTiming() ? 1U : 0U},
                launch.parameters);
 }
 
 void runLaunch(const Work& work, Stream& stream) {
     sendRegisteredMemory(work.kernel->parameters);
-    const Answer answer = askLaunch(*work.kernel, false);
+    Answer answer;
+    timeComputation([&] { return (answer = askLaunch(*work.kernel, false)).read<Launched>().predictedUs; });
     fetchRegisteredMemory();
     const auto launched = answer.read<Launched>();
     noteFault(static_cast<cudaError_t>(launched.fault));

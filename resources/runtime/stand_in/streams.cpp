@@ -2,8 +2,9 @@
 
 #include "resources/runtime/stand_in/streams.h"
 
+#include "resources/runtime/stand_in/timeline.h"
+
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <optional>
 
@@ -18,7 +19,7 @@ constexpr int greatestPriority = -5;
 struct Event {
     unsigned flags = 0;
     Clock clock;
-    std::optional<std::chrono::steady_clock::time_point> time;
+    std::optional<EventTime> time;
     std::shared_ptr<Capture> capture; ///< Where it was last recorded during one.
     std::vector<cudaGraphNode_t> frontier;
 };
@@ -154,6 +155,7 @@ void perform(const Work& work, Stream& stream) {
     if (hasFaulted())
         return;
     orderWithLegacy(stream);
+    startWork(stream);
     only<Streams>().queued[stream.id] = ++stream.clock[stream.id];
     const Attribution attribution(work.callers);
     if (work.kernel || work.type == cudaGraphNodeTypeMemcpy || work.type == cudaGraphNodeTypeMemset)
@@ -200,7 +202,7 @@ Work hostWork(std::function<void()> function) {
 Work recordWork(cudaEvent_t event) {
     return {cudaGraphNodeTypeEventRecord,
             [target = only<Streams>().events.at(event)](const Work& /*work*/, Stream& stream) {
-                *target = {target->flags, stream.clock, std::chrono::steady_clock::now()};
+                *target = {target->flags, stream.clock, timeOfEvent()};
             }};
 }
 
@@ -346,7 +348,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
             return *event.time;
         };
         throwAnyFault();
-        given(milliseconds) = std::chrono::duration<float, std::milli>(timeOf(end) - timeOf(start)).count();
+        given(milliseconds) = millisecondsBetween(timeOf(start), timeOf(end));
         // A GPU may well have got there, so the call does not fail.
         if (!wasAwaited(eventOf(end).clock))
             tell(NoteEarlyTime{});

@@ -115,7 +115,7 @@ private Q_SLOTS:
         QVERIFY2(output.succeeded, output.log.c_str());
         QCOMPARE(opcodesWithoutHelp(readPtxListing(output.ptx)), "");
         KP_SKIP_WITHOUT_NVDISASM();
-        QCOMPARE(opcodesWithoutHelp(disassembleWithLines(Environment::detect(), output.cubin)), "");
+        QCOMPARE(opcodesWithoutHelp(*disassembleWithLines(Environment::detect(), output.cubin)), "");
     }
 };
 

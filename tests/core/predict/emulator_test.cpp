@@ -3,6 +3,7 @@
 #include "core/run/launch_list.h"
 #include "tests/support/checks.h"
 #include "tests/support/run_rig.h"
+#include "tests/support/sample_binaries.h"
 #include "tests/support/test_registry.h"
 
 using namespace kp;
@@ -55,8 +56,7 @@ private Q_SLOTS:
         QFETCH(int, capability);
         RunRig rig("cpu");
         const Environment environment = rig.sandbox().environment();
-        if (environment.toolkit.disassemblers.empty())
-            QSKIP("This test needs nvdisasm.");
+        KP_SKIP_WITHOUT_NVDISASM();
         const ListedLaunch listed = readLaunchList(emulatedSource).at(0);
         QCOMPARE(outcomeOf(rig.launch(emulatedSource, listed.setup)), "completed");
 
@@ -66,7 +66,7 @@ private Q_SLOTS:
         const RunRequest run = requestFor(listed, std::move(input), rig.device(), builds);
         const LaunchPlan& plan = run.plan();
         const KernelResources& resources = run.kernel.resources.value();
-        const sass::MachineCode code = sass::readMachineCode(disassembleWithLines(environment, run.build->cubin, {}),
+        const sass::MachineCode code = sass::readMachineCode(*disassembleWithLines(environment, run.build->cubin, {}),
                                                              run.build->cubin, plan.first().symbol, {});
         sass::DeviceImage image(plan, run.build->cubin, capability);
         image.prepare(plan.calls.front(), BufferHolders(plan.buffers.size()), sass::stackBytesOf(resources));
@@ -76,12 +76,11 @@ private Q_SLOTS:
 
         QVERIFY(emulator.skipped().empty());
         for (const char* name : {"out", "bins"}) {
-            const auto array = std::ranges::find(image.arrays(), name, &sass::DeviceImage::Array::name);
-            QVERIFY(array != image.arrays().end());
+            const DeviceAddress address = image.arrays().at(findBuffer(plan.buffers, name)).address;
             const std::vector<int> simulated = rig.values<int>(name);
             for (std::size_t index = 0; index < simulated.size(); ++index) {
                 int emulated = 0;
-                std::memcpy(&emulated, image.bytesAt(array->address + 4 * index), 4);
+                std::memcpy(&emulated, image.bytesAt(address + 4 * index), 4);
                 QVERIFY2(emulated == simulated[index], fmt::format("{}[{}] is {}", name, index, emulated).c_str());
             }
         }

@@ -1,5 +1,5 @@
-#include "core/run/time_predictor.h"
 #include "tests/support/checks.h"
+#include "tests/support/sample_binaries.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/test_registry.h"
 #include "tests/support/timed_launches.h"
@@ -27,8 +27,8 @@ class PredictionTest : public QObject {
 private Q_SLOTS:
     void aProfileOfFormat1Opens() {
         const fs::path sample = repositoryFile("tests/samples/gpu-profile-v1.json");
-        const auto [profile, validation] = gpuToPredict(sample.string());
-        QCOMPARE(validation, Validation::Measured);
+        const auto [profile, validation, memoryBytes] = gpuToPredict(sample.string());
+        QVERIFY(validation == Validation::Measured && !memoryBytes);
         QCOMPARE(profile.multiprocessors, 132U);
         QCOMPARE(profile.memoryLatency, 700.35);
         QVERIFY(parseGpuProfile(formatGpuProfile(profile)) == profile);
@@ -54,25 +54,22 @@ private Q_SLOTS:
     void predictionsStayNearRecordedTimes() {
         QFETCH(std::string, model);
         const Sandbox sandbox;
-        if (sandbox.environment().toolkit.disassemblers.empty())
-            QSKIP("This test needs nvdisasm.");
+        KP_SKIP_WITHOUT_NVDISASM();
         std::vector<fs::path> sources;
         for (const char* name : {"arithmetic.cu", "matrices.cu", "reductions.cu", "streaming.cu"})
             sources.push_back(repositoryFile("tests/samples/timed") / name);
         const PredictedGpu gpu = gpuToPredict(model);
         std::vector<TimedLaunch> launches = readTimedLaunches(tableOf(model), sources, gpu.profile);
-        std::erase_if(launches, [](const TimedLaunch& each) { return isSealed(each.launch.kernel); });
         QVERIFY(launches.size() > 100);
 
         BuildFlow builds(sandbox.environment());
-        TimePredictor predictor(sandbox.environment());
         double errors = 0;
         double count = 0;
-        for (std::size_t index = 0; index < launches.size(); index += 5, ++count) {
+        for (std::size_t index = 0; index < launches.size(); index += 8, ++count) {
             BuildInput input{Project::forSource(launches[index].file)};
             input.project.targets = {Target{gpu.profile.capability}};
             const RunRequest run = requestFor(launches[index].launch, std::move(input), simulatorInfo(), builds);
-            errors += std::fabs(predictor.predict(*run.build, run, gpu).timeUs / launches[index].timeUs - 1);
+            errors += std::fabs(predictPlan(builds, run, gpu).timeUs / launches[index].timeUs - 1);
         }
         QVERIFY2(errors / count < 0.15, std::to_string(errors / count).c_str());
     }

@@ -43,6 +43,18 @@ private Q_SLOTS:
         QCOMPARE(history.inputsOf(1).probedFiles.at(0).filename(), "flag.h");
         const Build build = fromCacheEntry({.payload = history.buildOf(1).value_or(Bytes())});
         QVERIFY(build.kernels.at(0).name == "scale" && contains(build.ptx, build.kernels.at(0).symbol));
+        QVERIFY(!history.find(1).prediction);
+        history.setPrediction(1, {"T4", "", 2.5, true});
+        QCOMPARE(history.find(1).prediction.value_or(RecordedPrediction()).timeUs, 2.5);
+    }
+
+    void formatThreeOpensWhole() {
+        const Sandbox box;
+        fs::copy(repositoryFile("tests/samples/history-v3/history.sqlite"), box.folder() / "h");
+        const RunRecord run = History(box.folder() / "h").find(1);
+        const RecordedPrediction prediction = run.prediction.value_or(RecordedPrediction());
+        QVERIFY(!run.timing && prediction.isTrusted && prediction.timeUs > 0);
+        QCOMPARE(prediction.gpu + ' ' + prediction.sizes, "T4 n=1000000");
     }
 
     void aBuildLastsAsLongAsARunOfIt() {
@@ -102,7 +114,7 @@ private Q_SLOTS:
         QCOMPARE(add(history, "first"), 1);
         QCOMPARE(box.read("h.damaged"), junk);
 
-        Database(box.folder() / "later").runScript("PRAGMA user_version = 3");
+        Database(box.folder() / "later").runScript("PRAGMA user_version = 4");
         KP_REFUSES(History(box.folder() / "later"), "needs a later Kernelpad");
         QVERIFY(!fs::exists(box.folder() / "later.damaged"));
     }

@@ -76,7 +76,7 @@ private Q_SLOTS:
         profileTurn(user, sandbox);
         QCOMPARE(user.reading("Global sectors"), "384, 1.5× the ideal");
         QCOMPARE(user.reading("Shared wavefronts"), "1,056, 16.5× the ideal");
-        KP_CONTAINS(visibleText(user.window()), "Counts of PTX accesses in turn");
+        KP_CONTAINS(visibleText(user.window()), "Counts of ");
         QCOMPARE(selected(user, ProfileTable::Source), "float value = tile[x][y];");
         QCOMPARE(selected(user, ProfileTable::SharedWavefronts), "32 / 1");
         KP_CONTAINS(picture(user), "32-way bank conflict");

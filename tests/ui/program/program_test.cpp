@@ -229,10 +229,10 @@ private Q_SLOTS:
         runErrand(*user, "overrun");
         QCOMPARE(programTab(*user), "Problems");
         KP_CONTAINS(cellText(user->window(), "Program problems", 0, 0), "errands.cu:4: Out of bounds");
-        QVERIFY(!user->editor().annotation(3).isEmpty());
+        QVERIFY(!annotationOf(user->editor(), 3).isEmpty());
         runErrand(*user, "race");
         QCOMPARE(programTab(*user), "Output");
-        QCOMPARE(user->editor().annotation(3), "");
+        QCOMPARE(annotationOf(user->editor(), 3), "");
         user->keys("F6");
         KP_CONTAINS(cellText(user->window(), "Program problems", 0, 0), "errands.cu:6: Race");
         runErrand(*user, "", "F7");
@@ -283,10 +283,10 @@ private Q_SLOTS:
         QCOMPARE(user.widget<QComboBox>("Live").currentText(), "Compile");
         user.edit("puts(\"one\")", "nope(\"two\")");
         user.waitUntilSettled();
-        KP_CONTAINS(user.editor().annotation(2).toStdString(), "nope");
+        KP_CONTAINS(annotationOf(user.editor(), 2).toStdString(), "nope");
         user.edit("nope", "puts");
         user.waitUntilSettled();
-        QVERIFY(user.editor().annotation(2).isEmpty() && !user.program().lastRun());
+        QVERIFY(annotationOf(user.editor(), 2).isEmpty() && !user.program().lastRun());
 
         choose(user.widget<QComboBox>("Live"), "Run");
         user.edit("two", "three");

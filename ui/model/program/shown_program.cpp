@@ -1,5 +1,6 @@
 #include "ui/model/program/shown_program.h"
 
+#include "core/predict/gpu_profile.h"
 #include "core/program/confinement.h"
 #include "core/program/gpu_models.h"
 #include "ui/model/session/machine.h"
@@ -30,7 +31,8 @@ ShownProgram prepareProgram(const Workspace& workspace, const Machine& machine, 
     request.device = purpose == Purpose::Run ? machine.device().value() : simulatorInfo();
     if (!project.targets.empty())
         request.sources.target = targetToRun(project, request.device);
-    if (request.device.can.observeThreads && std::ranges::count(gpuModels(), gpuModel, &GpuModel::id) > 0)
+    if (request.device.can.observeThreads &&
+        (namesGpuProfile(gpuModel) || std::ranges::count(gpuModels(), gpuModel, &GpuModel::id) > 0))
         request.gpuModel = gpuModel;
     request.simulation = {.checks = purpose == Purpose::Check, .profiles = purpose == Purpose::Profile};
     request.workingFolder = project.sourcePath.parent_path();

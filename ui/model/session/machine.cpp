@@ -92,6 +92,11 @@ std::vector<DeviceInfo> Machine::devicesOfSameModel() const {
     return others;
 }
 
+void Machine::setGpuModel(const std::string& name) {
+    if (std::exchange(m_gpuModel, name) != name)
+        Q_EMIT gpuModelChanged();
+}
+
 void Machine::readRemotes() {
     m_remoteNames.clear();
     try {

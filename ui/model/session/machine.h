@@ -30,6 +30,10 @@ public:
     /// The others that a sweep on device() could spread over.
     std::vector<DeviceInfo> devicesOfSameModel() const;
 
+    /// What the simulator's times are predicted for, as gpuToPredict() takes it.
+    const std::string& gpuModel() const { return m_gpuModel; }
+    void setGpuModel(const std::string& name);
+
     const std::vector<std::string>& remoteNames() const { return m_remoteNames; }
     void readRemotes();
     /// Takes over the link, and selects the choice or else the host's first device. Without GPUs, that is its
@@ -51,6 +55,9 @@ public:
     void execute(const ShownRun& run, const std::stop_token& request, std::shared_ptr<std::atomic<double>> progress,
                  std::function<void(ShownRun)> checked, std::function<void(ShownRun)> done, TaskQueue::Failed failed);
 
+    /// For work on another thread, which takes turns with the compiler's.
+    BuildFlow& builds() { return m_buildFlow; }
+
     /// As TaskQueue::post(), with `work` given the BuildFlow.
     template <typename Task, typename Done>
     void withCompiler(const std::stop_token& request, Task work, Done done, TaskQueue::Failed failed) {
@@ -69,6 +76,7 @@ Q_SIGNALS:
     void devicesFound();
     void deviceSelected(const std::string& choice);
     void remotesChanged();
+    void gpuModelChanged();
     void connectionWanted(const std::string& choice);
     /// What a remote device says while it starts.
     void noticed(const QString& line);
@@ -88,6 +96,7 @@ private:
     std::optional<std::vector<Target>> m_targets;
     std::vector<MachineCheck> m_checks;
     std::string m_deviceChoice;
+    std::string m_gpuModel;
     std::vector<std::string> m_remoteNames;
     std::vector<DeviceInfo> m_remoteDevices;
     BuildFlow m_buildFlow;

@@ -14,6 +14,10 @@ RunLog::RunLog(const Workspace& workspace, const Session& session, Environment e
         Q_EMIT changed();
         reload();
     });
+    connect(&session, &Session::predictionChanged, this, [this, &session] {
+        if (const std::optional<ShownRun>& run = session.lastRun(); run && run->predicted)
+            reload();
+    });
     connect(&session, &Session::runEnded, this, [this](const Run& run) {
         if (run.historyProblem)
             Q_EMIT failed(run.historyProblem->what());

@@ -191,6 +191,15 @@ void Session::adoptLiveRun(ShownRun run) {
     Q_EMIT timingChanged();
 }
 
+void Session::adoptPrediction(const ShownRun& run) {
+    ShownRun& own = m_run.value();
+    own.predicted = run.predicted;
+    own.predictionProblem = run.predictionProblem;
+    own.baselineProblem = run.baselineProblem;
+    own.sourceLines = run.sourceLines;
+    Q_EMIT predictionChanged();
+}
+
 bool Session::mayStart() {
     const bool awaitsConsent = m_workspace.isOpen() && !m_workspace.optionsAwaitingConsent().empty();
     if (awaitsConsent)
@@ -258,7 +267,8 @@ ShownRun Session::prepare(const Project& project, Purpose purpose, const Frame& 
     ShownRun run{{{.input = m_builtInput,
                    .device = usesChosenDevice ? m_machine.device().value() : simulatorInfo(),
                    .build = m_build,
-                   .frame = frame}}};
+                   .frame = frame,
+                   .readsCounters = m_readsCounters}}};
     setPurpose(run, purpose);
     run.input.project = withoutRateFormulas(project);
     planRun(run, kernelOrLikeliest(*m_build, project));

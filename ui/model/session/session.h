@@ -51,6 +51,8 @@ public:
     void sample();
     /// Whether check() and profile() start with a sample.
     void setSamplesLargeGrids(bool samples) { m_samplesLargeGrids = samples; }
+    /// Whether a run on a GPU goes on to read its counters.
+    void setReadsCounters(bool reads) { m_readsCounters = reads; }
 
     /// Of the user's own request. Live work leaves it Idle.
     Activity activity() const { return m_activity; }
@@ -89,6 +91,8 @@ public:
     void adoptLiveCompile(BuildResult result, BuildInput input);
     void releaseBuffers() { m_buffers.release(); }
     void adoptLiveRun(ShownRun run);
+    /// For RunPredictor: takes the prediction of lastRun(), or its absence, from this copy of it.
+    void adoptPrediction(const ShownRun& run);
     /// Whether the worker still holds lastRun()'s buffers.
     bool hasBuffers() const { return m_buffers.areHeld(); }
     BufferSource& buffers() { return m_buffers; }
@@ -104,6 +108,7 @@ Q_SIGNALS:
     void runChanged();
     void timingChanged();
     void profileChanged();
+    void predictionChanged();
     /// lastRun() is a later frame, whose buffers differ in their values alone.
     void frameChanged();
     /// A run has all the outcome that it will have.
@@ -151,6 +156,7 @@ private:
     /// Each launch has its own, which the device's thread writes.
     std::shared_ptr<std::atomic<double>> m_progress = std::make_shared<std::atomic<double>>();
     bool m_samplesLargeGrids = false;
+    bool m_readsCounters = false;
     LatestRequest m_request;
     WorkerBuffers m_buffers;
     bool m_isPlaying = false;

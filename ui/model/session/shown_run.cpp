@@ -69,6 +69,26 @@ SourceLines readNamedLines(std::span<const Finding> findings, std::span<const Fi
     return result;
 }
 
+void ShownRun::readSourceLines() {
+    std::vector<UnsavedFile> texts{{build->sourcePath, build->source}};
+    std::ranges::copy(input.unsavedFiles, std::back_inserter(texts));
+    const std::span<const SourceLine> notRun = linesNotRunOf(result);
+    std::vector<SourceLine> others(notRun.begin(), notRun.end());
+    if (counters)
+        std::ranges::transform(counters->lines, std::back_inserter(others), &LineStalls::place);
+    if (predicted)
+        std::ranges::transform(predicted->prediction.lines, std::back_inserter(others), &LineShare::place);
+    sourceLines = readNamedLines(result.findings, result.hints, profile(), others, texts);
+}
+
+QStringList stepNamesOf(const RunRequest& run) {
+    QStringList names;
+    for (const PlannedStep& step : run.planned->steps)
+        names << toQt(step.launches > 1 ? fmt::format("{} × {}", groupDigits(step.launches), step.kernel)
+                                        : step.kernel);
+    return names;
+}
+
 void setPurpose(ShownRun& run, Purpose purpose) {
     run.purpose = purpose;
     run.simulation.checks = purpose == Purpose::Check;
@@ -84,13 +104,12 @@ ShownRun perform(Workers workers, const ShownRun& asked, const ProgressSink& onP
         static_cast<Run&>(shown) = run;
         if (run.hasBuffers && !run.plan().continues)
             shown.firstPages = readFirstPages(workers.runs, run.plan().buffers);
-        std::vector<UnsavedFile> texts{{run.build->sourcePath, run.build->source}};
-        std::ranges::copy(run.input.unsavedFiles, std::back_inserter(texts));
-        shown.sourceLines =
-            readNamedLines(run.result.findings, run.result.hints, run.profile(), linesNotRunOf(run.result), texts);
+        shown.readSourceLines();
         onChecked(shown);
     };
     static_cast<Run&>(shown) = execute(workers, asked, {.onProgress = onProgress, .onChecked = addViews}, stop);
+    if (shown.counters || shown.predicted)
+        shown.readSourceLines();
     return shown;
 }
 

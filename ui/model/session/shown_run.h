@@ -14,13 +14,21 @@ struct ShownRun : Run {
     /// The first page of each of the first few buffers. They come with the result because timing, which follows,
     /// keeps the worker busy.
     std::vector<Bytes> firstPages;
-    SourceLines sourceLines; ///< Those that the findings and the profile name.
+    SourceLines sourceLines; ///< Those that the findings, the profile, the counters and the prediction name.
+
+    void readSourceLines();
+    bool awaitsPrediction() const {
+        return isPredictable() && timed != Timed::Never && !predicted && !predictionProblem;
+    }
 };
 
 /// The lines that the findings, the hints and the profile, which may be null, name, and `others`: from `texts`, or else
 /// from the disk.
 SourceLines readNamedLines(std::span<const Finding> findings, std::span<const Finding> hints, const Profile* profile,
                            std::span<const SourceLine> others, std::span<const UnsavedFile> texts);
+
+/// One for each step: "blur", or "100 × blur".
+QStringList stepNamesOf(const RunRequest& run);
 
 /// Sets the purpose, and with it what the request asks for.
 void setPurpose(ShownRun& run, Purpose purpose);

@@ -31,7 +31,7 @@ struct Settings {
     /// By project file: the compiler options that the user typed or agreed to.
     std::map<fs::path, std::vector<std::string>> allowedOptions;
     std::set<fs::path> trustedFolders;        ///< Programs directly in these run with the user's rights.
-    std::string gpuModel;                     ///< What the simulator is to a program; empty for the default.
+    std::string gpuModel;                     ///< What the simulator stands for, as gpuToPredict() takes it.
     std::map<std::string, QByteArray> layout; ///< Qt's own records of the window's and the splitters' geometry.
     std::vector<CacheRoot> cacheFolders;      ///< Those that the user added to the Cache mode.
     std::vector<Target> comparedTargets;      ///< Those of the Compare tab; without any, its own choice.

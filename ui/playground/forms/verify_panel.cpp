@@ -17,7 +17,8 @@ VerifyPanel::VerifyPanel(Workspace& workspace, const Session& session)
     m_reference = addFields();
     m_failsOnNotFinite->setAccessibleName(m_failsOnNotFinite->text());
     column().addWidget(m_failsOnNotFinite);
-    addSection(tr("Faster than"), tr("On a GPU, each run is timed in turns with this kernel or pinned run."));
+    addSection(tr("Faster than"),
+               tr("A kernel or a pinned run. A GPU times the two in turns, and else both are predicted."));
     m_baseline = addFields();
     connect(m_failsOnNotFinite, &QCheckBox::clicked, this, [&workspace](bool isChecked) {
         workspace.editProject([isChecked](Project& project) { project.failsOnNotFinite = isChecked; });

@@ -4,6 +4,7 @@
 #include "core/project/form/setup_edits.h"
 #include "core/report/result_plots.h"
 #include "core/run/reference.h"
+#include "core/run/run_history.h"
 #include "core/source/text_file.h"
 #include "ui/kit/code/source_editor.h"
 #include "ui/kit/qt_text.h"
@@ -29,17 +30,33 @@ namespace kp::ui {
 
 namespace {
 
-TextTable::Row rowOf(const RunRecord& run) {
+/// `latest` is the prediction that the plot is about. One for another GPU or other sizes says so.
+TextTable::Cell timeCellOf(const RunRecord& run, const RecordedPrediction& latest) {
+    if (run.timing)
+        return {toQt(formatMicroseconds(run.timing->medianUs))};
+    if (!run.prediction)
+        return {"–", Tone::Faint};
+    QString text = HistoryPanel::tr("%1 predicted").arg(toQt(formatPredictedTime(run.prediction->timeUs)));
+    if (run.prediction->gpu != latest.gpu)
+        text += ", " + toQt(run.prediction->gpu);
+    else if (run.prediction->sizes != latest.sizes)
+        text += HistoryPanel::tr(", other sizes");
+    return {text,
+            run.prediction->isTrusted ? Tone::Muted : Tone::Warning,
+            {},
+            {{Qt::ToolTipRole, plainToolTip(toQt(describe(*run.prediction)))}}};
+}
+
+TextTable::Row rowOf(const RunRecord& run, const RecordedPrediction& latest) {
     const bool isBad = run.verdict == RunVerdict::Wrong || run.verdict == RunVerdict::Failed;
     const Tone verdictTone = isBad ? Tone::Danger : (run.verdict == RunVerdict::Right ? Tone::Good : Tone::Faint);
-    return {
-        {QString::number(run.id), Tone::Muted, run.isPinned ? "pinned" : ""},
-        {toQt(formatAge(std::chrono::seconds(secondsSinceEpoch() - run.time))), Tone::Muted},
-        {toQt(run.kernel)},
-        {run.timing ? toQt(formatMicroseconds(run.timing->medianUs)) : "–", run.timing ? Tone::Normal : Tone::Faint},
-        {QString::number(run.resources.registers), Tone::Muted},
-        {toQt(isBad ? fmt::format("{}: {}", nameOf(run.verdict), run.note) : std::string(nameOf(run.verdict))),
-         verdictTone}};
+    return {{QString::number(run.id), Tone::Muted, run.isPinned ? "pinned" : ""},
+            {toQt(formatAge(std::chrono::seconds(secondsSinceEpoch() - run.time))), Tone::Muted},
+            {toQt(run.kernel)},
+            timeCellOf(run, latest),
+            {QString::number(run.resources.registers), Tone::Muted},
+            {toQt(isBad ? fmt::format("{}: {}", nameOf(run.verdict), run.note) : std::string(nameOf(run.verdict))),
+             verdictTone}};
 }
 
 /// Puts a run's texts into the editor, as edits that can be undone, and its settings into the project. It writes no
@@ -153,9 +170,13 @@ void HistoryPanel::showRecords() {
     if (!isSameList)
         m_table->clearSelection();
     m_shown = m_log.records();
+    const auto predicted =
+        std::ranges::find_if(m_shown, [](const RunRecord& run) { return run.prediction.has_value(); });
+    const RecordedPrediction latest = predicted == m_shown.end() ? RecordedPrediction() : predicted->prediction.value();
     m_model->display({{"Run", true}, {"When"}, {"Kernel"}, {"Time", true}, {"Registers", true}, {"Verdict"}},
-                     static_cast<int>(m_shown.size()),
-                     [runs = m_shown](int row) { return rowOf(runs.at(static_cast<std::size_t>(row))); });
+                     static_cast<int>(m_shown.size()), [runs = m_shown, latest](int row) {
+                         return rowOf(runs.at(static_cast<std::size_t>(row)), latest);
+                     });
     if (m_shown.empty())
         return m_placeholder->showNote(tr("No runs of this source yet"),
                                        tr("Each run is kept here with its source, settings, verdict and time."));

@@ -31,9 +31,9 @@ void ProfilePanel::showScope() {
         caveats << tr("Of an earlier build.");
     if (run->isSampled())
         caveats << tr("Sampled: %1, not scaled up.").arg(toQt(run->describeSample()));
-    setScope(
-        caveats.join(' '),
-        tr("Counts of PTX accesses in %1. On a GPU, ptxas may merge neighbouring ones.").arg(toQt(run->kernel.name)));
+    if (run->profile()->code != CountedCode::Sass)
+        caveats << (run->profile()->code == CountedCode::Ptx ? tr("Counted in the PTX.") : tr("Estimated."));
+    setScope(caveats.join(' '), toQt(describe(run->profile()->code)));
 }
 
 } // namespace kp::ui

@@ -15,6 +15,7 @@
 #include "ui/model/workspace/settings.h"
 #include "ui/model/workspace/workspace.h"
 #include "ui/playground/forms/line_list_edit.h"
+#include "ui/playground/gpu_model_chooser.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -41,16 +42,15 @@ ProgramForm::ProgramForm(Workspace& workspace, const ProgramSession& program, co
                          SettingsStore& settings, QAction* run)
     : m_workspace(workspace), m_program(program), m_machine(machine), m_settings(settings),
       m_arguments(new ExpressionField(tr("Program arguments"))),
-      m_argumentsRow(new FormRow(tr("Arguments"), m_arguments)), m_model(makeChooser(tr("Simulated GPU"), 8)),
+      m_argumentsRow(new FormRow(tr("Arguments"), m_arguments)),
+      m_model(makeGpuModelChooser(tr("Simulated GPU"), settings)),
       m_modelRow(new FormRow(tr("Simulated GPU"), m_model)),
       m_sources(new LineListEdit(tr("Other sources"), tr("Such as kernels.cu, one a line"))),
       m_addSource(makeIconButton(tr("Add a source"), "folder")), m_trustIcon(new IconView),
       m_trustTitle(new Label({}, TextRole::Strong)), m_trustText(new Label({}, TextRole::Caption, Tone::Muted)),
       m_trust(makeButton(tr("Trust this folder"))) {
     m_arguments->setBlankMeaning(tr("none"));
-    for (const GpuModel& model : gpuModels())
-        m_model->addItem(toQt(model.name), m_model->count() == 0 ? QString() : toQt(model.id));
-    m_model->setToolTip(tr("Whose limits and properties the program sees. The simulator gives no time for any."));
+    m_model->setToolTip(tr("Whose limits and properties the program sees, and whose times its events give."));
     m_trustTitle->setAccessibleName(tr("Rights"));
     layOut();
 
@@ -71,17 +71,12 @@ ProgramForm::ProgramForm(Workspace& workspace, const ProgramSession& program, co
         if (const auto file = chooseFileToOpen(this, m_workspace.project().folder, sources))
             m_workspace.editProject([&](Project& project) { project.program.otherSources.push_back(*file); });
     });
-    connect(m_model, &QComboBox::activated, this, [this] {
-        const std::string chosen = m_model->currentData().toString().toStdString();
-        m_settings.update([&](Settings& values) { values.gpuModel = chosen; });
-    });
     connect(m_trust, &QPushButton::clicked, this,
             [this] { m_workspace.setFolderTrusted(!m_workspace.isFolderTrusted()); });
 
     connect(&workspace, &Workspace::projectChanged, this, &ProgramForm::showSetup);
     connect(&workspace, &Workspace::stateChanged, this, &ProgramForm::showTrust);
     connect(&settings, &SettingsStore::changed, this, &ProgramForm::showTrust);
-    connect(&settings, &SettingsStore::changed, this, &ProgramForm::showModel);
     connect(&machine, &Machine::devicesFound, this, &ProgramForm::showModel);
     connect(&machine, &Machine::deviceSelected, this, &ProgramForm::showModel);
     showModel();
@@ -123,7 +118,6 @@ void ProgramForm::showSetup() {
 }
 
 void ProgramForm::showModel() {
-    m_model->setCurrentIndex(std::max(0, m_model->findData(toQt(m_settings.values().gpuModel))));
     m_modelRow->setVisible(m_machine.device().value_or(DeviceInfo()).can.observeThreads);
 }
 

@@ -209,8 +209,7 @@ void ProgramResults::showProfile() {
     if (run && run->profile && !run->profile->lines.empty()) {
         m_profile->showProfile(*run->profile, run->sourceLines,
                                {run->request.sources.files.front(), run->request.workingFolder, commonBlock(*run)});
-        m_profile->setScope(
-            {}, tr("Counts of PTX accesses in all launches together. On a GPU, ptxas may merge neighbouring ones."));
+        m_profile->setScope({}, tr("Of all launches together. %1").arg(toQt(describe(run->profile->code))));
     } else {
         const bool wasAsked = run && run->ending && run->purpose == Purpose::Profile;
         m_profile->showNote(wasAsked ? tr("No launch finished.") : QString(),

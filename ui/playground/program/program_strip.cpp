@@ -1,6 +1,7 @@
 #include "ui/playground/program/program_strip.h"
 
 #include "core/base/text.h"
+#include "core/predict/gpu_profile.h"
 #include "core/program/gpu_models.h"
 #include "ui/kit/problem.h"
 #include "ui/kit/qt_text.h"
@@ -45,7 +46,9 @@ QString describeCircumstances(const ShownProgram& run) {
     const ProgramRequest& request = run.request;
     QString device = toQt(request.device.name).remove("NVIDIA ");
     if (!request.gpuModel.empty())
-        device = ProgramStrip::tr("%1 as %2").arg(device, toQt(gpuModelNamed(request.gpuModel).name));
+        device = ProgramStrip::tr("%1 as %2")
+                     .arg(device, namesGpuProfile(request.gpuModel) ? pathText(fs::path(request.gpuModel).stem())
+                                                                    : toQt(gpuModelNamed(request.gpuModel).name));
     return (run.scratch ? ProgramStrip::tr("Confined · %1") : ProgramStrip::tr("With your rights · %1")).arg(device);
 }
 

@@ -1,65 +1,72 @@
 #include "ui/playground/results/prediction_panel.h"
 
 #include "core/base/text.h"
-#include "ui/kit/problem.h"
+#include "core/project/form/launch_form.h"
+#include "core/report/result_plots.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/controls.h"
-#include "ui/kit/widgets/file_dialogs.h"
+#include "ui/kit/widgets/expression_field.h"
 #include "ui/kit/widgets/label.h"
 #include "ui/kit/widgets/link.h"
+#include "ui/kit/widgets/plot_view.h"
 #include "ui/kit/widgets/surface.h"
-#include "ui/kit/widgets/text_table.h"
-#include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
-#include "ui/model/workspace/settings.h"
+#include "ui/model/workspace/workspace.h"
+#include "ui/playground/gpu_model_chooser.h"
+#include "ui/playground/results/bar_list.h"
+#include "ui/playground/results/line_share_table.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QHeaderView>
 #include <QScrollArea>
-#include <QTableView>
+#include <QStackedWidget>
 
 namespace kp::ui {
 
-namespace {
-
-SourceLines linesOf(const Prediction& prediction, const RunRequest& run) {
-    std::vector<SourceLine> places;
-    std::ranges::transform(prediction.lines, std::back_inserter(places), &LineShare::place);
-    std::vector<UnsavedFile> texts{{run.build->sourcePath, run.build->source}};
-    std::ranges::copy(run.input.unsavedFiles, std::back_inserter(texts));
-    return readNamedLines({}, {}, nullptr, places, texts);
-}
-
-} // namespace
-
-PredictionPanel::PredictionPanel(Session& session, Machine& machine, SettingsStore& settings)
-    : m_session(session), m_machine(machine), m_settings(settings), m_gpu(makeChooser(tr("GPU to predict"), 10)),
+PredictionPanel::PredictionPanel(Workspace& workspace, Session& session, SettingsStore& settings)
+    : m_workspace(workspace), m_session(session), m_sizes(new ExpressionField(tr("Sizes to predict at"))),
       m_time(new Label({}, TextRole::Headline)), m_range(new Label({}, TextRole::Body, Tone::Muted)),
       m_doubts((new Label({}, TextRole::Body, Tone::Warning))->wrapped()), m_explanation((new Label)->wrapped()),
       m_remedies(makeColumn(nullptr, 2)), m_validation((new Label({}, TextRole::Caption, Tone::Faint))->wrapped()),
-      m_lines(makeTable(tr("Predicted shares"))), m_model(new TextTable(this)), m_predictor(machine.environment()) {
+      m_detail(makeChooser(tr("Detail of the prediction"), 8)), m_details(new QStackedWidget),
+      m_lines(new LineShareTable(tr("Predicted shares"),
+                                 "Of the warps' time. A wait for a load counts towards the load's line")),
+      m_steps(new BarList(tr("Predicted time of each step"), formatPredictedTime)),
+      m_roofline(new PlotView(tr("Predicted roofline"))) {
+    m_detail->addItems({tr("Lines"), tr("Steps"), tr("Roofline")});
+    for (QWidget* page : std::initializer_list<QWidget*>{m_lines, m_steps, m_roofline})
+        m_details->addWidget(page);
+    m_details->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_details->setContentsMargins(0, space::tiny, space::small, 0);
+    QBoxLayout* row = makeRow(this);
+    row->addWidget(makeScrolling(makeWords(settings), Layer::Content), 6);
+    row->addWidget(m_details, 5);
+
+    connect(m_detail, &QComboBox::currentIndexChanged, m_details, &QStackedWidget::setCurrentIndex);
+    connect(m_lines, &LineShareTable::placeChosen, this, &PredictionPanel::placeChosen);
+    connect(m_sizes, &QLineEdit::textEdited, this, [this](const QString& text) {
+        if (const std::optional<ShownRun>& run = m_session.lastRun())
+            m_workspace.editProject(
+                [&](Project& project) { setField(project, run->kernel, {SetupField::PredictAt}, text.toStdString()); });
+    });
+    connect(&workspace, &Workspace::projectChanged, this, &PredictionPanel::showSizes);
+    for (const auto signal : {&Session::runChanged, &Session::predictionChanged})
+        connect(&session, signal, this, &PredictionPanel::showRun);
+}
+
+QWidget* PredictionPanel::makeWords(SettingsStore& settings) {
     m_time->setAccessibleName(tr("Predicted time"));
     m_explanation->setAccessibleName(tr("What bounds it"));
-    for (const GpuModel& model : gpuModels())
-        m_gpu->addItem(toQt(model.name), toQt(model.id));
-    m_gpu->addItem(tr("A measured profile…"));
-    m_gpu->setCurrentIndex(m_chosenGpu = std::max(0, m_gpu->findData(toQt(settings.values().gpuModel))));
-    m_model->display({{"Share", true, "Of the warps' time. A wait for a load counts towards the load's line"},
-                      {"Line", true},
-                      {"Source"}},
-                     0, {});
-    m_lines->setModel(m_model);
-    m_lines->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    m_lines->horizontalHeader()->setSectionResizeMode(2, QHeaderView::Stretch);
-
+    m_sizes->setToolTip(tr("Other values than the launch's, such as n=4096. The simulator need not run them."));
     QBoxLayout* heading = makeRow(nullptr, space::small);
-    heading->addWidget(new Label(tr("Predicted, not measured, for the"), TextRole::Caption, Tone::Muted));
-    heading->addWidget(m_gpu);
-    heading->addStretch();
+    heading->addWidget(new Label(tr("Predicted for the"), TextRole::Caption, Tone::Muted));
+    heading->addWidget(makeGpuModelChooser(tr("GPU to predict"), settings));
+    heading->addWidget(new Label(tr("at"), TextRole::Caption, Tone::Muted));
+    heading->addWidget(m_sizes, 1);
     QBoxLayout* figure = makeRow(nullptr, space::medium);
     figure->addWidget(m_time);
-    figure->addWidget(m_range->elided(), 1);
+    figure->addWidget(m_range->wrapped(), 1);
+    figure->addWidget(m_detail);
     auto* words = new QWidget;
     QBoxLayout* column = makeColumn(words, space::tiny, padding(space::large, space::small));
     column->addLayout(heading);
@@ -69,69 +76,34 @@ PredictionPanel::PredictionPanel(Session& session, Machine& machine, SettingsSto
     column->addLayout(m_remedies);
     column->addWidget(m_validation);
     column->addStretch();
-    QBoxLayout* row = makeRow(this);
-    row->addWidget(makeScrolling(words, Layer::Content), 1);
-    row->addWidget(m_lines, 1);
-
-    connect(m_gpu, &QComboBox::activated, this, &PredictionPanel::chooseGpu);
-    connect(&session, &Session::runChanged, this, &PredictionPanel::predict);
-    for (const auto signal : {&QTableView::clicked, &QTableView::activated})
-        connect(m_lines, signal, this, [this](const QModelIndex& index) {
-            const SourceLine& place = m_shares.at(static_cast<std::size_t>(index.row())).place;
-            Q_EMIT placeChosen(placeOf(place.file, place.line));
-        });
+    return words;
 }
 
-void PredictionPanel::showEvent(QShowEvent* /*event*/) {
-    if (m_isStale)
-        predict();
-}
-
-void PredictionPanel::chooseGpu(int index) {
-    if (index < std::ssize(gpuModels())) {
-        m_settings.update([&](Settings& values) { values.gpuModel = m_gpu->itemData(index).toString().toStdString(); });
-    } else if (index == m_gpu->count() - 1) {
-        const std::optional<fs::path> file = chooseFileToOpen(this, {}, {tr("GPU profile"), {"json"}});
-        if (!file)
-            return m_gpu->setCurrentIndex(m_chosenGpu);
-        m_gpu->insertItem(index, pathText(file->stem()), pathText(*file));
-    }
-    m_gpu->setCurrentIndex(m_chosenGpu = index);
-    predict();
-}
-
-void PredictionPanel::predict() {
-    const std::stop_token stop = m_request.renew();
-    const std::optional<ShownRun>& shown = m_session.lastRun();
-    m_isStale = !isVisible();
-    if (m_isStale || !shown || shown->device.can.measureTime)
+void PredictionPanel::showSizes() {
+    const std::optional<ShownRun>& run = m_session.lastRun();
+    if (!run)
         return;
-    if (std::ranges::any_of(shown->result.findings, blamesKernel))
-        return showWords(tr("No prediction"), tr("The kernel did something wrong. Findings says what."));
-    showWords(tr("Predicting…"), {});
-    const auto fail = [this](const Error& failure) { showWords(tr("No prediction"), failure.what()); };
-    const auto run = std::make_shared<const RunRequest>(*shown);
-    using Subject = std::pair<PredictedGpu, std::shared_ptr<const Build>>;
-    m_machine.withCompiler(
-        stop,
-        [run, stop, name = m_gpu->currentData().toString().toStdString()](BuildFlow& builds) {
-            const PredictedGpu gpu = gpuToPredict(name);
-            return Subject(gpu, buildToPredict(builds, *run, gpu.profile, stop));
-        },
-        [=, this](const Subject& subject) {
-            m_queue.post(
-                stop,
-                [=, this] {
-                    Prediction prediction = m_predictor.predict(*subject.second, *run, subject.first, stop);
-                    SourceLines lines = linesOf(prediction, *run);
-                    return std::pair(std::move(prediction), std::move(lines));
-                },
-                [this](const std::pair<Prediction, SourceLines>& result) {
-                    showPrediction(result.first, result.second);
-                },
-                fail);
-        },
-        fail);
+    const Project& project = m_workspace.project();
+    m_sizes->setTyped(toQt(typedSetup(project, run->kernel.name).predictAt));
+    m_sizes->setBlankMeaning(project.lesson.timed.empty() ? tr("the launch's sizes")
+                                                          : toQt(describeSizes(project.lesson.timed)));
+}
+
+void PredictionPanel::showRun() {
+    const std::optional<ShownRun>& run = m_session.lastRun();
+    if (!run || run->device.can.measureTime)
+        return;
+    showSizes();
+    if (run->predicted)
+        showPrediction(*run);
+    else if (run->predictionProblem)
+        showWords(tr("No prediction"), run->predictionProblem->what());
+    else if (!run->isPredictable())
+        showWords(tr("No prediction"), tr("The kernel did something wrong. Findings says what."));
+    else if (run->timed == Timed::Never)
+        showWords(tr("No prediction"), tr("Press Ctrl+Enter to run the kernel once."));
+    else
+        showWords(tr("Predicting…"), {});
 }
 
 void PredictionPanel::showWords(const QString& range, const QString& explanation) {
@@ -141,15 +113,18 @@ void PredictionPanel::showWords(const QString& range, const QString& explanation
     m_explanation->setReading(explanation);
     m_validation->clear();
     clearLayout(m_remedies);
-    m_model->replaceRows(0, {});
+    m_lines->display({}, {});
+    m_steps->display({}, {});
+    m_roofline->display({});
 }
 
-void PredictionPanel::showPrediction(const Prediction& prediction, const SourceLines& lines) {
-    showWords(toQt(prediction.describeRange()), toQt(prediction.explanation));
+void PredictionPanel::showPrediction(const ShownRun& run) {
+    const Prediction& prediction = run.predicted.value().prediction;
+    showWords(toQt(prediction.describeRange()), toQt(prediction.diagnosis.explanation));
     m_time->setReading(toQt(prediction.describeTime()));
     m_doubts->setText(tr("Do not rely on it. %1").arg(toQt(join(prediction.doubts, " "))));
     m_doubts->setHidden(prediction.doubts.empty());
-    m_validation->setText(toQt(prediction.describeValidation()));
+    m_validation->setText(tr("This is not measured. %1").arg(toQt(prediction.describeValidation())));
     for (const Remedy& remedy : prediction.remedies) {
         auto* link = new Link(tr("What would help"));
         link->setWords(toQt(remedy.describe()));
@@ -157,14 +132,25 @@ void PredictionPanel::showPrediction(const Prediction& prediction, const SourceL
                 [this, place = remedy.place] { Q_EMIT placeChosen(placeOf(place.file, place.line)); });
         m_remedies->addWidget(link, 0, Qt::AlignLeft);
     }
-    m_shares = prediction.lines;
-    m_model->replaceRows(static_cast<int>(m_shares.size()), [shares = m_shares, lines](int row) -> TextTable::Row {
-        const auto& [line, share] = shares[static_cast<std::size_t>(row)];
-        const SourcePlace place = placeOf(line.file, line.line);
-        return {{share < 0.005 ? "<1%" : tr("%1%").arg(100 * share, 0, 'f', 0)},
-                {QString::number(line.line), Tone::Accent, {}, {{Qt::ToolTipRole, plainToolTip(placeText(place))}}},
-                {lines.at(place), Tone::Muted, {}, {{Qt::FontRole, fontFor(TextRole::SmallCode)}}}};
-    });
+    showDetails(run);
+}
+
+void PredictionPanel::showDetails(const ShownRun& run) {
+    const PredictedRun& predicted = run.predicted.value();
+    std::vector<LineShareTable::Row> rows;
+    for (const auto& [place, share] : predicted.prediction.lines)
+        rows.push_back({placeOf(place.file, place.line), share});
+    m_lines->display(std::move(rows), run.sourceLines);
+
+    std::vector<double> times;
+    for (const PredictedStep& step : predicted.prediction.steps)
+        times.push_back(step.timeUs);
+    if (times.empty())
+        times.push_back(predicted.prediction.timeUs);
+    m_steps->display(stepNamesOf(run), times);
+    if (const bool hasSteps = times.size() > 1; std::exchange(m_hasSteps, hasSteps) != hasSteps)
+        m_detail->setCurrentIndex(hasSteps ? Steps : Lines);
+    m_roofline->display(rooflinePlot(predicted.roofline));
 }
 
 } // namespace kp::ui

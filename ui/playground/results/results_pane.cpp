@@ -26,7 +26,7 @@ namespace kp::ui {
 
 ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machine, SettingsStore& settings)
     : TabPane(tr("Results"), Layer::Content), m_session(session),
-      m_prediction(new PredictionPanel(session, machine, settings)),
+      m_prediction(new PredictionPanel(workspace, session, settings)),
       m_timing(new TimingPanel(workspace, session, machine, m_prediction)),
       m_buffers(new BuffersPanel(session.buffers())), m_log(new LogPanel), m_output(new OutputPanel),
       m_compare(new ComparePanel(workspace, session, machine, settings)), m_findings(new FindingsPanel(session)),
@@ -65,6 +65,7 @@ ResultsPane::ResultsPane(Workspace& workspace, Session& session, Machine& machin
     connect(tabBar(), &QTabBar::currentChanged, this, [this] { m_interruptedPage = nullptr; });
     connect(m_log, &LogPanel::placeChosen, this, &ResultsPane::placeChosen);
     connect(m_prediction, &PredictionPanel::placeChosen, this, &ResultsPane::placeChosen);
+    connect(m_timing, &TimingPanel::placeChosen, this, &ResultsPane::placeChosen);
     connect(m_findings, &FindingsPanel::placeChosen, this, &ResultsPane::placeChosen);
     showCompile();
 }
@@ -74,7 +75,8 @@ ResultsPane::Room ResultsPane::roomWanted() const {
     if ((page == m_profile && m_profile->hasProfile()) || page == m_tune ||
         (page == m_history && m_history->isComparing()))
         return Room::TallAndWide;
-    return (page == m_buffers && m_buffers->showsGraphic()) || (page == m_timing && m_timing->showsRoofline())
+    return (page == m_buffers && m_buffers->showsGraphic()) ||
+                   (page == m_timing && (m_timing->showsRoofline() || m_timing->showsCounters()))
                ? Room::Tall
                : Room::Usual;
 }

@@ -1,7 +1,5 @@
 #include "ui/playground/results/timing_panel.h"
 
-#include "core/base/text.h"
-#include "core/base/units.h"
 #include "core/machine/run_flow.h"
 #include "core/project/form/launch_form.h"
 #include "core/report/result_plots.h"
@@ -11,6 +9,7 @@
 #include "ui/model/session/machine.h"
 #include "ui/model/session/session.h"
 #include "ui/model/workspace/workspace.h"
+#include "ui/playground/results/counters_panel.h"
 
 namespace kp::ui {
 namespace {
@@ -38,16 +37,21 @@ WorkFormula evaluate(const ShownRun& run, SetupField field, const std::string& t
 TimingPanel::TimingPanel(Workspace& workspace, Session& session, Machine& machine, QWidget* prediction)
     : m_workspace(workspace), m_session(session), m_machine(machine), m_prediction(prediction) {
     showInstead(prediction);
+    auto* counters = new CountersPanel(session, machine);
+    setCountersView(counters);
+    connect(counters, &CountersPanel::placeChosen, this, &TimingPanel::placeChosen);
+    connect(this, &TimingView::countersToggled, this, [this](bool areShown) {
+        m_session.setReadsCounters(areShown);
+        if (const auto& run = m_session.lastRun(); areShown && run && !run->readsCounters)
+            m_session.run();
+    });
     connect(this, &TimingView::chartChanged, this, &TimingPanel::showRoofline);
     connect(&session, &Session::activityChanged, this, &TimingPanel::showState);
     connect(&session, &Session::runChanged, this, &TimingPanel::showState);
     connect(&session, &Session::timingChanged, this, [this] {
         const auto& run = m_session.lastRun();
         if (run && run->timing) {
-            QStringList steps;
-            for (const PlannedStep& step : run->planned->steps)
-                steps << toQt(step.launches > 1 ? fmt::format("{} × {}", groupDigits(step.launches), step.kernel)
-                                                : step.kernel);
+            const QStringList steps = stepNamesOf(*run);
             nameSteps(steps);
             const QString subject = steps.size() > 1 ? tr("%1 steps").arg(steps.size()) : steps.front();
             showTiming(*run->timing, tr("%1 on %2").arg(subject, toQt(run->device.name)));
@@ -100,11 +104,8 @@ void TimingPanel::showRoofline() {
     const auto& run = m_session.lastRun();
     if (!showsRoofline() || !run || !run->timing)
         return;
-    if (const auto known = m_ceilings.find(run->device.name); known != m_ceilings.end()) {
-        const auto placed = placeOnRoofline(known->second, *run, m_work, *run->timing);
-        return roofline().display(placed ? rooflinePlot(*placed)
-                                         : Plot{.caption = "A roofline needs the bytes that a launch moves."});
-    }
+    if (const auto known = m_ceilings.find(run->device.name); known != m_ceilings.end())
+        return roofline().display(rooflinePlot(placeOnRoofline(known->second, *run, m_work, *run->timing)));
     roofline().display({.caption = "Measuring this GPU's ceilings…"});
     m_machine.withDevice(
         m_measuring.renew(), [device = run->device](RunFlow& flow) { return ceilingsOf(flow, device, false); },

@@ -2,6 +2,7 @@
 
 #include "core/device/timing.h"
 #include "core/setup/planner.h"
+#include "ui/kit/source_lines.h"
 #include "ui/kit/task_queue.h"
 #include "ui/playground/results/timing_view.h"
 
@@ -18,6 +19,9 @@ class TimingPanel : public TimingView {
 
 public:
     TimingPanel(Workspace& workspace, Session& session, Machine& machine, QWidget* prediction);
+
+Q_SIGNALS:
+    void placeChosen(const kp::ui::SourcePlace& place);
 
 private:
     void showState();

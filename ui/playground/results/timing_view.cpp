@@ -11,7 +11,7 @@
 #include "ui/kit/widgets/placeholder.h"
 #include "ui/kit/widgets/plot_view.h"
 #include "ui/kit/widgets/surface.h"
-#include "ui/playground/results/step_bars.h"
+#include "ui/playground/results/bar_list.h"
 #include <QBoxLayout>
 #include <QScrollArea>
 #include <QToolButton>
@@ -35,7 +35,9 @@ TimingView::TimingView()
       m_unit(new Label({}, TextRole::Figure, Tone::Muted)), m_spread(new Label),
       m_range(new Label({}, TextRole::Caption, Tone::Faint)), m_method(new Label({}, TextRole::Caption, Tone::Faint)),
       m_histogram(new PlotView(tr("Histogram of the timed launches"))), m_roofline(new PlotView(tr("Roofline"))),
-      m_showsRoofline(makeToggle(tr("Roofline"), tr("Show the roofline"))), m_steps(new StepBars) {
+      m_showsRoofline(makeToggle(tr("Roofline"), tr("Show the roofline"))),
+      m_showsCounters(makeToggle(tr("Counters"), tr("Read the hardware counters"))),
+      m_steps(new BarList(tr("Time of each step"), formatMicroseconds)) {
     m_median->setAccessibleName(tr("Median time"));
     QBoxLayout* spread = makeColumn(nullptr, 2);
     spread->addStretch();
@@ -75,12 +77,13 @@ TimingView::TimingView()
         showChosenChart();
         Q_EMIT chartChanged();
     });
-    QBoxLayout* column = makeColumn(content, space::tiny, padding(20, space::medium));
-    column->addLayout(top, 1);
+    m_column = makeColumn(content, space::tiny, padding(20, space::medium));
+    m_column->addLayout(top, 1);
     QBoxLayout* bottom = makeRow(nullptr, space::large);
     bottom->addWidget(m_method->wrapped(), 1);
+    bottom->addWidget(m_showsCounters, 0, Qt::AlignBottom);
     bottom->addWidget(m_showsRoofline, 0, Qt::AlignBottom);
-    column->addLayout(bottom);
+    m_column->addLayout(bottom);
 
     m_placeholder = new Placeholder(makeScrolling(content, Layer::Content), "timer");
     makeColumn(this)->addWidget(m_placeholder);
@@ -121,6 +124,20 @@ void TimingView::showChosenChart() {
 
 bool TimingView::showsRoofline() const {
     return hasFigures() && m_showsRoofline->isChecked();
+}
+
+void TimingView::setCountersView(QWidget* view) {
+    m_column->addWidget(view, 3);
+    view->hide();
+    connect(m_showsCounters, &QToolButton::toggled, this, [this, view](bool isChecked) {
+        view->setVisible(isChecked);
+        Q_EMIT chartChanged();
+        Q_EMIT countersToggled(isChecked);
+    });
+}
+
+bool TimingView::showsCounters() const {
+    return hasFigures() && m_showsCounters->isChecked();
 }
 
 void TimingView::showOutdated(const QString& subject) {

@@ -5,6 +5,7 @@
 
 #include <QWidget>
 
+class QBoxLayout;
 class QToolButton;
 
 namespace kp::ui {
@@ -13,7 +14,7 @@ class ExpressionField;
 class Label;
 class Placeholder;
 class PlotView;
-class StepBars;
+class BarList;
 enum class Tone;
 
 /// A formula for the work of one launch, and what it comes to.
@@ -44,12 +45,16 @@ public:
     void nameSteps(QStringList names) { m_stepNames = std::move(names); }
     PlotView& roofline() const { return *m_roofline; }
     bool showsRoofline() const;
+    /// Adopts the view, which a toggle shows under the figures.
+    void setCountersView(QWidget* view);
+    bool showsCounters() const;
 
     bool hasFigures() const { return m_medianUs.has_value(); }
 
 Q_SIGNALS:
     void formulaEdited(kp::SetupField field, const QString& text);
     void chartChanged();
+    void countersToggled(bool areShown);
 
 private:
     void showChosenChart();
@@ -75,7 +80,9 @@ private:
     PlotView* m_histogram;
     PlotView* m_roofline;
     QToolButton* m_showsRoofline;
-    StepBars* m_steps;
+    QToolButton* m_showsCounters;
+    QBoxLayout* m_column = nullptr;
+    BarList* m_steps;
     bool m_hasSteps = false;
     QStringList m_stepNames;
     Placeholder* m_placeholder;

@@ -34,7 +34,8 @@ VerdictStrip::VerdictStrip(const Session& session)
     row->addSpacing(space::small);
     row->addWidget(m_speedup);
     row->addWidget(m_baseline->elided());
-    for (const auto signal : {&Session::runChanged, &Session::timingChanged, &Session::activityChanged})
+    for (const auto signal :
+         {&Session::runChanged, &Session::timingChanged, &Session::predictionChanged, &Session::activityChanged})
         connect(&session, signal, this, &VerdictStrip::refresh);
     connect(m_where, &Link::clicked, this, [this] {
         if (m_mismatch)
@@ -87,9 +88,33 @@ void VerdictStrip::showSpeed() {
     m_speedup->setReading({});
     m_baseline->setText(run && run->baselineProblem ? toQt(run->baselineProblem->what()) : QString());
     m_baseline->setTone(Tone::Warning);
-    if (!run || !run->speedup)
-        return;
-    const Speedup& speedup = run->speedup->speedup;
+    std::string guessedLaunch;
+    if (run && run->speedup) {
+        showSpeedup(*run->speedup);
+        guessedLaunch = run->speedup->guessedLaunch;
+    } else if (run && run->predicted && run->predicted->speedup) {
+        showSpeedup(*run->predicted->speedup, *run->predicted);
+        guessedLaunch = run->predicted->speedup->guessedLaunch;
+    }
+    m_baseline->setToolTip(plainToolTip(toQt(guessedLaunch)));
+    if (!guessedLaunch.empty())
+        m_baseline->setText(tr("%1, whose launch is a guess").arg(m_baseline->text()));
+}
+
+void VerdictStrip::showSpeedup(const PredictedSpeedup& speedup, const PredictedRun& predicted) {
+    const bool isClear = speedup.verdict && speedup.verdict != Speedup::Verdict::TooClose;
+    m_speedup->setReading(tr("Predicted: %1").arg(toQt(speedup.headline())));
+    m_speedup->setTone(Tone::Normal);
+    m_speedup->setToolTip(
+        plainToolTip(tr("%1 against %2 on %3. Neither is measured.")
+                         .arg(toQt(formatPredictedTime(speedup.timeUs)), toQt(formatPredictedTime(speedup.baselineUs)),
+                              toQt(predicted.describeSubject()))));
+    m_baseline->setText((isClear ? tr("than %1") : tr("against %1")).arg(toQt(speedup.name)));
+    m_baseline->setTone(Tone::Muted);
+}
+
+void VerdictStrip::showSpeedup(const BaselineComparison& comparison) {
+    const Speedup& speedup = comparison.speedup;
     const bool isClose = speedup.verdict == Speedup::Verdict::TooClose;
     const QString headline = toQt(speedup.headline());
     m_speedup->setReading(headline.left(1).toUpper() + headline.mid(1));
@@ -100,7 +125,7 @@ void VerdictStrip::showSpeed() {
             .arg(toQt(formatMicroseconds(speedup.medianUs)), toQt(formatMicroseconds(speedup.baselineMedianUs)))
             .arg(speedup.rounds));
     m_baseline->setText(
-        (isClose ? tr("against %1 (%2)") : tr("than %1 (%2)")).arg(toQt(run->speedup->name), toQt(speedup.interval())));
+        (isClose ? tr("against %1 (%2)") : tr("than %1 (%2)")).arg(toQt(comparison.name), toQt(speedup.interval())));
     m_baseline->setTone(Tone::Muted);
 }
 

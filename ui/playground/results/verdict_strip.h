@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/comparison.h"
+#include "core/run/run.h"
 #include "ui/kit/widgets/surface.h"
 
 namespace kp::ui {
@@ -26,6 +27,8 @@ private:
     void refresh();
     void showRightness();
     void showSpeed();
+    void showSpeedup(const BaselineComparison& comparison);
+    void showSpeedup(const PredictedSpeedup& speedup, const PredictedRun& predicted);
 
     const Session& m_session;
     IconView* m_icon;

@@ -37,12 +37,14 @@ void TuneRunner::start(bool resumes, std::vector<DeviceInfo> otherDevices) {
     m_result.reset();
     m_problem.clear();
     const auto work = [input, resumes, others = std::move(otherDevices), device = m_machine.device().value(),
-                       stop = *stop, progress = m_progress](RunFlow& runs) {
+                       gpu = m_machine.gpuModel(), stop = *stop, progress = m_progress](RunFlow& runs) {
         BuildFlow builds(runs.environment());
         const TuneRequest request{.subject = findSubject(builds, input, targetToRun(input.project, device), stop),
                                   .device = device,
                                   .resumes = resumes,
-                                  .otherDevices = others};
+                                  .otherDevices = others,
+                                  .predictedGpu =
+                                      device.can.measureTime ? std::nullopt : std::optional(gpuToPredict(gpu))};
         if (!request.subject.built.build)
             throw badInput("The source does not compile. {}", firstErrorOf(request.subject.built));
         return tune(
