@@ -112,6 +112,11 @@ open_window transpose.kpad
 press F7
 save images/profile.png
 
+sed -i -e 's/^format = 1/format = 2/' -e '$a predict_at = "n=4096"' transpose.kpad
+open_window transpose.kpad
+press F5 alt+1
+save guide/images/prediction.png
+
 cat >sum.cu <<'END_OF_SOURCE'
 // Each block adds up its 64 elements, but the loop ends a round too soon.
 __global__ void sum(const int* in, int* out) {
