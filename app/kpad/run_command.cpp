@@ -104,6 +104,8 @@ void reportPredicted(const RunCommand& command, const Run& run, Report& report) 
 void reportSpeed(const RunCommand& command, RunFlow& runs, const Run& run, Report& report) {
     if (run.timing) {
         reportTiming(*run.timing, *run.planned, report);
+        if (run.hasGuessedBytes())
+            narrate(report, "  The bytes are a guess: each buffer once. If the kernel moves others, give --bytes.");
         if (run.speedup)
             reportBaseline(*run.speedup, report);
         showRoofline(command, runs, run, report);

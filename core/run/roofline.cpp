@@ -2,8 +2,6 @@
 
 #include "core/analysis/inspect/inspection.h"
 #include "core/base/codec.h"
-#include "core/base/text.h"
-#include "core/project/form/setup_edits.h"
 #include "core/project/measurement_cache.h"
 #include "core/run/run.h"
 
@@ -87,9 +85,8 @@ std::optional<Roofline> placeOnRoofline(const Ceilings& ceilings, const RunReque
 
 std::optional<Roofline> placeOnRoofline(const GpuProfile& gpu, const RunRequest& run, const Prediction& prediction) {
     Work work = run.planned->work;
-    // The guess counts whole buffers, of which a kernel may use little.
-    if (work.bytes && trim(typedSetup(run.input.project, run.kernel.name).bytesMoved).empty())
-        work.bytes = std::min(*work.bytes, prediction.touchedBytes);
+    if (run.hasGuessedBytes()) // A kernel may use little of a buffer.
+        work.bytes = std::min(work.bytes.value_or(0), prediction.touchedBytes);
     std::optional<Roofline> roofline = rooflineAt(prediction.timeUs, ceilingsOf(gpu), run, work,
                                                   run.input.project.timing.l2 == L2State::Warm ? gpu.l2Bytes : 0);
     if (roofline)

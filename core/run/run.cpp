@@ -4,6 +4,7 @@
 #include "core/compile/kernel_list.h"
 #include "core/device/plan_identity.h"
 #include "core/predict/machine_profile.h"
+#include "core/project/form/setup_edits.h"
 #include "core/run/guesses.h"
 #include "core/run/reference.h"
 #include "core/run/run_history.h"
@@ -349,6 +350,10 @@ void countMachineCode(const Environment& environment, Run& run, const std::stop_
         if (const std::optional<MachineCounts> counts = countMachineCode(module, plan, image, stop))
             run.result.simulation.value().profile = counts->withExamplesOf(*run.profile());
     });
+}
+
+bool RunRequest::hasGuessedBytes() const {
+    return planned->work.bytes && trim(typedSetup(input.project, kernel.name).bytesMoved).empty();
 }
 
 Reference asReference(std::string name, const RunRequest& planned) {

@@ -54,6 +54,8 @@ struct RunRequest {
     bool isLive = false;
 
     const LaunchPlan& plan() const { return planned->plan; }
+    /// Whether the bytes that it moves are taken to be those of all its buffers.
+    bool hasGuessedBytes() const;
 };
 
 struct BaselineComparison {
