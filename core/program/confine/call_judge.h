@@ -3,7 +3,7 @@
 #include "core/program/confine/helper.h"
 #include "core/program/confine/scratch_overlay.h"
 
-struct seccomp_notif;
+struct seccomp_notif; // NOLINT(readability-identifier-naming): Linux names it.
 
 namespace kp {
 
