@@ -77,8 +77,8 @@ private Q_SLOTS:
         view.display([&](const std::stop_token& /*stop*/) { return std::pair(left, right); });
         view.resize(900, 500);
         view.show();
-        const auto& one = named<ui::DiffSide>(view, "A's PTX");
-        const auto& other = named<ui::DiffSide>(view, "B's PTX");
+        auto& one = named<ui::DiffSide>(view, "A's PTX");
+        auto& other = named<ui::DiffSide>(view, "B's PTX");
         QTRY_VERIFY_WITH_TIMEOUT(one.lines() > lineCount && other.lines() > lineCount, patienceMilliseconds);
         QCOMPARE(one.lines(), other.lines());
         QCOMPARE(one.firstVisibleLine(), 49'997);

@@ -128,7 +128,7 @@ private Q_SLOTS:
         ui::BuffersPanel panel(source);
         panel.show();
         panel.showRun(source.runWith({1}));
-        const auto& table = named<QTableView>(panel, "Buffer values");
+        auto& table = named<QTableView>(panel, "Buffer values");
         const QAbstractItemModelTester tester(table.model());
         panel.showRun(source.runWith(shape));
         goToIndex(panel, index);
