@@ -37,10 +37,12 @@ public:
     ProgramRun run(const ProgramRequest& request, const std::stop_token& stop) {
         const FileDescriptor& connection = m_process.connection();
         try {
-            protocol::sendFramed(connection, protocol::ProgramJob{.request = request,
-                                                                  .cacheRoot = m_environment.cacheRoot,
-                                                                  .workerCommand = m_environment.workerCommand,
-                                                                  .devicesFile = m_environment.devicesFile});
+            protocol::sendFramed(connection,
+                                 protocol::ProgramJob{.request = request,
+                                                      .cacheRoot = m_environment.cacheRoot,
+                                                      .workerCommand = m_environment.workerCommand,
+                                                      .devicesFile = m_environment.devicesFile,
+                                                      .disassemblers = m_environment.toolkit.disassemblers});
         } catch (const std::system_error&) {
             throw death();
         }

@@ -19,8 +19,9 @@ struct ProgramJob {
     fs::path cacheRoot;
     std::vector<std::string> workerCommand;
     fs::path devicesFile;
+    std::vector<fs::path> disassemblers; ///< The worker is told only where the toolkit is.
 };
-KP_MEMBERS(ProgramJob, version, request, cacheRoot, workerCommand, devicesFile)
+KP_MEMBERS(ProgramJob, version, request, cacheRoot, workerCommand, devicesFile, disassemblers)
 
 struct ProgramStarted {};
 

@@ -63,11 +63,12 @@ private:
     std::_Exit(0);
 }
 
-ProgramRun runJob(const protocol::ProgramJob& job, const ToolkitSearch& toolkit, ProgramReporter& reporter,
+ProgramRun runJob(const protocol::ProgramJob& job, ToolkitSearch toolkit, ProgramReporter& reporter,
                   const std::stop_token& stop) {
     if (job.version != KERNELPAD_VERSION)
         throw systemFailure("The kpad beside this Kernelpad {} is of version {}.", job.version, KERNELPAD_VERSION);
-    RunFlow flow({.toolkit = toolkit,
+    toolkit.disassemblers = job.disassemblers;
+    RunFlow flow({.toolkit = std::move(toolkit),
                   .cacheRoot = job.cacheRoot,
                   .workerCommand = job.workerCommand,
                   .devicesFile = job.devicesFile,

@@ -2,6 +2,7 @@
 #include "core/program/confinement.h"
 #include "core/program/gpu_models.h"
 #include "core/project/project_file.h"
+#include "tests/support/sample_binaries.h"
 #include "tests/ui/window_driver.h"
 #include "ui/kit/code/heat_margin.h"
 
@@ -134,6 +135,14 @@ private Q_SLOTS:
         QVERIFY(user->program().isOutdated() && !user->widget("Open launch").isEnabled());
         user->keys("F5");
         KP_CONTAINS(user->banner("Run message"), "never closed");
+    }
+
+    void itsMachineCodeIsFollowed() {
+        KP_SKIP_WITHOUT_NVDISASM();
+        const Sandbox sandbox;
+        const auto user = openErrands(sandbox);
+        user->keys("F7");
+        QCOMPARE(user->program().lastRun().value().profile.value().code, CountedCode::Sass);
     }
 
     void theChoiceOfAKernelOrTheProgramIsSaved() {
