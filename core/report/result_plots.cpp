@@ -80,15 +80,19 @@ Plot rooflinePlot(const std::optional<Roofline>& placed) {
     return plot;
 }
 
-std::vector<RunRecord> plottedRuns(std::span<const RunRecord> records) {
-    const auto isTimed = [](const RunRecord& each) { return each.timing.has_value(); };
+std::optional<RecordedPrediction> latestPrediction(std::span<const RunRecord> records) {
     const auto latest =
         std::ranges::find_if(records, [](const RunRecord& each) { return each.prediction.has_value(); });
+    return latest == records.end() ? std::nullopt : latest->prediction;
+}
+
+std::vector<RunRecord> plottedRuns(std::span<const RunRecord> records) {
+    const auto isTimed = [](const RunRecord& each) { return each.timing.has_value(); };
     std::vector<RunRecord> runs(records.rbegin(), records.rend());
     if (std::ranges::any_of(records, isTimed)) {
         std::erase_if(runs, std::not_fn(isTimed));
-    } else if (latest != records.end()) {
-        const RecordedPrediction& like = latest->prediction.value();
+    } else if (const std::optional<RecordedPrediction> latest = latestPrediction(records)) {
+        const RecordedPrediction& like = *latest;
         std::erase_if(runs, [&](const RunRecord& each) {
             return !each.prediction || each.prediction->gpu != like.gpu || each.prediction->sizes != like.sizes;
         });

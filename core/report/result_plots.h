@@ -14,6 +14,9 @@ Plot timesPlot(std::span<const double> samplesUs);
 
 Plot rooflinePlot(const std::optional<Roofline>& placed);
 
+/// The records have the latest first. Only predictions for the same GPU and sizes as this one are plotted.
+std::optional<RecordedPrediction> latestPrediction(std::span<const RunRecord> records);
+
 /// Of a history that has the latest first, those that historyPlot() shows at 0, 1, 2 and so on.
 std::vector<RunRecord> plottedRuns(std::span<const RunRecord> records);
 /// The time of each run, with a line for each kernel. Where nothing was timed, it shows the registers.

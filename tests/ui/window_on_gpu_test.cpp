@@ -66,14 +66,18 @@ void saveScreenshots(WindowDriver& user, const std::string& name) {
 class WindowOnGpuTest : public QObject {
     Q_OBJECT
 
-private Q_SLOTS:
-    void aChainShowsEachStepAndARoofline() {
-        const Sandbox box;
-        WindowDriver user(box);
+    static void runLadder(WindowDriver& user) {
         press(user.window(), "Matrix ladder");
         user.waitUntilIdle();
         user.fill("n", "1024");
         user.keys("F5");
+    }
+
+private Q_SLOTS:
+    void aChainShowsEachStepAndARoofline() {
+        const Sandbox box;
+        WindowDriver user(box);
+        runLadder(user);
         QVERIFY(user.widget("Time of each step").isVisible());
         KP_CONTAINS(user.widget("Time of each step").accessibleDescription().toStdString(), "tensorCores: ");
         saveScreenshots(user, "steps");
@@ -85,10 +89,7 @@ private Q_SLOTS:
     void theCountersExplainTheTime() {
         const Sandbox box;
         WindowDriver user(box);
-        press(user.window(), "Matrix ladder");
-        user.waitUntilIdle();
-        user.fill("n", "1024");
-        user.keys("F5");
+        runLadder(user);
         press(user.window(), "Counters");
         user.waitUntilIdle();
         KP_CONTAINS(user.reading("What the counters say"),

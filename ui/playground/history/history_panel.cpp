@@ -170,9 +170,7 @@ void HistoryPanel::showRecords() {
     if (!isSameList)
         m_table->clearSelection();
     m_shown = m_log.records();
-    const auto predicted =
-        std::ranges::find_if(m_shown, [](const RunRecord& run) { return run.prediction.has_value(); });
-    const RecordedPrediction latest = predicted == m_shown.end() ? RecordedPrediction() : predicted->prediction.value();
+    const RecordedPrediction latest = latestPrediction(m_shown).value_or(RecordedPrediction());
     m_model->display({{"Run", true}, {"When"}, {"Kernel"}, {"Time", true}, {"Registers", true}, {"Verdict"}},
                      static_cast<int>(m_shown.size()), [runs = m_shown, latest](int row) {
                          return rowOf(runs.at(static_cast<std::size_t>(row)), latest);
