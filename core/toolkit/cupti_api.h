@@ -9,7 +9,8 @@ namespace kp {
 
 struct CuptiLibrary {
     void check(CUptiResult result, std::string_view call) const {
-        if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
+        if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES ||
+            result == CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES)
             throw missing(
                 "The driver lets only administrators read this GPU's counters. To unlock them, put 'options "
                 "nvidia NVreg_RestrictProfilingToAdminUsers=0' into a .conf file in /etc/modprobe.d and restart. "

@@ -1,3 +1,4 @@
+#include "core/base/limits.h"
 #include "core/base/units.h"
 #include "core/base/user_folders.h"
 #include "core/device/statistics.h"
@@ -97,6 +98,25 @@ private Q_SLOTS:
         if (user.session().lastRun().value().counters)
             KP_CONTAINS(cellText(user.window(), "Stalls by line", 0, 3), "sum +=");
         saveScreenshots(user, "counters");
+    }
+
+    void theLaunchOpensInNsightCompute() {
+        const Sandbox box;
+        WindowDriver user(box);
+        press(user.window(), "SAXPY");
+        user.waitUntilIdle();
+        user.keys("Ctrl+Return");
+        press(user.window(), "Counters");
+        user.waitUntilIdle();
+        if (!findToolkit().nsightCompute || !user.session().lastRun().value().counters)
+            QSKIP("Nsight Compute is not installed, or the counters are locked.");
+        const fs::path report = box.folder() / "saxpy.ncu-rep";
+        answerDialogs({QString::fromStdString(report)});
+        press(user.window(), "Open in Nsight Compute");
+        QTRY_VERIFY_WITH_TIMEOUT(fs::exists(report), 4 * patienceMilliseconds);
+        KP_CONTAINS(readFile(report, limits::binaryImageBytes), "saxpy");
+        QTRY_VERIFY(!contains(visibleText(user.window()), "is profiling"));
+        saveScreenshots(user, "nsight");
     }
 
     void init() { KP_SKIP_WITHOUT_GPU(); }

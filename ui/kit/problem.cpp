@@ -40,6 +40,16 @@ QString titleOf(FindingKind kind) {
         return QObject::tr("Division by zero");
     case FindingKind::Overlap:
         return QObject::tr("Overlapping arrays");
+    case FindingKind::AsyncRace:
+        return QObject::tr("Race with asynchronous work");
+    case FindingKind::AsyncFence:
+        return QObject::tr("Missing fence");
+    case FindingKind::Mbarrier:
+        return QObject::tr("Wrong use of an mbarrier");
+    case FindingKind::AbsentBlock:
+        return QObject::tr("Memory of an absent block");
+    case FindingKind::MissingWait:
+        return QObject::tr("Hint: missing wait");
     case FindingKind::UnwrittenOutput:
         return QObject::tr("Hint: unwritten output");
     case FindingKind::DoubleArithmetic:

@@ -5,6 +5,23 @@
 
 namespace kp::ui {
 
+namespace {
+
+/// A program's own lines stay as they are, since they may be tables. A view that is not laid out yet is narrow.
+std::string brokenIntoLines(std::string note, std::size_t viewColumns) {
+    const std::size_t columns = std::clamp<std::size_t>(viewColumns, 84, 124) - 4;
+    for (std::size_t start = 0; start + columns < note.size(); ++start) {
+        const std::size_t space = note.rfind(' ', start + columns);
+        start = space != std::string::npos && space > start ? space : note.find(' ', start + columns);
+        if (start == std::string::npos)
+            break;
+        note[start] = '\n';
+    }
+    return note;
+}
+
+} // namespace
+
 TranscriptView::TranscriptView() : TextView(tr("Program output"), Syntax::Plain) {
     setTabWidth(8);
     setCaretWidth(0);
@@ -33,9 +50,12 @@ void TranscriptView::startAfresh() {
 
 void TranscriptView::add(const Utterance& utterance) {
     const bool follows = showsEnd();
-    const TerminalText::Edit edit = m_terminal.add(
-        utterance.voice == Voice::Kernelpad ? fmt::format("{}[{}]\n", endsWithPrompt() ? "\n" : "", utterance.text)
-                                            : utterance.text);
+    const auto columns =
+        static_cast<std::size_t>(viewport()->width() / QFontMetrics(fontFor(TextRole::Code)).horizontalAdvance('0'));
+    const TerminalText::Edit edit =
+        m_terminal.add(utterance.voice == Voice::Kernelpad ? fmt::format("{}[{}]\n", endsWithPrompt() ? "\n" : "",
+                                                                         brokenIntoLines(utterance.text, columns))
+                                                           : utterance.text);
     setReadOnly(false);
     if (edit.clearsLine) {
         const long start = send(SCI_POSITIONFROMLINE, lines() - 1);
