@@ -84,6 +84,7 @@ test)
     # Where an init system runs, installing sshd would also open a port. Its test is then skipped unless it is there.
     [[ -d /run/systemd/system ]] || test_packages+=(openssh-server)
     set_up "${test_packages[@]}"
+    provide_cutlass
     configure "$@"
     build
     cd "$root"

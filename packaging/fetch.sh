@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What `kpad doctor --install` runs, after dev/'s messages.sh, wheels.sh and toolkit.sh. All four are built into the program.
+# Given a folder, it fetches CUTLASS into that instead.
 
 # It runs as an ordinary user, so it can only say what is missing.
 install_packages() {
@@ -7,5 +8,9 @@ install_packages() {
 }
 
 set -euo pipefail
-provide_toolkit
-provide_nvdisasm
+if [[ -n $1 ]]; then
+    install_cutlass "$1"
+else
+    provide_toolkit
+    provide_nvdisasm
+fi

@@ -428,6 +428,8 @@ const CLI::App& addDevice(CLI::App& parent, DeviceCommand& device) {
 const CLI::App& addDoctor(CLI::App& parent, DoctorCommand& doctor) {
     CLI::App& app = addCommand(parent, "doctor", "Say what this machine has and lacks");
     app.add_flag("--install", doctor.installs, "Fetch NVIDIA's compiler into your home folder, if none here suits");
+    app.add_flag("--install-cutlass", doctor.installsCutlass,
+                 "Fetch the headers of CUTLASS and CuTe, if none are here");
     return app;
 }
 

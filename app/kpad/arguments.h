@@ -216,6 +216,7 @@ struct DeviceCommand {
 
 struct DoctorCommand {
     bool installs = false;
+    bool installsCutlass = false;
 };
 
 struct WorkerCommand {

@@ -24,6 +24,10 @@ void execute(const DoctorCommand& command, Report& report) {
         Report::tell(describeFetch());
         Report::tell(fetchToolkit(interrupt.token()));
     }
+    if (command.installsCutlass) {
+        const InterruptWatch interrupt;
+        Report::tell(fetchCutlass(interrupt.token()));
+    }
     const Environment environment = Environment::detect();
     BuildFlow flow(environment);
     std::vector<Target> targets;

@@ -144,7 +144,7 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
         if (project.kernel.empty() && build.kernels.size() > 1)
             reportDiagnostic({.severity = Severity::Note,
                               .message = fmt::format("the source launches {}. To run another of its {}, use --kernel.",
-                                                     kernel.name, counted(build.kernels.size(), "kernel"))},
+                                                     kernel.label(), counted(build.kernels.size(), "kernel"))},
                              report);
         if (!isProjectFile(command.build.file) && definesMain(build.source))
             reportDiagnostic({.severity = Severity::Note,

@@ -113,8 +113,8 @@ void reportPlan(const Kernel& kernel, const LaunchSetup& setup, const PlannedLau
     const LaunchPlan& plan = planned.plan;
     narrate(
         report,
-        fmt::format("{}<<<({}), ({}), {}>>>{}", kernel.name, toString(plan.first().grid), toString(plan.first().block),
-                    plan.first().sharedBytes,
+        fmt::format("{}<<<({}), ({}), {}>>>{}", kernel.label(), toString(plan.first().grid),
+                    toString(plan.first().block), plan.first().sharedBytes,
                     plan.first().cluster ? fmt::format(" in clusters of ({})", toString(*plan.first().cluster)) : ""));
     const auto describe = [&](const std::vector<NamedText>& list) {
         Json object = Json::object();

@@ -92,7 +92,7 @@ Json linesNotRunJson(const std::optional<LineCoverage>& lines) {
 
 void tellCleanCheck(std::string_view extent, bool sawUnoptimisedCode, const std::optional<LineCoverage>& lines) {
     Report::tell(fmt::format("No findings{}. Checked: bounds, alignment, races, undefined values, division by zero, "
-                             "barriers, warp masks and deadlock.",
+                             "barriers, warp masks, asynchronous work and deadlock.",
                              extent));
     if (!sawUnoptimisedCode)
         Report::tell(

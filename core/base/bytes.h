@@ -41,4 +41,11 @@ void appendRaw(Bytes& target, const T& value) {
     storeRaw(target.data() + target.size() - sizeof value, value);
 }
 
+template <typename T>
+Bytes rawBytesOf(const T& value) {
+    Bytes bytes;
+    appendRaw(bytes, value);
+    return bytes;
+}
+
 } // namespace kp

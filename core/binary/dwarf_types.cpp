@@ -6,6 +6,7 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace kp {
 namespace {
@@ -66,6 +67,19 @@ Type readEnum(Dwarf_Die entry, std::uint64_t size) {
     const auto scalar = integerOfSize(size, !needsUnsigned);
     type.scalar = scalar.value_or(Scalar::U8);
     return scalar ? type : opaque(type.name, size);
+}
+
+/// CuTe keeps a tuple as a chain of `first_` and `rest_`, in which a constant takes no place.
+std::vector<Member> elementsOfTuple(std::vector<Member> link) {
+    std::vector<Member> elements;
+    for (std::uint64_t index = 0, offset = 0; !link.empty(); ++index) {
+        if (const auto first = std::ranges::find(link, "first_", &Member::name); first != link.end())
+            elements.push_back({fmt::format("[{}]", index), std::move(first->type), offset + first->offset});
+        const auto rest = std::ranges::find(link, "rest_", &Member::name);
+        offset += rest != link.end() ? rest->offset : 0;
+        link = rest != link.end() ? std::vector(std::move(rest->type.members)) : std::vector<Member>();
+    }
+    return elements;
 }
 
 class TypeReader {
@@ -179,6 +193,9 @@ private:
                 addMember(type, child);
         }
         m_openStructs.pop_back();
+        if (contains(type.name, "tuple<") && !type.members.empty() &&
+            isAmong(type.members.front().name, {"first_", "rest_"}))
+            type.members = elementsOfTuple(std::move(type.members));
         return type;
     }
 

@@ -4,6 +4,7 @@
 #include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/toolkit/cutlass.h"
 #include "core/toolkit/toolkit.h"
 #include <set>
 
@@ -12,12 +13,13 @@ namespace kp {
 void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& build) {
     std::set<fs::path> included;
     for (const std::string& path : output.includedFiles) {
+        build.usesCutlass = build.usesCutlass || isCutlassHeader(path);
         if (!toolkit.ownsHeader(path))
             included.insert(absolutePath(path));
     }
     for (const Dependency& dependency : output.dependencies) {
         const std::string folder = dependency.path.substr(0, dependency.path.rfind('/'));
-        if (!dependency.isText() || toolkit.ownsHeader(dependency.path) ||
+        if (!dependency.isText() || toolkit.ownsHeader(dependency.path) || isCutlassHeader(dependency.path) ||
             std::binary_search(output.libraryFolders.begin(), output.libraryFolders.end(), folder))
             continue;
         const fs::path header = absolutePath(dependency.path);

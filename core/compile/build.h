@@ -37,15 +37,17 @@ struct Build {
     std::string log;
     std::vector<Diagnostic> diagnostics;
     std::vector<Kernel> kernels;
-    std::vector<fs::path> headers; ///< The user's own, not the toolkit's.
+    std::vector<fs::path> headers; ///< The user's own, not the toolkit's nor those of CUTLASS.
     /// Files that were found but not included, as by `__has_include`. Their text must be neither stored nor shown.
     std::vector<fs::path> probedFiles;
     double compileMilliseconds = 0;
     SourceReport report;
     std::optional<HostCode> host;
+    /// With -G, such code takes minutes to compile and to simulate, so a check goes without that second build.
+    bool usesCutlass = false;
 };
 KP_MEMBERS(Build, id, target, compiler, sourcePath, source, options, cubin, ptx, log, diagnostics, kernels, headers,
-           probedFiles, compileMilliseconds, report, host)
+           probedFiles, compileMilliseconds, report, host, usesCutlass)
 
 /// Adds to the build's headers and probed files those of the output's dependencies that are the user's own.
 void addUserHeaders(const CompileOutput& output, const Toolkit& toolkit, Build& build);

@@ -11,6 +11,7 @@
 #include "core/compile/kernel_list.h"
 #include "core/compile/miss_reasons.h"
 #include "core/source/kernel_bodies.h"
+#include "core/toolkit/cutlass.h"
 
 #include <algorithm>
 #include <future>
@@ -19,7 +20,7 @@ namespace kp {
 namespace {
 
 /// Raise this when Kernelpad would describe the same compile differently, so that older entries miss.
-constexpr std::string_view recipeVersion = "9";
+constexpr std::string_view recipeVersion = "10";
 
 constexpr int retriesAfterSave = 2;
 
@@ -107,7 +108,10 @@ BuildResult Builder::build(const CompileRequest& request, CachePolicy policy, co
 
     const CacheKey key = keyOf(request);
     Miss miss{SourceFiles(request.unsavedHeaders)};
-    if (auto hit = usesCache ? findCached(request, key, policy, miss) : std::nullopt) {
+    std::optional<BuildResult> hit = usesCache ? findWithoutInstances(request, policy) : std::nullopt;
+    if (usesCache && !hit)
+        hit = findCached(request, key, policy, miss);
+    if (hit) {
         hit->milliseconds = watch.milliseconds();
         return std::move(*hit);
     }
@@ -183,6 +187,22 @@ std::optional<BuildResult> Builder::findCached(const CompileRequest& request, co
     return result;
 }
 
+/// The source's own host code may have made every instance that the request names.
+std::optional<BuildResult> Builder::findWithoutInstances(CompileRequest request, CachePolicy policy) {
+    const std::vector<std::string> instances = std::exchange(request.options.instances, {});
+    if (instances.empty())
+        return std::nullopt;
+    const CacheKey key = keyOf(request);
+    Miss miss{SourceFiles(request.unsavedHeaders)};
+    const CachedBuild plain(m_cache.findUncounted(key, miss.files));
+    const auto isBuilt = [&](const std::string& instance) {
+        return std::ranges::any_of(plain.build.value().kernels,
+                                   [&](const Kernel& kernel) { return isCalled(kernel, instance); });
+    };
+    return plain.build && std::ranges::all_of(instances, isBuilt) ? findCached(request, key, policy, miss)
+                                                                  : std::nullopt;
+}
+
 std::vector<std::string> Builder::explain(const CompileRequest& request, const CacheKey& key, Miss& miss) const {
     if (!miss.damage.empty())
         return {miss.damage};
@@ -230,9 +250,7 @@ CompileOutput Builder::compileAndName(const CompileRequest& request, const std::
     output.hasNamedParameters = apply();
     // The names came from other text than was compiled, or a free option took them out of a debug build.
     if (!output.hasNamedParameters && (names || namesItself)) {
-        CompileRequest whole = request;
-        whole.isOneOfMany = false;
-        names = compileForNames(whole, stop);
+        names = compileForNames(request, stop, true);
         output.hasNamedParameters = apply();
     }
     if (output.hasNamedParameters) {
@@ -244,7 +262,8 @@ CompileOutput Builder::compileAndName(const CompileRequest& request, const std::
     return output;
 }
 
-std::optional<Builder::KnownNames> Builder::compileForNames(CompileRequest request, const std::stop_token& stop) {
+std::optional<Builder::KnownNames> Builder::compileForNames(CompileRequest request, const std::stop_token& stop,
+                                                            bool needsWholeText) {
     // The source must declare the same types as it does for the build itself.
     const std::vector<std::string> words = compilerOptions(request, m_toolkit);
     const auto asksForDebug = [](const std::string& word) { return word == "-G" || word == "--device-debug"; };
@@ -254,18 +273,20 @@ std::optional<Builder::KnownNames> Builder::compileForNames(CompileRequest reque
     request.options.isDebug = true;
     request.options.maxRegisters = 0;
     std::erase_if(request.options.extraOptions, isBesideTheTypes);
-    if (request.isOneOfMany) {
+    const bool isSlowToDebug = mentionsCutlass(request.source);
+    if (!needsWholeText && (request.isOneOfMany || isSlowToDebug)) {
         CompileRequest withoutBodies = request;
-        withoutBodies.source = withoutKernelBodies(request.source);
+        withoutBodies.source = withStubsForKernels(request.source);
         CompileOutput output = compileOrFail(m_namingCompiler, withoutBodies, stop);
         ParameterLists lists = parameterListsOf(output.kernels);
-        if (output.hasNamedParameters && std::none_of(lists.begin(), lists.end(), hasIncompleteType))
-            return KnownNames{{}, std::move(output.dependencies), std::move(lists), variablesOf(output.kernels)};
+        if (output.hasNamedParameters && (isSlowToDebug || std::none_of(lists.begin(), lists.end(), hasIncompleteType)))
+            return KnownNames{
+                {}, std::move(output.dependencies), std::move(lists), variablesOf(output.kernels), isSlowToDebug};
     }
     CompileOutput output = compileOrFail(m_namingCompiler, request, stop);
-    if (!output.succeeded) {
+    if (!output.hasNamedParameters) {
         // Some code assembles only once it is optimised: an unused array that is too large, say.
-        const std::string whole = std::exchange(request.source, withoutKernelBodies(request.source));
+        const std::string whole = std::exchange(request.source, withStubsForKernels(request.source));
         if (request.source != whole)
             output = compileOrFail(m_namingCompiler, request, stop);
     }

@@ -70,10 +70,12 @@ private:
     std::string fingerprintOf(const CompileRequest& request) const;
     std::optional<BuildResult> findCached(const CompileRequest& request, const CacheKey& key, CachePolicy policy,
                                           Miss& miss);
+    std::optional<BuildResult> findWithoutInstances(CompileRequest request, CachePolicy policy);
     std::vector<std::string> explain(const CompileRequest& request, const CacheKey& key, Miss& miss) const;
     void store(CacheEntry entry, const Build& build, BuildResult& result);
     CompileOutput compileAndName(const CompileRequest& request, const std::stop_token& stop);
-    std::optional<KnownNames> compileForNames(CompileRequest request, const std::stop_token& stop);
+    std::optional<KnownNames> compileForNames(CompileRequest request, const std::stop_token& stop,
+                                              bool needsWholeText = false);
     std::optional<KnownNames> recall(const std::string& fingerprint, const CompileRequest& request) const;
     void remember(KnownNames names);
     Build assemble(const CompileRequest& request, const CacheKey& key, CompileOutput output) const;

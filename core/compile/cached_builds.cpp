@@ -31,6 +31,8 @@ CacheKey buildKey(std::string recipe, const std::string& compiler, std::span<con
         key.push_back({"option", std::move(option)});
     for (const std::string& instance : first.options.instances)
         key.push_back({"instance", instance});
+    if (!toolkit.cutlassFolders.empty())
+        key.push_back({"environment", "CUTLASS=" + toolkit.cutlassFolders.front().string()});
     const bool namesPaths = dependsOnSurroundings(first.options);
     if (namesPaths)
         key.push_back({"working folder", first.workingFolder});

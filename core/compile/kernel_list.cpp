@@ -16,7 +16,7 @@ std::string listNames(std::span<const Kernel* const> kernels) {
     constexpr std::size_t mostShown = 20;
     std::vector<std::string> names;
     for (const Kernel* kernel : kernels.first(std::min(kernels.size(), mostShown)))
-        names.push_back(quote(kernel->name));
+        names.push_back(quote(kernel->label()));
     return join(names, ", ") + (kernels.size() > mostShown ? ", ..." : "");
 }
 
@@ -48,7 +48,8 @@ std::string usersVariableName(const std::string& symbol) {
     if (name.starts_with("_INTERNAL_") && contains(name, "::"))
         name.erase(0, name.find("::") + 2);
     constexpr std::array foreign{
-        "$", "_", "cuda::", "cub::", "thrust::", "cooperative_groups::", "precalc_xorwow", "mrg32k3a"};
+        "$",       "_", "cuda::", "cub::", "cute::", "cutlass::", "thrust::", "cooperative_groups::", "precalc_xorwow",
+        "mrg32k3a"};
     const bool isForeign =
         std::any_of(foreign.begin(), foreign.end(), [&](const char* start) { return name.starts_with(start); });
     return isForeign || contains(name, "(") ? "" : name;
@@ -116,18 +117,25 @@ ParameterLists parameterListsOf(std::span<const Kernel> kernels) {
     return lists;
 }
 
+bool isCalled(const Kernel& kernel, std::string_view name) {
+    const auto isWanted = [wanted = withoutSpaces(name)](const std::string& each) {
+        return withoutSpaces(each) == wanted;
+    };
+    return isWanted(kernel.symbol) || isWanted(kernel.name) || std::ranges::any_of(kernel.instanceNames, isWanted) ||
+           (!kernel.shortName.empty() &&
+            (isWanted(kernel.shortName) || isWanted(kernel.shortName.substr(0, kernel.shortName.find(" <…")))));
+}
+
 const Kernel& findKernel(std::span<const Kernel> kernels, std::string_view name) {
     if (kernels.empty()) {
         throw badInput("The source has no kernel to run. A kernel is a __global__ function; of a template, name an "
                        "instance such as 'scale<float, 4>'.");
     }
     const std::string wanted = withoutSpaces(name);
-    const auto isWanted = [&](const std::string& each) { return withoutSpaces(each) == wanted; };
     std::vector<const Kernel*> all;
     std::vector<const Kernel*> near;
     for (const Kernel& kernel : kernels) {
-        if (isWanted(kernel.symbol) || isWanted(kernel.name) ||
-            std::any_of(kernel.instanceNames.begin(), kernel.instanceNames.end(), isWanted))
+        if (isCalled(kernel, name))
             return kernel;
         all.push_back(&kernel);
         if (wanted.empty() || answersTo(withoutSpaces(demangle(kernel.symbol)), wanted))
@@ -144,7 +152,7 @@ const Kernel& findKernel(std::span<const Kernel> kernels, std::string_view name)
 
 bool namesTemplateInstance(std::string_view name) {
     // A cast picks among overloaded templates: (void (*)(float*))scale<float>.
-    return contains(withoutParameterList(trim(name)), "<");
+    return contains(withoutParameterList(trim(name)), "<") && !contains(name, "#");
 }
 
 std::string functionNameOf(std::string_view name) {

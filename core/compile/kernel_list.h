@@ -19,6 +19,9 @@ std::vector<DeviceVariable> variablesOf(std::span<const Kernel> kernels);
 
 ParameterLists parameterListsOf(std::span<const Kernel> kernels);
 
+/// By its whole name, its symbol, its short name, or the name that it was instantiated by.
+bool isCalled(const Kernel& kernel, std::string_view name);
+
 /// Finds a kernel by symbol, name, name expression, or name without namespaces; white space does not matter.
 /// An empty name fits all. Of several that fit, the source may launch only one, or only instances of one template;
 /// the first of those is then meant. Otherwise it throws Error, listing the kernels, unless exactly one fits.

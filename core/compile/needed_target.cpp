@@ -1,6 +1,7 @@
 #include "core/compile/needed_target.h"
 
 #include "core/base/text.h"
+#include "core/toolkit/cutlass.h"
 
 #include <fmt/format.h>
 
@@ -45,6 +46,18 @@ std::optional<Target> specificTargetFor(std::string_view ptx, const Target& targ
         return each.capability <= target.capability && contains(ptx, each.start);
     };
     return std::ranges::any_of(specificInstructions, isUsed) ? specificFormOf(target) : std::nullopt;
+}
+
+std::optional<Target> specificTargetForCutlass(std::string_view source, std::string_view ptx, const Target& target) {
+    const auto names = [&](std::string_view start) {
+        return contains(source, fmt::format("{}{}", start, target.capability));
+    };
+    const bool isNamed = mentionsCutlass(source) &&
+                         (names("SM") || names("Sm") || (target.capability == 90 && contains(source, "GMMA")));
+    // PTX lists the bytes of a text.
+    const std::string complaint =
+        fmt::format("{}", fmt::join(asBytes(fmt::format("without CUTE_ARCH_MMA_SM{}A", target.capability)), ", "));
+    return isNamed || contains(ptx, complaint) ? specificFormOf(target) : std::nullopt;
 }
 
 std::string describeChoiceOf(const Target& specific) {

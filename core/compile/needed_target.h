@@ -11,6 +11,10 @@ std::optional<Target> specificTargetFor(const Diagnostic& error, const Target& t
 /// The same for PTX that no assembler has seen yet.
 std::optional<Target> specificTargetFor(std::string_view ptx, const Target& target);
 
+/// CUTLASS builds for the general target all the same, with a failing assert in place of each such instruction. The
+/// source tells before any compile, and the PTX, which may be empty, tells of what its headers use.
+std::optional<Target> specificTargetForCutlass(std::string_view source, std::string_view ptx, const Target& target);
+
 /// For a note.
 std::string describeChoiceOf(const Target& specific);
 

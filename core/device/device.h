@@ -132,6 +132,9 @@ public:
     virtual TextureHandle createTexture(const TextureImage& image) = 0;
     virtual void destroyTexture(TextureHandle texture) = 0;
 
+    /// The 128 bytes that its kernels take for the map. Throws Error, naming the rule, for one that is not valid.
+    virtual Bytes encodeTensorMap(const TensorMap& map) = 0;
+
     /// Null for a device that cannot reach the host's memory.
     virtual HostMemoryAccess* hostMemory() { return nullptr; }
 

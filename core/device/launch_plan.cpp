@@ -7,11 +7,17 @@
 
 namespace kp {
 
-void BufferArgument::store(std::uint64_t value, std::vector<Bytes>& parameters) const {
+TensorMap AsTensorMap::on(DeviceAddress start) const {
+    TensorMap placed = map;
+    placed.address += start;
+    return placed;
+}
+
+void BufferArgument::store(ByteView value, std::vector<Bytes>& parameters) const {
     Bytes& target = parameters.at(parameter);
-    if (target.size() < sizeof value || offset > target.size() - sizeof value)
+    if (target.size() < value.size() || offset > target.size() - value.size())
         throw badInput("A buffer's address does not fit in parameter {}.", parameter);
-    storeRaw(target.data() + offset, value);
+    std::ranges::copy(value, target.data() + offset);
 }
 
 const BufferArgument* KernelCall::bufferAt(std::size_t parameter, std::uint64_t offset) const {

@@ -4,6 +4,7 @@
 #include "core/data/buffer_spec.h"
 #include "core/device/device_range.h"
 #include "core/device/simulation.h"
+#include "core/device/tensor_map.h"
 #include "core/device/texture_options.h"
 #include "core/types/target.h"
 
@@ -49,16 +50,24 @@ struct AsPointer {
 };
 KP_MEMBERS(AsPointer, offset)
 
+struct AsTensorMap {
+    TensorMap map;           ///< Its address counts from the buffer's start.
+    bool isInMemory = false; ///< The kernel takes a pointer to it.
+
+    TensorMap on(DeviceAddress start) const;
+};
+KP_MEMBERS(AsTensorMap, map, isInMemory)
+
 /// An argument that is made from a buffer, and so is known only once the device has made that. All others are scalars.
 struct BufferArgument {
     std::size_t parameter = 0;
     std::uint64_t offset = 0; ///< In the parameter.
     std::size_t buffer = 0;
-    /// What the kernel gets: an address in the buffer, or the handle of a texture or a surface.
-    std::variant<AsPointer, TextureOptions> kind;
+    /// What the kernel gets: an address in the buffer, the handle of a texture or a surface, or a tensor map.
+    std::variant<AsPointer, TextureOptions, AsTensorMap> kind;
 
     /// Throws Error where the parameter has no room for it.
-    void store(std::uint64_t value, std::vector<Bytes>& parameters) const;
+    void store(ByteView value, std::vector<Bytes>& parameters) const;
 };
 KP_MEMBERS(BufferArgument, parameter, offset, buffer, kind)
 

@@ -13,7 +13,16 @@ std::string_view describeOtherPlace(FindingKind kind) {
     switch (kind) {
     case FindingKind::Race:
     case FindingKind::MissingFence:
+    case FindingKind::AsyncRace:
         return "The other access is here.";
+    case FindingKind::MissingWait:
+        return "The asynchronous work starts here.";
+    case FindingKind::AsyncFence:
+        return "The fence must come after this.";
+    case FindingKind::Mbarrier:
+        return "The barrier is told here what to expect.";
+    case FindingKind::AbsentBlock:
+        return "The other block exits here.";
     case FindingKind::Uninitialized:
     case FindingKind::WarpMask:
         return "The value matters here.";

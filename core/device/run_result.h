@@ -22,10 +22,15 @@ enum class FindingKind {
     Unsupported, ///< No fault of the kernel's: the simulator met an instruction that it lacks.
     HostPointer, ///< A kernel used one.
     DivisionByZero,
-    Overlap, ///< Of two `extern __shared__` arrays.
-    // These three are hints, which fail no run.
+    Overlap,     ///< Of two `extern __shared__` arrays.
+    AsyncRace,   ///< A tile or an accumulator is touched while a bulk copy or a wgmma may be at work on it.
+    AsyncFence,  ///< A wgmma.fence or a proxy fence is missing.
+    Mbarrier,    ///< An mbarrier is used before it is set up, or its counts do not add up.
+    AbsentBlock, ///< Shared memory is used whose block may not have started, or may have exited.
+    // These four are hints, which fail no run.
     UnwrittenOutput,
     DoubleArithmetic,
+    MissingWait,
     MissingFence,
     // The rest are a whole program's, on the host.
     DevicePointer,
@@ -37,7 +42,7 @@ enum class FindingKind {
 
 constexpr auto enumNames(FindingKind /*tag*/) {
     using enum FindingKind;
-    return EnumNames<FindingKind, 23>{{{OutOfBounds, "out-of-bounds"},
+    return EnumNames<FindingKind, 28>{{{OutOfBounds, "out-of-bounds"},
                                        {Misaligned, "misaligned"},
                                        {Assert, "assert"},
                                        {Fault, "fault"},
@@ -52,8 +57,13 @@ constexpr auto enumNames(FindingKind /*tag*/) {
                                        {HostPointer, "host-pointer"},
                                        {DivisionByZero, "division-by-zero"},
                                        {Overlap, "overlap"},
+                                       {AsyncRace, "async-race"},
+                                       {AsyncFence, "async-fence"},
+                                       {Mbarrier, "mbarrier"},
+                                       {AbsentBlock, "absent-block"},
                                        {UnwrittenOutput, "unwritten-output"},
                                        {DoubleArithmetic, "double-arithmetic"},
+                                       {MissingWait, "missing-wait"},
                                        {MissingFence, "missing-fence"},
                                        {DevicePointer, "device-pointer"},
                                        {BadCopy, "bad-copy"},

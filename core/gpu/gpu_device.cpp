@@ -56,6 +56,29 @@ RunResult runToEnd(const std::function<void()>& enqueue, const RunControl& contr
     return result;
 }
 
+Bytes encodeForGpu(const TensorMap& map, int capability) {
+    checkTensorMap(map);
+    if (capability < 90) // Its code cannot use one, but a kernel with a fallback for it still has the parameter.
+        return Bytes(TensorMap::encodedBytes);
+    std::array<cuuint64_t, TensorMap::mostAxes> sizes{};
+    std::array<cuuint64_t, TensorMap::mostAxes> strides{};
+    std::array<cuuint32_t, TensorMap::mostAxes> box{};
+    std::array<cuuint32_t, TensorMap::mostAxes> steps{};
+    std::ranges::transform(map.axes, sizes.begin(), &TensorAxis::size);
+    std::ranges::transform(map.axes, strides.begin(), &TensorAxis::strideBytes);
+    std::ranges::transform(map.axes, box.begin(), &TensorAxis::box);
+    std::ranges::transform(map.axes, steps.begin(), &TensorAxis::step);
+    CUtensorMap encoded{};
+    KP_CUDA(cuTensorMapEncodeTiled, &encoded, static_cast<CUtensorMapDataType>(map.element),
+            static_cast<cuuint32_t>(map.axes.size()), std::bit_cast<void*>(map.address), sizes.data(), &strides[1],
+            box.data(), steps.data(),
+            static_cast<CUtensorMapInterleave>(modeOfBytes(map.interleaveBytes, smallestInterleave)),
+            static_cast<CUtensorMapSwizzle>(modeOfBytes(map.swizzleBytes, smallestSwizzle)),
+            static_cast<CUtensorMapL2promotion>(modeOfBytes(map.l2PromotionBytes, smallestL2Promotion)),
+            static_cast<CUtensorMapFloatOOBfill>(map.fillsWithNan));
+    return rawBytesOf(encoded);
+}
+
 GpuDevice::GpuDevice(unsigned index) : m_info(describeGpu(index)), m_context(index) {
     enlargePrintfRing();
 }
@@ -110,6 +133,10 @@ TextureHandle GpuDevice::createTexture(const TextureImage& image) {
 
 void GpuDevice::destroyTexture(TextureHandle texture) {
     m_textures.erase(texture);
+}
+
+Bytes GpuDevice::encodeTensorMap(const TensorMap& map) {
+    return encodeForGpu(map, m_info.capability);
 }
 
 RunResult GpuDevice::launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& /*simulation*/,

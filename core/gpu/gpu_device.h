@@ -24,6 +24,7 @@ public:
     std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) override;
     TextureHandle createTexture(const TextureImage& image) override;
     void destroyTexture(TextureHandle texture) override;
+    Bytes encodeTensorMap(const TensorMap& map) override;
     RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
                      const RunControl& control) override;
 
@@ -38,5 +39,8 @@ private:
 
 /// Calls `enqueue`, waits for the kernels that it queued, and gives what they printed and any fault.
 RunResult runToEnd(const std::function<void()>& enqueue, const RunControl& control);
+
+/// As Device::encodeTensorMap(), for the present context.
+Bytes encodeForGpu(const TensorMap& map, int capability);
 
 } // namespace kp

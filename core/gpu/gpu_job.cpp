@@ -2,11 +2,13 @@
 
 #include "core/base/overloaded.h"
 #include "core/device/launch_limits.h"
+#include "core/gpu/gpu_device.h"
 
 namespace kp {
 
 GpuJob::GpuJob(LaunchPlan plan, std::shared_ptr<const LoadedModule> module, const DeviceInfo& device)
-    : m_plan(std::move(plan)), m_module(std::move(module)), m_startingHolders(m_plan.buffers.size()) {
+    : m_plan(std::move(plan)), m_capability(device.capability), m_module(std::move(module)),
+      m_startingHolders(m_plan.buffers.size()) {
     for (const KernelCall& call : m_plan.calls)
         checkingCall(call, [&] { m_launches.emplace_back(m_module->handle.get(), call.launch, device); });
 }
@@ -54,6 +56,17 @@ GpuJob::Place GpuJob::placeOf(const KernelCall& call, const BufferArgument& argu
     return {call.step, argument.parameter, argument.offset};
 }
 
+/// A map in memory is written by the first launch that needs it, which is never a timed one.
+Bytes GpuJob::valueOf(const AsTensorMap& argument, DeviceAddress buffer) {
+    Bytes encoded = encodeForGpu(argument.on(buffer), m_capability);
+    if (!argument.isInMemory)
+        return encoded;
+    const auto [stored, isNew] = m_storedMaps.try_emplace(encoded, encoded.size());
+    if (isNew)
+        KP_CUDA(cuMemcpyHtoD, stored->second.address(), encoded.data(), encoded.size());
+    return rawBytesOf(stored->second.address());
+}
+
 void GpuJob::enqueue(const Wrapper& wrap) {
     m_holders = m_startingHolders;
     const std::vector<KernelCall>& calls = m_plan.calls;
@@ -67,10 +80,11 @@ void GpuJob::enqueue(const Wrapper& wrap) {
             const auto handleOfCopy = [&](const TextureOptions& /*options*/) {
                 const TexelMirror& mirror = m_mirrors.at(placeOf(call, argument));
                 mirror.copyFrom(addressOf(argument));
-                return mirror.handle();
+                return rawBytesOf(mirror.handle());
             };
-            const auto pointer = [&](AsPointer kind) -> std::uint64_t { return kind.from(addressOf(argument)); };
-            launch.bind(argument, std::visit(Overloaded{pointer, handleOfCopy}, argument.kind));
+            const auto pointer = [&](AsPointer kind) { return rawBytesOf(kind.from(addressOf(argument))); };
+            const auto tensorMap = [&](const AsTensorMap& kind) { return valueOf(kind, addressOf(argument)); };
+            launch.bind(argument, std::visit(Overloaded{pointer, handleOfCopy, tensorMap}, argument.kind));
         }
         wrap(launch, call);
         for (const BufferArgument& argument : call.buffers) {

@@ -47,13 +47,16 @@ private:
     /// The step, the parameter and the offset, since the turns of a step may each have a call.
     using Place = std::array<std::uint64_t, 3>;
     static Place placeOf(const KernelCall& call, const BufferArgument& argument);
+    Bytes valueOf(const AsTensorMap& argument, DeviceAddress buffer);
 
     LaunchPlan m_plan;
+    int m_capability;
     std::shared_ptr<const LoadedModule> m_module;
     std::deque<GpuLaunch> m_launches; ///< For each call.
     std::vector<std::shared_ptr<const GpuBuffer>> m_buffers;
     Relocation m_relocation;
     std::map<Place, TexelMirror> m_mirrors;
+    std::map<Bytes, DeviceMemory> m_storedMaps; ///< By their contents.
     BufferHolders m_startingHolders;
     BufferHolders m_holders;
     std::vector<const Snapshot*> m_spoilt;

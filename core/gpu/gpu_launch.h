@@ -13,8 +13,8 @@ public:
     GpuLaunch(const GpuLaunch&) = delete;
     GpuLaunch& operator=(const GpuLaunch&) = delete;
 
-    /// Puts a buffer's address, or a texture's handle, among the parameters.
-    void bind(const BufferArgument& argument, std::uint64_t value) { argument.store(value, m_parameters); }
+    /// Puts a buffer's address, a texture's handle or a tensor map among the parameters.
+    void bind(const BufferArgument& argument, ByteView value) { argument.store(value, m_parameters); }
     void enqueue();
 
     const KernelResources& resources() const { return m_resources; }

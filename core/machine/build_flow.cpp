@@ -3,8 +3,10 @@
 #include "core/base/text.h"
 #include "core/device/launch_limits.h"
 #include "core/machine/binary_build.h"
+#include "core/source/main_function.h"
 #include "core/source/shared_declarations.h"
 #include "core/source/text_file.h"
+#include "core/toolkit/cutlass.h"
 #include "core/worker/compiler_client.h"
 
 #include <algorithm>
@@ -126,6 +128,13 @@ BuildResult BuildFlow::build(const BuildInput& input, const Target& target, cons
         return buildFromBinary(input, target);
     requireConsent(input);
     CompileRequest request = requestFor(input, target);
+    if (request.options.compiler == CompilerKind::Nvrtc && m_environment.toolkit.hasNvcc() &&
+        mentionsCutlass(request.source) && definesMain(request.source)) {
+        // A CuTe program works out its kernels' template arguments in host code, which only nvcc reads.
+        BuildInput whole = input;
+        whole.project.build.compiler = CompilerKind::Nvcc;
+        return build(whole, target, stop);
+    }
     request.expectsEdits = m_expectsEdits;
     const CachePolicy whenUsed = input.isDraft ? CachePolicy::Draft : CachePolicy::On;
     const std::scoped_lock turn(m_turn);

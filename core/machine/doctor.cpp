@@ -6,6 +6,7 @@
 #include "core/base/tool_run.h"
 #include "core/base/units.h"
 #include "core/machine/gpu_support.h"
+#include "core/toolkit/cutlass.h"
 
 #include <algorithm>
 
@@ -87,6 +88,16 @@ MachineCheck checkNvcc(const Toolkit& toolkit) {
             fmt::format("Whole programs can be built, with {}", toolkit.nvcc->string())};
 }
 
+/// Few need it, so its absence limits nothing.
+MachineCheck checkCutlass(const Toolkit& toolkit) {
+    if (toolkit.cutlassFolders.empty())
+        return {
+            "CUTLASS", Health::Good, "Not installed",
+            "For CuTe and CUTLASS, give their folder with -I or CUTLASS_PATH, or run 'kpad doctor --install-cutlass'."};
+    const fs::path& headers = toolkit.cutlassFolders.front();
+    return {"CUTLASS", Health::Good, "CUTLASS " + cutlassVersionIn(headers), headers.string()};
+}
+
 MachineCheck checkCache(const fs::path& root) {
     try {
         createPrivateFolder(root);
@@ -125,7 +136,7 @@ std::vector<MachineCheck> checkMachine(const Environment& environment, BuildFlow
         checks.push_back({"SASS", Health::Limited, "No nvdisasm", "Machine code cannot be shown, nor a time predicted.",
                           fetchAdvice});
     if (toolkit)
-        checks.push_back(checkNvcc(*toolkit));
+        checks.insert(checks.end(), {checkNvcc(*toolkit), checkCutlass(*toolkit)});
     checks.push_back(checkCache(environment.cacheRoot));
     return checks;
 }

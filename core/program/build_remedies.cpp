@@ -1,5 +1,6 @@
 #include "core/program/build_remedies.h"
 
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/compile/adapt/header_search.h"
 #include "core/compile/needed_target.h"
@@ -33,11 +34,21 @@ constexpr std::array<OlderPart, 5> olderPartsOfCuda{{
      "active."},
 }};
 
-bool needsSeparateCompilation(std::string_view log) {
+bool needsSeparateCompilation(std::string_view log, const CompileRequest& request) {
     constexpr std::array signs{"Unresolved extern function", "requires separate compilation",
-                               "treated as a static definition", "static-global-template-stub",
-                               "requires relocatable device code"};
-    return std::ranges::any_of(signs, [&](const char* sign) { return contains(log, sign); });
+                               "static-global-template-stub", "requires relocatable device code"};
+    // An extern __shared__ variable that is no array gets this warning too, and no other source defines it.
+    const auto isOfAnotherSource = [&](const Diagnostic& each) {
+        if (!contains(each.message, "treated as a static definition"))
+            return false;
+        const std::string text = each.file == request.sourcePath
+                                     ? request.source
+                                     : readFileIfPresent(each.file, limits::sourceBytes).value_or("");
+        const std::vector<std::string_view> lines = splitLines(text);
+        return each.line < 1 || each.line > std::ssize(lines) || !contains(lines[each.line - 1], "__shared__");
+    };
+    return std::ranges::any_of(signs, [&](const char* sign) { return contains(log, sign); }) ||
+           std::ranges::any_of(parseDiagnostics(log), isOfAnotherSource);
 }
 
 } // namespace
@@ -63,9 +74,14 @@ void BuildRemedies::seekHeader(const Diagnostic& error, const CompileRequest& re
     std::ranges::move(search.dependencies(), std::back_inserter(m_dependencies));
 }
 
+void BuildRemedies::foresee(const CompileRequest& request) {
+    if (!m_target && (m_target = specificTargetForCutlass(request.source, "", request.target)))
+        note({}, describeChoiceOf(*m_target));
+}
+
 bool BuildRemedies::learn(std::string_view log, const CompileRequest& request, const Toolkit& toolkit) {
     const std::size_t known = m_notes.size();
-    if (needsSeparateCompilation(log) && !std::exchange(m_linksSeparately, true))
+    if (needsSeparateCompilation(log, request) && !std::exchange(m_linksSeparately, true))
         note({}, "The device code needs separate compilation, so it is built with -rdc=true.");
     for (const Diagnostic& error : parseDiagnostics(log)) {
         if (error.severity != Severity::Error)

@@ -10,6 +10,8 @@ namespace kp {
 /// What a program's own build system would have added, or an older CUDA had. Each is learned from a build that failed.
 class BuildRemedies {
 public:
+    /// Takes what the source asks for, although it would build without.
+    void foresee(const CompileRequest& request);
     /// Takes what the log of a failure asks for. False where that is nothing new.
     bool learn(std::string_view log, const CompileRequest& request, const Toolkit& toolkit);
 

@@ -15,7 +15,7 @@ namespace kp {
 namespace {
 
 /// Raise this when the same sources would be built differently, so that older entries miss.
-constexpr std::string_view programRecipe = "2";
+constexpr std::string_view programRecipe = "3";
 
 std::vector<CompileRequest> requestsFor(const ProgramSources& sources, const Target& target, SourceFiles& files) {
     validate(sources.options);
@@ -52,6 +52,9 @@ public:
                 return mainRuntimeObject(m_environment, m_compiler, m_runtime, options, ownStop);
             },
             m_stop);
+        for (const CompileRequest& request : m_requests)
+            m_remedies.foresee(request);
+        learn("", m_requests.front());
         for (;;) {
             const bool isCompiled = compile();
             bool hasLearned = false;

@@ -174,7 +174,7 @@ void ProgramKernels::checkLimits(const runtime::Launch& request, const KernelLau
             fmt::format("It gives {} {} of dynamic shared memory, but the limit is {}. cudaFuncSetAttribute "
                         "with cudaFuncAttributeMaxDynamicSharedMemorySize can raise that, up to {} with "
                         "the static part.",
-                        kernel.name, counted(request.sharedBytes, "byte"), groupDigits(request.mostSharedBytes),
+                        kernel.label(), counted(request.sharedBytes, "byte"), groupDigits(request.mostSharedBytes),
                         groupDigits(gpu.maxSharedBytesPerBlock))};
     }
     try {
@@ -182,7 +182,7 @@ void ProgramKernels::checkLimits(const runtime::Launch& request, const KernelLau
     } catch (const LaunchRefused& refused) {
         throw CallFailure{
             errorOf(refused.where().limit, m_context.environment.toolkit.required().version),
-            fmt::format("The {} of {} is refused. {}", nameOf(refused.where().part), kernel.name, refused.what())};
+            fmt::format("The {} of {} is refused. {}", nameOf(refused.where().part), kernel.label(), refused.what())};
     }
 }
 
@@ -199,7 +199,8 @@ std::optional<LaunchRecorder> ProgramKernels::startRecording(const ProgramLaunch
                         m_context.build.host->isLinkedSeparately,
                         {},
                         m_memory.textures(),
-                        m_context.request.device};
+                        m_context.request.device,
+                        m_memory.tensorMaps()};
     moment.sources.options = m_context.build.options;
     for (const ProgramAllocation* memory : m_watch.allocations().live()) {
         const bool isReachable = memory->kind == runtime::MemoryKind::Device || m_device.hostMemory() != nullptr;
@@ -272,7 +273,7 @@ ProgramKernels::Outcome ProgramKernels::launch(const runtime::Launch& request, B
 
     ProgramRun& run = m_watch.run();
     ProgramLaunch launch{
-        ++run.launchCount, std::string(withoutParameterList(kernel.name)), place, call.grid, call.block,
+        ++run.launchCount, std::string(withoutParameterList(kernel.label())), place, call.grid, call.block,
         call.sharedBytes};
     m_simulation.heapBytes = request.heapBytes;
     std::optional<LaunchRecorder> recorder = startRecording(launch, chosen, call);

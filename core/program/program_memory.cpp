@@ -1,5 +1,6 @@
 #include "core/program/program_memory.h"
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/binary/demangle.h"
@@ -191,6 +192,23 @@ TextureHandle ProgramMemory::createTexture(const runtime::CreateTexture& texture
     const TextureHandle handle = m_device.createTexture(image);
     m_textures[handle] = image;
     return handle;
+}
+
+Bytes ProgramMemory::encodeTensorMap(const TensorMap& map) {
+    if (m_gpu.capability < 90)
+        throw badInput("The {} has no tensor maps; they need compute capability 9.0.", m_gpu.name);
+    Bytes encoded = m_device.encodeTensorMap(map);
+    m_tensorMaps.add(encoded, map);
+    return encoded;
+}
+
+Bytes ProgramMemory::moveTensorMap(ByteView encoded, DeviceAddress address) {
+    const TensorMap* const known = m_tensorMaps.find(encoded);
+    if (known == nullptr)
+        throw badInput("It was not made by cuTensorMapEncodeTiled.");
+    TensorMap moved = *known;
+    moved.address = address;
+    return encodeTensorMap(moved);
 }
 
 void ProgramMemory::destroyTexture(TextureHandle texture) {

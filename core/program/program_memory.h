@@ -2,6 +2,7 @@
 
 #include "core/program/program_watch.h"
 #include "core/program/shared_file.h"
+#include "core/program/tensor_maps.h"
 
 namespace kp {
 
@@ -34,6 +35,11 @@ public:
     void destroyTexture(TextureHandle texture);
     const std::map<TextureHandle, TextureImage>& textures() const { return m_textures; }
 
+    /// These two throw Error, naming the rule that the map breaks.
+    Bytes encodeTensorMap(const TensorMap& map);
+    Bytes moveTensorMap(ByteView encoded, DeviceAddress address);
+    const KnownTensorMaps& tensorMaps() const { return m_tensorMaps; }
+
 private:
     DeviceAddress allocateOnDevice(const ProgramAllocation& allocation);
     DeviceAddress placeInSharedFile(const ProgramAllocation& allocation);
@@ -60,6 +66,7 @@ private:
     std::uint64_t m_hostBytes = 0;
     std::map<DeviceAddress, Bytes> m_registeredCopies;
     std::map<TextureHandle, TextureImage> m_textures;
+    KnownTensorMaps m_tensorMaps;
     bool m_isDeviceLost = false;
 };
 

@@ -98,7 +98,8 @@ ProgramRun runProgram(RunFlow& flow, const ProgramRequest& request, const ChildS
         device = &flow.open(chosen, request.timeoutSeconds.value_or(stalledLaunchSeconds), stop);
 
     std::optional<DebugTwins> twins;
-    if (device == &simulator && request.simulation.checks && !request.sources.options.isDebug) {
+    if (device == &simulator && request.simulation.checks && !request.sources.options.isDebug &&
+        !built.build->usesCutlass) {
         ProgramSources unoptimised = request.sources;
         unoptimised.options = built.build->options;
         unoptimised.options.isDebug = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/program/program.h"
+#include "core/program/tensor_maps.h"
 #include "core/worker/environment.h"
 
 namespace kp {
@@ -24,6 +25,7 @@ struct LaunchMoment {
     std::vector<LiveMemory> memory;
     std::map<TextureHandle, TextureImage> textures;
     DeviceInfo device;
+    KnownTensorMaps tensorMaps;
 };
 
 struct Recording {

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/device/relocation.h"
 #include "core/program/recording_source.h"
+#include "core/setup/tensor_map_text.h"
 #include "core/setup/variable_buffers.h"
 #include "core/sim/exec/address_map.h"
 
@@ -24,7 +25,7 @@ public:
     Reach trace(const std::stop_token& stop) {
         listVariables();
         for (const ArgumentSlot& slot : m_layouts.arguments()) {
-            if (slot.canHoldAddress())
+            if (!followTensorMap(slot) && slot.canHoldAddress())
                 followArgument(slot);
         }
         for (const ptx::Variable* variable : m_launch.code.variables)
@@ -58,9 +59,47 @@ private:
         }
     }
 
+    /// Null unless the argument is a map that the program has made, or points to one.
+    const TensorMap* tensorMapOf(const ArgumentSlot& slot) {
+        const KnownTensorMaps& known = m_launch.moment.tensorMaps;
+        if (slot.type.kind != TypeKind::Pointer || known.isEmpty())
+            return slot.type.size == TensorMap::encodedBytes ? known.find({m_launch.valueOf(slot), slot.type.size})
+                                                             : nullptr;
+        const auto place = m_memory.find(loadRaw<DeviceAddress>(m_launch.valueOf(slot)), 0);
+        // An array of maps is no argument of this kind.
+        return place && m_memory[place->allocation].range.bytes == TensorMap::encodedBytes
+                   ? known.find(m_memory.before(place->allocation))
+                   : nullptr;
+    }
+
+    bool followTensorMap(const ArgumentSlot& slot) {
+        const TensorMap* const map = tensorMapOf(slot);
+        const std::optional<MemoryPlace> tensor = map != nullptr ? m_memory.find(map->address, 0) : std::nullopt;
+        if (!tensor && (map != nullptr || isTensorMapType(slot.type)))
+            throw badInput("The argument {} is no tensor map that cuTensorMapEncodeTiled has made of memory that is "
+                           "still allocated.",
+                           slot.path);
+        if (!tensor)
+            return false;
+        m_reach.tensorMaps[slot.path] = *map;
+        m_reach.pointers[slot.path] = *tensor;
+        add(*tensor, &pointerTypeOf(map->element).element());
+        return true;
+    }
+
+    void refuseStoredTensorMaps(std::size_t allocation) {
+        constexpr std::size_t alignment = 64;
+        const ByteView contents = m_launch.moment.tensorMaps.isEmpty() ? ByteView() : m_memory.before(allocation);
+        for (std::size_t at = 0; at < contents.size(); at += alignment) {
+            if (m_launch.moment.tensorMaps.find(contents.subspan(at)) != nullptr)
+                throw badInput("The kernel reaches a tensor map in an array, a struct or a variable, which a project "
+                               "can pass only as an argument.");
+        }
+    }
+
     void followArgument(const ArgumentSlot& slot) {
         const auto value = loadRaw<std::uint64_t>(m_launch.valueOf(slot));
-        const bool isPointer = slot.kind() == ArgumentKind::Buffer;
+        const bool isPointer = slot.type.kind == TypeKind::Pointer;
         const bool mayBeObject =
             slot.kind() == ArgumentKind::Texture ||
             (m_reach.search == PointerSearch::ByValue && slot.type.scalar == Scalar::U64 && !isPointer);
@@ -155,6 +194,7 @@ private:
     }
 
     void scan(std::size_t index) {
+        refuseStoredTensorMaps(index);
         const MemoryLayout* known = m_reach.allocations.at(index).layout;
         const MemoryLayout& layout = known != nullptr ? *known : m_layouts.bytes();
         bool hasHiddenPointer = false;

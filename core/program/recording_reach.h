@@ -32,6 +32,7 @@ struct Reach {
     std::map<std::size_t, ReachedVariable> variables; ///< By allocation; not only those that are reached.
     std::map<std::string, MemoryPlace> pointers;      ///< Among the arguments, by path.
     std::map<std::string, TextureHandle> textures;    ///< Likewise.
+    std::map<std::string, TensorMap> tensorMaps;      ///< Likewise. The tensor of each is among the pointers.
     bool hasHiddenState = false; ///< It uses a variable of which a project can only take the source's value.
 };
 

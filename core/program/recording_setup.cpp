@@ -5,6 +5,7 @@
 #include "core/program/recording_buffers.h"
 #include "core/program/recording_values.h"
 #include "core/setup/linked_buffers.h"
+#include "core/setup/tensor_map_text.h"
 #include "core/setup/variable_buffers.h"
 
 #include <algorithm>
@@ -129,11 +130,13 @@ private:
     }
 
     std::string argumentText(const ArgumentSlot& slot) {
+        if (const auto map = m_reach.tensorMaps.find(slot.path); map != m_reach.tensorMaps.end())
+            return formatTensorMap(map->second, pointerText(slot, m_reach.pointers.at(slot.path)));
         if (const auto place = m_reach.pointers.find(slot.path); place != m_reach.pointers.end())
             return pointerText(slot, place->second);
         if (const auto texture = m_reach.textures.find(slot.path); texture != m_reach.textures.end())
             return textureText(slot, texture->second);
-        if (slot.kind() != ArgumentKind::Buffer)
+        if (slot.type.kind != TypeKind::Pointer)
             return exactTextOf(slot, m_launch.valueOf(slot));
         const auto address = loadRaw<DeviceAddress>(m_launch.valueOf(slot));
         if (address == 0)

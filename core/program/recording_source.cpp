@@ -5,6 +5,7 @@
 #include "core/binary/demangle.h"
 #include "core/compile/kernel_list.h"
 #include "core/project/source_tree.h"
+#include "core/toolkit/cutlass.h"
 
 #include <algorithm>
 
@@ -103,6 +104,9 @@ RebuiltKernel rebuildKernel(BuildFlow& builds, const LaunchMoment& moment, const
     const ProgramSources& sources = moment.sources;
     std::string firstError;
     for (const CompilerKind compiler : {CompilerKind::Nvrtc, CompilerKind::Nvcc}) {
+        // CuTe's instances take long to try, and their names can seldom be spelt.
+        if (compiler == CompilerKind::Nvrtc && contains(moment.kernel.name, "cute::"))
+            continue;
         for (const fs::path& source : sourcesToTry(moment)) {
             BuildInput input{Project::forSource(source), sources.unsavedFiles, {}, sources.usesCache};
             input.project.targets = targetsLike(sources.target);
@@ -126,6 +130,9 @@ Project copySources(const RebuiltKernel& original, RecordingFolder& folder) {
     const std::vector<fs::path>& probed = original.build->probedFiles;
     files.insert(files.end(), probed.begin(), probed.end());
     std::vector<fs::path>& includes = project.build.includeFolders;
+    std::vector<fs::path> libraries;
+    std::ranges::copy_if(includes, std::back_inserter(libraries),
+                         [](const fs::path& each) { return !cutlassFoldersAt(each).empty(); });
     std::erase_if(includes, [&](const fs::path& include) {
         return std::none_of(files.begin() + 1, files.end(),
                             [&](const fs::path& file) { return liesIn(include, file); });
@@ -145,6 +152,7 @@ Project copySources(const RebuiltKernel& original, RecordingFolder& folder) {
     project.sourcePath = tree.moved(project.sourcePath);
     for (fs::path& include : includes)
         include = tree.moved(include);
+    includes.insert(includes.end(), libraries.begin(), libraries.end());
     return project;
 }
 

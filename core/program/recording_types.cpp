@@ -2,6 +2,7 @@
 
 #include "core/device/relocation.h"
 #include "core/setup/linked_buffers.h"
+#include "core/setup/tensor_map_text.h"
 
 namespace kp {
 namespace {
@@ -50,6 +51,10 @@ const Type* MemoryLayouts::typeNamed(std::string_view name) const {
     for (const DeviceVariable& variable : m_kernel.variables) {
         if (const Type* found = findTypeWithin(variable.type, name))
             return found;
+    }
+    for (const auto& [element, spelling] : enumNames(TensorElement())) {
+        if (const Type& ofTensor = pointerTypeOf(element).element(); castNameOf(ofTensor) == name)
+            return &ofTensor;
     }
     return nullptr;
 }

@@ -37,6 +37,8 @@ enum class Call : std::uint32_t {
     Fill,
     CreateTexture,
     DestroyTexture,
+    EncodeTensorMap,
+    MoveTensorMap,
     // These only tell, and come from a program on NVIDIA's runtime too.
     NoteWait,
     NoteFailure,
@@ -49,6 +51,7 @@ enum class Call : std::uint32_t {
     NoteAllocation,
     NoteStep,
     NoteOrder,
+    NoteBadTensorMap,
     Refuse,
 };
 
@@ -215,6 +218,27 @@ struct CreateTexture {
 struct DestroyTexture {
     static constexpr Call call = Call::DestroyTexture;
     std::uint64_t texture;
+};
+
+/// The arguments of cuTensorMapEncodeTiled. Gives the map's bytes.
+struct EncodeTensorMap {
+    static constexpr Call call = Call::EncodeTensorMap;
+    std::uint64_t address;
+    std::array<std::uint64_t, 5> sizes, strides; ///< The first stride is 0.
+    std::array<std::uint32_t, 5> box, steps;
+    std::uint32_t type, rank, interleave, swizzle, promotion, fill;
+};
+
+/// The tail is a map's bytes. Gives those of the same map at that address.
+struct MoveTensorMap {
+    static constexpr Call call = Call::MoveTensorMap;
+    std::uint64_t address;
+};
+
+/// NVIDIA's driver has refused it.
+struct NoteBadTensorMap {
+    static constexpr Call call = Call::NoteBadTensorMap;
+    EncodeTensorMap map;
 };
 
 /// The host has shown what kernels printed.

@@ -24,13 +24,6 @@ Arguments takeArguments(ByteView& payload) {
     return loadRaw<Arguments>(std::exchange(payload, payload.subspan(sizeof(Arguments))).data());
 }
 
-template <typename T>
-Bytes rawBytesOf(const T& value) {
-    Bytes bytes;
-    appendRaw(bytes, value);
-    return bytes;
-}
-
 /// The descriptor travels with the first byte.
 void sendWithDescriptor(const FileDescriptor& connection, Bytes& bytes, const FileDescriptor& passed) {
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
@@ -157,6 +150,9 @@ RuntimeServer::Answer RuntimeServer::answer(Call call, ByteView payload) {
         if (const StreamPosition own = takeArguments<NoteOrder>(payload).own; m_context.memoryWatch != nullptr)
             m_context.memoryWatch->noteOrder(own, payload);
         break;
+    case Call::NoteBadTensorMap:
+        return namingBrokenRule(
+            [&] { return rawBytesOf(checkedTensorMap(takeArguments<NoteBadTensorMap>(payload).map).address); });
     case Call::Refuse:
         takeArguments<Refuse>(payload);
         m_watch.refuse(asText(payload), m_place);
@@ -255,9 +251,28 @@ RuntimeServer::Answer RuntimeServer::carryOut(Call call, ByteView payload) {
     case Call::DestroyTexture:
         m_memory->destroyTexture(takeArguments<runtime::DestroyTexture>(payload).texture);
         return {};
+    case Call::EncodeTensorMap:
+        return namingBrokenRule(
+            [&] { return m_memory->encodeTensorMap(checkedTensorMap(takeArguments<EncodeTensorMap>(payload))); });
+    case Call::MoveTensorMap: {
+        const DeviceAddress address = takeArguments<MoveTensorMap>(payload).address;
+        return namingBrokenRule([&] { return m_memory->moveTensorMap(payload, address); });
+    }
     default:
         throw garbledRequest();
     }
+}
+
+RuntimeServer::Answer RuntimeServer::namingBrokenRule(const std::function<Bytes()>& encode) try {
+    return {0, encode()};
+} catch (const Error& broken) {
+    if (broken.kind() != ErrorKind::BadInput)
+        throw;
+    const Diagnostic warning{Severity::Warning, m_place.file, m_place.line, 0,
+                             fmt::format("The driver refuses this tensor map. {}", broken.what())};
+    if (std::exchange(m_lastBrokenRule, warning) != warning)
+        m_watch.events().onDiagnostic(warning);
+    throw CallFailure{.isReported = true};
 }
 
 RuntimeServer::Answer RuntimeServer::launch(const runtime::Launch& request, ByteView parameters) {

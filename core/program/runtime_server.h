@@ -36,6 +36,8 @@ private:
     Answer carryOut(runtime::Call call, ByteView payload);
     Answer start(const runtime::Start& request);
     Answer launch(const runtime::Launch& request, ByteView parameters);
+    /// The driver says only "invalid argument".
+    Answer namingBrokenRule(const std::function<Bytes()>& encode);
 
     Device* m_device;
     const PresentedGpu& m_gpu;
@@ -44,6 +46,7 @@ private:
     std::optional<ProgramMemory> m_memory; ///< These two exist from the program's first call on.
     std::optional<ProgramKernels> m_kernels;
     SourceLine m_place;
+    Diagnostic m_lastBrokenRule;
     bool m_holdsOutput = false;
     bool m_wasWatched = false;
     bool m_gavePredictedTime = false;

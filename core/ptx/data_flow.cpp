@@ -96,7 +96,7 @@ private:
             if (isResult) {
                 results.push_back(&nodeOf(word));
             } else if (isAddress) {
-                own |= sourceAt(word);
+                own |= opcode.starts_with("mbarrier.") ? 0 : sourceAt(word); // Its phase is no data.
                 nodeOf(word).users.push_back(&m_addresses);
 
                 if (opcode.starts_with("ld."))

@@ -266,7 +266,8 @@ Run execute(Workers workers, RunRequest request, const RunEvents& events, const 
     Run run{std::move(request)};
     buildAndPlan(workers.builds, run, events, stop);
     events.onPlanned(run);
-    if (run.simulation.checks && !run.debugTwin)
+    // Unoptimised CUTLASS takes minutes to compile and to run.
+    if (run.simulation.checks && !run.debugTwin && !run.build->usesCutlass)
         run.debugTwin = workers.builds.buildDebugTwin(run.input, *run.build, stop);
     CheckPlan checks = prepareChecks(workers, run, stop);
     launchOnce(workers.runs, run, events.onProgress, stop);

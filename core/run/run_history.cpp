@@ -11,6 +11,7 @@
 #include "core/project/project_file.h"
 #include "core/project/source_tree.h"
 #include "core/source/text_file.h"
+#include "core/toolkit/cutlass.h"
 
 namespace kp {
 
@@ -52,7 +53,8 @@ Project copyFiles(RunInputs inputs, const fs::path& folder, std::vector<fs::path
         inputs.files.push_back({std::move(probed), ""});
     std::vector<fs::path> paths;
     std::ranges::transform(inputs.files, std::back_inserter(paths), &UnsavedFile::path);
-    std::ranges::move(emptied, std::back_inserter(paths));
+    const auto isLibrary = [](const fs::path& includeFolder) { return !cutlassFoldersAt(includeFolder).empty(); };
+    std::ranges::remove_copy_if(emptied, std::back_inserter(paths), isLibrary);
     const SourceTree tree(paths, folder);
     const auto moved = [&](const fs::path& path) { return tree.moved(path); };
     for (const UnsavedFile& file : inputs.files) {
@@ -61,7 +63,8 @@ Project copyFiles(RunInputs inputs, const fs::path& folder, std::vector<fs::path
         writeFileAtomically(moved(file.path), asBytes(file.text));
     }
     project.sourcePath = moved(inputs.files.front().path);
-    std::ranges::transform(project.build.includeFolders, project.build.includeFolders.begin(), moved);
+    for (fs::path& includeFolder : project.build.includeFolders)
+        includeFolder = isLibrary(includeFolder) ? includeFolder : moved(includeFolder);
     return std::move(project);
 }
 

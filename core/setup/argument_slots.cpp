@@ -2,7 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/expr/expression.h"
+#include "core/setup/tensor_map_text.h"
 #include "core/setup/texture_text.h"
+#include "core/types/cute_names.h"
 
 #include <algorithm>
 #include <functional>
@@ -16,15 +18,15 @@ bool isArrayOfNumbers(const Type& type) {
 }
 
 bool isLeaf(const Type& type) {
-    return type.isNumeric() || type.kind == TypeKind::Pointer || isArrayOfNumbers(type);
+    return type.isNumeric() || type.kind == TypeKind::Pointer || isArrayOfNumbers(type) || isTensorMapType(type);
 }
 
 /// The fields of a struct, or the elements of an array that is not a slot itself.
 std::vector<ArgumentSlot> partsOf(const ArgumentSlot& whole) {
     std::vector<ArgumentSlot> parts;
-    if (whole.type.kind == TypeKind::Struct) {
+    if (whole.type.kind == TypeKind::Struct && !isLeaf(whole.type)) {
         for (const Member& member : whole.type.members) {
-            parts.push_back({whole.path + '.' + member.name, member.type, whole.parameter, whole.offset + member.offset,
+            parts.push_back({whole.path + member.suffix(), member.type, whole.parameter, whole.offset + member.offset,
                              member.bitOffset, member.bitWidth});
         }
     } else if (whole.type.kind == TypeKind::Array && !isLeaf(whole.type)) {
@@ -36,12 +38,10 @@ std::vector<ArgumentSlot> partsOf(const ArgumentSlot& whole) {
     return parts;
 }
 
-void visitAll(ArgumentSlot slot, const std::function<void(const ArgumentSlot&)>& visit, bool isInTensorMap = false) {
-    slot.isOfTensorMap = isInTensorMap || hasWord(slot.type.name, "CUtensorMap") ||
-                         hasWord(slot.type.name, "CUtensorMap_st") || hasWord(slot.type.name, "TmaDescriptor");
+void visitAll(const ArgumentSlot& slot, const std::function<void(const ArgumentSlot&)>& visit) {
     visit(slot);
-    for (ArgumentSlot& part : partsOf(slot))
-        visitAll(std::move(part), visit, slot.isOfTensorMap);
+    for (const ArgumentSlot& part : partsOf(slot))
+        visitAll(part, visit);
 }
 
 /// Every parameter and every part of one, each before its own parts.
@@ -60,11 +60,16 @@ void spread(const ArgumentSlot& slot, std::string_view text, std::vector<NamedTe
     if (isLeaf(slot.type))
         return setText(result, slot.path, std::string(text));
     const std::vector<ArgumentSlot> parts = partsOf(slot);
-    const auto values = splitList(insideBrackets(text, '{').value_or(text));
+    const bool isTuple = !parts.empty() && slot.type.kind == TypeKind::Struct && parts.front().path.ends_with(']');
+    auto values = splitList(insideBrackets(text, isTuple && trim(text).starts_with('(') ? '(' : '{').value_or(text));
+    if (isTuple) // CuTe writes a constant as _1.
+        std::erase_if(values, [](std::string_view value) {
+            return value.size() > 1 && value[0] == '_' && std::isdigit(value[1]) != 0;
+        });
     if (values.size() != parts.size() && values.size() != 1 && parts.size() != 1) {
-        throw SetupError(
-            SetupField::Argument, slot.path,
-            fmt::format("{} has {}, but {} are given.", slot.type.name, counted(parts.size(), "part"), values.size()));
+        throw SetupError(SetupField::Argument, slot.path,
+                         fmt::format("{} has {}, but {} are given.", withCuteNotation(slot.type.name),
+                                     counted(parts.size(), "part"), values.size()));
     }
     for (std::size_t index = 0; index < parts.size(); ++index)
         spread(parts[index], values.size() == parts.size() ? values[index] : text, result);
@@ -73,6 +78,8 @@ void spread(const ArgumentSlot& slot, std::string_view text, std::vector<NamedTe
 } // namespace
 
 ArgumentKind ArgumentSlot::kind() const {
+    if (isTensorMapType(type.kind == TypeKind::Pointer ? type.element() : type))
+        return ArgumentKind::TensorMap;
     if (type.kind == TypeKind::Pointer)
         return ArgumentKind::Buffer;
     return isTextureType(type) || isSurfaceType(type) ? ArgumentKind::Texture : ArgumentKind::Scalar;

@@ -7,9 +7,10 @@
 namespace kp {
 
 enum class ArgumentKind {
-    Scalar,  ///< A number, or an array of them.
-    Buffer,  ///< A pointer.
-    Texture, ///< A texture or a surface object.
+    Scalar,    ///< A number, or an array of them.
+    Buffer,    ///< A pointer.
+    Texture,   ///< A texture or a surface object.
+    TensorMap, ///< A CUtensorMap, or a pointer to one.
 };
 
 /// One row of the launch form: a parameter, or a field of a struct that is passed by value.
@@ -22,7 +23,6 @@ struct ArgumentSlot {
     std::uint64_t offset = 0; ///< Within the parameter.
     unsigned bitOffset = 0;
     unsigned bitWidth = 0;
-    bool isOfTensorMap = false; ///< It is part of a CUtensorMap, or points to one.
 
     /// As far as the type tells. A plain 64-bit integer can be given a texture too.
     ArgumentKind kind() const;

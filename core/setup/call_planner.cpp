@@ -82,6 +82,16 @@ void addArgument(LaunchScope& scope, const ArgumentSlot& slot, KernelCall& call,
         else
             storeRaw(parameter.data() + slot.offset, scope.offsetOf(slot));
         return;
+    case ArgumentKind::TensorMap:
+        return LaunchScope::inField(SetupField::Argument, slot.path, [&] {
+            const auto buffer = bufferFor(scope, slot, buffers);
+            if (!buffer)
+                throw badInput("A tensor map needs a buffer.");
+            const TensorMap map = tensorMapFor(scope.tensorMapOf(slot).value(), buffers[*buffer], scope.offsetOf(slot),
+                                               [&](std::string_view text) { return scope.evaluate(text); });
+            call.buffers.push_back(
+                {slot.parameter, slot.offset, *buffer, AsTensorMap{map, slot.type.kind == TypeKind::Pointer}});
+        });
     case ArgumentKind::Texture:
         if (const auto buffer = bufferFor(scope, slot, buffers)) {
             const TextureOptions options = LaunchScope::inField(SetupField::Argument, slot.path, [&] {

@@ -136,8 +136,9 @@ const std::string& LaunchScope::textOf(const ArgumentSlot& slot) const {
     const std::string* text = findText(m_setup.arguments, slot.path);
     if (text == nullptr) {
         throw SetupError(SetupField::Argument, slot.path,
-                         slot.isOfTensorMap
-                             ? "A value is needed. A tensor map is made by the host, and cannot be guessed."
+                         slot.kind() == ArgumentKind::TensorMap
+                             ? "A tensor map cannot be guessed. Describe it, as in tensormap(rand(256, 256), box=(32, "
+                               "32), swizzle=128)."
                              : "A value is needed.");
     }
     return *text;
@@ -159,7 +160,7 @@ const ArgumentSlot* LaunchScope::bufferOwner(const ArgumentSlot& pointer) const 
     for (std::size_t steps = 0; steps <= m_slots.size(); ++steps) {
         const std::string text = bufferTextOf(*owner);
         if (isAmong(text, {"null", "nullptr", "NULL"}) ||
-            (splitCast(textOf(*owner)) && !text.empty() && isDigit(text.front())))
+            (splitCast(pointerTextOf(*owner)) && !text.empty() && isDigit(text.front())))
             return nullptr;
         const ArgumentSlot* named = slotNamedBy(*owner);
         if (named == nullptr)
@@ -172,8 +173,8 @@ const ArgumentSlot* LaunchScope::bufferOwner(const ArgumentSlot& pointer) const 
 std::int64_t LaunchScope::offsetOf(const ArgumentSlot& pointer) {
     return inField(SetupField::Argument, pointer.path, [&] {
         const Visit visit(*this, "pointer " + pointer.path);
-        const auto wrapped = [&](std::string_view text) {
-            const Number value = evaluate(text);
+        const auto wrapped = [&](std::string_view number) {
+            const Number value = evaluate(number);
             if (!value.toWhole() || *value.toWhole() > UINT64_MAX || *value.toWhole() < INT64_MIN)
                 throw badInput("An address or an offset must be a whole number of 64 bits, but is {}.",
                                value.toString());
@@ -181,7 +182,8 @@ std::int64_t LaunchScope::offsetOf(const ArgumentSlot& pointer) {
         };
         const ArgumentSlot* named = slotNamedBy(pointer);
         auto bytes = static_cast<std::uint64_t>(named != nullptr ? offsetOf(*named) : 0);
-        if (const auto cast = splitCast(textOf(pointer))) {
+        const std::string text = pointerTextOf(pointer);
+        if (const auto cast = splitCast(text)) {
             if (!cast->operand.empty() && isDigit(cast->operand.front()))
                 bytes += wrapped(cast->operand);
             bytes +=
@@ -199,14 +201,17 @@ const BufferSpec& LaunchScope::buffer(const ArgumentSlot& owner) {
                const std::string text = bufferTextOf(owner);
                if (const BufferSpec* earlier = findEarlier(text))
                    return *earlier;
-               const auto cast = splitCast(textOf(owner));
+               const std::string whole = pointerTextOf(owner);
+               const auto cast = splitCast(whole);
                if (auto variable = cast ? bufferOfVariableNamed(text, m_around.variables) : std::nullopt)
                    return *variable;
                const bool isTaken = findEarlier(owner.path) != nullptr;
                const std::string name = isTaken ? fmt::format("step{}.{}", m_around.step + 1, owner.path) : owner.path;
                if (const auto texture = textureOf(owner))
                    return parseBufferSpec(name, texelTypeOf(*texture, m_around.traits, context()), text, context());
-               const Type element = cast ? typeNamed(cast->type) : owner.type.element();
+               const auto map = tensorMapOf(owner);
+               const Type& pointer = map ? pointerTypeOf(map->element.value_or(TensorElement::F32)) : owner.type;
+               const Type element = cast ? typeNamed(cast->type) : pointer.element();
                // Without the cast, it could as well mean NumPy's sum.
                const std::string withCast = fmt::format("({}*){}", castNameOf(element), text);
                if (const auto meant = splitCast(withCast);
@@ -228,17 +233,37 @@ std::optional<TextureText> LaunchScope::textureOf(const ArgumentSlot& slot) cons
     return inField(SetupField::Argument, slot.path, [&] { return parseTexture(textOf(slot), slot.type); });
 }
 
+std::optional<TensorMapText> LaunchScope::tensorMapOf(const ArgumentSlot& slot) const {
+    return inField(SetupField::Argument, slot.path, [&] {
+        std::optional<TensorMapText> map = parseTensorMap(textOf(slot));
+        const bool isPointer = slot.type.kind == TypeKind::Pointer;
+        if (map && !isPointer && slot.type.size != TensorMap::encodedBytes)
+            throw badInput("A {} cannot be given a tensor map.", slot.type.name);
+        if (!map && !isPointer && slot.kind() == ArgumentKind::TensorMap)
+            throw badInput("A tensor map is described as in tensormap(rand(256, 256), box=(32, 32), swizzle=128).");
+        return map;
+    });
+}
+
 ArgumentKind LaunchScope::kindOf(const ArgumentSlot& slot) const {
-    if (slot.kind() == ArgumentKind::Buffer || (slot.canHoldAddress() && splitCast(textOf(slot))))
+    if (tensorMapOf(slot))
+        return ArgumentKind::TensorMap;
+    if (slot.type.kind == TypeKind::Pointer || (slot.canHoldAddress() && splitCast(textOf(slot))))
         return ArgumentKind::Buffer;
     return textureOf(slot) ? ArgumentKind::Texture : ArgumentKind::Scalar;
 }
 
+std::string LaunchScope::pointerTextOf(const ArgumentSlot& slot) const {
+    const auto map = tensorMapOf(slot);
+    return map ? map->buffer : textOf(slot);
+}
+
 std::string LaunchScope::bufferTextOf(const ArgumentSlot& slot) const {
-    if (const auto cast = splitCast(textOf(slot)))
+    const std::string text = pointerTextOf(slot);
+    if (const auto cast = splitCast(text))
         return std::string(cast->operand);
     const auto texture = textureOf(slot);
-    return texture ? texture->buffer : std::string(trim(textOf(slot)));
+    return texture ? texture->buffer : std::string(trim(text));
 }
 
 const BufferSpec* LaunchScope::findEarlier(std::string_view name) const {

@@ -4,6 +4,7 @@
 #include "core/data/buffer_text.h"
 #include "core/expr/call_text.h"
 #include "core/setup/argument_slots.h"
+#include "core/setup/tensor_map_text.h"
 #include "core/setup/texture_text.h"
 
 #include <map>
@@ -70,6 +71,8 @@ public:
     ArgumentKind kindOf(const ArgumentSlot& slot) const;
     /// Nothing unless the slot is given a texture or a surface.
     std::optional<TextureText> textureOf(const ArgumentSlot& slot) const;
+    /// Likewise for a tensor map.
+    std::optional<TensorMapText> tensorMapOf(const ArgumentSlot& slot) const;
 
     /// For buffers that are no slot's.
     BufferContext context();
@@ -84,6 +87,8 @@ private:
     std::optional<Number> lookUpDefine(const std::string& name);
     const ArgumentSlot* findSlot(std::string_view path) const;
 
+    /// Its whole text, or that of the buffer inside a tensor map.
+    std::string pointerTextOf(const ArgumentSlot& slot) const;
     std::string bufferTextOf(const ArgumentSlot& slot) const;
     /// The other pointer that a pointer's text starts from, or null.
     const ArgumentSlot* slotNamedBy(const ArgumentSlot& pointer) const;

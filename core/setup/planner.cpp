@@ -166,7 +166,7 @@ private:
                 *setting.text(setup) = step.*setting.ofStep;
         }
         for (const ArgumentSlot& slot : argumentSlots(kernel)) {
-            const bool takesBuffer = slot.kind() != ArgumentKind::Scalar;
+            const bool takesBuffer = slot.kind() == ArgumentKind::Buffer || slot.kind() == ArgumentKind::Texture;
             if (takesBuffer && findText(setup.arguments, slot.path) == nullptr &&
                 std::ranges::count(m_planned.plan.buffers, slot.path, &BufferSpec::name) > 0)
                 setText(setup.arguments, slot.path, slot.path);
@@ -262,7 +262,7 @@ private:
         double bytes = 0;
         for (const KernelCall& call : m_calls) {
             for (const BufferArgument& argument : call.buffers) {
-                if (std::holds_alternative<AsPointer>(argument.kind))
+                if (!std::holds_alternative<TextureOptions>(argument.kind))
                     bytes += static_cast<double>(plan.buffers[argument.buffer].bytes()) *
                              static_cast<double>(call.repeats * plan.cycles);
             }

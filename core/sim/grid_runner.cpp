@@ -41,7 +41,7 @@ struct Schedule {
     }
 };
 
-/// One thread's blocks.
+/// One thread's clusters.
 class alignas(64) Runner {
 public:
     explicit Runner(Schedule& schedule) : m_schedule(schedule) {}
@@ -69,54 +69,53 @@ public:
     // These three are for when run() has returned.
     const FindingLog& findings() const { return m_findings; }
     std::uint64_t stepsRun() const { return m_stepsRun; }
-    const Block* firstUnfinished() const { return m_running.empty() ? nullptr : m_running.front().get(); }
+    const Cluster* firstUnfinished() const { return m_running.empty() ? nullptr : m_running.front().get(); }
 
 private:
-    /// The blocks of a cluster start together, on one thread.
     bool admit(std::size_t clusters) {
         const std::uint64_t size = m_schedule.launch.geometry.blocksInCluster();
         const std::size_t before = m_running.size();
         for (; clusters > 0 && m_schedule.next < m_schedule.end; --clusters) {
-            if (m_spare.size() < size && m_schedule.blocksMade >= m_schedule.mostInFlight && !m_running.empty())
+            if (m_spare.empty() && m_schedule.blocksMade >= m_schedule.mostInFlight && !m_running.empty())
                 break;
-            while (m_spare.size() < size) {
-                ++m_schedule.blocksMade;
-                m_schedule.options.equip(*m_spare.emplace_back(std::make_unique<Block>(m_schedule.launch, m_findings)));
+            if (m_spare.empty()) {
+                m_schedule.blocksMade += size;
+                m_schedule.options.equip(
+                    *m_spare.emplace_back(std::make_unique<Cluster>(m_schedule.launch, m_findings)));
             }
             const std::uint64_t first = m_schedule.next.fetch_add(size);
             if (first >= m_schedule.end)
                 break;
-            for (std::uint64_t number = first; number < first + size; ++number) {
-                m_running.push_back(std::move(m_spare.back()));
-                m_spare.pop_back();
-                m_running.back()->start(number);
-            }
+            m_running.push_back(std::move(m_spare.back()));
+            m_spare.pop_back();
+            m_running.back()->start(first);
             m_stepsWaited = 0;
         }
         return m_running.size() > before;
     }
 
-    /// Gives each block a round. True where all of them only spun.
+    /// Gives each cluster a round. True where all of them only spun.
     bool runPass() {
         bool onlySpun = true;
-        for (std::unique_ptr<Block>& block : m_running) {
+        for (std::unique_ptr<Cluster>& cluster : m_running) {
             if (m_schedule.end == 0)
                 break;
-            const std::uint64_t stepsBefore = block->stepsRun();
-            const Round round = block->number() < m_schedule.end ? block->runRound() : Round::Failed;
-            m_stepsWaited += block->stepsRun() - stepsBefore;
-            m_stepsTaken += block->stepsRun() - stepsBefore;
+            const std::uint64_t stepsBefore = cluster->stepsRun();
+            const Round round = cluster->firstBlock() < m_schedule.end ? cluster->runRound() : Round::Failed;
+            const std::uint64_t steps = cluster->stepsRun() - stepsBefore;
+            m_stepsWaited += steps;
+            m_stepsTaken += steps;
             onlySpun = onlySpun && round == Round::Spun;
             if (round == Round::Worked || round == Round::Spun)
                 continue;
             if (round == Round::Deadlocked)
-                reportDeadlock(*block);
+                reportDeadlock(*cluster);
             if (round == Round::Finished)
-                m_blocksEnded.store(m_blocksEnded + 1, std::memory_order_relaxed);
-            else if (block->number() < m_schedule.end)
-                m_schedule.endAt(block->number());
-            m_stepsRun += block->stepsRun();
-            m_spare.push_back(std::move(block));
+                m_blocksEnded.store(m_blocksEnded + cluster->size(), std::memory_order_relaxed);
+            else
+                m_schedule.endAt(cluster->firstBlock());
+            m_stepsRun += stepsBefore + steps;
+            m_spare.push_back(std::move(cluster));
             m_stepsWaited = 0;
         }
         std::erase(m_running, nullptr);
@@ -138,8 +137,8 @@ private:
 
     void noteIdlePass() {
         std::uint64_t fingerprint = 0;
-        for (const auto& block : m_running)
-            fingerprint = fingerprint * 31 + block->fingerprint();
+        for (const auto& cluster : m_running)
+            fingerprint = fingerprint * 31 + cluster->fingerprint();
         if (fingerprint != std::exchange(m_fingerprint, fingerprint))
             m_idlePasses = 0;
         else if (m_idlePasses++ == 0)
@@ -148,8 +147,8 @@ private:
 
     Schedule& m_schedule;
     FindingLog m_findings;
-    std::vector<std::unique_ptr<Block>> m_running;
-    std::vector<std::unique_ptr<Block>> m_spare;
+    std::vector<std::unique_ptr<Cluster>> m_running;
+    std::vector<std::unique_ptr<Cluster>> m_spare;
     std::uint64_t m_stepsWaited = 0; ///< Since a block started or ended.
     std::uint64_t m_fingerprint = 0;
     std::uint64_t m_stepsTaken = 0;
@@ -263,7 +262,9 @@ std::uint64_t mostBlocksInFlight(const Launch& launch) {
 GridOutcome runGrid(Launch& launch, const GridOptions& options, const RunControl& control) {
     Schedule schedule{launch, options, mostBlocksInFlight(launch), launch.blockCount};
     std::deque<Runner> runners;
-    while (runners.size() < std::min<std::uint64_t>({options.threads, launch.blockCount, schedule.mostInFlight}))
+    while (runners.size() <
+           std::min<std::uint64_t>(
+               {options.threads, launch.blockCount / launch.geometry.blocksInCluster(), schedule.mostInFlight}))
         runners.emplace_back(schedule);
     launch.hasOneThread = true;
     if (runners.size() == 1 || options.expectedSteps < briefSteps)
@@ -274,15 +275,16 @@ GridOutcome runGrid(Launch& launch, const GridOptions& options, const RunControl
         throw cancelled();
 
     GridOutcome outcome{.blocksEnded = blocksEnded(runners)};
-    const Block* first = nullptr;
+    const Cluster* first = nullptr;
     for (const Runner& runner : runners) {
-        const Block* const block = runner.firstUnfinished();
-        first = block != nullptr && (first == nullptr || block->number() < first->number()) ? block : first;
+        const Cluster* const own = runner.firstUnfinished();
+        first = own != nullptr && (first == nullptr || own->firstBlock() < first->firstBlock()) ? own : first;
     }
     if (first != nullptr && ending == GridEnding::Deadlocked)
         reportDeadlock(*first, schedule.next < launch.blockCount);
     else if (ending == GridEnding::TimedOut && outcome.blocksEnded < launch.blockCount)
-        reportTimeOut(launch, first, options.timeoutSeconds, outcome.blocksEnded, outcome.findings);
+        reportTimeOut(launch, first != nullptr ? &first->firstUnfinished() : nullptr, options.timeoutSeconds,
+                      outcome.blocksEnded, outcome.findings);
     for (const Runner& runner : runners) {
         outcome.findings.merge(runner.findings());
         outcome.stepsRun += runner.stepsRun();

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "core/device/device.h"
-#include "core/sim/exec/block.h"
+#include "core/sim/exec/cluster.h"
 
 namespace kp::sim {
 
 struct GridOptions {
     unsigned threads = 1;
     double timeoutSeconds = 10;
-    /// Adds the observers to a new Block. Any thread may call it.
-    std::function<void(Block&)> equip;
+    /// Adds the observers to the blocks of a new Cluster. Any thread may call it.
+    std::function<void(Cluster&)> equip;
     double secondsSpent = 0; ///< Of the time-out, by earlier launches of the same run.
     bool progressRenewsTimeout = false;
     std::uint64_t expectedSteps = UINT64_MAX; ///< A guess, by which a brief launch is spared the starting of threads.

@@ -96,6 +96,17 @@ void SimulatedPlan::rewind(const std::stop_token& stop) {
     }
 }
 
+Bytes SimulatedPlan::valueOf(const AsTensorMap& argument, DeviceAddress buffer) {
+    Bytes encoded = m_device.encodeTensorMap(argument.on(buffer));
+    if (!argument.isInMemory)
+        return encoded;
+    DeviceAddress& stored = m_storedMaps[encoded];
+    if (stored == 0)
+        stored = m_device.allocate({"a tensor map", encoded.size()}).value();
+    m_device.write(stored, encoded); // A kernel may have changed it.
+    return rawBytesOf(stored);
+}
+
 KernelLaunch SimulatedPlan::withBuffers(const KernelCall& call) {
     GlobalMemory& memory = m_device.memory();
     for (std::size_t buffer = 0; buffer < m_plan.buffers.size(); ++buffer) // A swap moves the names.
@@ -104,11 +115,12 @@ KernelLaunch SimulatedPlan::withBuffers(const KernelCall& call) {
     KernelLaunch launch = call.launch;
     for (const BufferArgument& argument : call.buffers) {
         const DeviceAddress address = addressOf(argument.buffer);
-        const auto pointer = [&](AsPointer kind) { return kind.from(address); };
+        const auto pointer = [&](AsPointer kind) { return rawBytesOf(kind.from(address)); };
+        const auto tensorMap = [&](const AsTensorMap& kind) { return valueOf(kind, address); };
         const auto texture = [&](const TextureOptions& options) {
-            return memory.addTexture(textureImageOf(m_plan.buffers[argument.buffer], address, options));
+            return rawBytesOf(memory.addTexture(textureImageOf(m_plan.buffers[argument.buffer], address, options)));
         };
-        argument.store(std::visit(Overloaded{pointer, texture}, argument.kind), launch.parameters);
+        argument.store(std::visit(Overloaded{pointer, texture, tensorMap}, argument.kind), launch.parameters);
     }
     return launch;
 }

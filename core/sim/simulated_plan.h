@@ -38,6 +38,7 @@ private:
     void prepareKernels();
     void makeBuffers(const std::stop_token& stop);
     void fill(std::size_t buffer, const std::stop_token& stop);
+    Bytes valueOf(const AsTensorMap& argument, DeviceAddress buffer);
 
     std::vector<UnwrittenPart> unwrittenParts();
 
@@ -49,6 +50,7 @@ private:
     std::vector<Bytes> m_compiledValues;    ///< For each buffer that is a variable, up to its last that is not zero.
     BufferHolders m_holders;
     Relocation m_relocation;
+    std::map<Bytes, DeviceAddress> m_storedMaps; ///< By their contents.
 };
 
 } // namespace kp::sim

@@ -10,6 +10,7 @@
 #include "core/sim/checks/race_check.h"
 #include "core/sim/checks/reconciling.h"
 #include "core/sim/decode/program_builder.h"
+#include "core/sim/exec/tensor_box.h"
 #include "core/sim/grid_runner.h"
 
 namespace kp {
@@ -132,6 +133,10 @@ void Simulator::destroyTexture(TextureHandle texture) {
     m_memory.dropTexture(texture);
 }
 
+Bytes Simulator::encodeTensorMap(const TensorMap& map) {
+    return rawBytesOf(sim::StoredTensorMap::of(map));
+}
+
 const sim::Program& Simulator::prepare(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation) {
     Module& loaded = moduleOf(module);
     const bool isStreamlined = !m_keepsRegisters && !(simulation.isDebug && simulation.options.checks);
@@ -236,7 +241,7 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
         requireWholeGridInFlight(grid);
     const auto races = options.checks ? std::make_unique<sim::RaceCheck>(program, m_memory) : nullptr;
     sim::Profiler profiler(program);
-    const auto equip = [&](sim::Block& block) {
+    const auto equipBlock = [&](sim::Block& block) {
         block.addObserver(makeBoundsCheck(block));
         if (options.checks) {
             block.addObserver(races->makeObserver(block));
@@ -247,12 +252,20 @@ RunResult Simulator::runGrid(const sim::Program& program, const KernelLaunch& la
                 block.addObserver(makeUndefinedValueCheck(block, simulation, reads));
                 block.addObserver(makeObjectCheck(block, simulation));
             }
+            if (program.hasWarpgroups && !simulation.isDebug)
+                block.addObserver(makeAccumulatorCheck(block));
             block.addObserver(makeWriteMarker(block));
         }
         if (options.profiles)
             block.addObserver(profiler.makeObserver(block));
         if (m_equip)
             m_equip(block);
+    };
+    const auto equip = [&](sim::Cluster& cluster) {
+        for (const auto& block : cluster.blocks())
+            equipBlock(*block);
+        if (options.checks && program.hasAsyncWork)
+            addAsyncCheck(cluster);
     };
     const unsigned threads = program.usesRuntime ? 1 : (options.threads > 0 ? options.threads : usableCores());
     m_memory.allowReuse(!options.checks);

@@ -25,6 +25,7 @@ public:
     std::optional<DeviceRange> findVariable(ModuleId module, const std::string& symbol) override;
     TextureHandle createTexture(const TextureImage& image) override;
     void destroyTexture(TextureHandle texture) override;
+    Bytes encodeTensorMap(const TensorMap& map) override;
     RunResult launch(ModuleId module, const KernelLaunch& launch, const SimulationPlan& simulation,
                      const RunControl& control) override;
 

@@ -5,6 +5,7 @@
 #include "core/source/tokens.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <optional>
 #include <span>
 
@@ -51,9 +52,29 @@ std::optional<Body> findBody(std::span<const Token> tokens, std::size_t start) {
     return std::nullopt;
 }
 
-} // namespace
+/// Of the parameters in the last parentheses of `head`, those that plainly have a name.
+std::vector<std::string_view> parameterNamesIn(std::span<const Token> head) {
+    std::vector<std::string_view> names;
+    int depth = 0;
+    unsigned words = 0; // Of the present parameter, but for qualifiers.
+    for (std::size_t at = 1; at < head.size(); ++at) {
+        const std::string_view text = head[at].text;
+        const std::string_view former = head[at - 1].text;
+        if (depth == 0 && text == "(")
+            names.clear();
+        if (depth == 1 && (text == "," || text == ")") && std::exchange(words, 0) > 1 &&
+            isIdentifierCharacter(former.front()) &&
+            !isAmong(former, {"const", "int", "long", "short", "char", "double"}) && !head[at - 2].text.ends_with('.'))
+            names.push_back(former);
+        if (depth == 1 && isIdentifierCharacter(text.front()) && !former.ends_with(':') && !text.starts_with("__") &&
+            !isAmong(text, {"const", "volatile", "struct", "typename"}))
+            ++words;
+        depth += static_cast<int>(contains("(<[{", text)) - static_cast<int>(contains(")>]}", text));
+    }
+    return names;
+}
 
-std::string withoutKernelBodies(std::string_view source) {
+std::string emptied(std::string_view source, bool usesParameters) {
     const std::vector<Token> tokens = tokenize(source);
     if (std::any_of(tokens.begin(), tokens.end(), hidesBrace))
         return std::string(source);
@@ -64,6 +85,10 @@ std::string withoutKernelBodies(std::string_view source) {
         const auto body = tokens[at].text == "__global__" ? findBody(tokens, at + 1) : std::nullopt;
         if (body) {
             kept.append(next, tokens[body->opening].text.data() + 1);
+            for (const std::string_view name : usesParameters
+                                                   ? parameterNamesIn(std::span(tokens).subspan(at, body->opening - at))
+                                                   : std::vector<std::string_view>())
+                kept += fmt::format(R"(asm volatile("" :: "l"(&{}));)", name);
             next = tokens[body->closing].text.data();
             at = body->closing;
         }
@@ -71,6 +96,16 @@ std::string withoutKernelBodies(std::string_view source) {
     kept.append(next, source.data() + source.size());
     // These two let the length of a body reach a type.
     return contains(kept, "__LINE__") || contains(kept, "__COUNTER__") ? std::string(source) : kept;
+}
+
+} // namespace
+
+std::string withoutKernelBodies(std::string_view source) {
+    return emptied(source, false);
+}
+
+std::string withStubsForKernels(std::string_view source) {
+    return emptied(source, true);
 }
 
 } // namespace kp

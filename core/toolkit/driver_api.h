@@ -75,6 +75,7 @@ struct DriverApi {
     KP_IMPORT(cuOccupancyMaxPotentialClusterSize);
     KP_IMPORT(cuSurfObjectCreate);
     KP_IMPORT(cuSurfObjectDestroy);
+    KP_IMPORT(cuTensorMapEncodeTiled);
     KP_IMPORT(cuTexObjectCreate);
     KP_IMPORT(cuTexObjectDestroy);
 

@@ -7,6 +7,7 @@
 #include "core/base/tool_run.h"
 #include "core/base/user_folders.h"
 #include "core/toolkit/build_id.h"
+#include "core/toolkit/cutlass.h"
 
 #include <algorithm>
 #include <sstream>
@@ -107,6 +108,17 @@ std::optional<Toolkit> toolkitAt(const fs::path& root) {
     return std::nullopt;
 }
 
+std::string runFetchScript(const std::string& cutlassFolder, const std::stop_token& stop) {
+    std::string script;
+    for (const char* part : {"dev/messages", "dev/wheels", "dev/toolkit", "fetch"})
+        script += embeddedText(fmt::format("packaging/{}.sh", part));
+    const ToolResult result = runTool({"bash", "-c", script, "kpad", cutlassFolder}, {.stop = stop});
+    std::string account(trim(replaceAll(replaceAll(result.output, "==> ", ""), "kpad: ", "")));
+    if (!result.succeeded)
+        throw missing("{}", account);
+    return account;
+}
+
 } // namespace
 
 bool Toolkit::ownsHeader(std::string_view path) const {
@@ -190,6 +202,8 @@ ToolkitSearch findToolkit(std::span<const fs::path> candidates) {
         if (!reason.empty() && std::ranges::count(search.skipped, reason) == 0)
             search.skipped.push_back(reason);
     }
+    if (search.found)
+        search.found->cutlassFolders = findCutlass();
     return search;
 }
 
@@ -248,14 +262,13 @@ std::string describeFetch() {
 }
 
 std::string fetchToolkit(const std::stop_token& stop) {
-    std::string script;
-    for (const char* part : {"dev/messages", "dev/wheels", "dev/toolkit", "fetch"})
-        script += embeddedText(fmt::format("packaging/{}.sh", part));
-    const ToolResult result = runTool({"bash", "-c", script, "kpad"}, {.stop = stop});
-    std::string account(trim(replaceAll(replaceAll(result.output, "==> ", ""), "kpad: ", "")));
-    if (!result.succeeded)
-        throw missing("{}", account);
-    return account;
+    return runFetchScript("", stop);
+}
+
+std::string fetchCutlass(const std::stop_token& stop) {
+    const std::vector<fs::path> found = findCutlass();
+    return found.empty() ? runFetchScript(privateCutlassFolder(), stop)
+                         : fmt::format("CUTLASS is in {}.", found.front().parent_path().string());
 }
 
 } // namespace kp

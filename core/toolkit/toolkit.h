@@ -20,6 +20,7 @@ struct Toolkit {
     std::optional<fs::path> cupti;
     /// Its own, or else the one on the PATH.
     std::optional<fs::path> nvcc;
+    std::vector<fs::path> cutlassFolders; ///< Sought only for a header that no include folder has.
 
     /// Throws Error, saying how to get one, when there is none.
     const fs::path& requiredNvcc() const;
@@ -55,6 +56,9 @@ std::string describeFetch();
 /// suits the driver, unless a toolkit that suits is there. Gives what it did. A failure or a stop throws Error, and
 /// leaves what was there.
 std::string fetchToolkit(const std::stop_token& stop = {});
+
+/// The same for the headers of CUTLASS, into privateCutlassFolder(), unless the machine has some.
+std::string fetchCutlass(const std::stop_token& stop = {});
 
 /// KERNELPAD_CUDA alone where it is set. Otherwise the private folder, which has NVRTC only where no installed
 /// toolkit suited the machine, then CUDA_HOME, CUDA_PATH, nvcc's toolkit and the usual places.

@@ -94,8 +94,9 @@ CompilePool::Outcome CompilePool::build(BuildFlow& flow, const BuildInput& input
         if (built.cacheUse != CacheUse::Hit && !(built.build && isBinaryBuild(*built.build)))
             ++m_compiledCount;
         if (built.build)
-            return {built.build,
-                    m_settings.buildsDebugTwins ? flow.buildDebugTwin(input, *built.build, stop) : nullptr};
+            return {built.build, m_settings.buildsDebugTwins && !built.build->usesCutlass
+                                     ? flow.buildDebugTwin(input, *built.build, stop)
+                                     : nullptr};
         CompileFailure failure{firstErrorOf(built)};
         for (const Dependency& dependency : built.dependencies)
             failure.hashes[dependency.path] = dependency.hash;

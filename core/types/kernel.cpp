@@ -1,6 +1,7 @@
 #include "core/types/kernel.h"
 
 #include "core/base/text.h"
+#include "core/types/cute_names.h"
 
 #include <fmt/format.h>
 
@@ -15,8 +16,8 @@ std::string toString(const Dim3& size) {
 std::string signatureOf(const Kernel& kernel) {
     std::vector<std::string> parameters;
     for (const Parameter& parameter : kernel.parameters)
-        parameters.push_back(parameter.type.name + ' ' + parameter.name);
-    return fmt::format("{}({})", withoutParameterList(kernel.name), join(parameters, ", "));
+        parameters.push_back(withCuteNotation(parameter.type.name) + ' ' + parameter.name);
+    return fmt::format("{}({})", withoutParameterList(kernel.label()), join(parameters, ", "));
 }
 
 std::string_view withoutParameterList(std::string_view name) {

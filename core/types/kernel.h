@@ -153,9 +153,14 @@ struct Kernel {
     std::vector<DeviceVariable> variables;       ///< The user's own in its module, whichever kernel uses them.
     std::vector<std::string> variablesSetByHost; ///< Without their namespaces.
     std::vector<std::string> templateParameters; ///< Their names.
+    /// Where the name is too long to read: "gemm#2 <…Major::K…>", with what tells it from the other instances.
+    /// CuTe's types are in its own notation.
+    std::string shortName;
+
+    const std::string& label() const { return shortName.empty() ? name : shortName; }
 };
 KP_MEMBERS(Kernel, name, symbol, instanceNames, parameters, resources, traits, site, variables, variablesSetByHost,
-           templateParameters)
+           templateParameters, shortName)
 
 /// "saxpy(int n, const float* x)".
 std::string signatureOf(const Kernel& kernel);

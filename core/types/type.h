@@ -73,6 +73,9 @@ struct Member {
     std::uint64_t offset = 0;
     unsigned bitOffset = 0; ///< Of a bit-field, from the lowest bit of the byte at `offset`.
     unsigned bitWidth = 0;  ///< 0 unless it is a bit-field.
+
+    /// What follows its owner's name: ".x", or "[1]" for an element of a CuTe tuple.
+    std::string suffix() const { return name.starts_with('[') ? name : '.' + name; }
 };
 KP_MEMBERS(Member, name, type, offset, bitOffset, bitWidth)
 

@@ -81,6 +81,10 @@ TextureHandle DeviceClient::createTexture(const TextureImage& image) {
     return ask<TextureHandle>(image);
 }
 
+Bytes DeviceClient::encodeTensorMap(const TensorMap& map) {
+    return ask<Bytes>(map);
+}
+
 void DeviceClient::destroyTexture(TextureHandle texture) {
     ask<protocol::Done>(protocol::DestroyTexture{texture});
 }

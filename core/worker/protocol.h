@@ -22,7 +22,7 @@
 namespace kp::protocol {
 
 /// Raise it with any change to the messages.
-inline constexpr int version = 9;
+inline constexpr int version = 10;
 inline constexpr std::string_view greetingStart = "kernelpad worker protocol ";
 
 struct Cancel {};
@@ -83,7 +83,7 @@ KP_MEMBERS(Race, others, options)
 
 struct MeasureCeilings {};
 
-// Device's calls. Allocation, ModuleImage and TextureImage are requests as they are.
+// Device's calls. Allocation, ModuleImage, TextureImage and TensorMap are requests as they are.
 struct FreeMemory {
     DeviceAddress allocation = 0;
 };
@@ -129,7 +129,7 @@ using RequestBody =
     std::variant<Cancel, ListCapabilities, CompileRequest, ListDevices, OpenDevice, LaunchPlan, TimingOptions,
                  ReadBuffer, Summarize, MakeThumbnail, CheckPlan, KeepResults, FindResults, Race, MeasureCeilings,
                  DataPart, Restart, KeepAlive, Allocation, FreeMemory, WriteMemory, ReadMemory, ModuleImage,
-                 FindVariable, LaunchKernel, TextureImage, DestroyTexture, CounterRequest>;
+                 FindVariable, LaunchKernel, TextureImage, DestroyTexture, CounterRequest, TensorMap>;
 
 struct Done {};
 

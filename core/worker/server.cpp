@@ -90,6 +90,8 @@ private:
 
     TextureHandle answer(const TextureImage& image) { return device().createTexture(image); }
 
+    Bytes answer(const TensorMap& map) { return device().encodeTensorMap(map); }
+
     Done answer(const DestroyTexture& request) {
         device().destroyTexture(request.texture);
         return {};

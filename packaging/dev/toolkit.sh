@@ -200,6 +200,12 @@ provide_nvdisasm() {
     has_nvdisasm || install_nvdisasm "$(private_toolkit)"
 }
 
+provide_cutlass() {
+    local folder
+    folder=$(dirname "$(private_toolkit)")/cutlass
+    [[ -d $folder || -n ${CUTLASS_PATH:-} ]] || install_cutlass "$folder"
+}
+
 has_nvcc() {
     [[ -x $(loaded_toolkit)/bin/nvcc ]] || command -v nvcc >/dev/null
 }

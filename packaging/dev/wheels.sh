@@ -115,3 +115,22 @@ install_nvdisasm() (
     mv "$staging"/new/licenses/* "$target/licenses"
     mv "$staging/new/bin/nvdisasm" "$target/bin"
 )
+
+# Puts the headers of CUTLASS in the new folder $1.
+install_cutlass() (
+    local target=$1 wheel=nvidia-cutlass==4.2.0.0 python
+    set -e
+    provide_pip
+    say "Unpacking the headers of NVIDIA's wheel into $target: $wheel, under its BSD licence"
+    mkdir -p "$(dirname "$target")"
+    staging=$(mktemp --directory "$target.partial.XXXXXX")
+    trap 'rm -rf "$staging"' EXIT
+    download_wheels "$staging" --no-deps "$wheel" ||
+        fail "pip could not download the wheel. Try again, or set CUTLASS_PATH to a copy of CUTLASS."
+    "$python" -m zipfile --extract "$staging"/*.whl "$staging"
+    mkdir -p "$staging/new/tools/util"
+    mv "$staging/cutlass_library/source/include" "$staging/new"
+    mv "$staging/cutlass_library/source/tools/util/include" "$staging/new/tools/util"
+    find "$staging"/*.dist-info -iname 'license*' -type f -exec cp {} "$staging/new/LICENSE.txt" \;
+    mv --no-target-directory "$staging/new" "$target"
+)

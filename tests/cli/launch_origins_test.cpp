@@ -164,7 +164,7 @@ private Q_SLOTS:
             QCOMPARE(trial["status"].dump(), R"("ok")");
     }
 
-    void makesUpNoTensorMap() { KP_CONTAINS(reportOf("tma", 2)["error"], "A tensor map is made by the host"); }
+    void makesUpNoTensorMap() { KP_CONTAINS(reportOf("tma", 2)["error"], "A tensor map cannot be guessed"); }
 
     void anEditedFieldIsNoLongerRecorded() {
         m_box.write("r.cu", "__global__ void k(int n) {}");

@@ -15,6 +15,11 @@ protected:
     bool isSimulated() const { return m_device == "cpu"; }
     void setSource(std::string_view source) { box().write("k.cu", source); }
 
+    bool isHopper() {
+        const std::string gpu = isSimulated() ? "H100" : kpadReport(box(), {"doctor"}).dump();
+        return contains(gpu, "H100") || contains(gpu, "H200");
+    }
+
     /// Of `kpad COMMAND FILE`, which must end with this status.
     nlohmann::json report(const char* command, const char* file, std::vector<std::string> options, int status) {
         options.insert(options.begin(), {command, file, "--device", m_device});

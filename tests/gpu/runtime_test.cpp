@@ -13,8 +13,7 @@ class RuntimeTest : public WholeProgramTest {
     std::string whyOtherwise() {
         if (findToolkit().required().version.major < 13)
             return "The recordings are of CUDA 13, whose functions and errors differ from those before.";
-        const std::string gpu = isSimulated() ? "H100" : kpadReport(box(), {"doctor"}).dump();
-        return contains(gpu, "H100") || contains(gpu, "H200") ? "" : "The recordings are of an sm_90 GPU.";
+        return isHopper() ? "" : "The recordings are of an sm_90 GPU.";
     }
 
     std::string outputOf(const std::string& name, const std::vector<std::string>& options = {}) {
@@ -28,8 +27,9 @@ class RuntimeTest : public WholeProgramTest {
 private Q_SLOTS:
     void answersAsAGpuDid_data() {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"runtime_errors", "memory", "streams", "graphs", "textures", "launches",
-                                 "device_runtime", "algorithms", "blas"})
+        for (const char* name :
+             {"runtime_errors", "memory", "streams", "graphs", "textures", "launches", "device_runtime", "algorithms",
+              "blas", "tensor_copies", "warpgroup_products", "sparse_products", "clusters"})
             QTest::newRow(name) << name;
     }
 
@@ -48,6 +48,13 @@ private Q_SLOTS:
         for (const char* fault : {"null", "far", "misaligned", "trap", "grid"})
             output += outputOf("faults", {"--", fault});
         QCOMPARE(output, recorded("faults"));
+    }
+
+    void tensorCopiesFaultWhereAGpuDoes() {
+        if (const std::string reason = whyOtherwise(); !reason.empty())
+            QSKIP(reason.c_str());
+        for (const char* fault : {"corner", "negative", "target", "rank", "operation", "blank", "local"})
+            QCOMPARE(outputOf("tensor_copies", {"--", fault}), fmt::format("{}: faults\n", fault));
     }
 
     void managedMemoryPassesItsOwnChecks() {

@@ -47,6 +47,32 @@ private Q_SLOTS:
         QVERIFY(results == (std::vector<float>{3, -2}));
     }
 
+    void multipliesNarrowTypesWithScales() {
+        // Every element of A is 1.5 and every one of B is 2. The scales of a lane are 1, 2, 4 and 8 times 2**(lane %
+        // 4).
+        const auto sumsOf = [&](const std::string& form, const char* a, const char* b, const std::string& scales) {
+            m_rig.project.targets = {Target::parse("sm_120a")};
+            const RunResult result = m_rig.launch(fmt::format(R"(__global__ void k(float* out) {{
+                    float* d = out + 4 * threadIdx.x;
+                    asm("mma.sync.aligned.{} {{%0, %1, %2, %3}}, {{%4, %4, %4, %4}}, {{%5, %5}}, {{%0, %1, %2, %3}}{};"
+                        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
+                        : "r"({}), "r"({}), "r"(0x8281807f + threadIdx.x % 4 * 0x01010101), "r"(0x7f7f7f7f));
+                }})",
+                                                              form, scales, a, b),
+                                                  {.grid = "1", .block = "32", .arguments = {{"out", "ones(128)"}}});
+            const std::vector<float> sums = m_rig.values<float>("out");
+            return fmt::format("{} {} {}", outcomeOf(result), sums.at(0), sums.at(2)); // Rows 0 and 8.
+        };
+        QCOMPARE(sumsOf("m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "0x0c0c0c0c", "0x10101010", ""),
+                 "completed 97 97");
+        QCOMPARE(sumsOf("m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "0x3c3c3c3c",
+                        "0x10101010", ", %6, {1, 0}, %7, {0, 0}"),
+                 "completed 193 385");
+        QCOMPARE(sumsOf("m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "0x33333333", "0x44444444",
+                        ", %6, {2, 1}, %7, {0, 3}"),
+                 "completed 4609 9217");
+    }
+
     void convertsThroughFourAndSixBits() {
         const auto roundTrip = [](const char* bits, const char* type) {
             return fmt::format("asm(\"{{ .reg .{0} x; .reg .b32 y; .reg .b16 h, l; cvt.rn.satfinite.{1}.f32 x, %2, %3;"

@@ -34,11 +34,11 @@ private Q_SLOTS:
     }
 
     void unsupportedInstructionIsNamedWithItsLine() {
-        m_rig.project.targets = {Target::parse("sm_90a")};
-        const RunResult result = launch("out[0] = 1;\nasm volatile(\"wgmma.fence.sync.aligned;\");");
+        m_rig.project.targets = {Target::parse("sm_100a")};
+        const RunResult result = launch("out[0] = 1;\nasm volatile(\"tcgen05.fence::before_thread_sync;\");");
         QVERIFY(!result.isCompleted);
         KP_CONTAINS(outcomeOf(result),
-                    "unsupported: The simulator does not support the instruction wgmma.fence.sync.aligned");
+                    "unsupported: The simulator does not support the instruction tcgen05.fence::before_thread_sync");
         QCOMPARE(result.findings.at(0).line, 4);
 
         KP_CONTAINS(outcomeOf(launch("asm volatile(\"mov.u32 %0, %pm3;\" : \"=r\"(out[0]));")), "mov.u32 with %pm3");

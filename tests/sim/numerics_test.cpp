@@ -136,7 +136,7 @@ float tensorSum(const std::vector<std::pair<float, float>>& factors, float adden
         b[index] = Half::narrow(factors[index].second);
     }
     std::array<uint64_t, 1> sum{wordOf(addend)};
-    multiplyAccumulate({.m = 1, .n = 1}, a, b, sum);
+    multiplyAccumulate({.m = 1, .n = 1}, a, b, sum, bestVectorLevel());
     return std::bit_cast<float>(static_cast<uint32_t>(sum[0]));
 }
 

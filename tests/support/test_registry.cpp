@@ -1,5 +1,6 @@
 #include "tests/support/test_registry.h"
 
+#include "core/toolkit/cutlass.h"
 #include "core/toolkit/toolkit.h"
 #include "tests/support/sandbox.h"
 
@@ -60,6 +61,8 @@ IsolatedHome::IsolatedHome() {
     for (const fs::path& nvdisasm : search.disassemblers)
         qputenv("PATH", qgetenv("PATH") + ':' + nvdisasm.parent_path().c_str());
     qunsetenv("KERNELPAD_CACHE_DIR");
+    if (const std::vector<fs::path> folders = findCutlass(); !folders.empty())
+        qputenv("CUTLASS_PATH", folders.front().c_str());
     for (const char* variable : {"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"})
         qputenv(variable, m_folder.filePath(variable).toLocal8Bit());
     qputenv("CUDA_CACHE_PATH", m_folder.filePath("driver-cache").toLocal8Bit());

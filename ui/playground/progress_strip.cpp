@@ -83,7 +83,7 @@ void ProgressStrip::showProgress() {
         return;
     m_fraction = m_session.progress();
     const std::uint64_t sample = m_session.offeredSample();
-    m_task->setText(verbFor(run->purpose) + ' ' + toQt(run->kernel.name));
+    m_task->setText(verbFor(run->purpose) + ' ' + toQt(run->kernel.label()));
     m_outlook->setText(outlook(run->input.project.timeoutSeconds));
     m_sample->setText(tr("Sample %1").arg(toQt(counted(sample, "block"))));
     m_sample->setVisible(sample > 0);

@@ -1,5 +1,6 @@
 #include "ui/playground/run_bar.h"
 
+#include "core/compile/kernel_list.h"
 #include "ui/kit/actions.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets/controls.h"
@@ -93,7 +94,7 @@ void RunBar::showKernels() {
     QStringList names;
     if (m_session.build()) {
         for (const Kernel& kernel : m_session.build()->kernels)
-            names << toQt(kernel.name);
+            names << toQt(kernel.label());
     }
     const bool hasMain = m_workspace.hasMain();
     if (hasMain && names.isEmpty()) // The Launch form then says what its kernels lack.
@@ -109,7 +110,7 @@ void RunBar::showKernels() {
     m_kernel->setEnabled(!names.isEmpty());
 
     if (const Kernel* chosen = m_session.kernel(); chosen != nullptr && !m_workspace.runsProgram()) {
-        m_kernel->setCurrentIndex(static_cast<int>(names.indexOf(toQt(chosen->name))));
+        m_kernel->setCurrentIndex(static_cast<int>(names.indexOf(toQt(chosen->label()))));
         m_kernel->setToolTip(plainToolTip(toQt(signatureOf(*chosen))));
     } else {
         m_kernel->setCurrentIndex(m_workspace.runsProgram() ? 0 : static_cast<int>(names.size()) - 1);
@@ -121,7 +122,10 @@ void RunBar::chooseSubject(int index) {
     if (m_workspace.hasMain() && index == 0)
         m_workspace.chooseProgram();
     else
-        m_workspace.chooseKernel(m_session.kernel() != nullptr ? m_kernel->itemText(index).toStdString() : "");
+        m_workspace.chooseKernel(
+            m_session.kernel() != nullptr
+                ? findKernel(m_session.build()->kernels, m_kernel->itemText(index).toStdString()).name
+                : "");
 }
 
 } // namespace kp::ui

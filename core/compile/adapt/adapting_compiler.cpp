@@ -10,6 +10,7 @@
 #include "core/compile/adapt/stand_ins.h"
 #include "core/compile/adapt/unknown_names.h"
 #include "core/compile/needed_target.h"
+#include "core/toolkit/cutlass.h"
 
 namespace kp {
 namespace {
@@ -62,7 +63,7 @@ private:
         const bool isNvrtc = m_request.options.compiler == CompilerKind::Nvrtc;
         std::optional<CompileOutput> plain;
         if (!isNvrtc || (!m_source.isCertainlyNotForNvrtc() && !m_source.meansMoreToNvcc())) {
-            plain = compileWithInstances(m_request);
+            plain = compileWithInstances(withCutlassFolders());
             if (plain->succeeded)
                 return std::move(*plain);
         }
@@ -79,6 +80,16 @@ private:
         if (plain) // Whatever would let it compile as it is must be noticed.
             addNewPaths(std::move(plain->dependencies), round.output.dependencies);
         return std::move(round.output);
+    }
+
+    /// A library's folder is no reason to leave the host code out.
+    CompileRequest withCutlassFolders() const {
+        CompileRequest request = m_request;
+        for (const HeaderSearch::NearbyHeader& header : m_source.headers.nearbyHeaders()) {
+            if (isCutlassHeader(header.name))
+                request.options.includeFolders.push_back(header.folder);
+        }
+        return request;
     }
 
     bool areAllInDeviceCode(std::span<const Diagnostic> diagnostics, const Adaptation& adaptation) const {
@@ -190,17 +201,20 @@ private:
 } // namespace
 
 CompileOutput AdaptingCompiler::compile(const CompileRequest& request, const std::stop_token& stop) {
-    CompileOutput output = compileAsAsked(request, stop);
-    std::optional<Target> needed = request.target.isPtx ? specificTargetFor(output.ptx, request.target) : std::nullopt;
+    std::optional<Target> needed = specificTargetForCutlass(request.source, "", request.target);
+    const bool isForeseen = needed.has_value();
+    CompileOutput output = isForeseen ? CompileOutput() : compileAsAsked(request, stop);
+    needed = needed ? needed : specificTargetForCutlass("", output.ptx, request.target);
+    needed = needed || !request.target.isPtx ? needed : specificTargetFor(output.ptx, request.target);
     for (const Diagnostic& error : output.diagnostics)
         needed = needed ? needed : specificTargetFor(error, request.target);
     if (needed) {
         CompileRequest specific = request;
         specific.target = *needed;
-        if (CompileOutput other = compileAsAsked(specific, stop); other.succeeded) {
+        if (CompileOutput other = compileAsAsked(specific, stop); other.succeeded || isForeseen) {
             addNewPaths(std::move(output.dependencies), other.dependencies);
             const Diagnostic note{.severity = Severity::Note, .message = describeChoiceOf(*needed)};
-            addRemarks({&note, 1}, other);
+            addRemarks({&note, other.succeeded ? 1U : 0U}, other);
             other.neededTarget = needed;
             return other;
         }

@@ -6,6 +6,7 @@
 #include "core/compile/adapt/system_macros.h"
 #include "core/compile/adapt/unknown_names.h"
 #include "core/source/scan/standard_names.h"
+#include "core/toolkit/cutlass.h"
 
 #include <fmt/format.h>
 
@@ -104,8 +105,10 @@ private:
                 return errorAt(
                     header->directive,
                     fmt::format(
-                        "the header {} was not found, and device code needs it. Add the folder that has it (-I)",
-                        quote(header->name)));
+                        "the header {} was not found, and device code needs it. Add the folder that has it (-I){}",
+                        quote(header->name),
+                        isCutlassHeader(header->name) ? ", or fetch CUTLASS with 'kpad doctor --install-cutlass'"
+                                                      : ""));
             }
         }
         return std::nullopt;

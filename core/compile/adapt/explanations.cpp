@@ -8,6 +8,7 @@
 #include "core/compile/adapt/stand_ins.h"
 #include "core/source/scan/host_scope.h"
 #include "core/source/scan/standard_names.h"
+#include "core/toolkit/cutlass.h"
 
 #include <fmt/format.h>
 
@@ -204,8 +205,11 @@ void reportOnKernels(const ScannedSource& source, std::span<const std::string> r
         if (std::find(refused.begin(), refused.end(), use.name) != refused.end())
             open.insert(use.declaration);
     }
-    for (const std::size_t index : open)
-        addOpenTemplate(source, source.declarations[index], output, remarks);
+    for (const std::size_t index : open) {
+        const Declaration& kernel = source.declarations[index];
+        if (!isCutlassHeader(source.unit.files[source.code[kernel.nameAt].file].path))
+            addOpenTemplate(source, kernel, output, remarks);
+    }
     for (const std::size_t index : source.kernels.overusedTemplates) {
         const Declaration& kernel = source.declarations[index];
         remarks.push_back(

@@ -7,6 +7,7 @@
 #include "core/compile/adapt/library_headers.h"
 #include "core/compile/common_options.h"
 #include "core/source/directives.h"
+#include "core/toolkit/cutlass.h"
 
 namespace kp::adapt {
 namespace {
@@ -96,6 +97,22 @@ std::optional<FoundHeader> HeaderSearch::findNearby(const std::string& name) {
     return std::nullopt;
 }
 
+/// In the copy that one of the include folders belongs to, or else in the machine's.
+std::optional<FoundHeader> HeaderSearch::findInCutlass(const std::string& name) {
+    std::vector<fs::path> known = m_folders;
+    std::ranges::transform(m_nearbyHeaders, std::back_inserter(known), &NearbyHeader::folder);
+    std::vector<fs::path> folders;
+    for (const fs::path& folder : known)
+        folders = folders.empty() ? cutlassFoldersAt(folder) : folders;
+    for (const fs::path& folder : folders.empty() ? m_toolkit.cutlassFolders : folders) {
+        if (auto found = findOwn({&folder, 1}, name)) {
+            m_nearbyHeaders.push_back({name, folder});
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
 /// Programs test a header's guard to learn whether it was included.
 std::vector<std::string> HeaderSearch::macrosOf(const fs::path& libraryHeader) {
     constexpr std::size_t headBytes = 8'000;
@@ -128,6 +145,8 @@ FoundHeader HeaderSearch::find(const std::string& name, bool isQuoted, const std
                                     : FoundHeader{HeaderKind::Host};
     }
     if (auto found = findNearby(name))
+        return *found;
+    if (auto found = isCutlassHeader(name) ? findInCutlass(name) : std::nullopt)
         return *found;
     return {.kind = HeaderKind::Missing, .isInstalled = isInstalled(name)};
 }

@@ -37,6 +37,7 @@ private:
     std::vector<std::string> macrosOf(const fs::path& libraryHeader);
     std::optional<scan::FoundHeader> findOwn(std::span<const fs::path> folders, const std::string& name);
     std::optional<scan::FoundHeader> findNearby(const std::string& name);
+    std::optional<scan::FoundHeader> findInCutlass(const std::string& name);
 
     const CompileRequest& m_request;
     const Toolkit& m_toolkit;

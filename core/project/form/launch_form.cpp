@@ -75,9 +75,9 @@ FormField argumentField(const ArgumentSlot& slot, const std::vector<NamedText>& 
             .typed = textOr(typed, slot.path),
             .guess = textOr(completed, slot.path),
             .choices = choicesFor(slot.type),
-            .takesFile = slot.kind() != ArgumentKind::Scalar,
+            .takesFile = slot.kind() == ArgumentKind::Buffer || slot.kind() == ArgumentKind::Texture,
             .isReal = slot.type.kind == TypeKind::Scalar && isFloating(slot.type.scalar),
-            .blankMeaning = slot.isOfTensorMap ? "a tensor map" : ""};
+            .blankMeaning = slot.kind() == ArgumentKind::TensorMap ? "tensormap(BUFFER, box=(ROWS, COLUMNS))" : ""};
 }
 
 FormField fieldOf(const LaunchSetting& setting, std::string typed, std::string guess) {

@@ -9,6 +9,7 @@
 #include "core/setup/guess/launch_proposals.h"
 #include "core/setup/guess/name_roles.h"
 #include "core/setup/linked_buffers.h"
+#include "core/setup/tensor_map_text.h"
 #include "core/setup/texture_text.h"
 #include "core/source/tokens.h"
 
@@ -57,9 +58,10 @@ public:
             const FieldId id{SetupField::Argument, slot.path};
             if (const std::string* given = findText(m_setup.arguments, slot.path))
                 arguments.push_back({slot.path, noteGiven(id, *given)});
-            else if (!slot.isOfTensorMap)
+            else if (slot.kind() != ArgumentKind::TensorMap)
                 arguments.push_back({slot.path, isPointer(slot)
-                                                    ? proposeBuffer(slot, proposals.shapeOf(slot, mayUseGrid))
+                                                    ? proposeBuffer(slot, shapeFromTensorMaps(slot).value_or(
+                                                                              proposals.shapeOf(slot, mayUseGrid)))
                                                     : proposeOther(slot)});
         }
         for (const NamedText& variable : m_setup.variables)
@@ -305,11 +307,29 @@ private:
     }
 
     /// Each buffer once, which is the least that a kernel using all of it must move.
+    /// Nothing where it has none, or one with a mistake, which the planner names.
+    std::optional<TensorMapText> givenTensorMap(const ArgumentSlot& slot) const try {
+        const std::string* text = findText(m_setup.arguments, slot.path);
+        return text != nullptr ? parseTensorMap(*text) : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+
+    /// A buffer that a tensor map describes is as large as that says, or else one box.
+    std::optional<Proposal> shapeFromTensorMaps(const ArgumentSlot& buffer) const {
+        for (const ArgumentSlot& slot : m_slots) {
+            if (const auto map = givenTensorMap(slot); map && map->buffer == buffer.path && map->strides.empty())
+                return Proposal{join(map->shape.empty() ? map->box : map->shape, ", ")};
+        }
+        return std::nullopt;
+    }
+
     std::string guessBytesMoved() const {
         constexpr std::size_t mostTerms = 64;
         std::vector<std::string> terms;
         for (const ArgumentSlot& slot : m_slots) {
-            if (isPointer(slot))
+            const auto map = givenTensorMap(slot);
+            if (map ? std::ranges::count(m_slots, map->buffer, &ArgumentSlot::path) == 0 : isPointer(slot))
                 terms.push_back(slot.path + ".bytes");
         }
         return terms.size() <= mostTerms ? join(terms, " + ") : "";

@@ -62,6 +62,13 @@ public:
 private:
     std::string describe(const Instruction& step, const BadAccess& access) const {
         constexpr std::uint64_t nearNull = 1ULL << 32U;
+        const bool isShared = access.region != nullptr ? access.region->space == ptx::Space::Shared
+                                                       : addresses::isSharedSlot(addresses::slotOf(access.address));
+        const std::uint64_t blocks = m_block.launch().geometry.blocksInCluster();
+        if (const std::uint32_t rank = addresses::rankOfShared(access.address);
+            isShared && m_block.program().hasAsyncWork && rank >= blocks && rank <= addresses::mostRanks)
+            return fmt::format("shared memory of the block of rank {}, but its cluster has {}.", rank,
+                               counted(blocks, "block"));
         switch (access.problem) {
         case BadAccess::Problem::OutOfBounds:
             return access.region->space == ptx::Space::Local ? describeLocalOverrun(access)

@@ -7,6 +7,8 @@
 /// Observers that report to the block which they watch. That for races has a header of its own.
 namespace kp::sim {
 
+class Cluster;
+
 /// Words the accesses that the executor refused.
 std::unique_ptr<Observer> makeBoundsCheck(const Block& block);
 
@@ -26,6 +28,13 @@ std::unique_ptr<Observer> makeInitialisationCheck(const Block& block, std::share
 std::unique_ptr<Observer> makeWriteMarker(const Block& block);
 /// Barriers that only part of a block takes, and wrong masks.
 std::unique_ptr<Observer> makeSyncCheck(const Block& block);
+
+/// Shared memory that bulk copies, wgmma or other blocks use without the waits and fences that they need.
+void addAsyncCheck(Cluster& cluster);
+
+/// Registers of a wgmma that are used before the wait for it, or reach it without a wgmma.fence. It is for an optimised
+/// build that is not streamlined: a -G build keeps accumulators in memory.
+std::unique_ptr<Observer> makeAccumulatorCheck(const Block& block);
 
 // The next two follow values through registers, which is slow, and need a program with its SourceInfo.
 

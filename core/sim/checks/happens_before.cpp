@@ -34,6 +34,7 @@ void HappensBefore::start(std::uint32_t block) {
     m_released = {};
     m_ownFlags = {};
     m_heardByAny = m_heardByAll = {};
+    m_hearsOtherBlocks = false;
     m_block = block;
     m_clock = m_barrierClock = 1;
 }
@@ -64,9 +65,10 @@ Order HappensBefore::orderBy(const ReleaseLog* log, const Touch& touch, unsigned
     const WarpState& warp = m_warps[thread / warpLanes];
     const unsigned lane = thread % warpLanes;
     const bool holdsLock = hasLane(warp.holders, lane);
+    const auto hasHeard = [&] { return (touch.block == m_block || m_hearsOtherBlocks) && !heardBy(thread).isEmpty(); };
     const std::optional<std::uint64_t> release = log != nullptr ? log->releaseOf(touch) : std::nullopt;
     if (!release)
-        return holdsLock || !heardBy(thread).isEmpty() ? Order::NotReleased : Order::None;
+        return holdsLock || hasHeard() ? Order::NotReleased : Order::None;
     static const Heard nothing;
     const Heard& own = warp.heard.empty() ? nothing : warp.heard[lane];
     const Scope scope = touch.block == m_block ? Scope::Block : Scope::Device;
@@ -81,7 +83,7 @@ Order HappensBefore::orderBy(const ReleaseLog* log, const Touch& touch, unsigned
         return bypassesCaches || scope == Scope::Block ? Order::Before : Order::BarrierForFence;
     if (log->hasReached(*release, own.all))
         return bypassesCaches && !hasLane(warp.unfenced.at(level), lane) ? Order::Before : Order::NotAcquired;
-    return holdsLock || !heardBy(thread).isEmpty() ? Order::OtherFlag : Order::None;
+    return holdsLock || hasHeard() ? Order::OtherFlag : Order::None;
 }
 
 void HappensBefore::passBarrier() {
@@ -185,6 +187,7 @@ void HappensBefore::signal(unsigned warp, LaneMask lanes, const FlagUse& use) {
 
 void HappensBefore::listen(unsigned warp, LaneMask lanes, const FlagUse& use, LaneMask swapped) {
     WarpState& state = m_warps[warp];
+    m_hearsOtherBlocks = m_hearsOtherBlocks || use.isGlobal;
     // A thread that goes on to read another flag was only updating a value by compare-and-swap.
     forEachLane(lanes & state.holders, [&](unsigned lane) {
         state.dropLocks(state.locks[lane] != use.flag && hasLane(state.unfenced[0], lane) ? laneBit(lane) : 0);

@@ -95,7 +95,8 @@ private:
     ReleaseLog m_released;                    ///< To this block's own threads.
     FlagTable m_ownFlags;                     ///< Those in shared memory, and the barriers.
     Heard m_heardByAny;
-    Heard m_heardByAll; ///< As of the last barrier.
+    Heard m_heardByAll;              ///< As of the last barrier.
+    bool m_hearsOtherBlocks = false; ///< Some thread has read a flag that they can reach.
     std::uint32_t m_block = 0;
     std::uint32_t m_clock = 1;
     std::uint32_t m_barrierClock = 1;

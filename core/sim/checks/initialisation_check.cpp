@@ -62,6 +62,18 @@ public:
         });
     }
 
+    /// The check of asynchronous work says whether these came in time.
+    void onAsyncAccess(const Warp& /*warp*/, const Instruction& /*step*/, const AsyncAccess& access) override {
+        const Pieces& pieces = access.pieces;
+        for (const std::uint32_t offset :
+             access.kind == AccessKind::Load ? std::span<const std::uint32_t>() : pieces.offsets)
+            std::memset(m_shared[pieces.region->index].data() + offset, 1, pieces.bytes);
+    }
+
+    void onVisit(const Warp& warp, const Instruction& step, const Access& access) override {
+        onAccess(warp, step, access);
+    }
+
     void onAccess(const Warp& warp, const Instruction& step, const Access& access) override {
         const ptx::Space space = access.region.space;
         if (!caresAbout(access.region, access.kind))
@@ -128,7 +140,7 @@ private:
                 continue;
             if (hasLane(step.use.copiedElements, element) && isHarmlessCopy(step, access, offset, marks))
                 continue;
-            if (m_handedOn && step.effect == Effect::Loads && marks[start] != awaited) {
+            if (m_handedOn && warp.block == &m_block && step.effect == Effect::Loads && marks[start] != awaited) {
                 m_handedOn->push_back({lane, element});
                 continue;
             }
@@ -136,9 +148,9 @@ private:
             if (!m_handedOn && access.region.space == ptx::Space::Local && m_block.program().functions.size() > 1)
                 return;
 
-            m_block.report(m_block.keyOf(FindingKind::Uninitialized, warp, step, lane), [&] {
+            warp.block->report(warp.block->keyOf(FindingKind::Uninitialized, warp, step, lane), [&] {
                 const std::string action =
-                    fmt::format("{} {}", m_block.describeThread(warp, lane), pastTenseOf(access.kind));
+                    fmt::format("{} {}", warp.block->describeThread(warp, lane), pastTenseOf(access.kind));
                 if (marks[start] == awaited)
                     return fmt::format(
                         "{} {} while an asynchronous copy to it was on its way. Wait for the copy first.", action,

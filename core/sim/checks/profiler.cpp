@@ -1,5 +1,6 @@
 #include "core/sim/checks/profiler.h"
 
+#include "core/base/text.h"
 #include "core/sim/checks/wording.h"
 #include "core/sim/exec/block.h"
 
@@ -35,7 +36,7 @@ public:
     void onAccess(const Warp& warp, const Instruction& step, const Access& access) override {
         const Region& region = access.region;
         if ((region.space != ptx::Space::Global && region.space != ptx::Space::Shared) ||
-            access.phase == Access::Phase::Finished || access.isTexel)
+            access.phase == Access::Phase::Finished || access.isTexel || access.isBulk)
             return;
         const MemorySpace space = region.space == ptx::Space::Global ? MemorySpace::Global : MemorySpace::Shared;
         const AccessPattern pattern{space, access.kind, access.lanes, access.bytes, access.offsets};
@@ -51,6 +52,27 @@ public:
                         region.index,
                         rank};
             forEachLane(~access.lanes, [&](unsigned lane) { example->access.pattern.offsets[lane] = 0; });
+        }
+    }
+
+    void onRemoteAccess(const Warp& warp, const Instruction& step, const Access& access) override {
+        onAccess(warp, step, access);
+    }
+
+    /// Whole lines pass at once, whatever the swizzle, so nothing is wasted.
+    void onAsyncAccess(const Warp& warp, const Instruction& step, const AsyncAccess& access) override {
+        constexpr std::uint64_t wavefrontBytes = 128;
+        constexpr std::uint64_t sectorBytes = 32;
+        const std::uint64_t bytes = access.pieces.offsets.size() * access.pieces.bytes;
+        const auto trafficIn = [&](std::uint64_t unit) {
+            return Traffic{1, (bytes + unit - 1) / unit, (bytes + unit - 1) / unit};
+        };
+        Counts& counts = m_lines[warp.block->siteOf(warp, step, access.lane)].counts;
+        counts.traffic(MemorySpace::Shared, access.kind) += trafficIn(wavefrontBytes);
+        if (const std::string& opcode = m_block.program().opcodes[step.opcode]; contains(opcode, ".global")) {
+            const AccessKind write = contains(opcode, ".reduce") ? AccessKind::Atomic : AccessKind::Store;
+            counts.traffic(MemorySpace::Global, access.kind == AccessKind::Load ? write : AccessKind::Load) +=
+                trafficIn(sectorBytes);
         }
     }
 
@@ -82,14 +104,11 @@ Profile Profiler::profile() const {
             return std::tie(std::get<0>(right.rank), left.access.pattern.kind, left.access.array) <
                    std::tie(std::get<0>(left.rank), right.access.pattern.kind, right.access.array);
         });
-        LineProfile& line =
-            profile.lines.emplace_back(LineProfile{m_program.sites[site].file, m_program.sites[site].line, sum.counts});
+        LineProfile line{m_program.sites[site].file, m_program.sites[site].line, sum.counts};
         for (Example& example : sum.examples)
             line.examples.push_back(std::move(example.access));
+        profile.add({{std::move(line)}});
     }
-    std::sort(profile.lines.begin(), profile.lines.end(), [](const LineProfile& left, const LineProfile& right) {
-        return std::tie(left.file, left.line) < std::tie(right.file, right.line);
-    });
     return profile;
 }
 

@@ -5,7 +5,7 @@
 #include "core/sim/checks/settled_reads.h"
 #include "core/sim/checks/wording.h"
 #include "core/sim/exec/address_map.h"
-#include "core/sim/exec/block.h"
+#include "core/sim/exec/cluster.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +16,19 @@ Scope scopeOf(Ordering ordering) {
     return includes(ordering, Ordering::BlockScope) ? Scope::Block : Scope::Device;
 }
 
+/// Whether other blocks can reach it.
+bool isInReach(const Region& region) {
+    return region.space == ptx::Space::Global || (region.owner != nullptr && region.owner->cluster().size() > 1);
+}
+
+/// Those of a cluster have the top bit, then the number of a block, and then a shared address or 0 for the barrier.
+Flag flagInCluster(std::uint64_t block, std::uint64_t address) {
+    return Flag{1} << 63U | block << addresses::rankShift | address;
+}
+
 Flag flagAt(const Region& region, std::uint64_t offset) {
+    if (region.owner != nullptr && isInReach(region))
+        return flagInCluster(region.owner->number(), (region.sharedOffset + offset) / 4);
     return (std::uint64_t{region.index} * 2 + (region.space == ptx::Space::Global ? 1 : 2)) << addresses::slotShift |
            offset / 4;
 }
@@ -29,7 +41,7 @@ void forEachFlag(const Access& access, const Visit& visit) {
         LaneMask lanes = 0;
         for (; remaining != 0 && access.offsets[firstLane(remaining)] == offset; remaining &= remaining - 1)
             lanes |= laneBit(firstLane(remaining));
-        visit(lanes, HappensBefore::FlagUse{flagAt(access.region, offset), access.region.space == ptx::Space::Global,
+        visit(lanes, HappensBefore::FlagUse{flagAt(access.region, offset), isInReach(access.region),
                                             scopeOf(access.ordering)});
     }
 }
@@ -102,6 +114,17 @@ public:
             m_order.acquire(warp.index, access.lanes, Scope::Device);
         else if (includes(access.ordering, Ordering::Acquires))
             m_order.acquire(warp.index, access.lanes, scopeOf(access.ordering));
+    }
+
+    void onSync(const Warp& warp, const Instruction& /*step*/, const SyncEvent& event) override {
+        const HappensBefore::FlagUse barrier{flagInCluster(m_block.cluster().firstBlock(), 0), true, Scope::Device};
+        if (event.kind == SyncEvent::ClusterArrival) {
+            m_order.release(warp.index, event.lanes, Scope::Device);
+            m_order.signal(warp.index, event.lanes, barrier);
+        } else if (event.kind == SyncEvent::ClusterPass) {
+            m_order.listen(warp.index, event.lanes, barrier, 0);
+            m_order.acquire(warp.index, event.lanes, Scope::Device);
+        }
     }
 
     void onWarpMeeting(const Warp& warp, const Instruction& /*step*/, LaneMask lanes, LaneMask /*absent*/) override {

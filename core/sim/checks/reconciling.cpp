@@ -106,8 +106,8 @@ void dropEchoesOfRaces(std::vector<Finding>& findings) {
     const std::vector<Finding> all = findings;
     std::erase_if(findings, [&](const Finding& finding) {
         return finding.kind == Uninitialized && std::any_of(all.begin(), all.end(), [&](const Finding& race) {
-                   return race.kind == Race && race.line == finding.line && race.file == finding.file &&
-                          race.line != race.otherLine;
+                   return (race.kind == Race || race.kind == AsyncRace) && race.line == finding.line &&
+                          race.file == finding.file && race.line != race.otherLine;
                });
     });
 }

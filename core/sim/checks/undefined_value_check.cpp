@@ -119,6 +119,17 @@ public:
         }
     }
 
+    void onLanding(const Delivery& delivery) override {
+        const Pieces& pieces = delivery.target;
+        for (const std::uint32_t offset : m_inMemory.empty() ? std::span<const std::uint32_t>() : pieces.offsets)
+            forget(pieces.region->data + offset, pieces.bytes);
+    }
+
+    void onVisit(const Warp& /*warp*/, const Instruction& /*step*/, const Access& access) override {
+        forEachLane(access.kind == AccessKind::Store ? access.lanes : 0,
+                    [&](unsigned lane) { forget(access.region.data + access.offsets[lane], access.bytes); });
+    }
+
     void onShuffle(const Warp& warp, const Instruction& step, const Shuffled& shuffle) override {
         if (!m_isOn)
             return;
@@ -275,14 +286,15 @@ private:
         }
     }
 
+    void forget(const std::uint8_t* place, unsigned bytes) {
+        for (unsigned byte = 0; byte < bytes; ++byte)
+            m_inMemory.erase(place + byte);
+    }
+
     void store(const Warp& warp, const Instruction& step, const Access& access) {
         const bool isGlobal = access.region.space == ptx::Space::Global;
-        if (!isGlobal && !m_inMemory.empty()) {
-            forEachLane(access.lanes, [&](unsigned lane) {
-                for (unsigned byte = 0; byte < access.bytes; ++byte)
-                    m_inMemory.erase(access.region.data + access.offsets[lane] + byte);
-            });
-        }
+        if (!isGlobal && !m_inMemory.empty())
+            onVisit(warp, step, access);
         for (std::size_t element = 0; step.effect == Effect::Stores && element < step.operands.size(); ++element) {
             forEachLane(undefinedIn(warp, step, step.operands[element]) & access.lanes, [&](unsigned lane) {
                 const std::uint32_t tag = tagOf(warp, step.operands[element], lane);

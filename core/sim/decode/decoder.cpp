@@ -22,6 +22,10 @@ std::uint64_t add(std::uint64_t left, std::uint64_t right) {
     return left + right;
 }
 
+bool isSet(std::uint32_t value) {
+    return value != 0;
+}
+
 void copyPredicate(Warp& warp, const Instruction& step) {
     warp.registers.setPredicate(step.operands[0], allLanes, warp.registers.predicate(step.operands[1]));
 }
@@ -112,6 +116,22 @@ std::span<const ptx::Operand> Decoder::elements(std::size_t index) const {
     return whole.kind == Kind::Vector ? std::span(whole.parts) : std::span(&whole, 1);
 }
 
+std::array<ptx::Operand, 2> Decoder::halves(std::size_t index) const {
+    const std::span<const ptx::Operand> parts = elements(index);
+    if (parts.size() == 2)
+        return {parts[0], parts[1]};
+    if (parts.size() != 1)
+        refuse();
+    return {ptx::Operand{parts[0].kind, parts[0].name + halfMark + '0'},
+            ptx::Operand{parts[0].kind, parts[0].name + halfMark + '1'}};
+}
+
+std::uint32_t Decoder::integer(std::size_t index) const {
+    if (operand(index).kind != Kind::Integer)
+        refuse();
+    return static_cast<std::uint32_t>(operand(index).bits);
+}
+
 Operand Decoder::temporary(ptx::Type type) {
     return m_function.temporary(m_temporaries++, type);
 }
@@ -151,6 +171,11 @@ Operand Decoder::sum(Operand wideBase, std::uint64_t addend) {
 }
 
 Operand Decoder::named(const ptx::Operand& operand, ptx::Type type) {
+    if (isPredicate(type) && operand.name == "%is_explicit_cluster") {
+        const Operand result = temporary(type);
+        emit(lanewiseScalar<isSet>, {result, m_function.program().specialRegister(operand.name).value()});
+        return result;
+    }
     const auto symbol = m_function.lookUp(operand.name);
     const auto* const held = symbol ? std::get_if<RegisterSymbol>(&*symbol) : nullptr;
     if (isPredicate(type) != (held != nullptr && isPredicate(held->type)))

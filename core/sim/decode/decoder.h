@@ -12,6 +12,9 @@ inline constexpr ptx::Type predicateType{ptx::TypeKind::Predicate, 1};
 inline constexpr ptx::Type b32Type{ptx::TypeKind::Bits, 32};
 inline constexpr ptx::Type b64Type{ptx::TypeKind::Bits, 64};
 
+/// A register of 128 bits is kept as two, whose names are its own, this, and 0 or 1. No PTX can spell those.
+inline constexpr char halfMark = '/';
+
 /// Thrown by Decoder::refuse(). The instruction then stops the run, with its name and line, if a thread reaches it.
 struct Refusal {
     std::string culprit; ///< The operand or function that is not supported, where it is not the instruction.
@@ -28,6 +31,8 @@ public:
 
     /// Takes the modifier if it is there.
     bool accept(std::string_view modifier);
+    /// For an instruction that only tunes, and cannot change a result.
+    void acceptAll() { m_isTaken.assign(m_isTaken.size(), true); }
     /// Takes the first untaken modifier that is one of these, and gives its place among them.
     std::optional<unsigned> acceptOneOf(std::initializer_list<std::string_view> modifiers);
     unsigned takeOneOf(std::initializer_list<std::string_view> modifiers);
@@ -38,6 +43,10 @@ public:
     const ptx::Operand& operand(std::size_t index) const;
     /// The parts of {a, b}, or else the operand alone.
     std::span<const ptx::Operand> elements(std::size_t index) const;
+    /// The low and the high half of an operand of 128 bits.
+    std::array<ptx::Operand, 2> halves(std::size_t index) const;
+    /// The value of an operand that must be a literal.
+    std::uint32_t integer(std::size_t index) const;
 
     /// A register, a special register, a literal or an address of a name, in slots as wide as `type` needs.
     Operand source(const ptx::Operand& operand, ptx::Type type);

@@ -191,6 +191,11 @@ std::optional<Symbol> FunctionBuilder::lookUp(const std::string& name) {
         Scope& scope = m_scopes[m_open[level]];
         if (const auto known = scope.symbols.find(name); known != scope.symbols.end())
             return known->second;
+        if (const std::size_t mark = name.find(halfMark); mark != std::string::npos) {
+            if (const ptx::Variable* whole = registerDeclaration(scope, std::string_view(name).substr(0, mark));
+                whole != nullptr && whole->type.bits == 128)
+                return scope.symbols[name] = RegisterSymbol{newRegister(b64Type), b64Type};
+        }
         if (const ptx::Variable* declared = registerDeclaration(scope, name)) {
             if (declared->vectorLength != 1 || declared->type.bits > 64)
                 return std::nullopt;
@@ -318,7 +323,10 @@ void FunctionBuilder::decode(const ptx::Instruction& text, bool isCounted) {
 /// Code without a line, as where the optimiser has merged two, goes to the line before it.
 void FunctionBuilder::attribute(const ptx::Instruction& text, std::span<Instruction> steps) {
     SiteTable& sites = m_program.sites();
-    const std::optional<Site> site = sites.userSite(text.location);
+    // These mostly stand in small wrappers, whose own line does not tell one use from another.
+    const bool isWrapped =
+        isAmong(text.opcode, {"mbarrier", "wgmma"}) || std::ranges::count(text.modifiers, "bulk") > 0;
+    const std::optional<Site> site = sites.userSite(text.location, isWrapped);
     if (site)
         m_lastSite = site;
     const bool isSpeculative = sites.isSpeculative(text.location);

@@ -23,6 +23,8 @@ constexpr std::uint64_t mostSharedBytes = 1U << 20U;
 constexpr std::uint32_t reservedSharedBytes = 1024;
 /// Not 0, which is the null pointer.
 constexpr std::uint32_t reservedSharedStart = 64;
+/// The widest swizzle repeats after this many bytes.
+constexpr std::uint32_t swizzlePeriod = 1024;
 
 std::uint32_t bytesOfRegister(ptx::Type type) {
     if (type.kind == ptx::TypeKind::Predicate)
@@ -71,8 +73,7 @@ Program ProgramBuilder::build(const std::string& symbol) {
         }
         ++function;
     }
-    if (const auto due = static_cast<std::uint32_t>(alignedUp(m_sharedEnd, m_dynamicAlignment));
-        m_dynamicOffset.value_or(due) != due)
+    if (const std::uint32_t due = dueDynamicOffset(); m_dynamicOffset.value_or(due) != due)
         m_betterDynamicOffset = due;
     markRecursion();
     sizeStack();
@@ -83,7 +84,8 @@ Program ProgramBuilder::build(const std::string& symbol) {
         markReturns();
     m_program.constants = ZeroedMemory(m_constants.size());
     std::copy(m_constants.begin(), m_constants.end(), m_program.constants.data());
-    if (m_options.isStreamlined)
+    // The check of accumulators follows registers.
+    if (m_options.isStreamlined && !(m_options.isChecked && m_program.hasWarpgroups))
         streamline(m_program, std::move(m_registers));
     return std::move(m_program);
 }
@@ -156,6 +158,12 @@ std::optional<Placed> ProgramBuilder::placeNamed(const std::string& name) {
     return Placed{ptx::Space::Global, address};
 }
 
+/// It is as well or as badly aligned as on a GPU, where it follows the static arrays at once.
+std::uint32_t ProgramBuilder::dueDynamicOffset() const {
+    return static_cast<std::uint32_t>(alignedUp(m_sharedEnd, std::max(m_dynamicAlignment, swizzlePeriod)) +
+                                      alignedUp(m_packedSharedBytes, m_dynamicAlignment) % swizzlePeriod);
+}
+
 /// Every extern array starts at the block's dynamic shared memory.
 Placed ProgramBuilder::placeShared(SharedArray array, std::uint32_t alignment) {
     std::vector<SharedArray>& arrays = m_program.sharedArrays;
@@ -165,14 +173,16 @@ Placed ProgramBuilder::placeShared(SharedArray array, std::uint32_t alignment) {
     const auto index = static_cast<std::size_t>(same - arrays.begin());
     if (index == addresses::mostSharedArrays)
         throw badInput("The kernel has more shared variables than the simulator's limit of {}.", index);
-    alignment = std::clamp<std::uint32_t>(alignment, addresses::sharedArrayGap, mostSharedBytes);
-    const auto next = static_cast<std::uint32_t>(alignedUp(m_sharedEnd, alignment));
+    alignment = std::clamp<std::uint32_t>(alignment, 1, mostSharedBytes);
     if (array.kind == SharedArray::Kind::Static) {
-        array.offset = next;
-        m_sharedEnd = next + array.bytes + addresses::sharedArrayGap;
+        // Where ptxas puts an array is not known, so one that could hold a swizzled tile gets the benefit of the doubt.
+        const std::uint32_t safe = array.bytes >= swizzlePeriod / 4 ? swizzlePeriod : addresses::sharedArrayGap;
+        array.offset = static_cast<std::uint32_t>(alignedUp(m_sharedEnd, std::max(alignment, safe)));
+        m_sharedEnd = array.offset + array.bytes + addresses::sharedArrayGap;
+        m_packedSharedBytes = static_cast<std::uint32_t>(alignedUp(m_packedSharedBytes, alignment)) + array.bytes;
     } else if (array.kind == SharedArray::Kind::Dynamic) {
         m_dynamicAlignment = std::max(m_dynamicAlignment, alignment);
-        m_dynamicOffset = array.offset = m_dynamicOffset.value_or(next);
+        m_dynamicOffset = array.offset = m_dynamicOffset.value_or(dueDynamicOffset());
     }
     if (same == arrays.end())
         arrays.push_back(std::move(array));

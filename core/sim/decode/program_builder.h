@@ -75,6 +75,7 @@ public:
 
 private:
     Placed placeShared(SharedArray array, std::uint32_t alignment);
+    std::uint32_t dueDynamicOffset() const;
     void markReturns();
     void markRecursion();
     void sizeStack();
@@ -85,7 +86,8 @@ private:
     Program m_program;
     std::vector<RegisterUse> m_registers;
     std::uint32_t m_sharedEnd;
-    std::uint32_t m_dynamicAlignment = 1;
+    std::uint32_t m_dynamicAlignment = 16;
+    std::uint32_t m_packedSharedBytes = 0; ///< Of the static arrays, without the gaps between them.
     std::optional<std::uint32_t> m_dynamicOffset;
     std::optional<std::uint32_t> m_betterDynamicOffset;
     std::unordered_map<std::string, std::uint32_t> m_opcodes;

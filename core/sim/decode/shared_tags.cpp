@@ -34,7 +34,7 @@ bool passesTag(const ptx::Instruction& text, std::size_t operand) {
         return false;
     if (isAmong(text.opcode, {"add", "and", "or", "xor", "selp"}))
         return operand <= 2;
-    return text.opcode == "mad" ? operand == 3 : operand == 1 && isAmong(text.opcode, {"mov", "cvt", "sub"});
+    return text.opcode == "mad" ? operand == 3 : operand == 1 && isAmong(text.opcode, {"mov", "cvt", "sub", "mapa"});
 }
 
 } // namespace

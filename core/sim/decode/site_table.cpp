@@ -34,22 +34,24 @@ const SiteTable::File& SiteTable::fileOf(const ptx::Location& location) const {
     return found != m_files.end() ? found->second : unknown;
 }
 
-Site SiteTable::siteOf(const ptx::Location& location) {
+Site SiteTable::siteOf(const ptx::Location& location, Site caller) {
     const std::string& path = fileOf(location).path;
     if (path.empty() || location.line == 0)
         return 0;
-    const auto [known, isNew] = m_known.try_emplace({path, location.line}, static_cast<Site>(m_sites.size()));
+    const auto [known, isNew] = m_known.try_emplace({path, location.line, caller}, static_cast<Site>(m_sites.size()));
     if (isNew) {
         m_sites.push_back({path, static_cast<int>(location.line)});
         m_isUsers.push_back(fileOf(location).isUsers);
+        m_callers.push_back(caller);
     }
     return known->second;
 }
 
-std::optional<Site> SiteTable::userSite(std::uint32_t location) {
+std::optional<Site> SiteTable::userSite(std::uint32_t location, bool notesCaller) {
     for (std::optional at = location; at; at = m_locations[*at].inlinedAt) {
-        if (m_locations[*at].line != 0 && fileOf(m_locations[*at]).isUsers)
-            return siteOf(m_locations[*at]);
+        const ptx::Location& own = m_locations[*at];
+        if (own.line != 0 && fileOf(own).isUsers)
+            return siteOf(own, notesCaller && own.inlinedAt ? userSite(*own.inlinedAt).value_or(0) : 0);
     }
     return std::nullopt;
 }
@@ -62,6 +64,7 @@ Site SiteTable::anySite(std::uint32_t location) {
 
 void SiteTable::giveSitesTo(Program& program) {
     program.sites = std::move(m_sites);
+    program.callers = std::move(m_callers);
     program.isUsersSite = std::move(m_isUsers);
 }
 

@@ -13,7 +13,8 @@ public:
     SiteTable(const ptx::Module& module, std::span<const std::string> userFiles);
 
     /// Nothing where no call on the way out is on a line of the user's.
-    std::optional<Site> userSite(std::uint32_t location);
+    /// With `notesCaller`, each call of an inlined function has a site of its own.
+    std::optional<Site> userSite(std::uint32_t location, bool notesCaller = false);
     /// The outermost place, whoever's it is.
     Site anySite(std::uint32_t location);
     bool isSpeculative(std::uint32_t location) const;
@@ -28,13 +29,14 @@ private:
     };
 
     const File& fileOf(const ptx::Location& location) const;
-    Site siteOf(const ptx::Location& location);
+    Site siteOf(const ptx::Location& location, Site caller = 0);
 
     const std::vector<ptx::Location>& m_locations;
     std::map<std::uint32_t, File> m_files;
-    std::map<std::pair<std::string, std::uint32_t>, Site> m_known;
+    std::map<std::tuple<std::string, std::uint32_t, Site>, Site> m_known;
     std::vector<SourceLine> m_sites{1};
     std::vector<bool> m_isUsers{false};
+    std::vector<Site> m_callers{0};
 };
 
 } // namespace kp::sim

@@ -1,5 +1,7 @@
 #include "core/sim/decode/write_origins.h"
 
+#include "core/base/text.h"
+
 namespace kp::sim {
 namespace {
 
@@ -25,8 +27,10 @@ bool shiftsIntoUpperHalf(const Program& program, const Instruction& step) {
 } // namespace
 
 std::optional<WriteOrigins> findWriteOrigins(const Program& program, const RegisterUses& uses) {
-    const auto writesSurface = [](const std::string& opcode) { return opcode.starts_with("sust"); };
-    if (program.usesRuntime || std::ranges::any_of(program.opcodes, writesSurface))
+    const auto writesThroughHandle = [](const std::string& opcode) {
+        return opcode.starts_with("sust") || (contains(opcode, ".tensor") && contains(opcode, ".bulk_group"));
+    };
+    if (program.usesRuntime || std::ranges::any_of(program.opcodes, writesThroughHandle))
         return std::nullopt;
     std::vector<Operand> open;
     for (const Instruction& step : program.code) {

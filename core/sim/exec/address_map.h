@@ -72,4 +72,17 @@ constexpr bool isSharedSlot(std::uint64_t slot) {
 /// Arrays lie this far apart, so that an address without a tag that is just outside one is not inside another.
 inline constexpr std::uint32_t sharedArrayGap = 128;
 
+/// What mapa adds to a shared address, to lead to the same place in another block of the cluster.
+inline constexpr unsigned rankShift = 24;
+inline constexpr std::uint32_t mostRanks = 63;
+
+constexpr std::uint32_t windowOfRank(std::uint32_t rank) {
+    return (rank + 1) << rankShift;
+}
+
+/// The reverse, which is past every rank for an address of the thread's own block, even one just below 0.
+constexpr std::uint32_t rankOfShared(std::uint64_t address) {
+    return ((static_cast<std::uint32_t>(address) + (1U << (rankShift - 1))) >> rankShift) - 1;
+}
+
 } // namespace kp::sim::addresses

@@ -54,7 +54,7 @@ void Barriers::arrive(Warp& warp, const Instruction& step, BarrierRequest reques
     m_usedCount = std::max(m_usedCount, request.barrier + 1);
     barrier.arrived.at(warp.index) |= lanes;
     if (waits)
-        warp.flow->move({lanes, warp.flow->current.pc, warp.flow->current.depth, Wait::Barrier});
+        warp.flow->holdAtBarrier(lanes);
     update(barrier, warp);
 }
 

@@ -9,8 +9,6 @@ namespace {
 
 /// A block goes on after a bad access, to find the others, but not round a loop that only the zeros keep going.
 constexpr std::uint64_t mostBadAccesses = 1U << 20U;
-/// The library's wait for an mbarrier reads the clock, so its registers never settle.
-constexpr std::uint32_t mostRoundsOfBarrierPolls = 20'000;
 /// Shared memory starts as rubbish, as on a GPU, so that a kernel which counts on zeros gives a wrong result.
 constexpr std::uint8_t rubbish = 0xCD;
 constexpr std::uint64_t sharedArrayAlignment = 128;
@@ -46,8 +44,9 @@ void takeSteps(Warp& warp, LaneMask lanes, std::span<const Instruction* const> s
 
 } // namespace
 
-Block::Block(Launch& launch, FindingLog& findings)
-    : m_launch(launch), m_findings(findings), m_registers(registerStride(launch.program) * launch.geometry.warps()),
+Block::Block(Launch& launch, FindingLog& findings, Cluster& cluster, unsigned rank)
+    : m_launch(launch), m_findings(findings), m_cluster(cluster), m_rank(rank),
+      m_registers(registerStride(launch.program) * launch.geometry.warps()),
       m_uniform(launch.program.uniformBytes + spareBytes), m_scratch(launch.program.scratchBytes + spareBytes),
       m_windows(launch.program.windowCount), m_shared(sharedBytes(launch)), m_stepsReached(launch.stepsReached.size()) {
     std::uint8_t* shared = m_shared.data();
@@ -55,6 +54,7 @@ Block::Block(Launch& launch, FindingLog& findings)
         const auto index = static_cast<std::uint32_t>(m_sharedArrays.size());
         m_sharedArrays.push_back(
             {array.name, ptx::Space::Shared, index, shared, bytesOf(array, launch.geometry), 0, array.offset});
+        m_sharedArrays.back().owner = this;
         shared += alignedUp(m_sharedArrays.back().bytes, sharedArrayAlignment);
     }
     m_warps.reserve(launch.geometry.warps());
@@ -113,7 +113,7 @@ void Block::addObserver(std::unique_ptr<Observer> observer) {
 
 void Block::start(std::uint64_t number) {
     m_number = number;
-    m_stepsRun = m_clockSkew = m_badAccesses = m_roundsOfBarrierPolls = 0;
+    m_stepsRun = m_clockSkew = m_badAccesses = 0;
     m_hasFailed = m_hasPolled = false;
     m_lastSuspicion.reset();
     for (const Region& array : m_sharedArrays) {
@@ -125,6 +125,8 @@ void Block::start(std::uint64_t number) {
     for (WarpParts& parts : m_warps)
         startWarp(parts, index);
     m_barriers.start(warpCount());
+    m_memoryBarriers.clear();
+    m_warpgroups = {};
     announce(&Observer::onBlockStart);
 }
 
@@ -199,28 +201,23 @@ Pause Block::takeTurn(Warp& warp) {
     return Pause::Exited;
 }
 
-[[gnu::flatten]] Round Block::runRound() {
-    bool hasRun = false;
-    bool hasWorked = false;
-    bool onlyPollsBarriers = true;
+[[gnu::flatten]] bool Block::giveTurns(Turns& turns) {
     for (WarpParts& parts : m_warps) {
         if (!parts.flow.canRun())
             continue;
         m_barrierPolls = 0;
         const Pause pause = m_stepsReached.empty() ? runTurn<false>(parts.warp) : runTurn<true>(parts.warp);
         if (m_hasFailed)
-            return Round::Failed;
-        hasRun = true;
-        hasWorked = hasWorked || pause != Pause::Spinning;
-        onlyPollsBarriers = onlyPollsBarriers && pause == Pause::Spinning && m_barrierPolls > 0;
+            return false;
+        turns.haveRun = true;
+        turns.haveWorked = turns.haveWorked || pause != Pause::Spinning;
+        turns.onlyPollBarriers = turns.onlyPollBarriers && pause == Pause::Spinning && m_barrierPolls > 0;
     }
-    if (std::all_of(m_warps.begin(), m_warps.end(), [](const WarpParts& parts) { return parts.flow.live() == 0; }))
-        return Round::Finished;
-    m_roundsOfBarrierPolls = onlyPollsBarriers ? m_roundsOfBarrierPolls + 1 : 0;
-    if (!hasRun || m_roundsOfBarrierPolls > mostRoundsOfBarrierPolls)
-        return Round::Deadlocked;
-    // No other block can complete an mbarrier, so there is no use in waiting for one.
-    return hasWorked || onlyPollsBarriers ? Round::Worked : Round::Spun;
+    return true;
+}
+
+bool Block::hasEnded() const {
+    return std::ranges::all_of(m_warps, [](const WarpParts& parts) { return parts.flow.live() == 0; });
 }
 
 std::uint64_t Block::fingerprint() const {
@@ -235,8 +232,16 @@ std::string Block::capitalised(std::string message) {
 
 void Block::fail(Warp& warp, const FindingKey& key, const std::string& message) {
     report(key, [&] { return message; });
+    stop(warp);
+}
+
+void Block::stop(Warp& warp) {
     m_hasFailed = true;
     warp.flow->stopPc = 0;
+}
+
+void Block::fail(Warp& warp, const Instruction& step, unsigned lane, FindingKind kind, std::string_view what) {
+    fail(warp, keyOf(kind, warp, step, lane), describeThread(warp, lane) + ' ' + std::string(what));
 }
 
 void Block::noteBadAccess(Warp& warp, const Instruction& step, const BadAccess& access) {
@@ -244,10 +249,8 @@ void Block::noteBadAccess(Warp& warp, const Instruction& step, const BadAccess& 
     constexpr std::int64_t beyondAnyNeighbour = 1LL << 32U;
     if (access.problem == BadAccess::Problem::NoRegion || std::abs(access.offset) >= beyondAnyNeighbour)
         m_launch.usedIllegalAddress = true;
-    if (++m_badAccesses > mostBadAccesses) {
-        m_hasFailed = true;
-        warp.flow->stopPc = 0;
-    }
+    if (++m_badAccesses > mostBadAccesses)
+        stop(warp);
 }
 
 bool Block::isWatched(const Region& region, AccessKind kind) const {
@@ -256,6 +259,10 @@ bool Block::isWatched(const Region& region, AccessKind kind) const {
 }
 
 void Block::announceAccess(const Warp& warp, const Instruction& step, const Access& access) {
+    if (Block* const owner = access.region.owner; owner != nullptr && owner != this) [[unlikely]] {
+        announce(&Observer::onRemoteAccess, warp, step, access);
+        return owner->announce(&Observer::onVisit, warp, step, access);
+    }
     for (Observer* observer : m_accessObservers)
         observer->onAccess(warp, step, access);
 }

@@ -5,16 +5,25 @@
 #include "core/sim/exec/call_stack.h"
 #include "core/sim/exec/flow.h"
 #include "core/sim/exec/launch.h"
+#include "core/sim/exec/memory_barriers.h"
 
 namespace kp::sim {
 
-/// What came of giving each of a block's warps one turn.
-enum class Round {
-    Worked,
-    Spun, ///< Nothing happened but for threads reading the same values again.
-    Finished,
-    Failed,
-    Deadlocked,
+class Cluster;
+
+/// What came of the turns of some warps.
+struct Turns {
+    bool haveRun = false;
+    bool haveWorked = false; ///< Other than by reading the same values again.
+    bool onlyPollBarriers = true;
+};
+
+/// What the four warps of a warpgroup share.
+struct Warpgroup {
+    static constexpr unsigned warps = 4;
+
+    unsigned waitingWarps = 0; ///< At wgmma.wait_group.
+    unsigned registers = 0;    ///< For each thread, once setmaxnreg has set them.
 };
 
 /// The region that a load or a store with a shortcut has reached before. Until there is one, no address is good.
@@ -38,7 +47,7 @@ inline WrittenSpan spanOf(const Access& access) {
 /// The registers, shared memory and progress of one block. It is started again for one block after another.
 class Block {
 public:
-    Block(Launch& launch, FindingLog& findings);
+    Block(Launch& launch, FindingLog& findings, Cluster& cluster, unsigned rank);
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
     ~Block();
@@ -48,9 +57,13 @@ public:
 
     void addObserver(std::unique_ptr<Observer> observer);
     void start(std::uint64_t number);
-    Round runRound();
+    /// One to each warp that can run. False after a failure.
+    bool giveTurns(Turns& turns);
+    bool hasEnded() const;
 
     Launch& launch() const { return m_launch; }
+    Cluster& cluster() const { return m_cluster; }
+    unsigned rank() const { return m_rank; }
     const Program& program() const { return m_launch.program; }
     std::uint64_t number() const { return m_number; }
     std::uint64_t stepsRun() const { return m_stepsRun; }
@@ -64,6 +77,9 @@ public:
     const CallStack& calls(const Warp& warp) const { return m_warps[warp.index].calls; }
     AsyncCopies& copies(const Warp& warp) { return m_warps[warp.index].copies; }
     Barriers& barriers() { return m_barriers; }
+    MemoryBarriers& memoryBarriers() { return m_memoryBarriers; }
+    const MemoryBarriers& memoryBarriers() const { return m_memoryBarriers; }
+    std::span<Warpgroup> warpgroups() { return m_warpgroups; }
     const Region& localMemory(const Warp& warp) const { return m_warps[warp.index].local; }
     std::span<const Region> sharedArrays() const { return m_sharedArrays; }
     /// The array that an offset is in or just outside, or else a number past all arrays.
@@ -95,6 +111,10 @@ public:
     }
     /// Ends the run, as a fault does on a GPU.
     void fail(Warp& warp, const FindingKey& key, const std::string& message);
+    /// The same, for what the lane did. `what` follows the thread's name.
+    void fail(Warp& warp, const Instruction& step, unsigned lane, FindingKind kind, std::string_view what);
+    /// The same, where the finding has been made.
+    void stop(Warp& warp);
     void noteBadAccess(Warp& warp, const Instruction& step, const BadAccess& access);
     void noteGlobalWrite(const Access& access) {
         GlobalMemory::noteWrite(access.region);
@@ -104,7 +124,6 @@ public:
     WrittenSpan& hostWritesTo(const Region& attached) { return m_hostWrites[attached.hostAddress]; }
     /// A wait on an mbarrier did not succeed.
     void noteBarrierPoll() { ++m_barrierPolls; }
-    void noteBarrierArrival() { m_roundsOfBarrierPolls = 0; }
     void noteStrongRead() { m_hasPolled = true; }
     /// Whether it has read memory in a way that could be a wait for another block.
     bool hasPolled() const { return m_hasPolled; }
@@ -149,6 +168,8 @@ private:
 
     Launch& m_launch;
     FindingLog& m_findings;
+    Cluster& m_cluster;
+    unsigned m_rank;
     ZeroedMemory m_registers;
     ZeroedMemory m_uniform;
     ZeroedMemory m_scratch;
@@ -157,6 +178,8 @@ private:
     std::vector<Region> m_sharedArrays;
     std::vector<WarpParts> m_warps;
     Barriers m_barriers{*this};
+    MemoryBarriers m_memoryBarriers{*this};
+    std::array<Warpgroup, 32 / Warpgroup::warps> m_warpgroups;
     std::vector<std::unique_ptr<Observer>> m_observers;
     std::vector<Observer*> m_stepObservers;
     std::vector<Observer*> m_accessObservers;
@@ -168,7 +191,6 @@ private:
     std::uint64_t m_clockSkew = 0;
     std::uint64_t m_badAccesses = 0;
     std::uint64_t m_barrierPolls = 0;
-    std::uint32_t m_roundsOfBarrierPolls = 0;
     mutable std::optional<Site> m_lastSuspicion;
     bool m_hasFailed = false;
     bool m_hasPolled = false;

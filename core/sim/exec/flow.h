@@ -88,6 +88,7 @@ public:
         stopPc = 0;
     }
     void exit(LaneMask lanes);
+    void holdAtBarrier(LaneMask lanes) { move({lanes, current.pc, current.depth, Wait::Barrier}); }
 
     /// Lets those of the lanes go on that wait for this reason. Past a Warp wait, they skip the step.
     void release(LaneMask lanes, Wait wait) {

@@ -134,9 +134,11 @@ std::string Launch::describeSite(Site site, Site from) const {
     const SourceLine& place = program.sites[site];
     if (place.line == 0)
         return "an unknown line";
-    if (place.file == program.sites[from].file)
-        return fmt::format("line {}", place.line);
-    return fmt::format("line {} of {}", place.line, std::filesystem::path(place.file).filename().string());
+    const std::string file =
+        place.file == program.sites[from].file ? "" : " of " + std::filesystem::path(place.file).filename().string();
+    const Site caller = program.callers[site];
+    return fmt::format("line {}{}{}", place.line, file,
+                       caller != 0 ? fmt::format(" (called from {})", describeSite(caller, site)) : "");
 }
 
 } // namespace kp::sim

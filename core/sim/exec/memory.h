@@ -10,6 +10,8 @@
 
 namespace kp::sim {
 
+class Block;
+
 /// An array as a kernel can reach it: a buffer, a variable, a block's shared array, or a warp's local memory.
 struct Region {
     std::string name;
@@ -22,6 +24,7 @@ struct Region {
     bool isFreed = false;
     bool isOnHeap = false;                              ///< A kernel allocated it.
     DeviceAddress hostAddress = 0;                      ///< Of attached memory.
+    Block* owner = nullptr;                             ///< Of a shared array.
     mutable bool isWritten = false;                     ///< By a kernel, through noteWrite().
     mutable std::shared_ptr<WrittenBytes> writtenBytes; ///< Null unless a check is to follow them.
 

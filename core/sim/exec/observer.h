@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/sim/exec/memory.h"
+#include "core/sim/exec/memory_barriers.h"
 #include "core/sim/exec/program.h"
 #include "core/sim/exec/transfer.h"
 
@@ -19,7 +20,49 @@ struct Access {
     enum class Phase { Whole, Started, Finished } phase = Phase::Whole;
     bool continuesRequest = false; ///< Other lanes of this instruction went to another region.
     bool isTexel = false;          ///< A GPU lays texels out in tiles, so their offsets say nothing of its traffic.
+    bool isMemoryBarrier = false;  ///< A SyncEvent tells the rest.
+    bool isBulk = false;           ///< A piece of a bulk copy, which is announced as an AsyncAccess too.
     bool isUpdate = false; ///< An atomic that changes the value whatever it was, unlike a compare-and-swap or adding 0.
+};
+
+/// What works on a thread's behalf, while the thread goes on.
+enum class Agent : std::uint8_t {
+    BulkCopy,
+    Product, ///< wgmma.
+    Message, ///< st.async and red.async, which unlike the others need no proxy fence.
+};
+
+/// The start of work on shared memory. It may go on until its barrier's phase ends, or without one until its group has
+/// been waited for.
+struct AsyncAccess {
+    Agent agent = Agent::BulkCopy;
+    AccessKind kind = AccessKind::Load;
+    unsigned lane = 0;
+    const Pieces& pieces;
+    const MemoryBarrier* barrier = nullptr;
+};
+
+/// A step that orders asynchronous work, or the blocks of a cluster.
+struct SyncEvent {
+    enum Kind : std::uint8_t {
+        BarrierInit,
+        BarrierArrival, ///< It comes before the arrival counts.
+        BarrierPass,
+        ClusterArrival, ///< Likewise.
+        ClusterPass,
+        ProxyFence,
+        CopyCommit,
+        CopyWait,
+        ProductFence,
+        ProductCommit,
+        ProductWait,
+        Exit, ///< It comes once the lanes have left.
+    };
+
+    Kind kind = Exit;
+    LaneMask lanes = 0;
+    const MemoryBarrier* barrier = nullptr;
+    std::uint32_t groupsLeft = 0;
 };
 
 /// An access that was not carried out.
@@ -98,6 +141,14 @@ public:
     virtual void onBlockStart() {}
     virtual void onStep(const Warp& /*warp*/, const Instruction& /*step*/) {}
     virtual void onAccess(const Warp& /*warp*/, const Instruction& /*step*/, const Access& /*access*/) {}
+    /// An access to another block's shared memory is no onAccess(). The observers of the thread's own block get the
+    /// first of these, and those of the block that owns the memory get the second.
+    virtual void onRemoteAccess(const Warp& /*warp*/, const Instruction& /*step*/, const Access& /*access*/) {}
+    virtual void onVisit(const Warp& /*warp*/, const Instruction& /*step*/, const Access& /*access*/) {}
+    /// These two go to the block that owns the memory too. A landing is announced after it has happened.
+    virtual void onAsyncAccess(const Warp& /*warp*/, const Instruction& /*step*/, const AsyncAccess& /*access*/) {}
+    virtual void onLanding(const Delivery& /*delivery*/) {}
+    virtual void onSync(const Warp& /*warp*/, const Instruction& /*step*/, const SyncEvent& /*event*/) {}
     virtual void onBadAccess(const Warp& /*warp*/, const Instruction& /*step*/, const BadAccess& /*access*/) {}
     /// The lanes have entered a function and have its arguments, or have left it and have its results.
     virtual void onCall(const Warp& /*warp*/, const Call& /*call*/) {}

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/sim/exec/address_map.h"
-#include "core/sim/exec/block.h"
+#include "core/sim/exec/cluster.h"
 
 /// From a warp's addresses to offsets in regions. This is the only way from a kernel's address to the host's memory.
 /// It is inline so that each instruction gets it in vector form.
@@ -18,13 +18,16 @@ inline Window windowAt(const Warp& warp, ptx::Space space, std::uint64_t address
     const std::uint64_t slot = addresses::slotOf(address);
     const bool isGeneric = space == ptx::Space::Generic;
     if (space == ptx::Space::Shared || (isGeneric && addresses::isSharedSlot(slot))) {
+        const std::uint32_t rank = addresses::rankOfShared(address);
+        const bool isRemote = rank < block.cluster().size() && rank != block.rank();
+        const std::uint32_t window = isRemote ? addresses::windowOfRank(rank) : 0;
         const std::size_t array = slot == addresses::SharedSlot
-                                      ? block.sharedArrayNear(static_cast<std::uint32_t>(address))
+                                      ? block.sharedArrayNear(static_cast<std::uint32_t>(address) - window)
                                       : slot - addresses::FirstSharedArraySlot;
         if (array >= block.sharedArrays().size())
             return {};
-        const Region& region = block.sharedArrays()[array];
-        return {&region, addresses::originOf(slot) + region.sharedOffset};
+        const Region& region = (isRemote ? block.cluster().block(rank) : block).sharedArrays()[array];
+        return {&region, addresses::originOf(slot) + window + region.sharedOffset};
     }
     if (space == ptx::Space::Local || (isGeneric && slot == addresses::LocalSlot))
         return {&block.localMemory(warp), (isGeneric ? addresses::localWindow : 0) + addresses::localOrigin};

@@ -92,9 +92,12 @@ struct Program {
     std::vector<std::string> refusals; ///< What each unsupported step is called.
     std::vector<SourceLine> sites;     ///< The first is the unknown place.
     std::vector<bool> isUsersSite;
-    SourceInfo source; ///< Empty unless the program was decoded with it.
+    std::vector<Site> callers; ///< For each site of asynchronous work or a wait for it, where its function was called.
+    SourceInfo source;         ///< Empty unless the program was decoded with it.
 
     bool usesRuntime = false;     ///< It calls malloc, or the device's runtime, and so must run on one thread.
+    bool hasAsyncWork = false;    ///< Mbarriers, bulk copies or wgmma, or it reaches into other blocks.
+    bool hasWarpgroups = false;   ///< wgmma.
     bool knowsReturns = false;    ///< Whether `Instruction::mayBeReturn` has been set.
     bool listensToBlocks = false; ///< It reads global memory in a way that is meant to show other blocks' writes.
 

@@ -11,7 +11,8 @@ void moveWindow(Warp& warp, const Instruction& step) {
     const std::uint64_t bytes = step.elementBytes * step.operands.size();
     const std::uint64_t address = addressOf(warp, step.address, firstLane(warp.active));
     const auto [region, origin] = windowAt(warp, step.address.space, address);
-    if (region == nullptr || region->space == ptx::Space::Local || !allows(*region, kind))
+    if (region == nullptr || region->space == ptx::Space::Local || !allows(*region, kind) ||
+        (region->owner != nullptr && region->owner != &block))
         return;
     // The general handler is then sure to note that the region has been written.
     if (const std::uint64_t offset = address - origin; offset % bytes != 0 || offset / bytes >= region->bytes / bytes)

@@ -43,6 +43,7 @@ RegisterValue clusterIndex(Place place, unsigned axis) { return place.block[axis
 RegisterValue clusterCount(Place place, unsigned axis) { return place.geometry.grid[axis] / clusterOf(place)[axis]; }
 RegisterValue indexInCluster(Place place, unsigned axis) { return place.block[axis] % clusterOf(place)[axis]; }
 RegisterValue clusterVolume(Place place, unsigned /*axis*/) { return static_cast<RegisterValue>(clusterOf(place).volume()); }
+RegisterValue hasClusters(Place place, unsigned /*axis*/) { return place.geometry.cluster ? 1 : 0; }
 RegisterValue warpIndex(Place place, unsigned /*axis*/) { return place.warp; }
 RegisterValue multiprocessor(Place place, unsigned /*axis*/) { return place.block.x % place.geometry.multiprocessors; }
 RegisterValue multiprocessors(Place place, unsigned /*axis*/) { return place.geometry.multiprocessors; }
@@ -85,6 +86,7 @@ constexpr std::array entries{
     Entry{"%cluster_nctaid", uniform<clusterSize>, Variation::None, true},
     Entry{"%cluster_ctarank", uniform<rankInCluster>, Variation::ByBlock},
     Entry{"%cluster_nctarank", uniform<clusterVolume>, Variation::None},
+    Entry{"%is_explicit_cluster", uniform<hasClusters>, Variation::None},
     Entry{"%laneid", byLane<laneIndex>, Variation::ByThread},
     Entry{"%lanemask_eq", byLane<laneBit>, Variation::ByThread},
     Entry{"%lanemask_lt", byLane<lanesBelow>, Variation::ByThread},

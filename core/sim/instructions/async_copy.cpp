@@ -1,6 +1,7 @@
 #include "core/sim/decode/function_builder.h"
 #include "core/sim/exec/lanewise.h"
 #include "core/sim/exec/placement.h"
+#include "core/sim/instructions/bulk_copy.h"
 #include "core/sim/instructions/mbarrier.h"
 #include "core/sim/instructions/opcodes.h"
 #include "core/sim/instructions/qualifiers.h"
@@ -54,12 +55,6 @@ void waitForAll(Warp& warp, const Instruction& /*step*/) {
     warp.block->copies(warp).waitForAll(warp);
 }
 
-U32 integerAt(const Decoder& decoder, std::size_t index) {
-    if (decoder.operand(index).kind != ptx::Operand::Kind::Integer)
-        Decoder::refuse();
-    return static_cast<U32>(decoder.operand(index).bits);
-}
-
 /// The fourth operand is a number of bytes, or a predicate that says to take none.
 Operand bytesToTake(Decoder& decoder, U32 bytes, std::size_t operands) {
     if (operands < 4)
@@ -75,7 +70,7 @@ Operand bytesToTake(Decoder& decoder, U32 bytes, std::size_t operands) {
 
 void decodeCopy(Decoder& decoder) {
     const bool hasPolicy = skipCacheHints(decoder);
-    const U32 bytes = integerAt(decoder, 2);
+    const U32 bytes = decoder.integer(2);
     if (takeSpace(decoder) != ptx::Space::Shared || takeSpace(decoder) != ptx::Space::Global ||
         (bytes != 4 && bytes != 8 && bytes != 16))
         Decoder::refuse();
@@ -86,48 +81,6 @@ void decodeCopy(Decoder& decoder) {
     decoder.emit(plain(startCopy), {source.base, displacement, taken}, bytes).address = target;
 }
 
-/// The step's `address` is the target. Operands: the source's base, its displacement, and the number of bytes. It
-/// lands at once, in pieces that count as the thread's own accesses.
-void copyInBulk(Warp& warp, const Instruction& step) {
-    constexpr unsigned pieceBytes = 16;
-    constexpr U32 mostBytes = 1U << 20U;
-    const ptx::Space from = step.address.space == ptx::Space::Shared ? ptx::Space::Global : ptx::Space::Shared;
-    const auto displacement = static_cast<std::int64_t>(warp.registers.read<U64>(step.operands[1])[0]);
-    Lanes<U64> sources = computeAddresses(warp, {from, step.operands[0], displacement, step.operands[3]});
-    Lanes<U64> targets = addressesOf(warp, step);
-    LaneData data;
-    forEachLane(warp.active, [&](unsigned lane) {
-        const U32 bytes = std::min(warp.registers.read<U32>(step.operands[2])[lane], mostBytes);
-        for (U32 done = 0; done < bytes; done += pieceBytes, sources[lane] += pieceBytes, targets[lane] += pieceBytes) {
-            loadLanes(warp, step, {from, laneBit(lane), pieceBytes}, sources, data);
-            storeLanes(warp, step, {step.address.space, laneBit(lane), pieceBytes}, targets, data);
-        }
-    });
-}
-
-void decodeBulkCopy(Decoder& decoder) {
-    if (decoder.acceptOneOf({"commit_group", "wait_group"})) {
-        decoder.accept("read");
-        return;
-    }
-    skipCacheHints(decoder);
-    const ptx::Space to = takeSpace(decoder);
-    const bool isInward = to == ptx::Space::Shared;
-    if (takeSpace(decoder) != (isInward ? ptx::Space::Global : ptx::Space::Shared) ||
-        (!isInward && to != ptx::Space::Global))
-        Decoder::refuse();
-    decoder.takeOneOf({isInward ? "mbarrier::complete_tx::bytes" : "bulk_group"});
-    const Address target = decoder.address(decoder.operand(0), to);
-    const Address source = decoder.address(decoder.operand(1), isInward ? ptx::Space::Global : ptx::Space::Shared);
-    const Operand bytes = decoder.source(decoder.operand(2), b32Type);
-    decoder
-        .emit(plain(copyInBulk),
-              {source.base, decoder.constant(static_cast<U64>(source.displacement), b64Type), bytes, source.sharedTag})
-        .address = target;
-    if (isInward)
-        emitCompletionOfBytes(decoder, decoder.address(decoder.operand(3), ptx::Space::Shared), bytes);
-}
-
 void decodeAsyncCopy(Decoder& decoder) {
     decoder.takeOneOf({"async"});
     if (decoder.accept("bulk")) {
@@ -135,7 +88,7 @@ void decodeAsyncCopy(Decoder& decoder) {
     } else if (decoder.accept("commit_group")) {
         decoder.emit(plain(commitGroup), {});
     } else if (decoder.accept("wait_group")) {
-        decoder.emit(plain(waitForGroups), {}, integerAt(decoder, 0));
+        decoder.emit(plain(waitForGroups), {}, decoder.integer(0));
     } else if (decoder.accept("wait_all")) {
         decoder.emit(plain(waitForAll), {});
     } else if (decoder.accept("mbarrier")) {

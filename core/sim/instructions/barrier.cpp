@@ -1,4 +1,5 @@
 #include "core/sim/exec/block.h"
+#include "core/sim/instructions/cluster.h"
 #include "core/sim/instructions/mbarrier.h"
 #include "core/sim/instructions/opcodes.h"
 #include "core/sim/instructions/qualifiers.h"
@@ -25,6 +26,8 @@ void fence(Warp& warp, const Instruction& step) {
 }
 
 void decodeBarrier(Decoder& decoder) {
+    if (decoder.accept("cluster"))
+        return decodeClusterBarrier(decoder);
     if (decoder.accept("warp")) {
         decoder.takeOneOf({"sync"});
         decoder.emit(rendezvousRoutine(), {decoder.source(decoder.operand(0), b32Type)});
@@ -54,10 +57,11 @@ void decodeBarrier(Decoder& decoder) {
 void decodeFence(Decoder& decoder) {
     const Ordering ordering = takeOrdering(decoder, Ordering::Strong | Ordering::Releases | Ordering::Acquires);
     if (decoder.acceptOneOf({"proxy", "mbarrier_init"})) { // The simulator reaches memory in one way only.
-        for (const std::string& modifier : decoder.text().modifiers)
-            decoder.accept(modifier);
-        return;
+        if (decoder.acceptOneOf({"async", "async::generic"}) && !decoder.accept("global"))
+            emitSyncEvent(decoder, SyncEvent::ProxyFence);
+        return decoder.acceptAll();
     }
+    decoder.acceptOneOf({"sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
     decoder.emit(plain(fence), {}, static_cast<std::uint32_t>(ordering));
 }
 

@@ -6,7 +6,7 @@
 #include "core/binary/demangle.h"
 #include "core/sim/decode/function_builder.h"
 #include "core/sim/exec/address_map.h"
-#include "core/sim/exec/block.h"
+#include "core/sim/exec/cluster.h"
 #include "core/sim/instructions/opcodes.h"
 #include "core/sim/instructions/system_calls.h"
 
@@ -15,10 +15,7 @@ namespace {
 
 /// `what` follows the name of the first of the lanes.
 void fault(Warp& warp, const Instruction& step, LaneMask lanes, std::string_view what) {
-    Block& block = *warp.block;
-    const unsigned lane = firstLane(lanes);
-    block.fail(warp, block.keyOf(FindingKind::Fault, warp, step, lane),
-               fmt::format("{} {}", block.describeThread(warp, lane), what));
+    warp.block->fail(warp, step, firstLane(lanes), FindingKind::Fault, what);
 }
 
 /// Calls `visit(lanes, value)` for each distinct value among the active lanes.
@@ -103,10 +100,13 @@ void returnToCaller(Warp& warp, const Instruction& step) {
         });
 }
 
-void exitThreads(Warp& warp, const Instruction& /*step*/) {
+void exitThreads(Warp& warp, const Instruction& step) {
     warp.block->copies(warp).waitForAll(warp);
     warp.flow->exit(warp.active);
     warp.block->barriers().noteExit(warp);
+    if (warp.block->program().hasAsyncWork)
+        warp.block->announce(&Observer::onSync, warp, step, SyncEvent{SyncEvent::Exit, warp.active});
+    warp.block->cluster().noteExit();
 }
 
 void trap(Warp& warp, const Instruction& step) {
@@ -213,10 +213,8 @@ void decodeSleep(Decoder& decoder) {
     decoder.emit(plain(sleep), {decoder.source(decoder.operand(0), b32Type)});
 }
 
-/// For an instruction that only tunes, and cannot change a result.
 void decodeHint(Decoder& decoder) {
-    for (const std::string& modifier : decoder.text().modifiers)
-        decoder.accept(modifier);
+    decoder.acceptAll();
 }
 
 } // namespace
@@ -255,8 +253,7 @@ Opcodes controlOpcodes() {
             {"ret", Any, decodeReturn},         {"exit", Any, decodeExit},         {"trap", Any, decodeTrap},
             {"brkpt", Any, decodeTrap},         {"nanosleep", Any, decodeSleep},   {"prefetch", Any, decodeHint},
             {"prefetchu", Any, decodeHint},     {"discard", Any, decodeHint},      {"pmevent", Any, decodeHint},
-            {"applypriority", Any, decodeHint}, {"createpolicy", Any, decodeHint}, {"setmaxnreg", Any, decodeHint},
-            {"griddepcontrol", Any, decodeHint}};
+            {"applypriority", Any, decodeHint}, {"createpolicy", Any, decodeHint}, {"griddepcontrol", Any, decodeHint}};
 }
 
 } // namespace kp::sim

@@ -208,11 +208,39 @@ void decodePack(Decoder& decoder) {
     decoder.emit(lanewiseScalar<packSaturating>, std::move(operands), packMode(packing));
 }
 
+/// The mode has a bit for rounding up, and above it one for staying finite.
+uint32_t exponentsOfFloats(float high, float low, Mode mode) {
+    const auto exponent = [&](float value) { return exponentOf(value, (mode.bits & 1U) != 0, mode.bits > 1); };
+    return exponent(high) << 8U | exponent(low);
+}
+
+uint32_t exponentsOfPair(uint32_t pair, Mode mode) {
+    return exponentsOfFloats(BFloat::widen(pair >> 16U), BFloat::widen(pair), mode);
+}
+
+uint32_t pairOfExponents(uint32_t exponents) {
+    const auto brain = [](uint32_t bits) { return BFloat::narrow(static_cast<float>(valueOfExponent(bits & 0xFFU))); };
+    return brain(exponents >> 8U) << 16U | brain(exponents);
+}
+
+/// To or from the scales of Blackwell's block-scaled products.
+void decodeExponents(Decoder& decoder) {
+    const unsigned rounding = decoder.takeOneOf({"rz", "rp", "rn"});
+    const uint32_t mode = rounding | (decoder.accept("satfinite") ? 2U : 0U);
+    if (decoder.takeOneOf({"f32", "bf16x2"}) == 0)
+        decoder.emitOperation(lanewiseScalar<exponentsOfFloats>, {b32Type, f32Type, f32Type}, mode);
+    else
+        decoder.emitOperation(rounding == 2 ? lanewiseScalar<pairOfExponents> : lanewiseScalar<exponentsOfPair>,
+                              {b32Type, b32Type}, mode);
+}
+
 void decodeConvert(Decoder& decoder) {
     if (decoder.accept("pack")) {
         decodePack(decoder);
         return;
     }
+    if (decoder.accept("ue8m0x2"))
+        return decodeExponents(decoder);
     const Side to = takeSide(decoder);
     const Side from = takeSide(decoder);
     const Conversion conversion = takeConversion(decoder, to.number, from.number);

@@ -80,6 +80,33 @@ void MatrixFragment::decodeDestinations(Decoder& decoder, unsigned count, std::v
         operands.push_back(decoder.destination(element, type));
 }
 
+/// Each four bits name two of four places. A place is a pair of 4-bit elements, or half of a tf32.
+std::vector<std::uint8_t> sparsePlaces(const Lanes<std::uint32_t>& metadata, unsigned selector, NumberType number,
+                                       unsigned length) {
+    constexpr unsigned rows = 16;
+    const unsigned width = widthOf(number);
+    const unsigned perField = width == 32 ? 1 : (width == 4 ? 4 : 2);
+    const unsigned lanes = length / perField / 4; // Of each four.
+    std::vector<std::uint8_t> places;
+    for (unsigned row = 0; row < rows; ++row) {
+        for (unsigned index = 0; index < length; ++index) {
+            const unsigned field = index / perField;
+            // A lane has four fields of two rows where the elements are wide, and else eight fields of one.
+            const unsigned lane = width >= 16 ? field / 4 : field / 8 * 2 + row / 8;
+            const unsigned shift = 4 * (width >= 16 ? field % 4 + row / 8 * 4 : field % 8);
+            const unsigned bits = metadata[row % 8 * 4 + (selector * lanes + lane) % 4] >> shift;
+            const unsigned named = (bits >> (index % perField * 2 / perField * 2)) & 3U;
+            places.push_back(
+                static_cast<std::uint8_t>(2 * perField * field + named * perField / 2 + (width == 4 ? index % 2 : 0)));
+        }
+    }
+    return places;
+}
+
+bool acceptSparsity(Decoder& decoder) {
+    return decoder.acceptOneOf({"sp", "sp::ordered_metadata"}).has_value();
+}
+
 void takeWarpwide(Decoder& decoder) {
     decoder.takeOneOf({"sync"});
     decoder.accept("aligned");
@@ -93,11 +120,12 @@ std::uint8_t takeShape(Decoder& decoder) {
 }
 
 NumberType takeElementType(Decoder& decoder) {
-    constexpr std::array numbers{NumberType::F16,  NumberType::BF16, NumberType::TF32, NumberType::F32, NumberType::F64,
-                                 NumberType::E4M3, NumberType::E5M2, NumberType::S32,  NumberType::S8,  NumberType::U8,
-                                 NumberType::S4,   NumberType::U4,   NumberType::B1};
-    return numbers[decoder.takeOneOf(
-        {"f16", "bf16", "tf32", "f32", "f64", "e4m3", "e5m2", "s32", "s8", "u8", "s4", "u4", "b1"})];
+    constexpr std::array numbers{NumberType::F16, NumberType::BF16, NumberType::TF32, NumberType::F32,
+                                 NumberType::F64, NumberType::E4M3, NumberType::E5M2, NumberType::S32,
+                                 NumberType::S8,  NumberType::U8,   NumberType::S4,   NumberType::U4,
+                                 NumberType::B1,  NumberType::E3M2, NumberType::E2M3, NumberType::E2M1};
+    return numbers[decoder.takeOneOf({"f16", "bf16", "tf32", "f32", "f64", "e4m3", "e5m2", "s32", "s8", "u8", "s4",
+                                      "u4", "b1", "e3m2", "e2m3", "e2m1"})];
 }
 
 bool takeIsRowMajor(Decoder& decoder) {

@@ -76,6 +76,14 @@ private:
     unsigned m_stackedTiles; ///< How many tiles follow each other downward before the next comes along the lines.
 };
 
+/// Which element of B each element of a sparse A of 16 rows meets, as MatrixProduct::places. `length` is that of a row
+/// as it is stored. The selector says which lanes of each four have the metadata, where not all do.
+std::vector<std::uint8_t> sparsePlaces(const Lanes<std::uint32_t>& metadata, unsigned selector, NumberType number,
+                                       unsigned length);
+
+/// Takes .sp in either spelling.
+bool acceptSparsity(Decoder& decoder);
+
 /// Takes .sync and .aligned, and emits the wait for the whole warp.
 void takeWarpwide(Decoder& decoder);
 std::uint8_t takeShape(Decoder& decoder);

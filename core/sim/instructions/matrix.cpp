@@ -52,30 +52,77 @@ void transposeTile(Warp& warp, const Instruction& step) {
                          transposed(warp.registers.read<std::uint32_t>(step.operands[1])));
 }
 
-/// Says whether the tiles are transposed.
-bool takeTileModifiers(Decoder& decoder) {
-    takeWarpwide(decoder);
-    decoder.takeOneOf({"m8n8"});
-    decoder.takeOneOf({"b16"});
-    return decoder.accept("trans");
+/// Blackwell's, in which each row has 16 elements that get a byte each. The step's `mode` is their width in memory,
+/// where they are packed at the row's start. A transposed tile has 16 rows and two registers.
+template <bool Transposes>
+void loadByteTiles(Warp& warp, const Instruction& step) {
+    LaneData data{};
+    loadLanes(warp, step, transferOfRows(warp, step), addressesOf(warp, step), data);
+    const auto elementAt = [&](std::size_t row, unsigned column) {
+        return static_cast<std::uint32_t>((loadRaw<UInt128>(&data[row * rowBytes]) >> (column * step.mode)) &
+                                          lowBits(step.mode));
+    };
+    for (std::size_t index = 0; index < step.operands.size(); ++index) {
+        Tile tile{};
+        for (unsigned at = 0; at < sizeof tile; ++at) {
+            const unsigned lane = at / 4;
+            tile[lane] |= (Transposes ? elementAt(index / 2 * 16 + at % 16, lane / 4 + index % 2 * tileSide)
+                                      : elementAt(index * tileSide + lane / 4, at % 16))
+                          << (at % 4 * 8);
+        }
+        warp.registers.write(step.operands[index], warp.active, tile);
+    }
+}
+
+void storeByteTiles(Warp& warp, const Instruction& step) {
+    LaneData data{};
+    for (std::size_t index = 0; index < step.operands.size(); ++index) {
+        const auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof(Tile)>>(
+            warp.registers.read<std::uint32_t>(step.operands[index]));
+        for (unsigned at = 0; at < bytes.size(); ++at)
+            data[(index * tileSide + at / 4 % 4 * 2 + at % 2) * rowBytes + at / 16 + at / 2 % 2 * tileSide] = bytes[at];
+    }
+    storeLanes(warp, step, transferOfRows(warp, step), addressesOf(warp, step), data);
+}
+
+struct TileForm {
+    Handler handler = nullptr;
+    unsigned elementBits = 16;
+    unsigned registers = 1; ///< For each tile.
+};
+
+TileForm takeTileForm(Decoder& decoder, bool stores) {
+    const bool transposes = decoder.accept("trans");
+    if (decoder.accept("m8n8")) {
+        decoder.takeOneOf({"b16"});
+        const Handler load = transposes ? loadTiles<true> : loadTiles<false>;
+        return {stores ? (transposes ? storeTiles<true> : storeTiles<false>) : load};
+    }
+    decoder.takeOneOf({stores ? "m16n8" : (transposes ? "m16n16" : "m8n16")});
+    const unsigned bits =
+        decoder.takeOneOf({"b8", "b8x16"}) == 0 ? 8 : 4 + 2 * decoder.takeOneOf({"b4x16_p64", "b6x16_p32"});
+    if (stores)
+        return {storeByteTiles, bits};
+    return transposes ? TileForm{loadByteTiles<true>, bits, 2} : TileForm{loadByteTiles<false>, bits};
 }
 
 template <bool Stores>
 void decodeTileTransfer(Decoder& decoder) {
-    const bool transposes = takeTileModifiers(decoder);
+    takeWarpwide(decoder);
+    const TileForm form = takeTileForm(decoder, Stores);
     const std::span<const ptx::Operand> registers = decoder.elements(Stores ? 1 : 0);
-    refuseUnless(decoder.operandCount() == 2 && registers.size() == 1U << decoder.takeOneOf({"x1", "x2", "x4"}));
+    refuseUnless(decoder.operandCount() == 2 && registers.size() <= 4 &&
+                 registers.size() == form.registers << decoder.takeOneOf({"x1", "x2", "x4"}));
     const Address address = decoder.address(decoder.operand(Stores ? 0 : 1), takeMatrixSpace(decoder));
     std::vector<Operand> operands;
     for (const ptx::Operand& element : registers)
         operands.push_back(Stores ? decoder.source(element, b32Type) : decoder.destination(element, b32Type));
-    const Handler load = transposes ? loadTiles<true> : loadTiles<false>;
-    const Handler store = transposes ? storeTiles<true> : storeTiles<false>;
-    decoder.emit(plain(Stores ? store : load), std::move(operands)).address = address;
+    decoder.emit(plain(form.handler), std::move(operands), form.elementBits).address = address;
 }
 
 void decodeTranspose(Decoder& decoder) {
-    refuseUnless(takeTileModifiers(decoder));
+    takeWarpwide(decoder);
+    refuseUnless(takeTileForm(decoder, false).handler == loadTiles<true>);
     decoder.emitOperation(plain(transposeTile), {b32Type, b32Type});
 }
 

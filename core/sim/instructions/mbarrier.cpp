@@ -4,91 +4,129 @@
 #include "core/sim/exec/placement.h"
 #include "core/sim/instructions/qualifiers.h"
 
+#include "core/base/text.h"
+#include "core/sim/instructions/cluster.h"
+#include <fmt/format.h>
+
 namespace kp::sim {
 namespace {
 
 using U32 = std::uint32_t;
 using U64 = std::uint64_t;
 
-/// The eight bytes in shared memory, whose layout PTX leaves open. An arrival's token is the state before it.
-struct State {
-    U64 phase : 1;
-    U64 expected : 20;
-    U64 pending : 21;
-    U64 transactions : 22;
-};
-
 /// The step's `mode`.
 enum Flags : U32 { Drops = 1, Completes = 2 };
 
-/// Calls `change(lane, state)` for each active lane's barrier. For a wait, that says whether it has succeeded.
-template <typename Change>
-void forEachBarrier(Warp& warp, const Instruction& step, AccessKind kind, const Change& change) {
+/// An arrival's token has the parity as its lowest bit, and above it how many arrivals were pending.
+U32 pendingCount(U64 token) {
+    return static_cast<U32>(token >> 1U);
+}
+
+/// Calls `use(access, offset)` for each barrier that active lanes name, with those lanes.
+template <typename Use>
+void forEachBarrier(Warp& warp, const Instruction& step, AccessKind kind, const Use& use) {
     const Ordering direction = kind == AccessKind::Load ? Ordering::Acquires : Ordering::Releases;
-    const Transfer transfer{step.address.space, warp.active, sizeof(State),
-                            Ordering::Strong | Ordering::BlockScope | direction};
+    const Ordering scope = warp.block->cluster().size() > 1 ? Ordering::Strong : Ordering::BlockScope;
+    const Transfer transfer{step.address.space, warp.active, sizeof(U64), Ordering::Strong | scope | direction};
     forEachRegion(warp, step, kind, transfer, addressesOf(warp, step), [&](Access& access) {
-        if (kind == AccessKind::Store)
-            warp.block->announceAccess(warp, step, access);
-        else if (kind == AccessKind::Atomic)
-            beforeStrongWrite(warp, access);
-        forEachLane(access.lanes, [&](unsigned lane) {
-            std::uint8_t* const place = access.region.data + access.offsets[lane];
-            auto state = loadRaw<State>(place);
-            if constexpr (std::is_void_v<decltype(change(lane, state))>) {
-                change(lane, state);
-                storeRaw(place, state);
-            } else if (!change(lane, state)) {
-                access.lanes &= ~laneBit(lane);
-            }
-        });
-        if (kind == AccessKind::Load && access.lanes != 0)
-            warp.block->announce(&Observer::onListen, warp, step, access, LaneMask{0});
+        if (access.region.space != ptx::Space::Shared)
+            return warp.block->fail(warp, step, firstLane(access.lanes), FindingKind::Fault,
+                                    "used an mbarrier that is not in shared memory.");
+        access.isMemoryBarrier = true;
+        for (LaneMask remaining = access.lanes; remaining != 0; remaining &= ~access.lanes) {
+            const U64 offset = access.offsets[firstLane(remaining)];
+            access.lanes = remaining & lanesWhere([&](unsigned lane) { return access.offsets[lane] == offset; });
+            use(access, offset);
+        }
     });
 }
 
 void initialise(Warp& warp, const Instruction& step) {
-    const Lanes<U32>& counts = warp.registers.read<U32>(step.operands[0]);
-    forEachBarrier(warp, step, AccessKind::Store, [&](unsigned lane, State& state) {
-        state = {0, counts[lane], counts[lane], 0};
+    forEachBarrier(warp, step, AccessKind::Store, [&](const Access& access, U64 offset) {
+        const unsigned lane = firstLane(access.lanes);
+        MemoryBarrier& barrier = access.region.owner->memoryBarriers().at(access.region, offset);
+        warp.block->announceAccess(warp, step, access);
+        MemoryBarriers::initialise(barrier, warp.registers.read<U32>(step.operands[0])[lane],
+                                   warp.block->siteOf(warp, step, lane));
+        warp.block->announce(&Observer::onSync, warp, step, SyncEvent{SyncEvent::BarrierInit, access.lanes, &barrier});
     });
 }
 
-/// Operands: the token, the number of arrivals, the change in the number of transactions.
+void failForExcessArrival(Warp& warp, const Instruction& step, unsigned lane, const MemoryBarrier& barrier) {
+    Block& block = *warp.block;
+    FindingKey key = block.keyOf(FindingKind::Mbarrier, warp, step, lane);
+    key.otherSite = barrier.initSite;
+    block.fail(warp, key,
+               fmt::format("{} arrived on the mbarrier {}, whose phase has no room for that: {} set it up for {}{}.",
+                           block.describeThread(warp, lane), barrier.name(),
+                           block.launch().describeSite(barrier.initSite, key.site), counted(barrier.count, "arrival"),
+                           barrier.pending > 0
+                               ? ""
+                               : fmt::format(", and it still waits for {} of its {} bytes. Check the count, the byte "
+                                             "count and the wait before this",
+                                             barrier.expectedBytes - barrier.landedBytes, barrier.expectedBytes)));
+}
+
+/// Operands: the token, the number of arrivals, and the bytes that are expected or have come.
 void arrive(Warp& warp, const Instruction& step) {
     const Lanes<U32>& arrivals = warp.registers.read<U32>(step.operands[1]);
-    const Lanes<U32>& transactions = warp.registers.read<U32>(step.operands[2]);
+    const Lanes<U32>& bytes = warp.registers.read<U32>(step.operands[2]);
+    const bool completes = (step.mode & Completes) != 0;
     Lanes<U64> tokens{};
-
-    forEachBarrier(warp, step, AccessKind::Atomic, [&](unsigned lane, State& state) {
-        tokens[lane] = std::bit_cast<U64>(state);
-        state.transactions += (step.mode & Completes) != 0 ? 0 - transactions[lane] : transactions[lane];
-        state.expected -= (step.mode & Drops) != 0 ? arrivals[lane] : 0;
-        state.pending -= arrivals[lane];
-        if (state.pending == 0 && state.transactions == 0)
-            state = {state.phase == 0 ? 1U : 0U, state.expected, state.expected, 0};
+    forEachBarrier(warp, step, AccessKind::Atomic, [&](const Access& access, U64 offset) {
+        MemoryBarrier* const barrier =
+            access.region.owner->memoryBarriers().validAt(access.region, offset, warp, step, firstLane(access.lanes));
+        if (barrier == nullptr)
+            return;
+        MemoryBarriers& barriers = access.region.owner->memoryBarriers();
+        barriers.settle(*barrier);
+        beforeStrongWrite(warp, access);
+        warp.block->announce(&Observer::onSync, warp, step,
+                             SyncEvent{SyncEvent::BarrierArrival, access.lanes, barrier});
+        for (LaneMask lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
+            const unsigned lane = firstLane(lanes);
+            tokens[lane] = U64{barrier->pending} << 1U | barrier->parity();
+            barrier->landedBytes += completes ? bytes[lane] : 0;
+            if (!completes && bytes[lane] > 0)
+                barrier->expectSite = warp.block->siteOf(warp, step, lane);
+            if (!barriers.arrive(*barrier, arrivals[lane], completes ? 0 : bytes[lane], (step.mode & Drops) != 0))
+                return failForExcessArrival(warp, step, lane, *barrier);
+        }
     });
-    warp.block->noteBarrierArrival();
     warp.registers.write(step.operands[0], warp.active, tokens);
 }
 
-/// Operands: the result, and a token or a parity; either has the phase as its lowest bit.
+/// Operands: the result, and a token or a parity.
 void testPhase(Warp& warp, const Instruction& step) {
+    Block& block = *warp.block;
     const Lanes<U32>& awaited = warp.registers.read<U32>(step.operands[1]);
     LaneMask complete = 0;
-    forEachBarrier(warp, step, AccessKind::Load, [&](unsigned lane, const State& state) {
-        complete |= state.phase != (awaited[lane] & 1U) ? laneBit(lane) : 0;
-        return hasLane(complete, lane);
+    forEachBarrier(warp, step, AccessKind::Load, [&](Access access, U64 offset) {
+        MemoryBarrier* const barrier =
+            access.region.owner->memoryBarriers().validAt(access.region, offset, warp, step, firstLane(access.lanes));
+        if (barrier == nullptr)
+            return;
+        const auto heldLanes = [&] {
+            return access.lanes & lanesWhere([&](unsigned lane) { return awaited[lane] % 2 == barrier->parity(); });
+        };
+        if (heldLanes() != 0)
+            access.region.owner->memoryBarriers().settle(*barrier);
+        const LaneMask held = heldLanes();
+        if (held != 0) {
+            MemoryBarrier::Waiters& waiters = barrier->waiters[warp.index];
+            waiters = {waiters.lanes | held, block.siteOf(warp, step, firstLane(held))};
+        }
+        complete |= access.lanes &= ~held;
+        if (access.lanes != 0) {
+            block.announce(&Observer::onListen, warp, step, access, LaneMask{0});
+            block.announce(&Observer::onSync, warp, step, SyncEvent{SyncEvent::BarrierPass, access.lanes, barrier});
+        }
     });
     if (complete != warp.active) {
         warp.flow->poll(complete);
-        warp.block->noteBarrierPoll();
+        block.noteBarrierPoll();
     }
     warp.registers.setPredicate(step.operands[0], warp.active, complete);
-}
-
-U32 pendingCount(U64 token) {
-    return std::bit_cast<State>(token).pending;
 }
 
 void emitAt(Decoder& decoder, std::size_t addressAt, Handler handler, std::vector<Operand> operands, U32 flags = 0) {
@@ -97,7 +135,7 @@ void emitAt(Decoder& decoder, std::size_t addressAt, Handler handler, std::vecto
     decoder.takeOneOf({"b64"});
     Instruction& step = decoder.emit(plain(handler), std::move(operands), flags);
     step.address = address;
-    step.elementBytes = sizeof(State);
+    step.elementBytes = sizeof(U64);
 }
 
 void decodeArrival(Decoder& decoder, bool drops) {
@@ -119,6 +157,7 @@ void decodeMemoryBarrier(Decoder& decoder) {
     if (const auto arrival = decoder.acceptOneOf({"arrive", "arrive_drop"})) {
         decodeArrival(decoder, arrival == 1U);
     } else if (decoder.accept("init")) {
+        noteAsyncWork(decoder);
         emitAt(decoder, 0, initialise, {word(1)});
     } else if (decoder.accept("inval")) {
         emitAt(decoder, 0, initialise, {zero});
@@ -132,11 +171,6 @@ void decodeMemoryBarrier(Decoder& decoder) {
         decoder.takeType();
         decoder.emitOperation(lanewiseScalar<pendingCount>, {b32Type, b64Type});
     }
-}
-
-void emitCompletionOfBytes(Decoder& decoder, const Address& barrier, const Operand& bytes) {
-    decoder.emit(plain(arrive), {decoder.temporary(b64Type), decoder.constant(0, b32Type), bytes}, Completes).address =
-        barrier;
 }
 
 /// Without .noinc the instruction first raises the pending count, so that its arrival leaves it as it was.

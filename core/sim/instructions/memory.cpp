@@ -1,7 +1,7 @@
 #include "core/sim/decode/function_builder.h"
 #include "core/sim/exec/shortcuts.h"
+#include "core/sim/instructions/families.h"
 #include "core/sim/instructions/move.h"
-#include "core/sim/instructions/opcodes.h"
 #include "core/sim/instructions/qualifiers.h"
 
 namespace kp::sim {
@@ -122,18 +122,27 @@ struct Form {
     ptx::Space space = ptx::Space::Generic;
     Ordering ordering = Ordering::Weak;
     ptx::Type type;
-    std::span<const ptx::Operand> values;
+    std::vector<ptx::Operand> values;
     const ptx::Operand* address = nullptr;
     std::optional<ParameterSlots> slots; ///< Where the address is in a call's parameter.
 };
 
 Form takeForm(Decoder& decoder, std::size_t valuesAt, std::size_t addressAt) {
-    Form form{takeSpace(decoder), takeOrdering(decoder, Ordering::Weak), decoder.takeType(), decoder.elements(valuesAt),
+    Form form{takeSpace(decoder),
+              takeOrdering(decoder, Ordering::Weak),
+              decoder.takeType(),
+              {decoder.elements(valuesAt).begin(), decoder.elements(valuesAt).end()},
               &decoder.operand(addressAt)};
     skipCacheHints(decoder);
     if (takeVectorLength(decoder) != form.values.size() || form.type.bits < 8 || !std::has_single_bit(form.type.bits) ||
         form.type.bytes() * form.values.size() > widestAccess)
         Decoder::refuse();
+    if (form.type.bits == 128) {
+        refuseUnless(form.values.size() == 1);
+        const std::array halves = decoder.halves(valuesAt);
+        form.values.assign(halves.begin(), halves.end());
+        form.type = b64Type;
+    }
     if (const auto symbol = decoder.function().lookUp(form.address->name);
         symbol && std::holds_alternative<ParameterSlots>(*symbol))
         form.slots = std::get<ParameterSlots>(*symbol);

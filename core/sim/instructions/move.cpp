@@ -55,9 +55,9 @@ void convertSharedToGeneric(Warp& warp, const Instruction& step) {
     for (unsigned lane = 0; lane < warpLanes; ++lane)
         pointers[lane] = offsets[lane] == 0 ? 0 : addresses::genericOfShared(offsets[lane], tags[lane]);
     forEachLane(warp.active & lanesWhere([&](unsigned lane) { return tags[lane] == 0; }), [&](unsigned lane) {
-        const std::size_t array = warp.block->sharedArrayNear(static_cast<U32>(offsets[lane]));
-        if (offsets[lane] != 0 && array < warp.block->sharedArrays().size())
-            pointers[lane] += addresses::tagOfSharedArray(array);
+        if (const Region* array = windowAt(warp, ptx::Space::Shared, pointers[lane]).region;
+            offsets[lane] != 0 && array != nullptr)
+            pointers[lane] += addresses::tagOfSharedArray(array->index);
     });
     warp.registers.write(step.operands[0], warp.active, pointers);
 }
@@ -109,6 +109,12 @@ void emitSplit(Decoder& decoder, std::span<const ptx::Operand> parts, ptx::Type 
 
 void decodeMove(Decoder& decoder) {
     const ptx::Type type = decoder.takeType();
+    if (type.bits == 128) {
+        for (const std::size_t half : {0, 1})
+            decoder.emit(lanewise<same<U64>>, {decoder.destination(decoder.halves(0).at(half), b64Type),
+                                               decoder.source(decoder.halves(1).at(half), b64Type)});
+        return;
+    }
     if (decoder.elements(0).size() > 1)
         return emitSplit(decoder, decoder.elements(0), type);
     if (const auto parts = decoder.elements(1); parts.size() > 1) {
@@ -140,21 +146,23 @@ void decodeAddressConversion(Decoder& decoder) {
                      {result, address, decoder.function().sharedTagOf(decoder.operand(1).name)});
 }
 
-/// The step's `address` gives the space.
+/// The step's `address` gives the space, and its `mode` whether that includes the other blocks of the cluster.
 void testSpace(Warp& warp, const Instruction& step) {
     const Lanes<U64>& pointers = warp.registers.read<U64>(step.operands[1]);
     const LaneMask lanes = lanesWhere([&](unsigned lane) {
         const Region* const region = windowAt(warp, ptx::Space::Generic, pointers[lane]).region;
         const ptx::Space space = region != nullptr ? region->space : ptx::Space::Global;
         const bool isParameter = space == ptx::Space::Constant && region->index == ParameterRegion;
-        return (isParameter ? ptx::Space::Parameter : space) == step.address.space;
+        const bool isRemote = space == ptx::Space::Shared && region->owner != warp.block;
+        return (isParameter ? ptx::Space::Parameter : space) == step.address.space && (!isRemote || step.mode != 0);
     });
     warp.registers.setPredicate(step.operands[0], warp.active, lanes);
 }
 
 void decodeSpaceTest(Decoder& decoder) {
-    const ptx::Space space = takeSpace(decoder);
-    decoder.emitOperation(plain(testSpace), {predicateType, b64Type}).address.space = space;
+    const bool isOfCluster = decoder.accept("shared::cluster");
+    const ptx::Space space = isOfCluster ? ptx::Space::Shared : takeSpace(decoder);
+    decoder.emitOperation(plain(testSpace), {predicateType, b64Type}, isOfCluster ? 1 : 0).address.space = space;
 }
 
 U32 wordAt(const ParameterSlots& slots, U64 offset, ptx::Type type) {

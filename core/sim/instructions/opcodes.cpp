@@ -1,5 +1,8 @@
 #include "core/sim/instructions/opcodes.h"
 
+#include "core/base/text.h"
+#include "core/sim/instructions/bulk_copy.h"
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -11,7 +14,7 @@ std::unordered_map<std::string_view, Opcodes> collectOpcodes() {
     for (const auto family :
          {integerOpcodes, bitOpcodes, comparisonOpcodes, floatOpcodes, halfOpcodes, conversionOpcodes, matrixOpcodes,
           warpMatrixOpcodes, moveOpcodes, memoryOpcodes, atomicOpcodes, asyncCopyOpcodes, controlOpcodes,
-          barrierOpcodes, warpOpcodes, textureOpcodes}) {
+          barrierOpcodes, warpOpcodes, textureOpcodes, clusterOpcodes, tensorMapOpcodes, warpgroupOpcodes}) {
         for (const Opcode& opcode : family())
             table[opcode.name].push_back(opcode);
     }
@@ -34,6 +37,8 @@ Domain domainOf(const ptx::Instruction& text) {
 
 void decodeInstruction(Decoder& decoder) {
     static const auto table = collectOpcodes();
+    if (isAmong(decoder.text().opcode, {"st", "red"}) && decoder.accept("async"))
+        return decodeMessage(decoder);
     const auto candidates = table.find(decoder.text().opcode);
     if (candidates == table.end())
         Decoder::refuse();

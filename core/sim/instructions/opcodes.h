@@ -37,6 +37,9 @@ Opcodes controlOpcodes();
 Opcodes barrierOpcodes();
 Opcodes warpOpcodes();
 Opcodes textureOpcodes();
+Opcodes clusterOpcodes();
+Opcodes tensorMapOpcodes();
+Opcodes warpgroupOpcodes();
 
 /// Emits the instruction's steps, or throws Refusal.
 void decodeInstruction(Decoder& decoder);

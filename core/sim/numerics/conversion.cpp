@@ -99,6 +99,19 @@ const FloatFormat& formatOf(NumberType number) {
     return formats[static_cast<unsigned>(number) - static_cast<unsigned>(NumberType::F16)];
 }
 
+double valueOfExponent(unsigned bits) {
+    return bits == 0xFFU ? NAN : std::ldexp(1.0, static_cast<int>(bits) - 127);
+}
+
+unsigned exponentOf(float value, bool roundsUp, bool staysFinite) {
+    if (std::isnan(value))
+        return 0xFFU;
+    const std::uint32_t bits = std::bit_cast<std::uint32_t>(std::fabs(value));
+    const unsigned below = bits >> f32Format.fractionBits;
+    const unsigned rounded = below + (roundsUp && std::fabs(value) > valueOfExponent(below) ? 1 : 0);
+    return std::min(rounded, staysFinite ? 0xFEU : 0xFFU);
+}
+
 double valueOf(NumberType number, std::uint64_t bits) {
     return decodeFloat(formatOf(number), number == NumberType::TF32 ? bits >> tf32Padding : bits);
 }

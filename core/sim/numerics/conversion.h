@@ -49,6 +49,12 @@ const FloatFormat& formatOf(NumberType number);
 /// Of a float, from the low widthOf() bits.
 double valueOf(NumberType number, std::uint64_t bits);
 
+/// Of ue8m0, which is a bare exponent.
+double valueOfExponent(unsigned bits);
+
+/// The reverse, for a magnitude, rounded towards zero or else up.
+unsigned exponentOf(float value, bool roundsUp, bool staysFinite);
+
 /// One of cvt's conversions, for a single value.
 struct Conversion {
     NumberType to = NumberType::U32;

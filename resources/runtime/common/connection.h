@@ -58,6 +58,31 @@ inline char* pointerTo(std::uint64_t address) {
     return reinterpret_cast<char*>(address); // NOLINT(performance-no-int-to-ptr)
 }
 
+/// `Arguments` has the members of CUPTI's cuTensorMapEncodeTiled_params.
+template <typename Arguments>
+EncodeTensorMap describeTensorMap(const Arguments& given) {
+    EncodeTensorMap map{addressOf(given.globalAddress),
+                        {},
+                        {},
+                        {},
+                        {},
+                        given.tensorDataType,
+                        given.tensorRank,
+                        given.interleave,
+                        given.swizzle,
+                        given.l2Promotion,
+                        given.oobFill};
+    const bool isWhole = given.globalDim != nullptr && given.boxDim != nullptr && given.elementStrides != nullptr &&
+                         (given.globalStrides != nullptr || map.rank == 1);
+    for (std::size_t axis = 0; isWhole && axis < map.rank && axis < map.sizes.size(); ++axis) {
+        map.sizes[axis] = given.globalDim[axis];
+        map.strides[axis] = axis > 0 ? given.globalStrides[axis - 1] : 0;
+        map.box[axis] = given.boxDim[axis];
+        map.steps[axis] = given.elementStrides[axis];
+    }
+    return map;
+}
+
 /// Each runtime defines it. True where the access was stopped on purpose, and may now be tried again.
 bool resolveFault(std::uint64_t address, mcontext_t& machine);
 

@@ -137,6 +137,10 @@ void onCall(void* /*data*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, co
     if (call.callbackSite == CUPTI_API_EXIT) {
         if (isRuntime)
             noteResult(id, call);
+        else if (id == CUPTI_DRIVER_TRACE_CBID_cuTensorMapEncodeTiled &&
+                 *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_ERROR_INVALID_VALUE)
+            tell(NoteBadTensorMap{
+                describeTensorMap(*static_cast<const cuTensorMapEncodeTiled_params*>(call.functionParams))});
         return;
     }
     // Registered now, it runs before the runtime's own handler takes the context down.

@@ -135,6 +135,10 @@ private Q_SLOTS:
         QCOMPARE(
             withoutKernelBodies("struct S { int a; }; __global__ void k(S s = {}) { if (1) { \"}\"; } } int f() {}"),
             "struct S { int a; }; __global__ void k(S s = {}) {} int f() {}");
+        QCOMPARE(
+            withStubsForKernels(
+                "__global__ __launch_bounds__(N) void k(long long, a::B, C<1, 2> const c, T... d) { f(); }"),
+            R"(__global__ __launch_bounds__(N) void k(long long, a::B, C<1, 2> const c, T... d) {asm volatile("" :: "l"(&c));})");
         QCOMPARE(withoutKernelBodies("__global__ void k() {\n#pragma unroll\nfor (;;); }"), "__global__ void k() {}");
         for (const char* doubtful : {
                  "__global__ void k(); struct S { int a; };",

@@ -6,9 +6,10 @@ out=${1:-$here}
 built=$(mktemp -d)
 trap 'rm -r "$built"' EXIT
 
-names=(algorithms blas device_runtime faults graphs launches memory runtime_errors streams textures)
+names=(algorithms blas clusters device_runtime faults graphs launches memory runtime_errors sparse_products streams
+    tensor_copies textures warpgroup_products)
 for name in "${names[@]}"; do
-    options=(-arch=sm_90 -lineinfo -lcublas)
+    options=(-gencode "arch=compute_90a,code=sm_90a" -lineinfo -lcublas -lcuda)
     [[ $name != device_runtime ]] || options+=(-rdc=true)
     nvcc "${options[@]}" "$here/$name.cu" -o "$built/$name" &
 done

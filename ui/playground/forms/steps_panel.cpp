@@ -34,7 +34,7 @@ StepsPanel::StepsPanel(Workspace& workspace, const Session& session)
 }
 
 void StepsPanel::display(LaunchForm form) {
-    m_first->setText(toQt(session().kernel()->name));
+    m_first->setText(toQt(session().kernel()->label()));
     m_repetition->display(std::move(form.repetition));
     m_cycles->display(std::move(form.cycles));
     m_summary->setText(form.launchCount > 0 ? tr("%1 in all").arg(toQt(counted(form.launchCount, "launch", "launches")))

@@ -141,7 +141,7 @@ void ComparePanel::refresh() {
 void ComparePanel::listTargets(const Kernel& kernel, const std::vector<Target>& targets) {
     m_form.follow(m_workspace.project(), *m_session.build(), kernel);
     const bool isFormRight = m_form.problem().empty();
-    m_caption->setText(isFormRight ? tr("%1, in blocks of %2").arg(toQt(kernel.name), toQt(m_form.text()))
+    m_caption->setText(isFormRight ? tr("%1, in blocks of %2").arg(toQt(kernel.label()), toQt(m_form.text()))
                                    : toQt(m_form.problem()));
     m_caption->setTone(isFormRight ? Tone::Muted : Tone::Warning);
     m_targets->setRows(targets.size(), [this, targets, name = kernel.name](std::size_t row) {

@@ -151,7 +151,7 @@ void ResourcesPane::showKernel(const Kernel& kernel, const Target& target) {
     const auto former = isEstimate ? std::nullopt : m_builds->formerRow(target, kernel.name, m_form.shape());
 
     const bool isCurrent = m_builds->isCurrent(target);
-    m_subject->setText(isCurrent ? toQt(kernel.name) : tr("Compiling %1…").arg(toQt(kernel.name)));
+    m_subject->setText(isCurrent ? toQt(kernel.label()) : tr("Compiling %1…").arg(toQt(kernel.label())));
     m_subject->setTone(isCurrent ? Tone::Normal : Tone::Faint);
     m_estimate->say(isEstimate && built ? tr("An estimate, with the resources of the %1 build. %2")
                                               .arg(toQt(build.target.name()), toQt(built->problem))

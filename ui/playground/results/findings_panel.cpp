@@ -85,7 +85,7 @@ void FindingsPanel::showOnlyNotes(const ShownRun& run) {
     if (!run.result.hints.empty())
         reservations << tr("it has %1").arg(toQt(counted(run.result.hints.size(), "hint")));
     m_summary->setText(tr("Check found nothing in %1, but %2. %3")
-                           .arg(toQt(run.kernel.name), reservations.join(tr(", and ")), sampleNote(run))
+                           .arg(toQt(run.kernel.label()), reservations.join(tr(", and ")), sampleNote(run))
                            .trimmed());
     showChoices(*m_buttons, {}, m_summary);
     m_summary->parentWidget()->show();
@@ -96,10 +96,10 @@ void FindingsPanel::showNothingFound(const ShownRun& run) {
     const QString unwatched =
         tr("Check also looks for races, uninitialised reads, divergent barriers and wrong masks.");
     if (run.purpose == Purpose::Check) {
-        m_placeholder->showNote(
-            tr("Check found nothing in %1").arg(toQt(run.kernel.name)),
-            tr("No access out of bounds or misaligned, no race in shared or global memory, no "
-               "uninitialised read,\nno divergent barrier, no wrong warp mask, no division by zero and no deadlock."));
+        m_placeholder->showNote(tr("Check found nothing in %1").arg(toQt(run.kernel.label())),
+                                tr("No access out of bounds or misaligned, no race in shared or global memory, no "
+                                   "uninitialised read,\nno divergent barrier, no wrong warp mask, no missing wait or "
+                                   "fence, no division by zero and no deadlock."));
         m_placeholder->setIcon(statusIcon(Tone::Good));
         QString limits = run.isSampled() ? sampleNote(run) : tr("That holds for this launch and these inputs.");
         if (isBinaryBuild(*run.build))
@@ -131,7 +131,7 @@ QString FindingsPanel::summarize(const ShownRun& run, std::span<const Finding> f
         return tr("The simulator lacks an instruction that this kernel uses. That is no bug of yours; a GPU runs it.");
     if (m_session.offeredSample() > 0)
         return tr("Not every block ended in time. Sample the grid, or raise the time-out in the Launch form.");
-    const QString found = tr("%1 in %2").arg(toQt(counted(findings.size(), "finding")), toQt(run.kernel.name));
+    const QString found = tr("%1 in %2").arg(toQt(counted(findings.size(), "finding")), toQt(run.kernel.label()));
     if (run.purpose == Purpose::Check)
         return {};
     if (run.purpose == Purpose::FindLine)

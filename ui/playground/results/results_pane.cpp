@@ -169,7 +169,7 @@ void ResultsPane::showOrigin() {
     m_origin->setTone(chosen != nullptr && chosen->name == run->kernel.name ? Tone::Muted : Tone::Warning);
     m_origin->setText(
         tr("Last run: %1, grid %2, block %3")
-            .arg(toQt(run->kernel.name), sizeText(run->plan().first().grid), sizeText(run->plan().first().block)));
+            .arg(toQt(run->kernel.label()), sizeText(run->plan().first().grid), sizeText(run->plan().first().block)));
 }
 
 void ResultsPane::showOutput() {
