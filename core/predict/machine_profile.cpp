@@ -16,7 +16,10 @@ namespace {
 /// Instructions and lines, which take the emulator a few seconds.
 constexpr std::uint64_t mostCountedWork = 30'000'000;
 
-AccessKind kindOf(sass::Op op) {
+AccessKind kindOf(const sass::Instruction& instruction) {
+    const sass::Op op = instruction.op;
+    if (op == sass::Op::Bulk && !instruction.loadsInBulk())
+        return instruction.has("RED") ? AccessKind::Atomic : AccessKind::Store;
     if (op == sass::Op::Atomic)
         return AccessKind::Atomic;
     return op == sass::Op::Store || op == sass::Op::Stsm ? AccessKind::Store : AccessKind::Load;
@@ -57,9 +60,11 @@ public:
             Counts& counts = m_lines[instruction.line];
             ++counts.instructions;
             counts.activeLanes += issue.lanes;
+            if (issue.hasLanes && instruction.op == sass::Op::Gmma)
+                addWholeLines(issue, AccessKind::Load, instruction.productWavefronts());
             if (!issue.hasLanes || !instruction.makesRequest())
                 continue;
-            const AccessKind kind = kindOf(instruction.op);
+            const AccessKind kind = kindOf(instruction);
             const std::uint32_t bytes = instruction.bytesOfLane();
             const bool isShared = request->array == sass::Request::sharedArray;
             if (request->isGlobal())
@@ -67,6 +72,9 @@ public:
             if (isShared || instruction.op == sass::Op::Ldgsts)
                 add(issue, {MemorySpace::Shared, isShared ? kind : AccessKind::Store, bytes, request->wavefronts,
                             request->idealWavefronts});
+            if (instruction.op == sass::Op::Bulk)
+                addWholeLines(issue, instruction.loadsInBulk() ? AccessKind::Store : AccessKind::Load,
+                              (request->idealSectors + sass::sectorsInLine - 1) / sass::sectorsInLine);
             ++request;
         }
     }
@@ -94,6 +102,11 @@ public:
     }
 
 private:
+    /// The asynchronous units take shared memory without conflicts, whatever the swizzle.
+    void addWholeLines(sass::Issue issue, AccessKind kind, std::uint32_t wavefronts) {
+        add(issue, {MemorySpace::Shared, kind, sass::lineBytes, wavefronts, wavefronts});
+    }
+
     void add(sass::Issue issue, const MachineCounts::Access& access) {
         const std::uint32_t line = m_code.instructions[issue.instruction].line;
         m_lines[line].traffic(access.space, access.kind) += {1, access.actual, access.ideal};
@@ -132,7 +145,7 @@ public:
 private:
     bool add(const KernelCall& call, const BufferHolders& holders, std::uint64_t launches) {
         const KernelLaunch& launch = call.launch;
-        if (launch.traits.syncsGrid || sim::Geometry::of(launch).cluster)
+        if (launch.traits.syncsGrid)
             return false;
         const std::uint64_t sample = m_plan.simulation.options.sampleBlocks;
         const std::uint64_t blocks = std::min(launch.grid.volume(), sample > 0 ? sample : UINT64_MAX);

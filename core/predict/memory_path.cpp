@@ -13,6 +13,8 @@ constexpr double tagsInCycle = 4;
 /// The work that may wait for the banks, and beyond them, before warps have to wait to issue.
 constexpr double queueCycles = 32;
 constexpr double backlogCycles = 2000;
+/// What the unit for bulk copies adds to a load's latency, from the probes of an H200.
+constexpr double bulkLatency = 170;
 
 /// As a share of a whole line's. A request costs L2 as much as a sector does.
 double costInL2(unsigned sectors) {
@@ -41,6 +43,11 @@ MemoryPath::Times MemoryPath::shuffle(double now) {
     return {end, end + m_gpu.sharedLatency};
 }
 
+double MemoryPath::useBanks(double now, double cycles) {
+    banks.busy += cycles;
+    return sharedStream.serve(now, cycles);
+}
+
 MemoryPath::Times MemoryPath::access(double now, const StepCost& cost, const sass::Request& request,
                                      std::span<const sass::LineUse> lines, std::uint32_t copy) {
     const double cycles = std::max(
@@ -51,23 +58,27 @@ MemoryPath::Times MemoryPath::access(double now, const StepCost& cost, const sas
     }
     const double backlog =
         std::max({readPort.freeAt, writePort.freeAt, l2.freeAt, l2Writes.freeAt, memory.freeAt}) - backlogCycles;
-    const double start = banks.serve(std::max(now, backlog), cycles);
+    // A bulk copy has a queue of its own.
+    const bool isBulk = cost.effect == Effect::BulkLoad || cost.effect == Effect::BulkStore;
+    const double start = isBulk ? now + bulkLatency : banks.serve(std::max(now, backlog), cycles);
+    if (isBulk)
+        useBanks(now, static_cast<double>(request.idealSectors) / sass::sectorsInLine);
     const ArrayTraffic array =
         request.array < m_traffic.arrays.size() ? m_traffic.arrays[request.array] : ArrayTraffic();
-    const bool writes = cost.effect == Effect::Store || cost.effect == Effect::Atomic;
+    const bool writes = cost.writes();
     const MissRate& rate = writes ? array.writes : array.reads;
     bool misses = drawMiss(rate);
     double done = start + m_gpu.l1Latency;
     for (const sass::LineUse& use : lines) {
         const std::uint64_t tag = std::uint64_t{array.isCommon ? 0 : copy} << 32U | use.line;
         CachedLine uncached;
-        const LineAccess line{start, use, tag, rate, misses, array.isCommon, !request.isGlobal()};
+        const LineAccess line{start, use, tag, rate, misses, array.isCommon, !request.isGlobal(), isBulk};
         CachedLine& cached = cost.skipsL1 || (writes && !line.isLocal) ? uncached : lineFor(tag);
         done = std::max(done, writes ? store(line, cost.effect == Effect::Atomic) : load(line, cached));
         cached.sectors |= use.sectors;
         misses = request.isIrregular ? drawMiss(rate) : misses;
     }
-    return {start - cycles, done};
+    return {isBulk ? now : start - cycles, done};
 }
 
 /// L2 keeps a line until it has taken in between two shares of its size. The shares are the H100's, from its probes.
@@ -92,7 +103,7 @@ MemoryPath::KeptLine& MemoryPath::keptLineFor(const LineAccess& access) {
 }
 
 double MemoryPath::load(const LineAccess& access, CachedLine& cached) {
-    const auto& [start, use, tag, rate, misses, isCommon, isLocal] = access;
+    const auto& [start, use, tag, rate, misses, isCommon, isLocal, isBulk] = access;
     const auto absent = static_cast<std::uint8_t>(use.sectors & ~cached.sectors);
     unsigned fresh = misses ? use.freshSectors : 0;
     unsigned lost = 0;
@@ -102,7 +113,8 @@ double MemoryPath::load(const LineAccess& access, CachedLine& cached) {
         const double served = l2.serve(start, costInL2(count) * sass::lineBytes / m_gpu.l2ReadBytes * m_sharers);
         cached.readyAt = std::max(cached.readyAt, std::max(passed, served) + l2LatencyOf(use.line));
         KeptLine& kept = keptLineFor(access);
-        lost = absent & kept.lost & ~kept.sectors;
+        // Of the blocks that take a tile at about the same time, only one has to fetch it again.
+        lost = isBulk && !misses ? 0 : absent & kept.lost & ~kept.sectors;
         fresh &= ~(lost | kept.sectors);
         kept.sectors |= absent;
     }
@@ -114,7 +126,7 @@ double MemoryPath::load(const LineAccess& access, CachedLine& cached) {
 }
 
 double MemoryPath::store(const LineAccess& access, bool isAtomic) {
-    const auto& [start, use, tag, rate, misses, isCommon, isLocal] = access;
+    const auto& [start, use, tag, rate, misses, isCommon, isLocal, isBulk] = access;
     const int sectors = use.passes;
     if (sectors == 0)
         return start;

@@ -33,6 +33,8 @@ public:
     Times access(double now, const StepCost& cost, const sass::Request& request, std::span<const sass::LineUse> lines,
                  std::uint32_t copy);
     Times shuffle(double now);
+    /// Takes cycles of the banks without holding up the accesses that follow, as they share them piece by piece.
+    double useBanks(double now, double cycles);
 
     /// When its queue has room again.
     double acceptsAt() const;
@@ -42,6 +44,7 @@ public:
     }
 
     Server banks;
+    Server sharedStream; ///< What the asynchronous units take of the banks.
     Server readPort;
     Server writePort;
     Server l2;
@@ -74,6 +77,7 @@ private:
         bool misses = false; ///< In L2, where its block has not used it yet.
         bool isCommon = false;
         bool isLocal = false;
+        bool isBulk = false;
     };
 
     CachedLine& lineFor(std::uint64_t tag);

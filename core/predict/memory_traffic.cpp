@@ -130,8 +130,8 @@ void tally(sass::WarpTrace& warp, std::span<const StepCost> costs, std::span<Arr
         if (request->array < uses.size()) {
             const std::span<sass::LineUse> lines =
                 std::span(warp.lines).subspan(request->firstLine, request->lineCount);
-            const bool writes = cost.effect == Effect::Store || cost.effect == Effect::Atomic;
-            (writes ? uses[request->array].writes : uses[request->array].reads).add(*request, lines, atomics.block);
+            (cost.writes() ? uses[request->array].writes : uses[request->array].reads)
+                .add(*request, lines, atomics.block);
             if (cost.effect == Effect::Atomic)
                 atomics.add(cost, lines, gpu);
             if (cost.effect == Effect::Store && std::exchange(sinceStore, 0) <= 2)

@@ -36,7 +36,7 @@ MemoryTraffic estimateTraffic(std::span<sass::BlockIssues> sample, std::uint64_t
 
 /// Whether the instruction, where it has lanes, has a Request.
 constexpr bool makesRequest(const StepCost& cost) {
-    return cost.effect >= Effect::LoadConstant && cost.effect <= Effect::AsyncCopy;
+    return cost.effect >= Effect::LoadConstant && cost.effect <= Effect::BulkStore;
 }
 
 } // namespace kp::predict

@@ -11,11 +11,12 @@ namespace {
 
 constexpr std::size_t schedulerCount = 4;
 constexpr double notDue = std::numeric_limits<double>::infinity();
-// These four are the H100's, from the probes.
+// These three are the H100's, from the probes.
 constexpr double jumpCycles = 4;
-constexpr double barrierLatency = 10.5;
 constexpr double barrierCyclesOfWarp = 2;
 constexpr double swapLoopCycles = 87;
+/// From the end of a warpgroup's product until a warp that waits for it goes on, from the probes of an H200.
+constexpr double productLatency = 60;
 
 template <typename Array, typename Enum>
 auto& at(Array& array, Enum index) {
@@ -74,6 +75,8 @@ struct Warp {
     std::uint32_t blamedLine = 0;
     Wait blamed = Wait::Arithmetic;
     std::array<Scoreboard, sass::scoreboards> scoreboards{};
+    Scoreboard products; ///< It is used once for each group.
+    std::size_t nextGateUse = 0;
 };
 
 /// What a scheduler looks at to choose a warp.
@@ -89,14 +92,23 @@ struct Scheduler {
     std::vector<Candidate> candidates;
     std::size_t last = 0;
     double dueAt = notDue; ///< When it issues next, at the earliest.
+    Server products;
+};
+
+struct Gate {
+    std::uint32_t missingSignals = 0;
+    double opensAt = 0;
+    std::vector<std::size_t> waiters;
 };
 
 struct BlockSlot {
     std::size_t running = 0;
     std::size_t arrived = 0;
     double lastArrival = 0;
+    double barrierLatency = 0;
     std::uint32_t copy = 0;
     std::map<std::uint32_t, double> swappableAt; ///< By offset in shared memory.
+    std::vector<Gate> gates;
 };
 
 class Multiprocessor {
@@ -123,6 +135,8 @@ public:
                 break;
             issueOn(index);
         }
+        if (std::ranges::any_of(m_slots, &BlockSlot::running))
+            throw badInput("The model cannot follow how the warps wait for each other at mbarriers.");
         m_course.cycles = std::max(m_course.cycles, m_path.drainedAt());
         at(m_course.busy, Bound::SharedMemory) = m_path.banks.busy;
         at(m_course.busy, Bound::L2) =
@@ -143,6 +157,8 @@ private:
         const double start = m_starts.serve(earliest, gap) - gap;
         m_course.blockStarts.push_back(start);
         m_slots[slot] = {.running = m_warpsInBlock, .copy = m_copies[m_work.blocks[number]]++};
+        for (const std::uint32_t signals : m_work.blocks[number]->signalsOfGate)
+            m_slots[slot].gates.push_back({signals});
         for (std::size_t index = 0; index < m_warpsInBlock; ++index) {
             const sass::WarpTrace& trace = m_work.blocks[number]->warps[index];
             const std::size_t own = slot * m_warpsInBlock + index;
@@ -180,6 +196,8 @@ private:
             await(warp.scoreboards[std::countr_zero(mask)], 0);
         if (cost.effect == Effect::AwaitSome)
             await(warp.scoreboards[cost.awaited], cost.leftPending);
+        if (cost.effect == Effect::AwaitProducts)
+            await(warp.products, cost.leftPending);
         Candidate& candidate = candidateOf(index);
         candidate.readyAt = earliest;
         candidate.pipe = cost.pipe;
@@ -225,7 +243,9 @@ private:
         usePipe(scheduler, cost, now);
 
         const double free = now + cost.control.stall + (step.jumps ? jumpCycles : 0);
-        const double next = std::max(free, step.hasLanes ? takeEffect(warp, cost, now) : now);
+        const Outcome outcome = step.hasLanes ? takeEffect(warp, scheduler, cost, now) : Outcome{now, now};
+        const double next = std::max(free, outcome.goesOnAt);
+        Gate* awaited = useGates(warp, outcome.doneAt);
         BlockSlot& slot = m_slots[warp.slot];
         if (warp.next == warp.end) {
             m_course.cycles = std::max(m_course.cycles, next);
@@ -236,11 +256,37 @@ private:
             warp.blamed = Wait::Barrier;
             ++slot.arrived;
             slot.lastArrival = m_barriers.serve(now, barrierCyclesOfWarp);
+            slot.barrierLatency = cost.latency;
+        } else if (awaited != nullptr) {
+            warp.blamed = cost.pipe == Pipe::Memory ? Wait::Mbarrier : Wait::Barrier;
+            return awaited->missingSignals > 0 ? awaited->waiters.push_back(index)
+                                               : offer(index, std::max(next, awaited->opensAt));
         } else {
             return offer(index, next);
         }
         if (slot.arrived == slot.running)
             openBarrier(warp.slot, now);
+    }
+
+    /// Gives the gate for which the warp's latest instruction waits. A warp that is not followed to its end gives all
+    /// its later signals too, so that no other waits for them.
+    Gate* useGates(Warp& warp, double doneAt) {
+        const std::vector<sass::GateUse>& uses = warp.trace->gateUses;
+        Gate* awaited = nullptr;
+        while (warp.nextGateUse < uses.size() && (uses[warp.nextGateUse].issue < warp.next || warp.next == warp.end)) {
+            const sass::GateUse& use = uses[warp.nextGateUse++];
+            Gate& gate = m_slots[warp.slot].gates[use.gate];
+            if (use.waits) {
+                awaited = &gate;
+                continue;
+            }
+            gate.opensAt = std::max(gate.opensAt, doneAt);
+            if (--gate.missingSignals == 0) {
+                for (const std::size_t waiter : gate.waiters)
+                    offer(waiter, gate.opensAt);
+            }
+        }
+        return awaited;
     }
 
     void usePipe(Scheduler& scheduler, const StepCost& cost, double now) {
@@ -252,8 +298,13 @@ private:
                                         cost.pipeCycles / schedulerCount;
     }
 
-    /// Sets the instruction's scoreboards, and gives when the warp may go on.
-    double takeEffect(Warp& warp, const StepCost& cost, double now) {
+    struct Outcome {
+        double goesOnAt = 0; ///< The warp.
+        double doneAt = 0;   ///< The instruction.
+    };
+
+    /// Sets the instruction's scoreboards.
+    Outcome takeEffect(Warp& warp, Scheduler& scheduler, const StepCost& cost, double now) {
         constexpr double operandCycles = 8;
         MemoryPath::Times times{now, now + cost.latency};
         Wait wait = Wait::Arithmetic;
@@ -262,7 +313,7 @@ private:
             times.done =
                 m_constants.load(now, cost.control.writeScoreboard.has_value(), request, warp.trace->linesOf(request));
             if (!cost.control.writeScoreboard)
-                return times.done;
+                return {times.done, times.done};
         } else if (makesRequest(cost)) {
             const sass::Request& request = warp.trace->requests[warp.nextRequest++];
             wait = request.array == sass::Request::sharedArray ? Wait::SharedMemory : Wait::GlobalMemory;
@@ -272,23 +323,29 @@ private:
                 times.done = std::max(times.done, swappableAt);
                 swappableAt = times.done + swapLoopCycles;
             }
-            if (cost.effect == Effect::AsyncCopy)
+            if (cost.effect == Effect::AsyncCopy || cost.effect == Effect::BulkStore)
                 warp.copiesDoneAt = std::max(warp.copiesDoneAt, times.done);
         } else if (cost.effect == Effect::Shuffle) {
             wait = Wait::SharedMemory;
             times = m_path.shuffle(now);
-        } else if (cost.effect == Effect::CommitCopies) {
+        } else if (cost.effect == Effect::CommitCopies || cost.effect == Effect::ArriveWithCopies) {
             wait = Wait::GlobalMemory;
             times.done = warp.copiesDoneAt;
+        } else if (cost.effect == Effect::Product) {
+            at(m_course.busy, Bound::Tensor) += cost.productCycles / schedulerCount;
+            times.taken =
+                std::max(scheduler.products.serve(now, cost.productCycles), m_path.useBanks(now, cost.bankCycles));
+            if (cost.endsGroup)
+                warp.products.add(times.taken + productLatency, cost.line, wait);
         } else if (cost.effect == Effect::Fence) {
             warp.blamed = Wait::GlobalMemory;
-            return std::max(now, m_path.writePort.freeAt) + 2 * m_gpu.l2Latency;
+            return {std::max(now, m_path.writePort.freeAt) + 2 * m_gpu.l2Latency, now};
         }
         if (cost.control.writeScoreboard)
             warp.scoreboards[*cost.control.writeScoreboard].add(times.done, cost.line, wait);
         if (cost.control.readScoreboard)
             warp.scoreboards[*cost.control.readScoreboard].add(times.taken + operandCycles, cost.line, wait);
-        return now;
+        return {now, times.done};
     }
 
     MemoryPath::Times access(const Warp& warp, const StepCost& cost, sass::Request request, double now) {
@@ -299,7 +356,7 @@ private:
             std::ranges::count(m_work.mending.lines, cost.line) > 0) {
             request.wavefronts = request.idealWavefronts;
             const std::size_t needed = (request.idealSectors + sass::sectorsInLine - 1U) / sass::sectorsInLine;
-            if (needed < lines.size()) { // New lines, as each byte is now fetched just once.
+            if (needed < lines.size() && needed <= packed.size()) { // New lines, as each byte is now fetched just once.
                 for (std::size_t index = 0; index < needed; ++index)
                     packed.at(index) = {.line = --m_unusedLine,
                                         .sectors = 15,
@@ -316,7 +373,7 @@ private:
         m_slots[slot].arrived = 0;
         for (std::size_t index = slot * m_warpsInBlock; index < (slot + 1) * m_warpsInBlock; ++index) {
             if (std::exchange(m_warps[index].isAtBarrier, false))
-                offer(index, std::max(now, m_slots[slot].lastArrival) + barrierLatency);
+                offer(index, std::max(now, m_slots[slot].lastArrival) + m_slots[slot].barrierLatency);
         }
     }
 

@@ -6,7 +6,7 @@
 namespace kp::predict {
 
 /// What a warp can wait for besides a busy unit.
-enum class Wait : std::uint8_t { Arithmetic, SharedMemory, GlobalMemory, Barrier, Count };
+enum class Wait : std::uint8_t { Arithmetic, SharedMemory, GlobalMemory, Barrier, Mbarrier, Count };
 
 /// A change to the accesses of some lines, to learn what they cost.
 struct Mending {

@@ -49,7 +49,7 @@ Diagnosis diagnose(const LaunchModel& model, const LaunchModel::Estimate& estima
         return *busy;
     }
     constexpr std::array waits{"the results of earlier instructions", "shared memory and shuffles", "global memory",
-                               "each other at barriers"};
+                               "each other at barriers", "tiles and each other at mbarriers"};
     const auto longest = std::ranges::max_element(estimate.course.waits) - estimate.course.waits.begin();
     const Occupancy& occupancy = model.occupancy();
     const std::uint64_t blocks = std::min<std::uint64_t>(

@@ -12,6 +12,9 @@ constexpr float halfRate = 2;
 constexpr float specialRate = 8;
 constexpr float specialLatency = 17;
 constexpr float constantLatency = 30;
+// These two are the H100's, from the probes.
+constexpr float barrierLatency = 10.5;
+constexpr float clusterBarrierLatency = 180;
 constexpr float doubleLatency = 40; ///< Where the unit is shared, and so has a scoreboard.
 
 /// The register file has two banks, each of which gives two operands in a cycle.
@@ -40,6 +43,12 @@ float sizeOfProduct(const Instruction& instruction) {
                : 1;
 }
 
+void setProduct(StepCost& cost, const Instruction& instruction) {
+    cost.productCycles = static_cast<float>(instruction.productColumns()) / 2;
+    cost.bankCycles = static_cast<float>(instruction.productWavefronts());
+    cost.endsGroup = !instruction.operands.empty() && instruction.operands.back().text == "gsb0";
+}
+
 void setPipe(StepCost& cost, const Instruction& instruction, const GpuProfile& gpu) {
     const auto use = [&](Pipe pipe, double cycles, float latency = constantLatency) {
         cost.pipe = pipe;
@@ -49,7 +58,7 @@ void setPipe(StepCost& cost, const Instruction& instruction, const GpuProfile& g
     const Op op = instruction.op;
     const bool hasTwoFloatUnits = gpu.capability > 80;
     const bool isWide = instruction.has("F64.") || instruction.has("S64.") || instruction.has("U64.");
-    if (op == Op::S2r || op == Op::Ldc || op == Op::R2ur || op >= Op::Bra || op == Op::Nop)
+    if (op == Op::S2r || op == Op::Ldc || op == Op::R2ur || op >= Op::Bra || op == Op::Nop || op == Op::Gmma)
         use(Pipe::None, 0);
     else if (instruction.isUniform && op != Op::Redux)
         use(Pipe::Uniform, halfRate, 12);
@@ -87,6 +96,16 @@ Effect effectOf(const Instruction& instruction) {
         return Effect::Atomic;
     case Op::Ldgsts:
         return Effect::AsyncCopy;
+    case Op::Bulk:
+        return instruction.loadsInBulk() ? Effect::BulkLoad : Effect::BulkStore;
+    case Op::Arrives:
+        return Effect::ArriveWithCopies;
+    case Op::Gmma:
+        return Effect::Product;
+    case Op::Warpgroup:
+        return instruction.has(".DEPBAR.") ? Effect::AwaitProducts : Effect::None;
+    case Op::Syncs:
+    case Op::Stas:
     case Op::Shfl:
     case Op::Match:
     case Op::Redux:
@@ -95,11 +114,11 @@ Effect effectOf(const Instruction& instruction) {
     case Op::Fence:
         return instruction.has(".GPU.") || instruction.has(".SYS.") ? Effect::Fence : Effect::None;
     case Op::Bar:
-        return instruction.has(".ARV.") ? Effect::None : Effect::Barrier;
+        return instruction.countsWarps() ? Effect::None : Effect::Barrier;
     case Op::Ldgdepbar:
         return Effect::CommitCopies;
     case Op::Depbar:
-        return instruction.operands.size() > 1 ? Effect::AwaitSome : Effect::None;
+        return instruction.has(".LE.") ? Effect::AwaitSome : Effect::None;
     default:
         return Effect::None;
     }
@@ -119,11 +138,15 @@ std::vector<StepCost> costsOf(const sass::MachineCode& code, const GpuProfile& g
         // The H100's probes show that a product of 64 bits holds up the other units too.
         if (cost.pipe == Pipe::IntegerMultiply && instruction.has(".WIDE."))
             cost.issueCycles = 3;
-        cost.skipsL1 =
-            instruction.has(".STRONG.GPU.") || instruction.has(".STRONG.SYS.") || instruction.has(".BYPASS.");
+        cost.skipsL1 = instruction.has(".STRONG.GPU.") || instruction.has(".STRONG.SYS.") ||
+                       instruction.has(".BYPASS.") || instruction.op == Op::Bulk;
         cost.isFloat = instruction.has(".F32.") || instruction.has(".F64.") || instruction.has(".F16");
         cost.isRetried = instruction.has(".CAST.");
-        if (cost.effect == Effect::AwaitSome) {
+        if (instruction.op == Op::Gmma)
+            setProduct(cost, instruction);
+        if (instruction.op == Op::Bar)
+            cost.latency = instruction.opcode.starts_with("UCGABAR") ? clusterBarrierLatency : barrierLatency;
+        if (cost.effect == Effect::AwaitSome || cost.effect == Effect::AwaitProducts) {
             cost.awaited = static_cast<std::uint8_t>(instruction.operands[0].index % sass::scoreboards);
             cost.leftPending = static_cast<std::uint8_t>(instruction.operands[1].value);
         }

@@ -26,11 +26,16 @@ enum class Effect : std::uint8_t {
     Store,
     Atomic,
     AsyncCopy,
+    BulkLoad,
+    BulkStore,
     Shuffle,
     Fence,
     Barrier,
     CommitCopies,
-    AwaitSome
+    AwaitSome,
+    ArriveWithCopies,
+    Product,
+    AwaitProducts
 };
 
 /// What the model needs of an instruction.
@@ -46,7 +51,12 @@ struct StepCost {
     bool isRetried = false;       ///< A compare-and-swap in shared memory, which fails where another came in between.
     std::uint8_t awaited = 0;     ///< The scoreboard of AwaitSome,
     std::uint8_t leftPending = 0; ///< and how many of its latest uses may go on.
+    float productCycles = 0;      ///< For which a warpgroup's product takes the warp's tensor core,
+    float bankCycles = 0;         ///< and the warp's share of reading its operands.
+    bool endsGroup = false;       ///< Of products.
     std::uint32_t line = 0;
+
+    bool writes() const { return effect == Effect::Store || effect == Effect::Atomic || effect == Effect::BulkStore; }
 };
 
 std::vector<StepCost> costsOf(const sass::MachineCode& code, const GpuProfile& gpu);

@@ -68,6 +68,12 @@ bool executeCollective(const Instruction& instruction, const Operands& operands,
         warp.set(operands.target, instruction.has(".ALL.") && !areAllEqual ? Words() : peers);
     } else if (instruction.op == Op::Redux) {
         warp.set(operands.target, everyLane(reduced(instruction, warp.words(operands.source(0)), lanes)));
+    } else if (instruction.op == Op::Elect) {
+        warp.setPredicate(operands.flagOut(0), 1U << std::countr_zero(lanes));
+        warp.active = allLanes;
+        warp.set(operands.target, everyLane(std::countr_zero(lanes)));
+    } else if (instruction.op == Op::SetMaxReg) {
+        warp.setPredicate(operands.flagOut(0), allLanes);
     } else if (instruction.op == Op::R2ur) {
         warp.set(operands.target, everyLane(warp.words(operands.source(0))[std::countr_zero(lanes)]));
     } else {

@@ -4,6 +4,10 @@
 #include "core/binary/binary.h"
 #include "core/binary/elf_file.h"
 #include "core/data/generator.h"
+#include "core/sim/exec/geometry.h"
+#include "core/sim/exec/tensor_box.h"
+
+#include <cmath>
 
 namespace kp::sass {
 
@@ -14,6 +18,7 @@ constexpr std::uint64_t arrayAlignment = 1U << 16U;
 constexpr unsigned compilersBank = 2;
 constexpr unsigned usersBank = 3;
 constexpr unsigned addressesBank = 4;
+constexpr std::uint64_t bankBytes = 1U << 16U;
 
 /// Where the driver puts things in bank 0.
 struct DriverLayout {
@@ -26,8 +31,18 @@ DriverLayout layoutOf(int capability) {
     return {0x0, 0xc, 0x28, 0x2c, 0x18, 0x20, capability >= 90 ? 0x210U : 0x160U};
 }
 
+/// What sm_90 adds to that. The last two are the generic addresses of the parameters and of the user's constants.
+struct ClusterLayout {
+    unsigned isCluster, shape, reciprocals, clusters, size, parameters, constants;
+};
+
+ClusterLayout clusterLayoutOf(int capability) {
+    if (capability >= 100)
+        return {0x36c, 0x2a0, 0x2b0, 0x2c0, 0x2cc, 0x348, 0x120};
+    return {0x140, 0x144, 0x150, 0x15c, 0x188, 0x198, 0xd0};
+}
+
 void put(Bytes& bank, std::uint64_t offset, ByteView value) {
-    constexpr std::uint64_t bankBytes = 1U << 16U;
     if (offset > bankBytes || value.size() > bankBytes - offset)
         return;
     bank.resize(std::max<std::size_t>(bank.size(), offset + value.size()));
@@ -170,13 +185,50 @@ void DeviceImage::prepare(const KernelCall& call, const BufferHolders& holders, 
     putValue(bank, layout.localWindow, DeviceAddress{localWindow} << 32U);
 
     std::vector<Bytes> parameters = launch.parameters;
+    std::size_t shown = 2; // After the two of prepareClusters().
     for (const BufferArgument& argument : call.buffers) {
-        if (const auto* pointer = std::get_if<AsPointer>(&argument.kind))
-            argument.store(pointer->from(m_arrays[holders[argument.buffer]].address), parameters);
+        const DeviceAddress start = m_arrays[holders[argument.buffer]].address;
+        if (const auto* pointer = std::get_if<AsPointer>(&argument.kind)) {
+            argument.store(rawBytesOf(pointer->from(start)), parameters);
+        } else if (const auto* tensor = std::get_if<AsTensorMap>(&argument.kind)) {
+            const Bytes map = rawBytesOf(sim::StoredTensorMap::of(tensor->on(start)));
+            argument.store(tensor->isInMemory ? rawBytesOf(show(shown++, map)) : map, parameters);
+        }
     }
     const std::vector<std::uint32_t> offsets = readBinary(m_cubin).at(0).parameterOffsets[launch.symbol];
     for (std::size_t index = 0; index < std::min(parameters.size(), offsets.size()); ++index)
         put(bank, layout.parameters + offsets[index], parameters[index]);
+    if (m_capability >= 90)
+        prepareClusters(launch);
+}
+
+void DeviceImage::prepareClusters(const KernelLaunch& launch) {
+    Bytes& bank = m_banks[0];
+    const ClusterLayout layout = clusterLayoutOf(m_capability);
+    const std::optional<Dim3> cluster = sim::Geometry::of(launch).cluster;
+    const Dim3 shape = cluster.value_or(Dim3());
+    putValue(bank, layout.isCluster, std::uint32_t{cluster.has_value()});
+    putValue(bank, layout.shape, shape);
+    putValue(bank, layout.size, static_cast<std::uint32_t>(shape.volume()));
+    for (unsigned axis = 0; axis < 3; ++axis) {
+        // The code divides by multiplying and cutting off, so this must not be too small.
+        putValue(bank, layout.reciprocals + 4 * axis, std::nextafter(1.0F / static_cast<float>(shape[axis]), 2.0F));
+        putValue(bank, layout.clusters + 4 * axis, launch.grid[axis] / shape[axis]);
+    }
+    const std::size_t start = std::min<std::size_t>(layoutOf(m_capability).parameters, bank.size());
+    putValue(bank, layout.parameters, show(0, Bytes(bank.begin() + static_cast<std::ptrdiff_t>(start), bank.end())));
+    putValue(bank, layout.constants, show(1, m_banks[usersBank]));
+}
+
+DeviceAddress DeviceImage::show(std::size_t number, Bytes contents) {
+    while (m_shown.size() <= number) {
+        m_shown.push_back(m_arrays.size());
+        addArray(bankBytes, {});
+    }
+    Array& array = m_arrays[m_shown[number]];
+    array.contents = contentsFrom(std::move(contents));
+    array.pages.clear();
+    return array.address;
 }
 
 std::uint32_t DeviceImage::constantAt(unsigned bank, std::uint64_t offset) const {

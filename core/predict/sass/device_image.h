@@ -50,6 +50,9 @@ public:
 
 private:
     Array& addArray(std::uint64_t bytes, Contents contents);
+    /// Gives the address of a copy, which is kept in the array of that number until the next launch.
+    DeviceAddress show(std::size_t number, Bytes contents);
+    void prepareClusters(const KernelLaunch& launch);
     /// `findArray` gives the one that holds a variable, or null for a variable with its initial value.
     void readVariables(const std::function<const Array*(const std::string& symbol)>& findArray);
 
@@ -58,6 +61,7 @@ private:
     std::vector<Array> m_arrays; ///< A plan's buffers first.
     std::map<std::string, DeviceAddress, std::less<>> m_variables;
     std::array<Bytes, 5> m_banks;
+    std::vector<std::size_t> m_shown; ///< In m_arrays.
     std::array<std::uint8_t, 16> m_scratch{};
     mutable std::size_t m_lastArray = 0;
 };

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/predict/sass/async_instructions.h"
 #include "core/predict/sass/memory_instructions.h"
 #include "core/predict/sass/warp_flow.h"
 #include "core/sim/exec/geometry.h"
@@ -15,9 +16,12 @@ struct Emulator::Warp {
     Bytes local;
     std::uint32_t firstLocalLine = 0;
     WarpTrace trace;
+    std::optional<std::uint32_t> awaitedGate; ///< At a barrier with a count.
 };
 
 namespace {
+
+constexpr const char* remoteAccesses = "the way to the shared memory of other blocks";
 
 std::string baseNameOf(const Instruction& instruction) {
     return instruction.opcode.substr(0, instruction.opcode.find('.'));
@@ -50,7 +54,7 @@ Request constantRequest(const Operand& source, const WarpState& warp, WarpTrace&
             trace.lines.push_back({.line = line});
     }
     request.wavefronts = request.idealWavefronts = static_cast<std::uint8_t>(different.size());
-    request.lineCount = static_cast<std::uint8_t>(trace.lines.size() - request.firstLine);
+    request.lineCount = static_cast<std::uint16_t>(trace.lines.size() - request.firstLine);
     return request;
 }
 
@@ -70,9 +74,15 @@ Emulator::Emulator(const MachineCode& code, const KernelLaunch& launch, const Ke
 
 std::set<std::uint32_t> Emulator::loopsNotReached() const {
     std::set<std::uint32_t> lines;
+    // A test of a phase is never tried again here.
+    const auto triesAgain = [&](std::int64_t position) {
+        return std::ranges::count(
+                   std::span(m_code.instructions).first(position).last(std::min<std::int64_t>(position, 4)), Op::Syncs,
+                   &Instruction::op) > 0;
+    };
     for (std::int64_t position = 0; const Instruction& each : m_code.instructions) {
-        if (each.op == Op::Bra && each.line != 0 && !m_hasLineRun[each.line] && !each.operands.empty() &&
-            each.operands.back().value < position * instructionBytes)
+        if (each.op == Op::Bra && !triesAgain(position) && each.line != 0 && !m_hasLineRun[each.line] &&
+            !each.operands.empty() && each.operands.back().value < position * instructionBytes)
             lines.insert(each.line);
         ++position;
     }
@@ -84,6 +94,10 @@ BlockIssues Emulator::run(std::uint64_t blockNumber, std::uint64_t mostIssues, c
     m_shared.assign(reservedSharedBytes + m_resources.sharedBytes + m_launch.sharedBytes, 0);
     m_block = sim::coordinatesOf(blockNumber, m_launch.grid);
     m_issuesLeft = mostIssues;
+    const Dim3 cluster = sim::Geometry::of(m_launch).cluster.value_or(Dim3());
+    m_rank = static_cast<std::uint32_t>(
+        sim::linearOf({m_block.x % cluster.x, m_block.y % cluster.y, m_block.z % cluster.z}, cluster));
+    m_gates = {};
     const std::uint32_t stackBytes = stackBytesOf(m_resources);
     std::vector<Warp> warps;
     for (std::uint64_t first = 0; first < m_launch.block.volume(); first += warpLanes) {
@@ -93,32 +107,61 @@ BlockIssues Emulator::run(std::uint64_t blockNumber, std::uint64_t mostIssues, c
                          Bytes(std::size_t{stackBytes} * warpLanes),
                          (1U << 31U) + m_warpsRun++ * (stackBytes / 4 + 1)});
     }
-    while (std::ranges::any_of(warps, [](const Warp& warp) { return warp.flow.live() != 0; })) {
-        for (Warp& warp : warps) {
-            warp.flow.leaveBlockBarrier();
-            runToBarrier(warp, stop);
-        }
-    }
-    BlockIssues block;
+    runWarps(warps, stop);
+    BlockIssues block{.signalsOfGate = m_gates.signals()};
     for (Warp& warp : warps)
         block.warps.push_back(std::move(warp.trace));
     return block;
 }
 
+void Emulator::runWarps(std::span<Warp> warps, const std::stop_token& stop) {
+    const auto isLive = [](const Warp& warp) { return warp.flow.live() != 0; };
+    while (std::ranges::any_of(warps, isLive)) {
+        const bool haveAllArrived = std::ranges::all_of(warps, [&](const Warp& warp) {
+            return !isLive(warp) || (warp.flow.isAtBlockBarrier() && !warp.awaitedGate);
+        });
+        const std::uint64_t before = m_issuesLeft;
+        for (Warp& warp : warps) {
+            if (haveAllArrived || (warp.awaitedGate && m_gates.isOpen(*warp.awaitedGate))) {
+                warp.awaitedGate.reset();
+                warp.flow.leaveBlockBarrier();
+            }
+            runToBarrier(warp, stop);
+        }
+        if (m_issuesLeft != before)
+            continue;
+        if (sim::Geometry::of(m_launch).blocksInCluster() == 1 || std::exchange(m_passesNextTest, true))
+            throw badInput("The warps of a block wait for ever, as on line {}.",
+                           lineOf(m_code.instructions.at(std::ranges::find_if(warps, isLive)->flow.position())));
+        m_skipped.insert("the waits for other blocks of the cluster");
+    }
+}
+
 void Emulator::runToBarrier(Warp& warp, const std::stop_token& stop) {
-    while (warp.flow.resume()) {
+    for (std::size_t heldGroups = 0; warp.flow.resume() && heldGroups < warp.flow.groupCount();) {
         const std::uint32_t position = warp.flow.position();
         if (position >= m_code.instructions.size())
             throw badInput("A warp jumped out of the kernel's own code, as through a pointer to a function.");
         const Instruction& instruction = m_code.instructions[position];
+        const Operands& operands = m_operands[position];
+        const LaneMask lanes = warp.flow.lanes() & warp.state.predicate(instruction.guard);
+        // A test of a phase is issued once, when it holds.
+        if (instruction.op == Op::Syncs && lanes != 0 && instruction.has(".PHASECHK.")) {
+            warp.state.active = lanes;
+            if (!passesPhaseTest(operands, warp.state, m_gates, warp.trace) &&
+                !std::exchange(m_passesNextTest, false)) {
+                warp.flow.standBack();
+                ++heldGroups;
+                continue;
+            }
+        }
+        heldGroups = 0;
         if (m_issuesLeft-- == 0)
             throw badInput("A block is still at line {} after as many instructions as a prediction follows. If it "
                            "neither loops for ever nor waits for another warp there, try a smaller size.",
                            lineOf(instruction));
         if (m_issuesLeft % 4096 == 0)
             throwIfStopped(stop);
-        const Operands& operands = m_operands[position];
-        const LaneMask lanes = warp.flow.lanes() & warp.state.predicate(instruction.guard);
         if (lanes != 0)
             m_hasLineRun[instruction.line] = true;
         const auto takingPart =
@@ -177,9 +220,7 @@ bool Emulator::steer(Warp& warp, const Instruction& instruction, const Operands&
         flow.yield();
         return false;
     case Op::Bar:
-        if (instruction.has(".RED.") || operands.sources.size() > 1)
-            m_skipped.insert("a barrier of part of a block, or with a result");
-        instruction.has(".ARV.") ? flow.advance() : flow.waitForBlock();
+        arriveAtBarrier(warp, instruction, operands, lanes);
         return false;
     case Op::Bssy:
         barrier = lanes;
@@ -204,16 +245,45 @@ bool Emulator::steer(Warp& warp, const Instruction& instruction, const Operands&
     return false;
 }
 
+void Emulator::arriveAtBarrier(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes) {
+    const bool waits = !instruction.has(".ARV.");
+    if (instruction.has(".RED."))
+        m_skipped.insert("a barrier with a result");
+    // The warp arrives once, with the group that has its first lane.
+    if (const auto lane = static_cast<unsigned>(std::countr_zero(warp.flow.live()));
+        instruction.countsWarps() && hasLane(lanes, lane)) {
+        const std::uint32_t number = warp.state.words(operands.source(0))[lane];
+        const std::uint32_t threads = warp.state.words(operands.source(1))[lane];
+        // One register may hold both, with the count in its upper half.
+        const std::uint32_t gate =
+            m_gates.meet(number, (threads > 0xffff ? threads >> 16U : threads) / warpLanes, waits, warp.trace);
+        if (waits)
+            warp.awaitedGate = gate;
+    }
+    waits ? warp.flow.waitForBlock() : warp.flow.advance();
+}
+
 void Emulator::compute(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes) {
     WarpState& state = warp.state;
     state.active = instruction.isUniform ? allLanes : lanes;
     const Op op = instruction.op;
+    const WarpMemories memories{m_image, m_shared, warp.local, warp.firstLocalLine, m_followsData, m_rank};
     if (op == Op::Ldc) {
         loadConstant(warp, instruction, operands);
+    } else if (op == Op::Bulk) {
+        executeBulkCopy(instruction, operands, state, memories, m_gates, warp.trace);
+    } else if (op == Op::Syncs && instruction.has(".PHASECHK.")) {
+        state.setPredicate(operands.flagOut(0), allLanes);
+    } else if (op >= Op::Syncs && op <= Op::Stas) {
+        executeOnBarrier(instruction, operands, state, m_gates, warp.trace);
+        if (op == Op::Stas)
+            m_skipped.insert(remoteAccesses);
     } else if (instruction.makesRequest()) {
-        const WarpMemories memories{m_image, m_shared, warp.local, warp.firstLocalLine, m_followsData};
-        if (!executeAccess(instruction, operands, state, memories, warp.trace))
+        const Reach reach = executeAccess(instruction, operands, state, memories, warp.trace);
+        if (reach == Reach::Outside)
             m_skipped.insert(fmt::format("an access on line {} that seems to be out of bounds", lineOf(instruction)));
+        else if (reach == Reach::OtherBlock)
+            m_skipped.insert(remoteAccesses);
         if (op == Op::Atomic && instruction.space != Space::Shared && instruction.has(".CAS."))
             m_skipped.insert("the waits and retries of threads that compete in atomicCAS");
     } else if (op == Op::S2r) {
@@ -263,6 +333,8 @@ Words Emulator::specialRegister(const Warp& warp, std::string_view name) const {
         });
     std::uint32_t value =
         name.starts_with("SR_CTAID.") ? m_block[axis] : (name == "SR_SWINHI" ? DeviceImage::sharedWindow : 0);
+    if (name == "SR_CgaCtaId")
+        value = m_rank;
     if (contains(name, "CLOCKLO") || contains(name, "TIMERLO"))
         value = static_cast<std::uint32_t>(warp.trace.issues.size() * 8); // So that a wait for a time ends.
     return perLane([value](unsigned) { return value; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/predict/sass/gates.h"
 #include "core/predict/sass/issue_trace.h"
 #include "core/predict/sass/warp_state.h"
 
@@ -28,7 +29,9 @@ public:
 private:
     struct Warp;
 
+    void runWarps(std::span<Warp> warps, const std::stop_token& stop);
     void runToBarrier(Warp& warp, const std::stop_token& stop);
+    void arriveAtBarrier(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes);
     /// Gives whether it jumped.
     bool steer(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes);
     void compute(Warp& warp, const Instruction& instruction, const Operands& operands, LaneMask lanes);
@@ -44,6 +47,9 @@ private:
     bool m_followsData;
     Bytes m_shared;
     Dim3 m_block;
+    std::uint32_t m_rank = 0; ///< In the cluster.
+    Gates m_gates;
+    bool m_passesNextTest = false; ///< Of a phase that only another block could end.
     std::uint64_t m_issuesLeft = 0;
     std::uint32_t m_warpsRun = 0;
     std::set<std::string> m_skipped;

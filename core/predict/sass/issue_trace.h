@@ -31,10 +31,10 @@ struct Request {
     bool isGlobal() const { return array < constantArray; }
 
     std::uint32_t firstLine = 0; ///< In shared memory, the first lane's offset instead.
-    std::uint8_t lineCount = 0;
+    std::uint16_t lineCount = 0;
+    std::uint16_t idealSectors = 0;    ///< The fewest that could hold its bytes.
     std::uint8_t wavefronts = 1;       ///< The cycles that it takes of the banks of L1 or shared memory.
     std::uint8_t idealWavefronts = 1;  ///< Without conflicts.
-    std::uint8_t idealSectors = 0;     ///< The fewest that could hold its bytes.
     std::uint16_t array = sharedArray; ///< In DeviceImage::arrays().
     bool isIrregular = false;          ///< Its lines follow no order, as where they come from data.
 };
@@ -48,11 +48,20 @@ struct Issue {
     bool jumps : 1 = false;
 };
 
+/// A gate is one phase of an mbarrier, or one use of a barrier of part of a block. It opens when all the instructions
+/// that signal it are done.
+struct GateUse {
+    std::uint32_t issue = 0; ///< In the warp's trace.
+    std::uint32_t gate = 0;
+    bool waits = false; ///< Or else it signals.
+};
+
 /// All that a warp issued, in order.
 struct WarpTrace {
     std::vector<Issue> issues;
     std::vector<Request> requests;
     std::vector<LineUse> lines;
+    std::vector<GateUse> gateUses;
 
     std::span<const LineUse> linesOf(const Request& request) const {
         return std::span(lines).subspan(request.lineCount > 0 ? request.firstLine : 0, request.lineCount);
@@ -67,6 +76,7 @@ struct WarpTrace {
 
 struct BlockIssues {
     std::vector<WarpTrace> warps;
+    std::vector<std::uint32_t> signalsOfGate;
 
     /// What it takes to follow: its instructions and its lines.
     std::uint64_t work() const {

@@ -16,7 +16,8 @@ using Labels = std::map<std::string, std::int64_t, std::less<>>;
 Op opNamed(std::string_view name) {
     using enum Op;
     static const std::vector<std::pair<Op, std::string_view>> families{
-        {Nop, " NOP NANOSLEEP CCTL ERRBAR CGAERRBAR ENDCOLLECTIVE PREEXIT ACQBULK LEPC SETMAXREG "},
+        {Nop,
+         " NOP NANOSLEEP CCTL ERRBAR CGAERRBAR ENDCOLLECTIVE PREEXIT ACQBULK LEPC UCGABAR_ARV UTMACCTL UTMAPF UBLKPF "},
         {Mov, " MOV "},
         {Sel, " SEL FSEL "},
         {S2r, " S2R S2UR CS2R CS2UR "},
@@ -62,6 +63,9 @@ Op opNamed(std::string_view name) {
         {Hfma2, " HFMA2 "},
         {OtherHalf, " HSET2 HSETP2 HMNMX2 F2IP I2IP I2I VABSDIFF VABSDIFF4 MOVM "},
         {Mma, " HMMA IMMA DMMA QMMA BMMA "},
+        {Gmma, " HGMMA QGMMA IGMMA BGMMA "},
+        {Elect, " ELECT "},
+        {SetMaxReg, " SETMAXREG "},
         {Vote, " VOTE VOTEU "},
         {Match, " MATCH "},
         {Redux, " REDUX CREDUX "},
@@ -73,6 +77,10 @@ Op opNamed(std::string_view name) {
         {Ldsm, " LDSM "},
         {Stsm, " STSM "},
         {Ldgsts, " LDGSTS "},
+        {Bulk, " UTMALDG UTMASTG UTMAREDG UBLKCP UBLKRED "},
+        {Syncs, " SYNCS "},
+        {Arrives, " ARRIVES "},
+        {Stas, " STAS REDAS "},
         {Texture, " TEX TLD TLD4 SULD SUST "},
         {Fence, " MEMBAR FENCE "},
         {Bra, " BRA "},
@@ -87,9 +95,10 @@ Op opNamed(std::string_view name) {
         {Bmov, " BMOV "},
         {Warpsync, " WARPSYNC "},
         {Yield, " YIELD "},
-        {Bar, " BAR "},
+        {Bar, " BAR UCGABAR_WAIT "},
         {Depbar, " DEPBAR "},
-        {Ldgdepbar, " LDGDEPBAR "}};
+        {Ldgdepbar, " LDGDEPBAR UTMACMDFLUSH "},
+        {Warpgroup, " WARPGROUP "}};
     const std::string word = fmt::format(" {} ", name);
     const auto family = std::ranges::find_if(families, [&](const auto& each) { return contains(each.second, word); });
     return family != families.end() ? family->first : Unknown;
@@ -261,6 +270,17 @@ SourceLine placeOf(const Listing& listing, std::uint32_t frame, std::span<const 
 }
 
 } // namespace
+
+unsigned Instruction::productColumns() const {
+    const std::string_view afterRows = std::string_view(opcode).substr(opcode.find('x') + 1); // Of "64xNxK".
+    return static_cast<unsigned>(parseUnsigned(afterRows.substr(0, afterRows.find('x'))).value_or(0));
+}
+
+unsigned Instruction::productWavefronts() const {
+    // K grows as the type shrinks, so a column of the right factor and a row of the left always have 32 bytes.
+    const unsigned rows = operands.size() > 1 && operands[1].kind == Operand::Kind::Address ? 64 : 0;
+    return (productColumns() * (has(".SP.") ? 2 : 1) + rows + 15) / 16;
+}
 
 MachineCode readMachineCode(const Listing& listing, ByteView cubin, const std::string& symbol,
                             std::span<const std::string> userFiles) {

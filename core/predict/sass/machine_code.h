@@ -14,10 +14,11 @@ enum class Op : std::uint8_t {
     Mov, Sel, S2r, R2ur, P2r, R2p, Plop3,
     Iadd, Imad, Lea, Lop3, Shf, Prmt, Isetp, Imnmx, Addmnmx, Iabs, Popc, Flo, Brev, Sgxt, Bmsk, Idp,
     Fadd, Fmul, Ffma, Fmnmx, Fsetp, Fset, Fchk, Mufu, Frnd, F2i, I2f, F2f, F2fp,
-    Dadd, Dmul, Dfma, Dsetp, Hadd2, Hmul2, Hfma2, OtherHalf, Mma,
+    Dadd, Dmul, Dfma, Dsetp, Hadd2, Hmul2, Hfma2, OtherHalf, Mma, Gmma, Elect, SetMaxReg,
     Vote, Match, Redux, Shfl,
-    Ldc, Load, Store, Atomic, Ldsm, Stsm, Ldgsts, Texture, Fence,
-    Bra, Brx, Call, CallOutside, Ret, Exit, Trap, Bssy, Bsync, Break, Bmov, Warpsync, Yield, Bar, Depbar, Ldgdepbar,
+    Ldc, Load, Store, Atomic, Ldsm, Stsm, Ldgsts, Bulk, Texture, Fence,
+    Syncs, Arrives, Stas,
+    Bra, Brx, Call, CallOutside, Ret, Exit, Trap, Bssy, Bsync, Break, Bmov, Warpsync, Yield, Bar, Depbar, Ldgdepbar, Warpgroup,
 };
 // clang-format on
 
@@ -72,7 +73,14 @@ struct Instruction {
     /// `modifier` stands between dots, as in ".U32.".
     bool has(std::string_view modifier) const { return opcode.find(modifier) != std::string::npos; }
     /// Whether it has a Request in a trace, where it has lanes.
-    bool makesRequest() const { return op >= Op::Ldc && op <= Op::Ldgsts; }
+    bool makesRequest() const { return op >= Op::Ldc && op <= Op::Bulk; }
+    /// Whether it is a barrier for a given number of threads.
+    bool countsWarps() const { return op == Op::Bar && !has(".RED.") && operands.size() > 1; }
+    /// Of a warpgroup's product: its N, and a warp's share of the wavefronts in which it reads its factors.
+    unsigned productColumns() const;
+    unsigned productWavefronts() const;
+    /// For a bulk copy: whether it goes to shared memory, and so counts towards an mbarrier.
+    bool loadsInBulk() const { return opcode.starts_with("UTMALDG") || has("CP.S.") || has("RED.S."); }
     /// At the address that a lane names, which for a matrix is a row.
     unsigned bytesOfLane() const { return op == Op::Ldsm || op == Op::Stsm ? 16 : bytes; }
 };

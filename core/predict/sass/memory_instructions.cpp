@@ -53,8 +53,8 @@ void addLines(Request& request, const Pairs& addresses, LaneMask lanes, unsigned
             total += static_cast<unsigned>(std::popcount(taken[index][sector]));
         }
     }
-    request.lineCount = static_cast<std::uint8_t>(count);
-    request.idealSectors = static_cast<std::uint8_t>((total + sectorBytes - 1) / sectorBytes);
+    request.lineCount = static_cast<std::uint16_t>(count);
+    request.idealSectors = static_cast<std::uint16_t>((total + sectorBytes - 1) / sectorBytes);
     request.isIrregular = turns > 2 && turns > count / 3;
 }
 
@@ -98,7 +98,11 @@ public:
             m_lanes &= instruction.opcode.ends_with(".4.") ? allLanes
                                                            : (instruction.opcode.ends_with(".2.") ? 0xffffU : 0xffU);
         }
-        const std::uint64_t kept = (m_space == Space::Global ? UINT64_MAX : 0xffffffU) & ~std::uint64_t{m_bytes - 1};
+        m_isRemote = m_space == Space::Shared && m_lanes != 0 &&
+                     static_cast<std::uint32_t>(m_addresses[std::countr_zero(m_lanes)]) / (sharedOffsetMask + 1) !=
+                         memories.rank;
+        const std::uint64_t kept =
+            (m_space == Space::Global ? UINT64_MAX : sharedOffsetMask) & ~std::uint64_t{m_bytes - 1};
         m_addresses = perLane([&](unsigned lane) { return m_addresses[lane] & kept; });
     }
 
@@ -135,6 +139,8 @@ public:
             countWavefronts(request, m_addresses, m_lanes, m_bytes, ofBanks);
         return request;
     }
+
+    bool isRemote() const { return m_isRemote; }
 
     bool seemsInside() const {
         const auto isInside = [&](unsigned lane) {
@@ -230,7 +236,7 @@ private:
     void copy() {
         const Pairs targets = addressesOf(m_operands.source(0), false);
         forEachLane(m_lanes,
-                    [&](unsigned lane) { std::memcpy(sharedAt(targets[lane] & 0xffffffU), at(lane), m_bytes); });
+                    [&](unsigned lane) { std::memcpy(sharedAt(targets[lane] & sharedOffsetMask), at(lane), m_bytes); });
     }
 
     const Instruction& m_instruction;
@@ -241,18 +247,19 @@ private:
     unsigned m_bytes;
     Space m_space;
     Pairs m_addresses;
+    bool m_isRemote = false;
     std::array<std::uint8_t, 16> m_nowhere{};
 };
 
 } // namespace
 
-bool executeAccess(const Instruction& instruction, const Operands& operands, WarpState& warp,
-                   const WarpMemories& memories, WarpTrace& trace) {
+Reach executeAccess(const Instruction& instruction, const Operands& operands, WarpState& warp,
+                    const WarpMemories& memories, WarpTrace& trace) {
     MemoryUnit unit(instruction, operands, warp, memories);
     trace.requests.push_back(unit.request(trace));
     const bool isInside = unit.seemsInside();
     unit.moveData();
-    return isInside;
+    return !isInside ? Reach::Outside : (unit.isRemote() ? Reach::OtherBlock : Reach::Inside);
 }
 
 } // namespace kp::sass

@@ -74,7 +74,16 @@ void WarpFlow::exit(LaneMask lanes) {
 
 void WarpFlow::yield() {
     advance();
+    standBack();
+}
+
+void WarpFlow::standBack() {
     std::rotate(m_groups.begin(), m_groups.end() - 1, m_groups.end());
+}
+
+bool WarpFlow::isAtBlockBarrier() const {
+    return std::ranges::count(m_groups, Wait::Block, &Group::wait) > 0 &&
+           std::ranges::count(m_groups, Wait::Nothing, &Group::wait) == 0;
 }
 
 void WarpFlow::meet(LaneMask lanes) {

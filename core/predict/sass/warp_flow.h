@@ -26,6 +26,10 @@ public:
     void exit(LaneMask lanes);
     /// Lets another group go first, so that one which spins does not starve it.
     void yield();
+    /// The same, but it tries its instruction again.
+    void standBack();
+    std::size_t groupCount() const { return m_groups.size(); }
+    bool isAtBlockBarrier() const;
 
     /// Advances, and waits there until all live lanes of `lanes` wait too.
     void meet(LaneMask lanes);

@@ -81,7 +81,8 @@ Operands::Operands(const Instruction& instruction) {
     const bool setsOnlyFlags = op == Isetp || op == Fsetp || op == Dsetp || op == Fchk || op == R2p || op == Plop3;
     const bool isReduction = op == Atomic && instruction.opcode.starts_with("RED");
     const bool isControl = op >= Bra && op != Bmov;
-    bool wantsTarget = !setsOnlyFlags && !isReduction && !isControl && op != Store && op != Stsm && op != Ldgsts;
+    bool wantsTarget = !setsOnlyFlags && !isReduction && !isControl && op != Store && op != Stsm && op != Ldgsts &&
+                       op != Bulk && op != Arrives && op != Stas && op != SetMaxReg && !instruction.has(".PHASECHK.");
     for (const Operand& operand : instruction.operands) {
         if (operand.kind != Operand::Kind::Predicate && std::exchange(wantsTarget, false))
             target = operand;
