@@ -33,7 +33,7 @@ public:
             return;
         if (bytesInUse() > limits::traceBytes)
             throw TraceIsFull();
-        finishAtomics();
+        readWrittenValues();
         if (const Unfinished last = std::exchange(m_unfinished[warp.index], {}); last.statement != nullptr)
             assign(warp, last.statement->after, last.tick, last.lanes);
         const auto tick = static_cast<Tick>(m_trace.steps.size());
@@ -58,7 +58,7 @@ public:
         if (access.kind != AccessKind::Load)
             memory.writes.push_back(number);
         if (access.kind == AccessKind::Atomic)
-            m_atomics.emplace_back(number, access.region.data);
+            m_unread.emplace_back(number, access.region.data);
         m_trace.accesses.push_back({newEvent(now(), access.lanes, access.bytes), access.kind, idOf(access.region),
                                     m_block.siteOf(warp, step, sim::firstLane(access.lanes)),
                                     static_cast<std::uint32_t>(m_trace.offsets.size())});
@@ -68,6 +68,19 @@ public:
                                                     : access.region.data + access.offsets[lane],
                    access.bytes);
         });
+    }
+
+    void onLanding(const sim::Delivery& delivery) override {
+        for (const std::uint32_t offset : delivery.target.offsets)
+            addForeignWrite(*delivery.target.region, offset, delivery.target.bytes, delivery.site);
+    }
+
+    void onVisit(const sim::Warp& warp, const sim::Instruction& step, const sim::Access& access) override {
+        sim::forEachLane(access.kind != AccessKind::Load && !access.isMemoryBarrier ? access.lanes : 0,
+                         [&](unsigned lane) {
+                             addForeignWrite(access.region, access.offsets[lane], access.bytes,
+                                             warp.block->siteOf(warp, step, lane));
+                         });
     }
 
     void onShuffle(const sim::Warp& warp, const sim::Instruction& /*step*/, const sim::Shuffled& shuffle) override {
@@ -115,6 +128,21 @@ private:
         return known->second;
     }
 
+    void addForeignWrite(const sim::Region& region, std::uint64_t offset, unsigned bytes, sim::Site site) {
+        if (!m_isOn || m_trace.steps.empty())
+            return;
+        TracedMemory& memory = memoryOf(region);
+        const auto number = static_cast<std::uint32_t>(m_trace.accesses.size());
+        memory.accesses.push_back(number);
+        memory.writes.push_back(number);
+        m_unread.emplace_back(number, region.data);
+        m_trace.accesses.push_back({newEvent(now(), sim::laneBit(sim::firstLane(m_trace.steps.back().lanes)), bytes),
+                                    AccessKind::Store, idOf(region), site,
+                                    static_cast<std::uint32_t>(m_trace.offsets.size()), true});
+        m_trace.offsets.push_back(offset);
+        append(region.data + offset, bytes);
+    }
+
     void noteStartingValues() {
         constexpr std::uint64_t mostBytes = 4096;
         const std::vector<sim::SourceVariable>& variables = m_block.program().source.variables;
@@ -158,22 +186,22 @@ private:
         }
     }
 
-    /// An atomic is announced before it happens.
-    void finishAtomics() {
-        for (const auto& [number, memory] : m_atomics) {
+    /// An atomic, and another block's write, is announced before it happens.
+    void readWrittenValues() {
+        for (const auto& [number, memory] : m_unread) {
             const TracedAccess& access = m_trace.accesses[number];
             sim::forEachLane(access.lanes, [&, start = memory](unsigned lane) {
                 std::memcpy(&m_trace.data[access.data + std::size_t{BlockTrace::rankOf(access, lane)} * access.bytes],
                             start + m_trace.offsetOf(access, lane), access.bytes);
             });
         }
-        m_atomics.clear();
+        m_unread.clear();
     }
 
     const sim::Block& m_block;
     BlockTrace& m_trace;
     std::vector<Unfinished> m_unfinished; ///< For each warp.
-    std::vector<std::pair<std::uint32_t, const std::uint8_t*>> m_atomics;
+    std::vector<std::pair<std::uint32_t, const std::uint8_t*>> m_unread;
     std::size_t m_printedBytes = 0;
     bool m_isOn = false;
 };

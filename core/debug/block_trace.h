@@ -57,6 +57,8 @@ struct TracedAccess : LaneEvent {
     MemoryId memory;
     sim::Site site = 0;
     std::uint32_t offsets = 0; ///< Where BlockTrace::offsets has those of its lanes.
+    /// It was written by a bulk copy, or by another block. It is noted for the latest step, whose work it is not.
+    bool isForeign = false;
 };
 
 struct TracedShuffle : LaneEvent {

@@ -32,10 +32,10 @@ struct LeafCollector {
              type.kind == TypeKind::Struct ? std::span(type.members) : std::span<const Member>()) {
             const std::uint64_t start = offset + member.offset;
             if (member.bitWidth != 0)
-                add({name + '.' + member.name, start, member.type.scalar, &member.type, member.bitOffset,
+                add({name + member.suffix(), start, member.type.scalar, &member.type, member.bitOffset,
                      member.bitWidth});
             else if (start < end && start + member.type.size > begin)
-                visit(member.type, name + '.' + member.name, start);
+                visit(member.type, name + member.suffix(), start);
         }
     }
 };

@@ -45,7 +45,7 @@ void forEachAccessed(const ThreadState& state, AccessKind ignored, const Visit& 
     const BlockTrace& trace = state.trace();
     const unsigned lane = state.path().lane();
     for (const TracedAccess& access : eventsBetween(trace.accesses, state.stop().begin, state.stop().end)) {
-        if (access.kind == ignored || !isThreads(state, access))
+        if (access.isForeign || access.kind == ignored || !isThreads(state, access))
             continue;
         const bool isLocal = access.memory.space == ptx::Space::Local;
         for (const Leaf& leaf : state.leavesAt(access)) {

@@ -85,3 +85,19 @@ __global__ void unset(int* out) {
         never = 1;
     out[threadIdx.x + 1] = never + 5;
 }
+
+#if __CUDA_ARCH__ >= 900
+__global__ void __cluster_dims__(2) fetches(const int* in, int* out) {
+    __shared__ alignas(16) int tile[8];
+    __shared__ unsigned long long state;
+    const unsigned barrier = __cvta_generic_to_shared(&state), target = __cvta_generic_to_shared(tile);
+    asm volatile("mbarrier.init.shared.b64 [%0], 1; mbarrier.arrive.expect_tx.shared.b64 _, [%0], 16;" ::"r"(barrier));
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];"
+                 ::"r"(target), "l"(in), "r"(barrier) : "memory");
+    asm volatile("{ .reg .pred p; L: mbarrier.try_wait.parity.shared.b64 p, [%0], 0; @!p bra L; }" ::"r"(barrier) : "memory");
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    *(int*)__cluster_map_shared_rank(&tile[4], (blockIdx.x + 1) % 2) = 100 + blockIdx.x;
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    out[blockIdx.x] = tile[3] + tile[4]; // joins
+}
+#endif

@@ -248,6 +248,15 @@ private Q_SLOTS:
         QCOMPARE(debugger().view().activeLanes, 1U);
     }
 
+    void sharedMemoryShowsWhatCopiesAndOtherBlocksWrote() {
+        open("fetches", {.grid = "4", .block = "1", .arguments = {{"in", "arange(4)"}, {"out", "zeros(4)"}}});
+        goTo("out[2]");
+        QCOMPARE(place(), "joins 2/0");
+        const SharedView tile = debugger().view().shared.at(0);
+        QCOMPARE(tile.cells[3].text + ' ' + tile.cells[4].text + ' ' + tile.cells[5].text, "3 103 ");
+        QCOMPARE(valuesOn("joins"), "out[2] = 106");
+    }
+
     void aPlaceLooksTheSameHoweverItIsReached() {
         open("types",
              {.grid = "1", .block = "32", .arguments = {{"in", "arange(64)"}, {"out", "zeros(64)"}, {"count", "5"}}})
