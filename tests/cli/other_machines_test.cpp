@@ -79,7 +79,8 @@ private Q_SLOTS:
     void theLadderIsRightWithoutTensorCores() {
         const fs::path folder = repositoryFile("resources/examples/13_ladder");
         fs::copy(folder / "ladder.kpad", m_box.folder());
-        m_box.write("ladder.cu", replaceAll(readFile(folder / "ladder.cu", 1U << 16U), "__CUDA_ARCH__ >= 700", "0"));
+        m_box.write("ladder.cu", replaceAll(readFile(folder / "ladder.cu", 1U << 16U), "#if __CUDA_ARCH__",
+                                            "#if 0 && __CUDA_ARCH__"));
         QVERIFY(kpadReport(m_box, {"run", "ladder.kpad", "--device", "cpu"})["verdict"] == "right");
     }
 };

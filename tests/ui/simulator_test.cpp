@@ -102,7 +102,7 @@ private Q_SLOTS:
         user.keys("Alt+1");
         user.waitUntilSettled();
         const std::vector<PredictedStep> steps = user.session().lastRun().value().predicted.value().prediction.steps;
-        QCOMPARE(steps.size(), 5);
+        QCOMPARE(steps.size(), 6);
         QVERIFY(std::ranges::is_sorted(steps, std::greater(), &PredictedStep::timeUs));
         KP_CONTAINS(user.widget("Predicted time of each step").accessibleDescription().toStdString(), "tensorCores: ≈");
 
