@@ -32,6 +32,10 @@ std::optional<Diagnosis> diagnoseUnits(const UnitShares& shares) {
     if (const auto memory = static_cast<std::size_t>(Bound::Memory);
         static_cast<Bound>(busiest) == Bound::L2 && shares[memory] > 0.9 * shares.at(busiest))
         busiest = memory;
+    // Likewise, shared memory feeds the tensor cores.
+    if (const auto tensor = static_cast<std::size_t>(Bound::Tensor);
+        static_cast<Bound>(busiest) == Bound::SharedMemory && shares[tensor] > 0.9 * shares.at(busiest))
+        busiest = tensor;
     return Diagnosis{static_cast<Bound>(busiest),
                      fmt::format("{} bounds it, at {:.0f}% of its peak.", units.at(busiest),
                                  100 * std::min(shares.at(busiest), 1.0))};

@@ -13,8 +13,10 @@ constexpr double tagsInCycle = 4;
 /// The work that may wait for the banks, and beyond them, before warps have to wait to issue.
 constexpr double queueCycles = 32;
 constexpr double backlogCycles = 2000;
-/// What the unit for bulk copies adds to a load's latency, from the probes of an H200.
-constexpr double bulkLatency = 170;
+/// A bulk copy takes this many bytes from L2 in a cycle, as tests/samples/timed/hopper.txt shows.
+constexpr double bulkReadBytes = 98;
+/// It also shows that L2 serves a tile twice as fast where many blocks take it.
+constexpr double sharedTileSaving = 0.5;
 
 /// As a share of a whole line's. A request costs L2 as much as a sector does.
 double costInL2(unsigned sectors) {
@@ -60,7 +62,7 @@ MemoryPath::Times MemoryPath::access(double now, const StepCost& cost, const sas
         std::max({readPort.freeAt, writePort.freeAt, l2.freeAt, l2Writes.freeAt, memory.freeAt}) - backlogCycles;
     // A bulk copy has a queue of its own.
     const bool isBulk = cost.effect == Effect::BulkLoad || cost.effect == Effect::BulkStore;
-    const double start = isBulk ? now + bulkLatency : banks.serve(std::max(now, backlog), cycles);
+    const double start = isBulk ? now : banks.serve(std::max(now, backlog), cycles);
     if (isBulk)
         useBanks(now, static_cast<double>(request.idealSectors) / sass::sectorsInLine);
     const ArrayTraffic array =
@@ -72,7 +74,15 @@ MemoryPath::Times MemoryPath::access(double now, const StepCost& cost, const sas
     for (const sass::LineUse& use : lines) {
         const std::uint64_t tag = std::uint64_t{array.isCommon ? 0 : copy} << 32U | use.line;
         CachedLine uncached;
-        const LineAccess line{start, use, tag, rate, misses, array.isCommon, !request.isGlobal(), isBulk};
+        const LineAccess line{start,
+                              use,
+                              tag,
+                              rate,
+                              misses,
+                              array.isCommon,
+                              !request.isGlobal(),
+                              isBulk,
+                              isBulk ? 1 - sharedTileSaving * array.sharedReads : 1};
         CachedLine& cached = cost.skipsL1 || (writes && !line.isLocal) ? uncached : lineFor(tag);
         done = std::max(done, writes ? store(line, cost.effect == Effect::Atomic) : load(line, cached));
         cached.sectors |= use.sectors;
@@ -103,14 +113,16 @@ MemoryPath::KeptLine& MemoryPath::keptLineFor(const LineAccess& access) {
 }
 
 double MemoryPath::load(const LineAccess& access, CachedLine& cached) {
-    const auto& [start, use, tag, rate, misses, isCommon, isLocal, isBulk] = access;
+    const auto& [start, use, tag, rate, misses, isCommon, isLocal, isBulk, l2Share] = access;
     const auto absent = static_cast<std::uint8_t>(use.sectors & ~cached.sectors);
     unsigned fresh = misses ? use.freshSectors : 0;
     unsigned lost = 0;
     if (absent != 0) {
         const int count = std::popcount(absent);
-        const double passed = readPort.serve(start, count * sectorBytes / m_gpu.portReadBytes);
-        const double served = l2.serve(start, costInL2(count) * sass::lineBytes / m_gpu.l2ReadBytes * m_sharers);
+        const double passed =
+            readPort.serve(start, count * sectorBytes / (isBulk ? bulkReadBytes : m_gpu.portReadBytes));
+        const double served =
+            l2.serve(start, l2Share * costInL2(count) * sass::lineBytes / m_gpu.l2ReadBytes * m_sharers);
         cached.readyAt = std::max(cached.readyAt, std::max(passed, served) + l2LatencyOf(use.line));
         KeptLine& kept = keptLineFor(access);
         // Of the blocks that take a tile at about the same time, only one has to fetch it again.
@@ -126,7 +138,7 @@ double MemoryPath::load(const LineAccess& access, CachedLine& cached) {
 }
 
 double MemoryPath::store(const LineAccess& access, bool isAtomic) {
-    const auto& [start, use, tag, rate, misses, isCommon, isLocal, isBulk] = access;
+    const auto& [start, use, tag, rate, misses, isCommon, isLocal, isBulk, l2Share] = access;
     const int sectors = use.passes;
     if (sectors == 0)
         return start;

@@ -78,6 +78,7 @@ private:
         bool isCommon = false;
         bool isLocal = false;
         bool isBulk = false;
+        double l2Share = 1; ///< Of what a plain load of it costs L2.
     };
 
     CachedLine& lineFor(std::uint64_t tag);

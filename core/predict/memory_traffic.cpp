@@ -197,6 +197,7 @@ MemoryTraffic estimateTraffic(std::span<sass::BlockIssues> sample, std::uint64_t
         array.isCommon = arrays[index].bytes <= 1U << 16U ||
                          2 * std::ranges::count_if(reads.lines, [](const auto& each) { return each.second.isCommon; }) >
                              std::ssize(reads.lines);
+        array.sharedReads = std::max(0.0, 1 - read / sectorBytes / std::max(reads.freshSectors * scale, 1.0));
         traffic.arrays.push_back(array);
     }
     return traffic;

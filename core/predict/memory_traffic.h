@@ -16,7 +16,8 @@ struct MissRate {
 struct ArrayTraffic {
     MissRate reads;
     MissRate writes;
-    bool isCommon = false; ///< The blocks use the same lines of it.
+    bool isCommon = false;  ///< The blocks use the same lines of it.
+    double sharedReads = 0; ///< The share of a block's sectors that others read too.
 };
 
 /// What the whole grid asks of L2 and the memory, as far as a sample of its blocks tells.

@@ -15,7 +15,7 @@ constexpr double notDue = std::numeric_limits<double>::infinity();
 constexpr double jumpCycles = 4;
 constexpr double barrierCyclesOfWarp = 2;
 constexpr double swapLoopCycles = 87;
-/// From the end of a warpgroup's product until a warp that waits for it goes on, from the probes of an H200.
+/// From the end of a warpgroup's product until a warp that waits for it goes on, from tests/samples/timed/hopper.txt.
 constexpr double productLatency = 60;
 
 template <typename Array, typename Enum>

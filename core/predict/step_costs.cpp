@@ -12,10 +12,9 @@ constexpr float halfRate = 2;
 constexpr float specialRate = 8;
 constexpr float specialLatency = 17;
 constexpr float constantLatency = 30;
-// These two are the H100's, from the probes.
-constexpr float barrierLatency = 10.5;
-constexpr float clusterBarrierLatency = 180;
-constexpr float doubleLatency = 40; ///< Where the unit is shared, and so has a scoreboard.
+constexpr float barrierLatency = 10.5;      ///< The H100's, from the probes.
+constexpr float clusterBarrierLatency = 59; ///< From tests/samples/timed/hopper.txt.
+constexpr float doubleLatency = 40;         ///< Where the unit is shared, and so has a scoreboard.
 
 /// The register file has two banks, each of which gives two operands in a cycle.
 bool hasBankConflict(const Instruction& instruction, const Instruction* previous) {

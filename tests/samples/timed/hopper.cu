@@ -1,6 +1,7 @@
 // The cycles of sm_90's asynchronous units, from which core/predict takes its constants.
 //     nvcc -gencode arch=compute_90a,code=sm_90a hopper.cu -o hopper && ./hopper > hopper.txt
 #include <cstdio>
+#include <initializer_list>
 
 constexpr int rounds = 256;
 
@@ -41,6 +42,27 @@ __global__ void bulkLoad(const unsigned* zeros, unsigned bytes, long long* cycle
     *cycles = clock64() - start;
 }
 
+// Every block takes tiles of 16 KiB from L2, four at a time. `sharers` neighbours take the same ones.
+__global__ void bulkStream(const char* tiles, unsigned sharers, long long* cycles) {
+    extern __shared__ __align__(128) char stages[];
+    __shared__ unsigned long long states[4];
+    for (auto& state : states)
+        asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async;" ::"r"(sharedAddress(&state)));
+    const long long start = clock64();
+    for (int round = 0; round < rounds + 4; ++round) {
+        const unsigned barrier = sharedAddress(&states[round % 4]);
+        if (round >= 4)
+            asm volatile("{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [%0], %1; @!done bra again; }"
+                         ::"r"(barrier), "r"((round / 4 - 1) % 2) : "memory");
+        if (round < rounds)
+            asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], 16384;"
+                         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], 16384, [%0];"
+                         ::"r"(barrier), "r"(sharedAddress(stages) + round % 4 * 16384),
+                         "l"(tiles + (blockIdx.x / sharers * 7 + round) % 1024 * 16384) : "memory");
+    }
+    atomicMax(cycles, clock64() - start);
+}
+
 #define EIGHT(d, at) "+f"(d[at]), "+f"(d[at + 1]), "+f"(d[at + 2]), "+f"(d[at + 3]), \
                      "+f"(d[at + 4]), "+f"(d[at + 5]), "+f"(d[at + 6]), "+f"(d[at + 7])
 
@@ -69,8 +91,8 @@ int main() {
     long long* cycles;
     unsigned* zeros;
     cudaMalloc(&cycles, sizeof *cycles);
-    cudaMalloc(&zeros, 2 << 20);
-    cudaMemset(zeros, 0, 2 << 20);
+    cudaMalloc(&zeros, 16 << 20);
+    cudaMemset(zeros, 0, 16 << 20);
     const auto show = [&](const char* name, auto launch) {
         launch();
         launch();
@@ -82,6 +104,13 @@ int main() {
     show("plain load", [&] { plainLoad<<<1, 1>>>(zeros, cycles); });
     show("bulk load of 16 bytes", [&] { bulkLoad<<<1, 1>>>(zeros, 16, cycles); });
     show("bulk load of 32 KiB", [&] { bulkLoad<<<1, 1>>>(zeros, 32768, cycles); });
+    cudaFuncSetAttribute(bulkStream, cudaFuncAttributeMaxDynamicSharedMemorySize, 200 << 10);
+    for (const unsigned sharers : {1, 16}) {
+        show(sharers == 1 ? "16 KiB for each of 128 blocks" : "the same, 16 blocks alike", [&] {
+            cudaMemset(cycles, 0, sizeof *cycles);
+            bulkStream<<<128, 1, 200 << 10>>>(reinterpret_cast<char*>(zeros), sharers, cycles);
+        });
+    }
     show("1 product", [&] { productGroups<1><<<1, 128>>>(cycles); });
     show("9 products", [&] { productGroups<9><<<1, 128>>>(cycles); });
 }
