@@ -9,6 +9,12 @@
 
 namespace kp {
 
+void sortFindings(std::vector<Finding>& findings) {
+    std::ranges::stable_sort(findings, {}, [](const Finding& each) {
+        return std::tuple(each.kind == FindingKind::Deadlock, std::string_view(each.file), each.line);
+    });
+}
+
 std::string_view describeOtherPlace(FindingKind kind) {
     switch (kind) {
     case FindingKind::Race:
@@ -20,7 +26,7 @@ std::string_view describeOtherPlace(FindingKind kind) {
     case FindingKind::AsyncFence:
         return "The fence must come after this.";
     case FindingKind::Mbarrier:
-        return "The barrier is told here what to expect.";
+        return "The barrier is set up, or told what to expect, here.";
     case FindingKind::AbsentBlock:
         return "The other block exits here.";
     case FindingKind::Uninitialized:

@@ -103,6 +103,9 @@ struct Finding {
 };
 KP_MEMBERS(Finding, kind, message, file, line, otherFile, otherLine, count, culprit)
 
+/// By their places, but a deadlock last, since any other finding may be its cause.
+void sortFindings(std::vector<Finding>& findings);
+
 /// False for a time-out and for an instruction that the simulator lacks, which need be no bug.
 inline bool blamesKernel(const Finding& finding) {
     return finding.kind != FindingKind::Unsupported && finding.kind != FindingKind::TimedOut;

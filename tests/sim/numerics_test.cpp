@@ -130,13 +130,13 @@ void checkFusedHalves() {
 /// One sum of f16 products into an f32.
 float tensorSum(const std::vector<std::pair<float, float>>& factors, float addend) {
     std::array<uint64_t, 16> a{};
-    std::array<uint64_t, 16> b{};
+    std::array<uint64_t, 16UL * 8> b{};
     for (std::size_t index = 0; index < factors.size(); ++index) {
         a[index] = Half::narrow(factors[index].first);
         b[index] = Half::narrow(factors[index].second);
     }
-    std::array<uint64_t, 1> sum{wordOf(addend)};
-    multiplyAccumulate({.m = 1, .n = 1}, a, b, sum, bestVectorLevel());
+    std::array<uint64_t, 8> sum{wordOf(addend)};
+    multiplyAccumulate({.m = 1, .n = 8}, a, b, sum, bestVectorLevel());
     return std::bit_cast<float>(static_cast<uint32_t>(sum[0]));
 }
 

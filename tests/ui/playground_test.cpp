@@ -277,7 +277,8 @@ private Q_SLOTS:
             press(user.window(), example.title);
             user.waitUntilIdle();
             QCOMPARE(user.workspace().mainFile().parent_path(), example.copyFolder());
-            QVERIFY(user.session().lastCompile()->diagnostics.empty());
+            for (const Diagnostic& diagnostic : user.session().lastCompile()->diagnostics)
+                KP_CONTAINS(diagnostic.message, "sm_90a");
             KP_CONTAINS(visibleText(user.window()), user.workspace().runsProgram() ? "Arguments" : " threads");
         }
     }

@@ -329,7 +329,9 @@ private:
         std::vector<std::string> terms;
         for (const ArgumentSlot& slot : m_slots) {
             const auto map = givenTensorMap(slot);
-            if (map ? std::ranges::count(m_slots, map->buffer, &ArgumentSlot::path) == 0 : isPointer(slot))
+            const auto cast = map ? splitCast(map->buffer) : std::nullopt;
+            if (map ? std::ranges::count(m_slots, cast ? cast->operand : map->buffer, &ArgumentSlot::path) == 0
+                    : isPointer(slot))
                 terms.push_back(slot.path + ".bytes");
         }
         return terms.size() <= mostTerms ? join(terms, " + ") : "";

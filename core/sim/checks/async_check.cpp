@@ -31,7 +31,8 @@ public:
         const bool isCopy = access.phase != Access::Phase::Whole;
         SharedUse use =
             useBy(warp, step, firstLane(access.lanes), isCopy ? Accessor::ThreadCopy : Accessor::Thread, access.kind);
-        use.isStrong = access.ordering != Ordering::Weak;
+        use.isStrong = access.ordering != Ordering::Weak &&
+                       (access.region.owner == warp.block || !includes(access.ordering, Ordering::BlockScope));
         if (access.region.owner != warp.block)
             noteGuest(warp, use, access.region);
         if (access.phase == Access::Phase::Started)

@@ -66,9 +66,11 @@ void AsyncFindings::reportRace(const SharedUse& earlier, const SharedUse& later,
         const SharedUse& main = earlier.writes() ? later : earlier;
         const SharedUse& other = earlier.writes() ? earlier : later;
         return report(FindingKind::Race, main, other, place, [&](const auto& who, const auto& what, const auto& whom) {
-            return fmt::format("Race in a cluster's shared memory: {} {} {}, and {} {} it, in no fixed order. Put a "
-                               "barrier of the whole cluster between them, such as cluster.sync().",
-                               who, pastTenseOf(main.kind), what, whom, pastTenseOf(other.kind));
+            return fmt::format(
+                "Race in a cluster's shared memory: {} {} {}, and {} {} it, in no fixed order. Put a "
+                "barrier of the whole cluster between them, such as cluster.sync(), or update it with atomics "
+                "whose scope reaches other blocks.",
+                who, pastTenseOf(main.kind), what, whom, pastTenseOf(other.kind));
         });
     }
     // Whichever came first in this run, a read of a tile that nothing had filled did not wait for the filling.

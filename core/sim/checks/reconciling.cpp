@@ -47,9 +47,7 @@ void addFindingsOfTwin(std::vector<Finding>& findings, std::vector<Finding> ofTw
         return !(isOfAddress(finding) || isOfCheck(finding)) || hasSamePlaceAsAny(findings, finding);
     });
     findings.insert(findings.end(), ofTwin.begin(), ofTwin.end());
-    std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {
-        return std::tie(left.file, left.line) < std::tie(right.file, right.line);
-    });
+    sortFindings(findings);
 }
 
 RunResult runTwinFor(SimulationResult& optimised, const TwinRun& runTwin, const SimulationOptions& options) {

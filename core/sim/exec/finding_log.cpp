@@ -36,9 +36,7 @@ std::vector<Finding> FindingLog::findings(const Launch& launch) const {
                                        key.otherThread ? std::optional(idOf(*key.otherThread)) : std::nullopt,
                                        entry.array, key.offset, entry.stepsTaken};
     }
-    std::stable_sort(findings.begin(), findings.end(), [](const Finding& left, const Finding& right) {
-        return std::tie(left.file, left.line) < std::tie(right.file, right.line);
-    });
+    sortFindings(findings);
     findings.resize(std::min(findings.size(), limits::diagnostics));
     return findings;
 }

@@ -31,6 +31,7 @@ struct MatrixProduct {
 };
 
 /// The elements are bit patterns. A is by rows, B by columns, and `sums` by rows; it holds C and receives D.
+/// As in every instruction, n is a multiple of 8.
 void multiplyAccumulate(const MatrixProduct& product, std::span<const std::uint64_t> a,
                         std::span<const std::uint64_t> b, std::span<std::uint64_t> sums, VectorLevel level);
 

@@ -117,8 +117,8 @@ private Q_SLOTS:
             "main.cu:3: NVRTC does not have the standard library's is_not_in_libcuxx", true);
         row("a library of headers", "#include <Matrix/Core>\n__global__ void k(Matrix* x) {}",
             "main.cu:1: NVRTC cannot compile 'Matrix/Core'", true);
-        row("a header that is not found", "#include <cute/tensor.hpp>\n__global__ void k() { cute::print(1); }",
-            "main.cu:1: the header 'cute/tensor.hpp' was not found, and device code needs it", false);
+        row("a header that is not found", "#include <tiles/tensor.hpp>\n__global__ void k() { tiles::print(1); }",
+            "main.cu:1: the header 'tiles/tensor.hpp' was not found, and device code needs it", false);
         row("a texture reference", "texture<float> table;\n__global__ void k(float* x) { *x = tex1Dfetch(table, 0); }",
             "main.cu:1: 'table' is a texture reference", false);
     }

@@ -24,7 +24,7 @@
     asm volatile("wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8 {%0, %1, %2, %3}, %4, %4, 1;" \
                  "wgmma.commit_group.sync.aligned;" \
                  : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3]) \
-                 : "l"(__cvta_generic_to_shared(tile) / 16 | 8ULL << 16 | 16ULL << 32) : "memory")
+                 : "l"(__cvta_generic_to_shared(tile) / 16 % 16384 | 8ULL << 16 | 16ULL << 32) : "memory")
 #define AWAIT_PRODUCTS(sums) \
     asm volatile("wgmma.wait_group.sync.aligned 0;" : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3]) :: "memory")
 
@@ -250,4 +250,14 @@ KERNEL(raceInAnotherBlocksMemory) {
         CLUSTER_SYNC();
     own[t] = *inOtherBlock(&tile[t]); // finds race
     CLUSTER_SYNC();
+}
+
+KERNEL(atomicThatStaysInItsBlock) {
+    WITH_TILE
+    tile[t] = 0;
+    CLUSTER_SYNC();
+    int* const first = static_cast<int*>(__cluster_map_shared_rank(&tile[t], 0));
+    FAULTY ? atomicAdd_block(first, 1) : atomicAdd(first, 1); // finds race
+    CLUSTER_SYNC();
+    own[t] = tile[t];
 }

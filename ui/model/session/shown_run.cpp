@@ -83,9 +83,10 @@ void ShownRun::readSourceLines() {
 
 QStringList stepNamesOf(const RunRequest& run) {
     QStringList names;
-    for (const PlannedStep& step : run.planned->steps)
-        names << toQt(step.launches > 1 ? fmt::format("{} × {}", groupDigits(step.launches), step.kernel)
-                                        : step.kernel);
+    for (const PlannedStep& step : run.planned->steps) {
+        const std::string& name = step.kernel == run.kernel.name ? run.kernel.label() : step.kernel;
+        names << toQt(step.launches > 1 ? fmt::format("{} × {}", groupDigits(step.launches), name) : name);
+    }
     return names;
 }
 
