@@ -23,7 +23,7 @@ target_include_directories(Decompressors SYSTEM INTERFACE ${ZstdHeaders} ${Lz4He
 
 # Static too: few commands read a picture or the history.
 add_library(DataLibraries INTERFACE)
-foreach(entry IN ITEMS png16:png.h z:zlib.h jpeg:jpeglib.h sqlite3:sqlite3.h)
+foreach(entry IN ITEMS png16:png.h minizip:minizip/unzip.h z:zlib.h jpeg:jpeglib.h sqlite3:sqlite3.h)
     string(REPLACE ":" ";" entry ${entry})
     list(GET entry 0 name)
     list(GET entry 1 header)

@@ -55,5 +55,5 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ library, which compiles kernels through the cache and launches them.")
 string(JOIN ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "kernelpad (= ${PROJECT_VERSION})" libspdlog-dev libfmt-dev
        libtomlplusplus-dev libdw-dev libelf-dev libssl-dev libzstd-dev liblz4-dev libiberty-dev libpng-dev libjpeg-dev
-       zlib1g-dev libsqlite3-dev libcbor-dev)
+       zlib1g-dev libminizip-dev libsqlite3-dev libcbor-dev)
 include(CPack)

@@ -25,6 +25,7 @@ inline constexpr std::uint64_t bufferBytes = 64ULL << 30U;
 inline constexpr std::size_t bufferDimensions = 8;
 inline constexpr std::size_t elementScalars = 4'096;
 inline constexpr std::uint64_t tableBytes = 64U << 20U;
+inline constexpr std::uint64_t unpackedArrayBytes = 2ULL << 30U;
 inline constexpr std::uint64_t imagePixels = 1U << 28U;
 inline constexpr std::uint64_t imageFileBytes = 1U << 30U;
 inline constexpr std::uint64_t formulaSteps = 1ULL << 36U;

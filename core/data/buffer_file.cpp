@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/data/files/csv_writer.h"
 #include "core/data/files/png_writer.h"
+#include "core/data/generator.h"
 
 #include <algorithm>
 
@@ -117,21 +118,33 @@ void requireSavable(const BufferSpec& spec, const fs::path& file) {
         throw badInput("Cannot save {}: there is no folder {}.", spec.name, file.parent_path().string());
 }
 
+void writeNpy(const BufferSpec& spec, const ElementReader& read, const std::function<void(ByteView)>& write) {
+    write(npyHeader(spec));
+    forEachBatch(spec.elementCount(), spec.element.size, {}, [&](std::uint64_t first, std::uint64_t count) {
+        write(toNpyLayout(spec.element, read(first, count)));
+    });
+}
+
+ElementReader initialElementsOf(const BufferSpec& spec) {
+    return [&spec](std::uint64_t first, std::uint64_t count) {
+        Bytes elements(count * spec.element.size);
+        generate(spec, first, elements);
+        return elements;
+    };
+}
+
 std::string saveBuffer(const BufferSpec& spec, const ElementReader& read, const fs::path& file) {
     requireSavable(spec, file);
     AtomicFile output(file);
     std::string remark;
     if (endsIn(file, ".png")) {
         remark = savePng(spec, read, output);
+    } else if (endsIn(file, ".npy")) {
+        writeNpy(spec, read, [&](ByteView part) { output.write(part); });
     } else {
-        if (endsIn(file, ".npy"))
-            output.write(npyHeader(spec));
         forEachBatch(spec.elementCount(), spec.element.size, {}, [&](std::uint64_t first, std::uint64_t count) {
-            Bytes part = read(first, count);
-            if (endsIn(file, ".csv"))
-                output.write(asBytes(toCsv(spec, first, part)));
-            else
-                output.write(endsIn(file, ".npy") ? toNpyLayout(spec.element, std::move(part)) : part);
+            const Bytes part = read(first, count);
+            output.write(endsIn(file, ".csv") ? asBytes(toCsv(spec, first, part)) : ByteView(part));
         });
     }
     output.commit();

@@ -7,14 +7,14 @@
         g++ cmake ninja-build ccache pkg-config python3
         libspdlog-dev libfmt-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libdw-dev libelf-dev libssl-dev
         libzstd-dev liblz4-dev libiberty-dev libpng-dev libjpeg-dev zlib1g-dev libsqlite3-dev libcbor-dev
-        rapidjson-dev libutfcpp-dev libseccomp-dev
+        rapidjson-dev libutfcpp-dev libseccomp-dev libminizip-dev
     )
     window_packages=(
         qt6-base-dev qt6-svg-dev qt6-charts-dev qt6-qpa-plugins libqt6opengl6-dev libgl-dev libqscintilla2-qt6-dev
         fonts-dejavu-core fonts-inter
     )
-    test_packages=(python3-numpy python3-pil)
-    lint_packages=(shellcheck mypy git opencl-clhpp-headers)
+    test_packages=(python3-numpy python3-pil python3-pytest python3-ipython)
+    lint_packages=(shellcheck mypy python3-numpy git opencl-clhpp-headers)
 }
 
 # Prints those of the named packages that no installed package is or provides.

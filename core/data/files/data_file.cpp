@@ -18,11 +18,17 @@
 namespace kp {
 namespace {
 
-enum class Format { Npy, Png, Jpeg, Table, Raw };
+enum class Format { Npy, Npz, Safetensors, Png, Jpeg, Table, Raw };
+
+bool holdsTypedArrays(Format format) {
+    return format <= Format::Safetensors;
+}
 
 std::optional<Format> formatByEnding(const fs::path& path) {
     const std::string ending = toLower(path.extension().native()) + ' ';
     for (const auto& [endings, format] : {std::pair{".npy ", Format::Npy},
+                                          {".npz ", Format::Npz},
+                                          {".safetensors ", Format::Safetensors},
                                           {".png ", Format::Png},
                                           {".jpg .jpeg ", Format::Jpeg},
                                           {".csv .tsv .txt ", Format::Table},
@@ -37,20 +43,25 @@ Format formatOf(const OpenFile& file, const DataFile& request) {
     const std::optional<Format> named = formatByEnding(file.path());
     if (named == Format::Raw || request.rawScalar)
         return Format::Raw;
+    if (named == Format::Safetensors) // It starts with a length, which could look like anything.
+        return *named;
     Bytes start(std::min<std::uint64_t>(file.bytes(), 8));
     file.read(0, start);
-    for (const auto& [magic, format] :
-         {std::pair{npyMagic, Format::Npy}, {"\x89PNG", Format::Png}, {"\xFF\xD8\xFF", Format::Jpeg}}) {
+    for (const auto& [magic, format] : {std::pair{npyMagic, Format::Npy},
+                                        {"PK\x03\x04", Format::Npz},
+                                        {"\x89PNG", Format::Png},
+                                        {"\xFF\xD8\xFF", Format::Jpeg}}) {
         if (asText(start).starts_with(magic))
             return format;
     }
-    if (asText(start).starts_with("PK\x03\x04") || asText(start).starts_with("\xD0\xCF\x11\xE0"))
-        throw badInput("It is an archive or a workbook, such as .npz or .xlsx. Save one array as .npy or .csv.");
+    if (asText(start).starts_with("\xD0\xCF\x11\xE0"))
+        throw badInput("It is a workbook. Save its table as .csv.");
     if (named == Format::Table)
         return Format::Table;
     if (named)
         throw badInput("{}", start.empty() ? "It is empty." : "It does not start as a file with its ending should.");
-    throw badInput("Its format is not known. Kernelpad reads .npy, .csv, .png and .jpg, and raw bytes from .bin or "
+    throw badInput("Its format is not known. Kernelpad reads .npy, .npz, .safetensors, .csv, .png and .jpg, and raw "
+                   "bytes from .bin or "
                    "with load(FILE, dtype=float32).");
 }
 
@@ -78,6 +89,10 @@ StoredArray openAs(Format format, const std::shared_ptr<const OpenFile>& file, c
     const unsigned channels = request.channels == 0 && (lanes == 3 || lanes == 4) ? lanes : request.channels;
     if (format == Format::Npy)
         return openNpy(file);
+    if (format == Format::Npz)
+        return openNpz(*file, request.array);
+    if (format == Format::Safetensors)
+        return openSafetensors(file, request.array);
     if (format == Format::Table)
         return openTable(*file, request.table, element);
     if (format == Format::Raw)
@@ -89,7 +104,9 @@ StoredArray openAs(Format format, const std::shared_ptr<const OpenFile>& file, c
 std::string identityOf(const OpenFile& file, const DataFile& request, const ElementType& element) {
     const CsvOptions& table = request.table;
     ListHasher hasher;
-    hasher.add(file.path().native()).add(file.stamp());
+    hasher.add(file.path().native()).add(file.stamp()).add(request.array.key);
+    if (const auto named = formatByEnding(file.path()); !named || named == Format::Npz || named == Format::Safetensors)
+        hasher.add(request.array.buffer);
     hasher.add(fmt::format("{} {} {} {} {} {} {} {}", table.decimal ? nameOf(*table.decimal) : "",
                            table.separator.value_or('?'), table.empty ? table.empty->toString() : "", request.channels,
                            request.rawScalar ? nameOf(*request.rawScalar) : "", request.conversion.isLossy,
@@ -137,7 +154,7 @@ OpenedFile openThroughMemory(const DataFile& request, const ElementType& element
 
 void readOption(DataFile& file, std::string_view operand, const NameLookup& lookup) {
     const KeywordText option = splitKeyword(operand, {"shape", "columns", "decimal", "separator", "empty", "empty_rows",
-                                                      "skip", "channels", "dtype", "scale", "lossy"});
+                                                      "skip", "channels", "dtype", "scale", "lossy", "key"});
     const auto valueOf = [&](std::string_view text) { return Expression(text).evaluate(lookup); };
     const auto require = [&](bool isRight, std::string_view choices) {
         if (!isRight)
@@ -151,6 +168,8 @@ void readOption(DataFile& file, std::string_view operand, const NameLookup& look
         }
     } else if (option.name == "columns") {
         file.table.columns = itemsOf(option.value);
+    } else if (option.name == "key") {
+        file.array.key = option.value;
     } else if (option.name == "decimal") {
         file.table.decimal =
             enumNamed<DecimalMark>(option.value == "," ? "comma" : (option.value == "." ? "point" : option.value));
@@ -192,8 +211,8 @@ std::optional<std::string_view> pathIn(std::string_view text) {
     if (!call || call->operands.empty())
         return std::nullopt;
     if (call->function != "load")
-        return isAmong(call->function, {"texture", "surface", "advisory"}) ? pathIn(call->operands.front())
-                                                                           : std::nullopt;
+        return isAmong(call->function, {"texture", "surface", "tensormap", "advisory"}) ? pathIn(call->operands.front())
+                                                                                        : std::nullopt;
     return call->operands.front().substr(call->operands.front().starts_with('@') ? 1 : 0);
 }
 
@@ -267,15 +286,16 @@ StoredArray openDataFile(const DataFile& file, const ElementType& element) {
     return openThroughMemory(file, element).array;
 }
 
-void linkDataFile(BufferSpec& spec, const DataFile& file) {
+void linkDataFile(BufferSpec& spec, DataFile file) {
+    file.array.buffer = spec.name;
     const OpenedFile opened = openThroughMemory(file, spec.element);
     concerning(file.path.native(), [&] {
         ConversionOptions conversion = file.conversion;
-        conversion.fields = opened.format == Format::Npy ? file.table.columns : std::vector<std::string>();
+        conversion.fields = holdsTypedArrays(opened.format) ? file.table.columns : std::vector<std::string>();
         conversion.trustsOrder =
             !file.table.columns.empty() || opened.format == Format::Png || opened.format == Format::Jpeg;
         StoredArray array = opened.array;
-        if (opened.format == Format::Npy && !conversion.scale && holdsBitsOf(array.record, spec.element)) {
+        if (holdsTypedArrays(opened.format) && !conversion.scale && holdsBitsOf(array.record, spec.element)) {
             array.notes.push_back(
                 fmt::format("Its integers are taken for the bits of {}. To convert them, write load(FILE, scale=1).",
                             spec.element.name));
@@ -293,7 +313,8 @@ void linkDataFile(BufferSpec& spec, const DataFile& file) {
     });
     if (isTakenWhole(file))
         spec.data.read = opened.array.read;
-    if (auto note = opened.format == Format::Npy ? describeRounding(opened.array.record, spec.element) : std::nullopt)
+    if (auto note =
+            holdsTypedArrays(opened.format) ? describeRounding(opened.array.record, spec.element) : std::nullopt)
         spec.data.notes.push_back(std::move(*note));
     for (std::string& note : spec.data.notes)
         note = fmt::format("{}: {}", file.path.filename().string(), note);

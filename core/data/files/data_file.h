@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/files/array_archive.h"
 #include "core/data/files/conversion.h"
 #include "core/data/files/csv_reader.h"
 
@@ -13,6 +14,7 @@ struct DataFile {
     std::optional<Scalar> rawScalar;  ///< What raw bytes hold, where that is not the element itself.
     std::vector<std::uint64_t> shape; ///< In place of the file's own.
     ConversionOptions conversion;
+    ArrayChoice array;
 };
 
 /// Reads `@FILE`, or `load(FILE, option=value, ...)`. Nothing for any other text. Throws Error.
@@ -35,6 +37,6 @@ bool isTakenWhole(const DataFile& file);
 StoredArray openDataFile(const DataFile& file, const ElementType& element);
 
 /// Gives `spec`, which has its name and element, the file's shape and a link to its contents. Throws Error.
-void linkDataFile(BufferSpec& spec, const DataFile& file);
+void linkDataFile(BufferSpec& spec, DataFile file);
 
 } // namespace kp

@@ -112,6 +112,33 @@ private Q_SLOTS:
         KP_REFUSES(read(m_byte, "load(" + file + ", shape=(4, 2))"), "do not fill the shape (4, 2)");
     }
 
+    void choosesAnArrayOfAnArchive() {
+        for (const char* file : {"several.npz", "compressed.npz", "several.safetensors"}) {
+            QCOMPARE(read(m_float, fmt::format("@{}", file)), "2x3: 0 1 2 3 4 5"); // It has the buffer's name.
+            QCOMPARE(read(m_float, fmt::format("load({}, key=\"layer.0\")", file)), "2: -1 7");
+            KP_REFUSES(read(m_float, fmt::format("load({}, key=y)", file)), "layer.0");
+        }
+    }
+
+    void aDamagedArchiveIsRefusedOrRead() {
+        std::mt19937 random(1);
+        for (const std::string ending : {".npz", ".safetensors"}) {
+            const std::string whole = sample("several" + ending);
+            KP_REFUSES(read(m_float, '@' + m_folder.write(ending, whole.substr(0, whole.size() / 2))), "damaged");
+            int refused = 0;
+            for (int round = 0; round < 300; ++round) {
+                std::string damaged = whole;
+                damaged[random() % damaged.size()] = static_cast<char>(random());
+                try {
+                    read(m_float, '@' + m_folder.write(ending, damaged));
+                } catch (const Error&) {
+                    ++refused;
+                }
+            }
+            QVERIFY(refused > 30);
+        }
+    }
+
     void namesWhatIsWrongWithAFile() {
         const std::string npy = sample("big-f8.npy");
         KP_REFUSES(read(m_float, "@absent.npy"), "absent.npy");
