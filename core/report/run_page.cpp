@@ -5,6 +5,7 @@
 #include "core/base/units.h"
 #include "core/machine/device_choice.h"
 #include "core/project/project_file.h"
+#include "core/report/access_figure.h"
 #include "core/report/figures.h"
 #include "core/report/outside_files.h"
 #include "core/report/profile_table.h"
@@ -236,7 +237,10 @@ std::vector<fs::path> exportRunPage(RunFlow& flow, const Run& whole, const fs::p
     const RunResult& result = run.result;
     Html body = Html::of("{}{}", verdicts(run), remark);
     for (const Html& part :
-         {section("Findings", findingsOf(run)), section("Results", figuresOf(flow, run, stop)),
+         {section("Findings", findingsOf(run)),
+          // Addresses can give away the data that they were made from.
+          section("Accesses", run.profile() != nullptr && leftOut.empty() ? accessFigures(*run.profile()) : Html()),
+          section("Results", figuresOf(flow, run, stop)),
           section("Output", result.output.empty() ? Html() : Html::of("<pre>{}</pre>", result.output)),
           section("Source", sourcesOf(run)),
           section("Counts", run.profile() != nullptr
