@@ -12,7 +12,7 @@ set(standardHeaders <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <f
 
 set(layers "")
 foreach(folder IN ITEMS base types expr toolkit source ptx binary cache compile data device gpu sim worker setup project
-                        remote machine analysis predict run program debug report tune lessons api)
+                        remote machine analysis predict run program debug report exports tune lessons api)
     kernelpad_layer(${folder} ${libraries})
     # These go through every byte of a source, a buffer or a cache. The others mostly pass values along.
     if(folder MATCHES "^(base|expr|source|ptx|cache|data|debug)$")
@@ -45,7 +45,8 @@ endif()
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/packaging/dev/*.sh
      ${PROJECT_SOURCE_DIR}/packaging/fetch.sh ${PROJECT_SOURCE_DIR}/resources/lessons/*/*
      ${PROJECT_SOURCE_DIR}/resources/page.css ${PROJECT_SOURCE_DIR}/resources/runtime/*/*
-     ${PROJECT_SOURCE_DIR}/resources/probes/* ${PROJECT_SOURCE_DIR}/core/program/runtime_calls.h)
+     ${PROJECT_SOURCE_DIR}/resources/probes/* ${PROJECT_SOURCE_DIR}/resources/python/*.py
+     ${PROJECT_SOURCE_DIR}/resources/export/* ${PROJECT_SOURCE_DIR}/core/program/runtime_calls.h)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embeddedPaths)
 set(embeddedSource ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 add_custom_command(OUTPUT ${embeddedSource} DEPENDS ${embeddedPaths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM

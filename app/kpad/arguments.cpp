@@ -209,6 +209,29 @@ const CLI::App& addPredict(CLI::App& parent, PredictCommand& predict) {
     return app;
 }
 
+const CLI::App& addCompare(CLI::App& parent, CompareCommand& compare) {
+    CLI::App& app =
+        addCommand(parent, "compare", "Verify and time all of a file's kernels on the problem of the first");
+    addBuildOptions(app, compare.build);
+    addRunningOptions(app, compare);
+    return app;
+}
+
+const CLI::App& addExport(CLI::App& parent, ExportCommand& command) {
+    CLI::App& app = addCommand(parent, "export", "Write a launch as a program that needs no Kernelpad");
+    app.add_option("--as", command.form, "cuda, cupy or torch")->type_name("FORM")->required();
+    app.add_option("-o,--output", command.output, "The .cu or .py file; its data goes to a folder beside it")
+        ->type_name("PATH")
+        ->required();
+    addBuildOptions(app, command.build);
+    addLaunchOptions(app, command.launch);
+    return app;
+}
+
+const CLI::App& addServe(CLI::App& parent, ServeCommand& /*serve*/) {
+    return *addCommand(parent, "serve", "Take commands from the Python package").group("");
+}
+
 const CLI::App& addTune(CLI::App& parent, TuneCommand& tune) {
     CLI::App& app = addCommand(parent, "tune", "Verify and time many variants of a kernel, and name the fastest");
     addRepeatable(app, "--sweep", tune.sweeps, "NAME=V1,V2",
@@ -446,6 +469,20 @@ const CLI::App& addWorker(CLI::App& parent, WorkerCommand& worker) {
     return app;
 }
 
+/// Gives the text that --help or --version asks for.
+std::optional<Command> parseWith(CLI::App& app, int argc, const char* const* argv) {
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        std::ostringstream text;
+        app.exit(request, text);
+        return ShowText{text.str()};
+    } catch (const CLI::ParseError& error) {
+        throw badInput("{}. See '{} --help'.", error.what(), commandPath(app));
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 int countOwnWords(int argc, const char* const* argv) {
@@ -471,10 +508,18 @@ Command parseArguments(int argc, const char* const* argv) {
         parser = &addParser(parent, std::get<Kind>(command));
         return std::get<Kind>(command);
     };
-    add(app, addCompile);
     add(app, addRun);
+    // Describing all the other commands would take longer than a small run.
+    if (argc > 1 && argv[1] == std::string_view("run")) {
+        const std::optional<Command> text = parseWith(app, argc, argv);
+        return text.value_or(commands.front().second);
+    }
+    add(app, addCompile);
     add(app, addTrace);
     add(app, addPredict);
+    add(app, addCompare);
+    add(app, addExport);
+    add(app, addServe);
     ExecCommand& exec = add(app, addExec);
     add(app, addTune);
     add(app, addHistory);
@@ -493,22 +538,15 @@ Command parseArguments(int argc, const char* const* argv) {
 
     const int ownWords = countOwnWords(argc, argv);
     exec.arguments.assign(argv + std::min(ownWords + 1, argc), argv + argc);
-    try {
-        app.parse(ownWords, argv);
-    } catch (const CLI::Success& request) {
-        std::ostringstream text;
-        app.exit(request, text);
-        return ShowText{text.str()};
-    } catch (const CLI::ParseError& error) {
-        throw badInput("{}. See '{} --help'.", error.what(), commandPath(app));
-    }
+    if (std::optional<Command> text = parseWith(app, ownWords, argv))
+        return *text;
     for (const auto& [parser, command] : commands) {
         if (parser->parsed())
             return command;
     }
     if (!cacheApp.parsed())
-        throw badInput("Name a command: compile, run, trace, predict, exec, tune, history, occupancy, inspect, cache, "
-                       "lesson, grade, device or doctor. See 'kpad --help'.");
+        throw badInput("Name a command: compile, run, trace, predict, compare, export, exec, tune, history, occupancy, "
+                       "inspect, cache, lesson, grade, device or doctor. See 'kpad --help'.");
     if (cacheApp.get_subcommands().empty())
         throw badInput("Name what to do: list, show, stats, verify, purge, pin, unpin, budget, export or precompile. "
                        "See 'kpad cache --help'.");

@@ -89,6 +89,13 @@ struct TraceCommand : LaunchCommand {
     std::optional<std::string> launchNumber;
 };
 
+struct CompareCommand : LaunchCommand {};
+
+struct ExportCommand : LaunchCommand {
+    std::string form;
+    std::string output;
+};
+
 struct PredictCommand : LaunchCommand {
     Words gpus;
     bool showsRoofline = false;
@@ -229,15 +236,17 @@ struct WorkerCommand {
     std::string nvccFolder;
 };
 
+struct ServeCommand {};
+
 /// --help or --version.
 struct ShowText {
     std::string text;
 };
 
-using Command =
-    std::variant<ShowText, CompileCommand, RunCommand, TraceCommand, PredictCommand, ExecCommand, TuneCommand,
-                 HistoryCommand, CacheCommand, PrecompileCommand, InspectCommand, OccupancyCommand, LessonCommand,
-                 GradeCommand, DeviceCommand, DoctorCommand, WorkerCommand>;
+using Command = std::variant<ShowText, CompileCommand, RunCommand, TraceCommand, PredictCommand, CompareCommand,
+                             ExportCommand, ServeCommand, ExecCommand, TuneCommand, HistoryCommand, CacheCommand,
+                             PrecompileCommand, InspectCommand, OccupancyCommand, LessonCommand, GradeCommand,
+                             DeviceCommand, DoctorCommand, WorkerCommand>;
 
 /// How many of the words are kpad's. Those after the `--` of `exec` are the program's.
 int countOwnWords(int argc, const char* const* argv);

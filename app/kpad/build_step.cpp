@@ -99,7 +99,7 @@ BuildInput buildInputFor(const BuildArguments& arguments) {
         project.folder = fs::current_path();
     applyOptions(arguments, project.build);
     if (arguments.trustsOptions)
-        input.trustedOptions = project.build.extraOptions;
+        input.trustedOptions = optionsNeedingConsent(project);
     if (!arguments.targets.empty())
         project.targets.clear();
     for (const std::string& target : arguments.targets)

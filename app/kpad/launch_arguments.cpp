@@ -22,6 +22,20 @@ NamedText withProjectPath(NamedText given, const Project& project) {
     return given;
 }
 
+/// "#2" stands for the name of the second parameter.
+NamedText withParameterNames(NamedText given, const Kernel& kernel) {
+    for (std::string* text : {&given.name, &given.text}) {
+        if (!text->starts_with('#'))
+            continue;
+        const std::size_t end = std::min(text->find('.'), text->size());
+        const std::uint64_t place = parseUnsigned(text->substr(1, end - 1)).value_or(0);
+        if (place == 0 || place > kernel.parameters.size())
+            throw badInput("There is no parameter {} in {}.", text->substr(0, end), signatureOf(kernel));
+        text->replace(0, end, kernel.parameters[place - 1].name);
+    }
+    return given;
+}
+
 /// A file needs no @ here.
 NamedText parseExpectation(std::string_view text) {
     NamedText expected = parseAssignment("--expect", text);
@@ -66,8 +80,12 @@ NamedText parseAssignment(std::string_view option, std::string_view text) {
 void applyLaunchArguments(const LaunchArguments& arguments, const Kernel& kernel, Project& project) {
     LaunchSetup& setup = project.launches[kernel.name];
     for (const auto& [field, given] : arguments.texts) {
+        const auto member = given && (field == SetupField::Reference || field == SetupField::Baseline)
+                                ? FileMember::parse(*given)
+                                : std::nullopt;
         if (given)
-            *settingOf(field).text(setup) = *given;
+            *settingOf(field).text(setup) =
+                member ? FileMember{pathFrom(project.folder, absolutePath(member->file)), member->name}.text() : *given;
     }
     for (const std::string& text : arguments.list(SetupField::Variable)) {
         const NamedText variable = parseAssignment("--var", text);
@@ -78,7 +96,7 @@ void applyLaunchArguments(const LaunchArguments& arguments, const Kernel& kernel
 
     std::vector<NamedText> given;
     for (const std::string& text : arguments.list(SetupField::Argument))
-        given.push_back(withProjectPath(parseAssignment("--arg", text), project));
+        given.push_back(withProjectPath(withParameterNames(parseAssignment("--arg", text), kernel), project));
     for (const NamedText& argument : spreadOverSlots(kernel, given))
         setText(setup.arguments, argument.name, argument.text);
 

@@ -13,18 +13,34 @@
 
 namespace kp::cli {
 
+std::shared_ptr<SharedWorkers> SharedWorkers::get() {
+    static std::weak_ptr<SharedWorkers> held;
+    std::shared_ptr<SharedWorkers> workers = held.lock();
+    if (!workers)
+        held = workers = std::make_shared<SharedWorkers>();
+    return workers;
+}
+
 LaunchStep::LaunchStep(const LaunchCommand& command)
     : simulation(simulationOptionsFor(command)),
       gpu(concerning("--gpu", [&] { return gpuToPredict(command.gpu.value_or("")); })),
-      input(buildInputFor(command.build)), runs(talkingEnvironment()), builds(runs.environment()), m_command(command) {
+      input(buildInputFor(command.build)), m_command(command) {
     const bool isSimulated = needsSimulator(command);
     try {
-        m_devices = findDevices(runs, isSimulated && toLower(trim(command.device)) == "auto" ? "cpu" : command.device);
+        std::optional<std::vector<DeviceInfo>>& automatic = workers->automaticDevices;
+        if (toLower(trim(command.device)) != "auto")
+            m_devices = findDevices(runs, command.device);
+        else if (isSimulated)
+            m_devices = findDevices(runs, "cpu");
+        else
+            m_devices = automatic ? *automatic : automatic.emplace(findDevices(runs, command.device));
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::Missing)
             throw;
         m_absence = error;
     }
+    if (const auto member = FileMember::parse(command.launch.text(SetupField::Reference).value_or("")))
+        input.trustedOptions.push_back(consentFor({absolutePath(member->file), member->name}, input.project));
     if (isBinaryFile(input.project.sourcePath)) // There, --kernel 'scale<float,4>' picks an instance and asks for none.
         input.project.build.instances.clear();
     else if (command.gpu && command.build.targets.empty())
@@ -58,7 +74,12 @@ void LaunchStep::adopt(const Build& build, const Kernel& kernel, Project& projec
 std::optional<RunRequest> LaunchStep::plan(Report& report) {
     RunRequest run = request();
     RunEvents events;
-    events.onBuilt = [&](const BuildResult& built) { reportBuild(built, report); };
+    events.onBuilt = [&](const BuildResult& built) {
+        reportBuild(built, report);
+        if (std::string& kernel = run.input.project.kernel;
+            prefersFirstKernel && kernel.empty() && built.build && !built.build->kernels.empty())
+            kernel = built.build->kernels.front().name;
+    };
     events.onKernel = [&](const Build& build, const Kernel& kernel, Project& project) {
         adopt(build, kernel, project, report);
     };

@@ -1,10 +1,20 @@
 #pragma once
 
 #include "app/kpad/arguments.h"
+#include "app/kpad/commands.h"
 #include "app/kpad/report.h"
 #include "core/run/run.h"
 
 namespace kp::cli {
+
+/// The process's workers. They stay warm for as long as someone holds them.
+struct SharedWorkers {
+    static std::shared_ptr<SharedWorkers> get();
+
+    RunFlow runs{talkingEnvironment()};
+    BuildFlow builds{runs.environment()};
+    std::optional<std::vector<DeviceInfo>> automaticDevices; ///< Seeking a GPU takes longer than a small run.
+};
 
 /// What `run` and `tune` start with. Listing the GPUs starts the driver. Where one is asked for and there is none,
 /// the source and the launch are still checked, and its absence is reported last.
@@ -25,8 +35,10 @@ public:
     const SimulationOptions simulation;
     const PredictedGpu gpu; ///< To predict for, should the device be the simulator.
     BuildInput input;
-    RunFlow runs;
-    BuildFlow builds;
+    const std::shared_ptr<SharedWorkers> workers = SharedWorkers::get();
+    RunFlow& runs = workers->runs;
+    BuildFlow& builds = workers->builds;
+    bool prefersFirstKernel = false; ///< For plan(), where none is named.
 
 private:
     const LaunchCommand& m_command;

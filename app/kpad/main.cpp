@@ -33,24 +33,34 @@ void execute(const WorkerCommand& command, Report& /*report*/) {
     serveAsWorker(role, toolkit);
 }
 
-int runKpad(int argc, const char* const* argv) {
-    // Before the log or any other file is opened, which the user's program would inherit.
-    if (argc == 2 && argv[1] == std::string_view("confine"))
-        serveAsConfinementHelper();
-    // Looked for before parsing, so that bad usage gets its JSON too.
-    const auto* const end = argv + countOwnWords(argc, argv);
-    Report report(std::find(argv + 1, end, std::string_view("--json")) != end);
+} // namespace
+
+int runCommand(bool isJson, const std::function<Command()>& parse) {
+    Report report(isJson);
     try {
-        surviveFileSizeLimit();
-        keepOwnFoldersPrivate();
-        log::writeTo(stateFolder() / "kpad.log");
-        std::visit([&](const auto& command) { execute(command, report); }, parseArguments(argc, argv));
+        std::visit([&](const auto& command) { execute(command, report); }, parse());
     } catch (const Error& error) {
         report.fail(error);
     } catch (const std::exception& failure) {
         report.fail(ExitStatus::Missing, failure.what());
     }
     return report.finish();
+}
+
+namespace {
+
+int runKpad(int argc, const char* const* argv) {
+    // Before the log or any other file is opened, which the user's program would inherit.
+    if (argc == 2 && argv[1] == std::string_view("confine"))
+        serveAsConfinementHelper();
+    // Looked for before parsing, so that bad usage gets its JSON too.
+    const auto* const end = argv + countOwnWords(argc, argv);
+    return runCommand(std::find(argv + 1, end, std::string_view("--json")) != end, [&] {
+        surviveFileSizeLimit();
+        keepOwnFoldersPrivate();
+        log::writeTo(stateFolder() / "kpad.log");
+        return parseArguments(argc, argv);
+    });
 }
 
 } // namespace

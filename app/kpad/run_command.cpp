@@ -27,11 +27,14 @@ std::string binaryHeadline(const Build& build) {
                        build.cubin.empty() ? "PTX" : "CUBIN", build.target.name(), build.compiler);
 }
 
-void previewWrittenBuffers(RunFlow& runs, const LaunchPlan& plan, const RunResult& result, Report& report) {
+void reportWrittenBuffers(RunFlow& runs, const LaunchPlan& plan, const RunResult& result, Report& report) {
     constexpr std::uint64_t mostElements = 6;
-    for (std::size_t index = 0; index < plan.buffers.size() && !report.isJson(); ++index) {
+    for (std::size_t index = 0; index < plan.buffers.size(); ++index) {
         const BufferSpec& buffer = plan.buffers[index];
-        if (result.isBufferWritten.at(index))
+        if (!result.isBufferWritten.at(index))
+            continue;
+        report["written"].push_back(buffer.name);
+        if (!report.isJson())
             reportPreview(buffer, runs.readElements(index, 0, std::min(buffer.elementCount(), mostElements)), report);
     }
 }
@@ -169,7 +172,7 @@ Run executeAndTell(const RunCommand& command, LaunchStep& step, Report& report) 
         progress.reset();
         reportLaunch(run.result, report);
         if (run.hasBuffers)
-            previewWrittenBuffers(step.runs, run.plan(), run.result, report);
+            reportWrittenBuffers(step.runs, run.plan(), run.result, report);
         saveBuffers(step.runs, run, saves, command.savesAnyway, report);
         if (run.comparedWith)
             reportReference(*run.comparedWith, report);

@@ -91,6 +91,7 @@ void startRunReport(Report& report) {
     report["reference"] = nullptr;
     report["guessed"] = Json::array();
     report["module"] = nullptr;
+    report["written"] = Json::array();
     report["output"] = "";
     report["output_truncated"] = false;
     report["findings"] = Json::array();
@@ -174,6 +175,8 @@ void reportReference(const Reference& reference, Report& report) {
                            {"block", dimensionsJson(launch.block)},
                            {"shared_bytes", launch.sharedBytes},
                            {"origins", originsJson(reference.origins)}};
+    if (reference.results)
+        report["reference"].update({{"grid", nullptr}, {"block", nullptr}, {"shared_bytes", nullptr}});
     narrate(report, describeReference(reference));
 }
 

@@ -17,11 +17,14 @@ RunResult ResultKeeper::launch(const LaunchPlan& plan, const RunControl& control
     return result;
 }
 
-void ResultKeeper::keep(const std::string& id, const std::stop_token& stop) {
+void ResultKeeper::keep(const std::string& id, const std::optional<GivenResults>& given, const std::stop_token& stop) {
     constexpr std::size_t mostKept = 10;
-    Reference reference{id, m_specs};
-    for (std::size_t buffer = 0; buffer < m_specs.size(); ++buffer)
-        reference.contents.push_back(m_isWritten[buffer] ? copyOf(buffer, Moment::After, stop) : nullptr);
+    Reference reference{id, given ? given->buffers : m_specs};
+    for (std::size_t buffer = 0; buffer < reference.specs.size(); ++buffer) {
+        Contents& contents = reference.contents.emplace_back();
+        if ((given ? given->isWritten : m_isWritten).at(buffer))
+            contents = given ? compute(given->buffers[buffer], stop).contents : copyOf(buffer, Moment::After, stop);
+    }
     m_references.remove_if([&](const Reference& each) { return each.id == id; });
     m_references.push_front(std::move(reference));
 

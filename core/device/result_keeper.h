@@ -29,6 +29,13 @@ struct BufferView {
 };
 KP_MEMBERS(BufferView, buffer, layer, layout)
 
+/// What something other than a kernel has left in a plan's buffers.
+struct GivenResults {
+    std::vector<BufferSpec> buffers;
+    std::vector<bool> isWritten; ///< The contents of the others do not count.
+};
+KP_MEMBERS(GivenResults, buffers, isWritten)
+
 /// Checks, sums up and shrinks a device's results where they lie, so that only the answers travel.
 /// Each call throws Error where no completed launch is at hand, and when asked to stop.
 class ResultKeeper {
@@ -37,8 +44,8 @@ public:
 
     RunResult launch(const LaunchPlan& plan, const RunControl& control);
 
-    /// Copies what the last launch wrote, as a reference for later ones. The last few are kept.
-    void keep(const std::string& id, const std::stop_token& stop);
+    /// Copies what the last launch wrote, or else what is given, as a reference for later ones. The last few are kept.
+    void keep(const std::string& id, const std::optional<GivenResults>& given, const std::stop_token& stop);
     bool holds(const std::string& id);
 
     /// Afterwards the layers Expected and Deviation can be read.

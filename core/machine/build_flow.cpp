@@ -15,16 +15,6 @@
 namespace kp {
 namespace {
 
-void requireConsent(const BuildInput& input) {
-    for (const std::string& option : optionsNeedingConsent(input.project)) {
-        if (std::find(input.trustedOptions.begin(), input.trustedOptions.end(), option) == input.trustedOptions.end()) {
-            throw badInput("The project asks for the compiler option {}, which is not known to be harmless. If you "
-                           "trust the project, allow it (--trust-options).",
-                           quote(option));
-        }
-    }
-}
-
 CompileRequest requestFor(const BuildInput& input, const Target& target) {
     const Project& project = input.project;
     CompileRequest request{.sourcePath = project.sourcePath,
@@ -99,6 +89,16 @@ struct BuildFlow::Parts {
     CompilerClient namingCompiler;
     Builder builder;
 };
+
+void requireConsent(const BuildInput& input) {
+    for (const std::string& option : optionsNeedingConsent(input.project)) {
+        if (std::find(input.trustedOptions.begin(), input.trustedOptions.end(), option) == input.trustedOptions.end()) {
+            throw badInput("The project asks for the option {}, which is not known to be harmless. If you "
+                           "trust the project, allow it (--trust-options).",
+                           quote(option));
+        }
+    }
+}
 
 BuildFlow::BuildFlow(Environment environment) : m_environment(std::move(environment)) {}
 

@@ -27,6 +27,9 @@ std::vector<Target> targetsFor(const Project& project, const std::optional<Devic
 /// The first of targetsFor() that the device can run. Throws Error when there is none, and for the device's obstacle.
 Target targetToRun(const Project& project, const std::optional<DeviceInfo>& device);
 
+/// Throws Error for an option that needs consent and is not trusted.
+void requireConsent(const BuildInput& input);
+
 /// Of a build that failed, on one line.
 std::string firstErrorOf(const BuildResult& result);
 

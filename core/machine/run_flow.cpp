@@ -221,6 +221,12 @@ void RunFlow::keepResults(const std::string& id, const std::stop_token& stop) {
     m_client->ask<protocol::Done>(protocol::KeepResults{id}, stop);
 }
 
+void RunFlow::giveResults(const DeviceInfo& device, const std::string& id, GivenResults results,
+                          const std::stop_token& stop) {
+    clientFor(device).open(device, stop);
+    clientFor(device).ask<protocol::Done>(protocol::KeepResults{id, std::move(results)}, stop);
+}
+
 bool RunFlow::holdsResults(const DeviceInfo& device, const std::string& id, const std::stop_token& stop) {
     clientFor(device).open(device, stop);
     return clientFor(device).ask<protocol::Found>(protocol::FindResults{id}, stop).isThere;
@@ -240,6 +246,12 @@ std::vector<double> RunFlow::thumbnail(const BufferView& view, const Viewport& v
     std::vector<double> values(bytes.size() / sizeof(double));
     std::copy_n(bytes.begin(), values.size() * sizeof(double), reinterpret_cast<std::uint8_t*>(values.data()));
     return values;
+}
+
+void RunFlow::writeNpy(std::size_t buffer, const std::function<void(ByteView)>& write) {
+    kp::writeNpy(
+        lastBuffer(buffer),
+        [&](std::uint64_t first, std::uint64_t count) { return readElements(buffer, first, count); }, write);
 }
 
 std::string RunFlow::saveBuffer(std::size_t buffer, const fs::path& file) {

@@ -71,8 +71,12 @@ public:
     /// In the format of the file's ending. Gives a remark where a picture could not keep the values.
     std::string saveBuffer(std::size_t buffer, const fs::path& file);
 
+    void writeNpy(std::size_t buffer, const std::function<void(ByteView)>& write);
     /// Whether the device still has what keepResults() gave this id.
     bool holdsResults(const DeviceInfo& device, const std::string& id, const std::stop_token& stop = {});
+    /// Has the device keep results that it did not compute.
+    void giveResults(const DeviceInfo& device, const std::string& id, GivenResults results,
+                     const std::stop_token& stop = {});
 
 private:
     DeviceClient& clientFor(const DeviceInfo& device);

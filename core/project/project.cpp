@@ -35,14 +35,27 @@ void relocate(Project& project, const fs::path& folder) {
         rewrite(setup.symbols);
         rewrite(setup.recorded);
         rewrite(setup.check.expected);
+        for (std::string* text : {&setup.check.reference, &setup.check.baseline}) {
+            if (const auto member = FileMember::parse(*text))
+                *text = FileMember{follow(member->file), member->name}.text();
+        }
         for (StepSetup& step : setup.steps)
             rewrite(step.arguments);
     }
 }
 
+std::string consentFor(const FileMember& pythonReference, const Project& project) {
+    return "--reference=" +
+           FileMember{absolutePath(project.folder / pythonReference.file), pythonReference.name}.text();
+}
+
 std::vector<std::string> optionsNeedingConsent(const Project& project) {
     std::vector<std::string> options = project.build.extraOptions;
     std::erase_if(options, isHarmlessOption);
+    for (const auto& [kernel, setup] : project.launches) {
+        if (const auto member = FileMember::parse(setup.check.reference); member && member->isPython())
+            options.push_back(consentFor(*member, project));
+    }
     return options;
 }
 

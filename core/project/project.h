@@ -67,7 +67,11 @@ fs::path pathFrom(const fs::path& folder, const fs::path& path);
 /// Gives the project another folder, from which its launches still find their data files.
 void relocate(Project& project, const fs::path& folder);
 
-/// The free options that are not on the allow-list. One from a project file needs the user's consent.
+/// How it is spelt among the options that need consent.
+std::string consentFor(const FileMember& pythonReference, const Project& project);
+
+/// The free options that are not on the allow-list, and the references in Python. One from a project file needs the
+/// user's consent.
 std::vector<std::string> optionsNeedingConsent(const Project& project);
 
 /// Throws Error unless it is a positive time of at most a day.

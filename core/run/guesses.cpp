@@ -85,7 +85,8 @@ std::vector<FieldId> guessesBehind(const Reference& reference) {
 }
 
 std::string describeReference(const Reference& reference) {
-    return fmt::format("The reference, {}, ran with {}.", reference.name, describeLaunchOf(reference));
+    return fmt::format("The reference, {}, ran with {}.", reference.name,
+                       reference.results ? "Python" : describeLaunchOf(reference));
 }
 
 std::string guessedLaunchOf(const Reference& baseline) {

@@ -1,11 +1,16 @@
 #include "core/run/reference.h"
 
+#include "core/base/embedded.h"
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/compile/kernel_list.h"
 #include "core/expr/call_text.h"
+#include "core/project/project_file.h"
+#include "core/run/python_reference.h"
 #include "core/run/run_history.h"
 #include "core/setup/argument_slots.h"
 #include "core/setup/launch_scope.h"
+#include "core/source/kernel_bodies.h"
 #include "core/source/tokens.h"
 
 #include <set>
@@ -15,6 +20,7 @@ namespace kp {
 namespace {
 
 constexpr std::string_view runPrefix = "run:";
+constexpr std::string_view callingKernel = "kernelpad_reference";
 
 std::shared_ptr<const Build> compile(BuildFlow& builds, const Counterpart& counterpart, const std::stop_token& stop) {
     const BuildResult built = builds.build(counterpart.run.input, counterpart.run.build->target, stop);
@@ -43,17 +49,73 @@ Counterpart earlierRun(BuildFlow& builds, const RunRequest& run, std::string_vie
     return {fmt::format("run {}", record.id), recallRun(builds, history, record, run, stop)};
 }
 
-Counterpart otherKernel(BuildFlow& builds, const RunRequest& run, const std::string& name,
-                        const std::stop_token& stop) {
-    Counterpart counterpart{name, run};
+bool hasKernel(const Build& build, const std::string& name) {
+    return std::ranges::any_of(build.kernels, [&](const Kernel& kernel) {
+        const std::string plain = kernel.name.substr(0, kernel.name.find_first_of("<("));
+        return isCalled(kernel, name) || plain == name || plain.ends_with("::" + name);
+    });
+}
+
+/// Host code never runs, so the function is compiled for the device, where one thread calls it.
+void callFunction(BuildFlow& builds, Counterpart& counterpart, std::string source, const std::stop_token& stop) {
+    BuildInput& input = counterpart.run.input;
+    BuildOptions& options = input.project.build;
+    std::erase_if(input.unsavedFiles, [&](const UnsavedFile& each) { return each.path == input.project.sourcePath; });
+    input.unsavedFiles.push_back({input.project.sourcePath, std::move(source)});
+    if (std::exchange(options.compiler, CompilerKind::Nvrtc) != CompilerKind::Nvrtc)
+        options.extraOptions.clear();
+    options.usesFastMath = false;
+    counterpart.run.build = compile(builds, counterpart, stop);
+    counterpart.run.kernel = findKernel(counterpart.run.build->kernels, callingKernel);
+    input.project.launches[counterpart.run.kernel.name] = {.grid = "1", .block = "1", .sharedBytes = "0"};
+}
+
+void chooseKernel(BuildFlow& builds, Counterpart& counterpart, const std::string& name, SetupField role,
+                  const std::stop_token& stop) {
+    const Build& build = *counterpart.run.build;
     std::vector<std::string>& instances = counterpart.run.input.project.build.instances;
     const auto isIt = [&](const std::string& each) { return withoutSpaces(each) == withoutSpaces(name); };
+    if (auto source = hasKernel(build, name) ? std::nullopt : withKernelCalling(build.source, name, callingKernel)) {
+        if (role == SetupField::Baseline)
+            throw badInput("{} is no kernel. A plain function can only be a reference.", name);
+        return callFunction(builds, counterpart, std::move(*source), stop);
+    }
     if (namesTemplateInstance(name) && std::ranges::none_of(instances, isIt) &&
-        std::ranges::none_of(run.build->kernels, isIt, &Kernel::name)) {
+        std::ranges::none_of(build.kernels, isIt, &Kernel::name)) {
         instances.push_back(name);
         counterpart.run.build = compile(builds, counterpart, stop);
     }
     counterpart.run.kernel = findKernel(counterpart.run.build->kernels, name);
+}
+
+/// A bare source is built with the run's options, and a project with its own.
+void openFile(BuildFlow& builds, Counterpart& counterpart, const fs::path& file, const std::stop_token& stop) {
+    Project& project = counterpart.run.input.project;
+    Project other = openProject(absolutePath(project.folder / file));
+    if (!isProjectFile(file)) {
+        other.build = project.build;
+        other.build.instances.clear();
+    }
+    project = std::move(other);
+    counterpart.run.build = compile(builds, counterpart, stop);
+}
+
+/// Reads half as many bytes as the run moves, and writes them.
+Counterpart plainCopy(BuildFlow& builds, const RunRequest& run, const std::stop_token& stop) {
+    constexpr std::uint64_t elementBytes = 16;
+    const auto elements = static_cast<std::uint64_t>(run.planned->work.bytes.value_or(0)) / 2 / elementBytes;
+    if (elements == 0)
+        throw badInput("A copy needs to know how many bytes the kernel moves. Give that with --bytes.");
+    const fs::path file = "/kernelpad/copy.cu";
+    Counterpart counterpart{fmt::format("a plain copy of {}", formatBytes(elements * elementBytes)), run};
+    counterpart.run.input = {Project::forSource(file), {{file, std::string(embeddedText("resources/probes/copy.cu"))}}};
+    counterpart.run.build = compile(builds, counterpart, stop);
+    const Kernel& kernel = counterpart.run.build->kernels.at(0);
+    counterpart.run.input.project.launches[kernel.name] = {
+        .grid = "(n + 255) / 256",
+        .block = "256",
+        .arguments = {{"n", std::to_string(elements)}, {"in", "rand(n)"}, {"out", "zeros(n)"}}};
+    planRun(counterpart.run, kernel);
     return counterpart;
 }
 
@@ -250,13 +312,24 @@ void planLike(const RunRequest& run, RunRequest& counterpart) {
 std::optional<Counterpart> findCounterpart(BuildFlow& builds, const RunRequest& run, SetupField role,
                                            const std::stop_token& stop) {
     const CheckSetup& check = run.planned->steps.front().setup.check;
-    const std::string text(trim(role == SetupField::Reference ? check.reference : check.baseline));
-    if (text.empty())
-        return std::nullopt;
+    const std::string_view text = trim(role == SetupField::Reference ? check.reference : check.baseline);
+    return text.empty() ? std::nullopt : std::optional(counterpartNamed(builds, run, std::string(text), role, stop));
+}
+
+Counterpart counterpartNamed(BuildFlow& builds, const RunRequest& run, const std::string& text, SetupField role,
+                             const std::stop_token& stop) {
     try {
+        if (role == SetupField::Baseline && text == "copy" && !hasKernel(*run.build, text))
+            return plainCopy(builds, run, stop);
+        const std::optional<FileMember> member = FileMember::parse(text);
+        if (member && member->isPython())
+            throw badInput("A function in Python can only be a reference.");
         const bool isEarlier = text == pinnedRunText || (text.starts_with(runPrefix) && !text.starts_with("run::"));
-        Counterpart counterpart =
-            isEarlier ? earlierRun(builds, run, text, stop) : otherKernel(builds, run, text, stop);
+        Counterpart counterpart = isEarlier ? earlierRun(builds, run, text, stop) : Counterpart{text, run};
+        if (member)
+            openFile(builds, counterpart, member->file, stop);
+        if (!isEarlier)
+            chooseKernel(builds, counterpart, member ? member->name : text, role, stop);
         concerning(counterpart.name, [&] { planLike(run, counterpart.run); });
         return counterpart;
     } catch (const Error& error) {
@@ -268,11 +341,23 @@ std::optional<Counterpart> findCounterpart(BuildFlow& builds, const RunRequest& 
 
 std::shared_ptr<const Reference> findReference(BuildFlow& builds, const RunRequest& run, SetupField role,
                                                const std::stop_token& stop) {
+    const auto function = FileMember::parse(run.planned->steps.front().setup.check.reference);
+    if (role == SetupField::Reference && function && function->isPython()) {
+        if (run.isLive) // An edit must not start a program.
+            return nullptr;
+        return std::make_shared<Reference>(
+            LaunchScope::inField(role, "", [&] { return callPythonReference(*function, run, stop); }));
+    }
     const std::optional<Counterpart> counterpart = findCounterpart(builds, run, role, stop);
     if (!counterpart)
         return nullptr;
     return std::make_shared<Reference>(
         LaunchScope::inField(role, "", [&] { return asReference(counterpart->name, counterpart->run); }));
+}
+
+bool takeAlikeArguments(const Kernel& left, const Kernel& right) {
+    return std::ranges::is_permutation(argumentSlots(left), argumentSlots(right), areAlike, &ArgumentSlot::type,
+                                       &ArgumentSlot::type);
 }
 
 std::string referenceTextOf(std::int64_t runId) {

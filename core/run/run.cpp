@@ -362,6 +362,7 @@ Reference asReference(std::string name, const RunRequest& planned) {
     reference.id = identityOf(reference.plan);
 
     reference.headers = planned.build->headers;
+    reference.headers.push_back(planned.build->sourcePath);
     reference.origins = planned.planned->steps.front().origins;
     return reference;
 }
@@ -370,6 +371,9 @@ void provideReference(RunFlow& flow, const DeviceInfo& device, const Reference& 
                       const std::stop_token& stop) {
     if (flow.holdsResults(device, reference.id, stop))
         return;
+    if (reference.results)
+        return LaunchScope::inField(SetupField::Reference, "",
+                                    [&] { flow.giveResults(device, reference.id, *reference.results, stop); });
     const RunResult result = LaunchScope::inField(
         SetupField::Reference, "", [&] { return flow.launch(device, reference.plan, timeoutSeconds, stop); });
     if (!result.findings.empty())

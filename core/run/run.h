@@ -16,7 +16,8 @@ struct Reference {
     std::string id; ///< References with one id give the same results.
     std::vector<fs::path> headers;
 
-    std::vector<Provenance> origins; ///< What it takes over from the run counts as given.
+    std::vector<Provenance> origins;     ///< What it takes over from the run counts as given.
+    std::optional<GivenResults> results; ///< Of a function in Python, for which the plan is not launched.
 };
 
 enum class Timed {

@@ -12,6 +12,11 @@
 namespace kp {
 namespace {
 
+/// The Python package passes arrays as files in memory, which have only a number.
+std::string describeFile(const fs::path& file) {
+    return file.native().starts_with("/proc/") ? "the given array" : file.filename().string();
+}
+
 Expectation expectationFor(std::size_t index, std::string_view text, std::span<const BufferSpec> buffers,
                            const BufferContext& context) {
     const BufferSpec& buffer = buffers[index];
@@ -22,7 +27,7 @@ Expectation expectationFor(std::size_t index, std::string_view text, std::span<c
     }
     const auto file = parseDataFile(text, context.folder, context.lookup);
     Expectation expectation{index, parseBufferSpec(buffer.name, buffer.element, text, context),
-                            file ? file->path.filename().string() : std::string(text)};
+                            file ? describeFile(file->path) : std::string(text)};
     expectation.hasBitFields = file && isTakenWhole(*file);
     if (expectation.contents.elementCount() != buffer.elementCount()) {
         throw badInput("{} has {}, but {} has {}.", expectation.against,

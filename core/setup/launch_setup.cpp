@@ -56,10 +56,10 @@ constexpr auto settings = std::to_array<LaunchSetting>({
      .option = {OptionGroup::Prediction, "--predict-at", "NAME=EXPR,...", "Verify at the launch's sizes, and predict at these"}},
     {.field = SetupField::Reference, .label = "Reference", .key = "reference",
      .text = checkMember<&CheckSetup::reference>,
-     .option = {OptionGroup::Checking, "--reference", "KERNEL", "Gives the right results; or pinned, or run:N"},
+     .option = {OptionGroup::Checking, "--reference", "KERNEL", "Gives the right results; or a plain function, FILE.cu:KERNEL, FILE.py:FUNCTION, pinned or run:N"},
      .row = {FormSection::Reference}},
     {.field = SetupField::Baseline, .label = "Baseline", .key = "baseline", .text = checkMember<&CheckSetup::baseline>,
-     .option = {OptionGroup::RunOnly, "--baseline", "KERNEL", "Compare the time with this one's; or pinned, or run:N"},
+     .option = {OptionGroup::RunOnly, "--baseline", "KERNEL", "Compare the time with this one's; or FILE.cu:KERNEL, copy, pinned or run:N"},
      .row = {FormSection::Baseline}},
     {.field = SetupField::RelativeTolerance, .label = "Relative tolerance", .key = "rtol",
      .text = checkMember<&CheckSetup::relativeTolerance>,
@@ -125,6 +125,16 @@ void markAsRecorded(LaunchSetup& setup) {
         for (const NamedText& each : settingOf(field).listIn(setup))
             setText(setup.recorded, keyOf({field, each.name}), each.text);
     }
+}
+
+std::optional<FileMember> FileMember::parse(std::string_view text) {
+    text = trim(text);
+    for (const std::string_view ending : {".py:", ".cu:", ".cuh:", ".kpad:"}) {
+        if (const auto at = text.rfind(ending); at != std::string_view::npos)
+            return FileMember{std::string(text.substr(0, at + ending.size() - 1)),
+                              std::string(text.substr(at + ending.size()))};
+    }
+    return std::nullopt;
 }
 
 SetupError::SetupError(SetupField field, std::string name, std::string problem)

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,7 +39,8 @@ struct StepSetup {
 struct CheckSetup {
     /// By buffer: a file, a generator, a formula of the indices and the inputs, `advisory(...)` of one, or `any`.
     std::vector<NamedText> expected;
-    /// Each of these two is a kernel of the same source, `pinned`, or `run:N` from the history.
+    /// Each of these two is a kernel of the same source, a FileMember, `pinned`, or `run:N` from the history. A
+    /// reference may be a plain function instead, and a baseline `copy`.
     std::string reference;
     std::string baseline;
     std::string relativeTolerance; ///< Without these, the buffer's type decides.
@@ -184,6 +186,17 @@ const LaunchSetting& settingOf(SetupField field);
 
 /// As a reference or a baseline: the kernel's latest pinned run.
 inline constexpr std::string_view pinnedRunText = "pinned";
+
+/// "FILE:NAME", as a reference or a baseline names a kernel or a function of another file.
+struct FileMember {
+    std::string file;
+    std::string name;
+
+    /// Nothing for any other text.
+    static std::optional<FileMember> parse(std::string_view text);
+    bool isPython() const { return file.ends_with(".py"); }
+    std::string text() const { return file + ':' + name; }
+};
 
 /// Bad input in one field of a LaunchSetup. what() names the field; problem() is the same without the name.
 class SetupError : public Error {

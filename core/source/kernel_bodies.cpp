@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <optional>
 #include <span>
 
@@ -102,6 +103,36 @@ std::string emptied(std::string_view source, bool usesParameters) {
 
 std::string withoutKernelBodies(std::string_view source) {
     return emptied(source, false);
+}
+
+std::optional<std::string> withKernelCalling(std::string_view source, std::string_view function,
+                                             std::string_view kernel) {
+    const std::vector<Token> tokens = tokenize(source);
+    for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
+        const std::string_view before = tokens[at - 1].text;
+        if (tokens[at].text != function || tokens[at + 1].text != "(" || tokens[at - 1].kind != TokenKind::Word ||
+            before == "return")
+            continue;
+        // Directives such as OpenMP's may stand in its body.
+        std::vector<Token> rest;
+        std::ranges::copy_if(std::span(tokens).subspan(at), std::back_inserter(rest),
+                             [](const Token& each) { return each.kind != TokenKind::Directive; });
+        const std::optional<Body> body = findBody(rest, 0);
+        if (!body)
+            continue;
+        std::vector<std::string_view> parameters;
+        for (const Token& token : std::span(rest).first(body->opening - 1).subspan(2))
+            parameters.push_back(token.text);
+        const std::string call =
+            fmt::format("{}({})", function, fmt::join(parameterNamesIn(std::span(rest).first(body->opening)), ", "));
+        const bool returns = before != "void";
+        const auto end = static_cast<std::size_t>(rest[body->closing].text.data() + 1 - source.data());
+        return fmt::format("{} __global__ void {}({}{}) {{ {}{}; }}{}", source.substr(0, end), kernel,
+                           replaceAll(fmt::to_string(fmt::join(parameters, " ")), ": :", "::"),
+                           returns ? fmt::format("{}decltype({})* result", parameters.empty() ? "" : ", ", call) : "",
+                           returns ? "*result = " : "", call, source.substr(end));
+    }
+    return std::nullopt;
 }
 
 std::string withStubsForKernels(std::string_view source) {

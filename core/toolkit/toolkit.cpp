@@ -176,6 +176,8 @@ std::vector<fs::path> toolkitCandidates() {
     if (const auto nvcc = findOnPath("nvcc"))
         candidates.push_back(nvcc->parent_path().parent_path());
     candidates.insert(candidates.end(), {"/usr/local/cuda", "/opt/cuda", "/usr"});
+    if (const auto wheels = environmentVariable("KERNELPAD_WHEEL_CUDA")) // The Python package sets it.
+        candidates.push_back(absolutePath(*wheels));
     return candidates;
 }
 

@@ -84,6 +84,8 @@ void forEachSpec(RequestBody& request, const std::function<void(BufferSpec&)>& u
     } else if (auto* race = std::get_if<Race>(&request)) {
         for (LaunchPlan& other : race->others)
             std::ranges::for_each(other.buffers, use);
+    } else if (auto* keep = std::get_if<KeepResults>(&request); keep != nullptr && keep->given) {
+        std::ranges::for_each(keep->given->buffers, use);
     } else if (auto* check = std::get_if<CheckPlan>(&request)) {
         std::ranges::for_each(check->expectations, use, &Expectation::contents);
     }

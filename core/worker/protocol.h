@@ -67,8 +67,9 @@ KP_MEMBERS(MakeThumbnail, view, viewport)
 
 struct KeepResults {
     std::string id;
+    std::optional<GivenResults> given;
 };
-KP_MEMBERS(KeepResults, id)
+KP_MEMBERS(KeepResults, id, given)
 
 struct FindResults {
     std::string id;

@@ -43,7 +43,7 @@ private:
     Found answer(const FindResults& request) { return {results().holds(request.id)}; }
 
     Done answer(const KeepResults& request) {
-        results().keep(request.id, m_control.stop);
+        results().keep(request.id, request.given, m_control.stop);
         return {};
     }
 

@@ -33,7 +33,7 @@ void WorkspaceNotices::showConsent() {
         m_consentMessage.clear();
         return m_consent->hide();
     }
-    const QString message = tr("This project asks for compiler options that could write files or start programs. "
+    const QString message = tr("This project asks for options that could write files or start programs. "
                                "Allow them only if you trust its author: %1")
                                 .arg(toQt(join(options, "  ")));
     if (std::exchange(m_consentMessage, message) == message)
