@@ -22,7 +22,7 @@ Usage: packaging/dev.sh COMMAND
   run [FILE]            set up, build the programs and open the window
   kpad                  build kpad alone, without Qt, in build/kpad/, and write its portable archive there
   test [-DNAME=VALUE]   set up, build everything and run the tests without a display
-  package               set up, build, and write the .deb packages and the portable kpad to build/packages/
+  package               set up, build, and write the .deb packages, the portable kpad and the wheel to build/packages/
   pictures [FOLDER]     make the manual's pictures, with a new build or with the programs in FOLDER
   lint [FILE...]        check format and style, of every file unless some are named
 
@@ -91,12 +91,14 @@ test)
     QT_QPA_PLATFORM=offscreen exec ctest --test-dir build --parallel 2 --output-on-failure --no-tests=error
     ;;
 package)
-    set_up dpkg-dev file
+    set_up dpkg-dev file python3-wheel
     configure
     build --target kernelpad manual_pages
     cd "$root/build"
     cpack
     pack_kpad packages
+    version=$(bin/kpad --version | cut -d ' ' -f 2)
+    "$root/packaging/wheel.sh" "packages/kpad-$version-$(uname -m).tar.gz" "$version" packages
     ;;
 pictures)
     set_up xvfb xauth xdotool imagemagick procps

@@ -96,3 +96,7 @@ if(OpenCL_FOUND)
     target_link_libraries(bench_pocl PRIVATE test_support CudaHeaders OpenCL::OpenCL)
     add_dependencies(bench_pocl kpad)
 endif()
+
+add_test(NAME python COMMAND /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+set_tests_properties(python PROPERTIES TIMEOUT 600
+                     ENVIRONMENT "KERNELPAD_KPAD=$<TARGET_FILE:kpad>;PYTHONPATH=${PROJECT_SOURCE_DIR}/app/python")

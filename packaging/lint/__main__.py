@@ -44,7 +44,7 @@ def passes(command: list[str], files: list[Path]) -> bool:
 def main() -> int:
     files = select(sys.argv[1:])
     cpp = [file for file in files if file.suffix in (".cpp", ".h")]
-    python = [file for file in files if file.suffix == ".py"]
+    python = [file for file in files if file.suffix == ".py" and not file.is_relative_to(ROOT / "tests/python")]
     # The benchmarks' peers, such as Triton, are not installed where the lint runs.
     mypy = ["mypy", "--strict", "--ignore-missing-imports", "--allow-untyped-decorators", "--no-error-summary"]
     mypy += ["--cache-dir", str(cache_folder() / "mypy")]
