@@ -54,6 +54,27 @@ private Q_SLOTS:
         QVERIFY(m_rig.values<int>("out").at(100) != 100);
     }
 
+    /// An H200 gives 32 in every warp, whichever one fills the tile and however late.
+    void aProductWaitsForItsWholeWarpgroup() {
+        m_rig.project.kernel = "k";
+        m_rig.simulation.checks = true;
+        const std::string source =
+            m_kernels.substr(0, m_kernels.find("KERNEL(read")) + R"(__global__ void k(int filler, int* out) {
+            WITH_TILE
+            for (int i = t % 32; i < 512 && t / 32 == filler; i += 32) tile[i] = 0x01010101;
+            int sums[4] = {};
+            PROXY_FENCE(); PRODUCT_FENCE(); PRODUCT(sums, tile); AWAIT_PRODUCTS(sums);
+            own[t] = sums[0];
+        })";
+        for (const char* filler : {"0", "3"}) {
+            QCOMPARE(
+                outcomeOf(m_rig.launch(
+                    source, {.grid = "1", .block = "128", .arguments = {{"filler", filler}, {"out", "zeros(128)"}}})),
+                "completed");
+            QVERIFY(m_rig.values<int>("out") == std::vector(128, 32));
+        }
+    }
+
     void anMbarrierIsNoLock() {
         m_rig.project.kernel = "k";
         m_rig.simulation.checks = true;

@@ -86,8 +86,10 @@ Epoch ClusterOrder::startWork(const Warp& warp, const AsyncAccess& access) {
         release(warp, state.phases.gathering);
         return {state.track, static_cast<std::uint32_t>(access.barrier->phase + 1)};
     }
-    if (access.agent == Agent::Product)
+    if (access.agent == Agent::Product) {
+        m_warps[trackOf(warp)].past.join(warpgroupOf(warp).fences);
         return {warpgroupOf(warp).track, m_warps[trackOf(warp)].productGroups + 1};
+    }
     const Epoch& committed = copyGroupsOf(warp, access.lane);
     return {committed.track, committed.clock + 1};
 }
@@ -153,7 +155,7 @@ void ClusterOrder::note(const Warp& warp, const SyncEvent& event, Site site) {
     case SyncEvent::ProductWait:
         return waitForProducts(warp, event.groupsLeft);
     case SyncEvent::ProductFence:
-        break;
+        return release(warp, warpgroupOf(warp).fences);
     }
 }
 

@@ -95,6 +95,7 @@ private:
     struct WarpgroupState {
         std::uint32_t track = 0;
         std::map<std::uint32_t, Past> commits; ///< Of the latest groups.
+        Past fences; ///< What its warps have done before wgmma.fence, which comes before the products that follow.
     };
 
     void release(const Warp& warp, Past& into);

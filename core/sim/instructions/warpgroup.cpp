@@ -7,7 +7,8 @@
 #include "core/sim/instructions/warp.h"
 #include "core/sim/numerics/tensor_core.h"
 
-/// wgmma and setmaxnreg. Each warp computes its 16 rows of a product at once, and the four meet at the wait for it.
+/// wgmma and setmaxnreg. Each warp computes its 16 rows of a product at once, and the four meet at the fence and the
+/// wait.
 namespace kp::sim {
 namespace {
 
@@ -279,7 +280,10 @@ void decodeWarpgroup(Decoder& decoder) {
     case 0:
         return decodeWarpgroupProduct(decoder);
     case 1:
-        return emitSyncEvent(decoder, SyncEvent::ProductFence);
+        // On an H200, no product starts until all four warps have come.
+        emitSyncEvent(decoder, SyncEvent::ProductFence);
+        decoder.emit(plain(waitForWarpgroup), {});
+        break;
     case 2:
         return emitSyncEvent(decoder, SyncEvent::ProductCommit);
     default:
