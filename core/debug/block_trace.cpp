@@ -99,6 +99,11 @@ public:
             m_trace.prints.push_back({now(), warp.threadOf(lane), std::string(text)});
     }
 
+    void onSync(const sim::Warp& /*warp*/, const sim::Instruction& /*step*/, const sim::SyncEvent& event) override {
+        if (m_isOn && event.kind == sim::SyncEvent::ClusterPass)
+            m_trace.barriers.push_back(now() + 1);
+    }
+
     void onBarrier(const sim::BarrierRelease& /*release*/) override {
         if (m_isOn)
             m_trace.barriers.push_back(now() + 1);

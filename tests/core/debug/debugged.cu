@@ -97,7 +97,7 @@ __global__ void __cluster_dims__(2) fetches(const int* in, int* out) {
     asm volatile("{ .reg .pred p; L: mbarrier.try_wait.parity.shared.b64 p, [%0], 0; @!p bra L; }" ::"r"(barrier) : "memory");
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
     *(int*)__cluster_map_shared_rank(&tile[4], (blockIdx.x + 1) % 2) = 100 + blockIdx.x;
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); // meets
     out[blockIdx.x] = tile[3] + tile[4]; // joins
 }
 #endif

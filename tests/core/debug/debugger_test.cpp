@@ -255,6 +255,7 @@ private Q_SLOTS:
         const SharedView tile = debugger().view().shared.at(0);
         QCOMPARE(tile.cells[3].text + ' ' + tile.cells[4].text + ' ' + tile.cells[5].text, "3 103 ");
         QCOMPARE(valuesOn("joins"), "out[2] = 106");
+        QCOMPARE(valuesOn("meets"), "");
     }
 
     void aPlaceLooksTheSameHoweverItIsReached() {
