@@ -7,10 +7,9 @@
 #include "core/data/files/npy_reader.h"
 
 #include <minizip/unzip.h>
-#include <rapidjson/document.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 namespace kp {
@@ -52,14 +51,12 @@ Error damagedSafetensors() {
     return badInput("Its safetensors header is damaged, or the file is cut short.");
 }
 
-std::vector<std::uint64_t> numbersIn(const rapidjson::Value& entry, const char* name) {
-    const auto list = entry.FindMember(name);
-    if (list == entry.MemberEnd() || !list->value.IsArray())
+std::vector<std::uint64_t> numbersIn(const nlohmann::json& entry, const char* name) {
+    const auto list = entry.find(name);
+    if (list == entry.end() || !list->is_array() ||
+        !std::all_of(list->begin(), list->end(), std::mem_fn(&nlohmann::json::is_number_unsigned)))
         throw damagedSafetensors();
-    std::vector<std::uint64_t> numbers;
-    for (const rapidjson::Value& number : list->value.GetArray())
-        numbers.push_back(number.IsUint64() ? number.GetUint64() : throw damagedSafetensors());
-    return numbers;
+    return list->get<std::vector<std::uint64_t>>();
 }
 
 } // namespace
@@ -109,19 +106,19 @@ StoredArray openSafetensors(const std::shared_ptr<const OpenFile>& file, const A
         throw damagedSafetensors();
     Bytes text(length);
     file->read(start.size(), text);
-    rapidjson::Document header;
-    if (header.Parse<rapidjson::kParseIterativeFlag>(std::string(asText(text)).c_str()).HasParseError() ||
-        !header.IsObject())
+    const auto header = nlohmann::json::parse(text, nullptr, false);
+    if (!header.is_object())
         throw damagedSafetensors();
     std::vector<std::string> names;
-    for (const auto& member : header.GetObject()) {
-        if (member.name != "__metadata__" && member.name.GetStringLength() == std::strlen(member.name.GetString()))
-            names.emplace_back(member.name.GetString());
+    for (const auto& member : header.items()) {
+        if (member.key() != "__metadata__")
+            names.push_back(member.key());
     }
-    const rapidjson::Value& entry = header[chooseArray(names, choice).c_str()];
-    if (!entry.IsObject() || !entry.HasMember("dtype") || !entry["dtype"].IsString())
+    const nlohmann::json& entry = header.at(chooseArray(names, choice));
+    if (!entry.contains("dtype") || !entry.at("dtype").is_string())
         throw damagedSafetensors();
-    StoredArray array{numbersIn(entry, "shape"), ElementType::packed(safetensorsType(entry["dtype"].GetString()))};
+    StoredArray array{numbersIn(entry, "shape"),
+                      ElementType::packed(safetensorsType(entry.at("dtype").get<std::string>()))};
     if (array.shape.empty())
         array.shape = {1};
     UInt128 bytes = array.record.size;

@@ -34,9 +34,8 @@ CUresult describeResult(CUresult result, const char** text, const char* ofSucces
 }
 
 void* driverFunction(const std::string& name) {
-    // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define KP_ENTRY(function)                                                                                             \
-    { #function, reinterpret_cast < void*>(&function) }
+    { #function, reinterpret_cast < void*>(&(function)) }
     const std::map<std::string, void*> functions{
         KP_ENTRY(cuInit),           KP_ENTRY(cuDriverGetVersion),     KP_ENTRY(cuGetErrorName),
         KP_ENTRY(cuGetErrorString), KP_ENTRY(cuTensorMapEncodeTiled), KP_ENTRY(cuTensorMapReplaceAddress),
